@@ -1,0 +1,59 @@
+cmake_minimum_required(VERSION 3.22)
+project(keyon VERSION 0.1.0 LANGUAGES C ASM)
+
+option(KEYON_SANITIZE "Build under ASan and UBSan, with warnings as errors" OFF)
+option(KEYON_TESTS "Build the unit tests" OFF)
+
+find_program(CMAKE_C_COMPILER_LAUNCHER ccache)
+if(NOT CMAKE_C_COMPILER_LAUNCHER)
+  set(CMAKE_C_COMPILER_LAUNCHER "")
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(KEYON_WARNINGS -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes)
+set(KEYON_INCLUDES include runtime src soundtest)
+list(TRANSFORM KEYON_INCLUDES PREPEND ${PROJECT_SOURCE_DIR}/)
+
+# Fused multiply-adds would make a bank's bytes depend on the CPU that built it.
+add_compile_options(${KEYON_WARNINGS} -ffp-contract=off)
+if(KEYON_SANITIZE)
+  add_compile_options(-O1 -g -Werror -fno-omit-frame-pointer -fno-sanitize-recover=all
+                      -fsanitize=address,undefined,float-cast-overflow)
+  add_link_options(-fsanitize=address,undefined)
+elseif(NOT CMAKE_BUILD_TYPE)
+  add_compile_options(-O2)
+endif()
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
+  glib-2.0
+  jansson
+  libebur128
+  sndfile
+  soxr
+  yaml-0.1
+)
+pkg_check_modules(SDL2 IMPORTED_TARGET sdl2)
+
+file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS src/*.c)
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
+list(REMOVE_ITEM host_sources ${cli_sources})
+
+add_library(keyon_host STATIC ${host_sources})
+target_include_directories(keyon_host PUBLIC ${KEYON_INCLUDES})
+target_link_libraries(keyon_host PUBLIC PkgConfig::LIBRARIES m)
+if(SDL2_FOUND)
+  target_link_libraries(keyon_host PUBLIC PkgConfig::SDL2)
+  set_source_files_properties(src/listen/speakers.c PROPERTIES COMPILE_DEFINITIONS KEYON_HAVE_SDL2)
+endif()
+
+add_executable(keyon ${cli_sources})
+target_compile_definitions(keyon PRIVATE KEYON_VERSION="${PROJECT_VERSION}")
+target_link_libraries(keyon PRIVATE keyon_host)
+
+include(cmake/embed.cmake)
+
+if(KEYON_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

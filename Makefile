@@ -1,0 +1,37 @@
+# Debian's own Python is the one that sees the python3-* packages.
+PYTHON ?= /usr/bin/python3
+JOBS ?= $(shell nproc)
+
+.PHONY: all sanitized demo test bench lint clean
+
+all:
+	@test -f build/build.ninja || cmake --preset release
+	@cmake --build --preset release
+
+sanitized:
+	@test -f build/sanitized/build.ninja || cmake --preset sanitized
+	@cmake --build --preset sanitized
+
+demo:
+	@tools/install-packages build
+	@$(MAKE) --no-print-directory all
+	@tools/demo
+
+test:
+	@tools/install-packages build test
+	@$(MAKE) --no-print-directory sanitized
+	ctest --preset sanitized -j $(JOBS)
+	KEYON_BUILD=build/sanitized $(PYTHON) -m pytest -n $(JOBS) tests
+
+bench:
+	@tools/install-packages build test bench
+	@$(MAKE) --no-print-directory all
+	$(PYTHON) bench/run.py $(ONLY)
+
+lint:
+	@tools/install-packages build test lint
+	@$(MAKE) --no-print-directory all
+	tools/lint
+
+clean:
+	rm -rf build

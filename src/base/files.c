@@ -1,0 +1,137 @@
+#include "base/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+GBytes *read_input(const char *path, size_t most_bytes, position at, diagnostics *diag)
+{
+    struct stat status;
+    if (stat(path, &status) != 0) {
+        report_error(diag, at, "cannot read '%s': %s", path, g_strerror(errno));
+        return NULL;
+    }
+    if (!S_ISREG(status.st_mode)) {
+        report_error(diag, at, "cannot read '%s': it is not a file", path);
+        return NULL;
+    }
+    if ((size_t)status.st_size > most_bytes) {
+        g_autofree char *limit = g_format_size_full(most_bytes, G_FORMAT_SIZE_IEC_UNITS);
+        report_error(diag, at, "'%s' is larger than the limit of %s", path, limit);
+        return NULL;
+    }
+    char *contents;
+    size_t size;
+    g_autoptr(GError) error = NULL;
+    if (!g_file_get_contents(path, &contents, &size, &error)) {
+        report_error(diag, at, "%s", error->message);
+        return NULL;
+    }
+    return g_bytes_new_take(contents, size);
+}
+
+static void free_output(void *element)
+{
+    output_file *file = element;
+    g_free(file->name);
+    g_bytes_unref(file->bytes);
+    g_free(file);
+}
+
+GPtrArray *output_list_new(void)
+{
+    return g_ptr_array_new_with_free_func(free_output);
+}
+
+void output_list_add(GPtrArray *files, const char *name, GBytes *bytes)
+{
+    output_file *file = g_new(output_file, 1);
+    *file = (output_file){.name = g_strdup(name), .bytes = bytes};
+    g_ptr_array_add(files, file);
+}
+
+void output_list_add_text(GPtrArray *files, const char *name, GString *text)
+{
+    output_list_add(files, name, g_string_free_to_bytes(text));
+}
+
+const output_file *output_list_find(const GPtrArray *files, const char *name)
+{
+    for (unsigned i = 0; i < files->len; i++) {
+        const output_file *file = files->pdata[i];
+        if (g_str_equal(file->name, name))
+            return file;
+    }
+    return NULL;
+}
+
+static bool is_same_file(const struct stat *file, const char *path)
+{
+    struct stat other;
+    return stat(path, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+}
+
+static bool may_replace(const char *path, const GPtrArray *inputs, diagnostics *diag)
+{
+    struct stat existing;
+    if (stat(path, &existing) != 0)
+        return true;
+    if (!S_ISREG(existing.st_mode))
+        return report_error(diag, NOWHERE, "cannot write '%s': it is not a file", path);
+    for (unsigned i = 0; inputs && i < inputs->len; i++) {
+        if (is_same_file(&existing, inputs->pdata[i]))
+            return report_error(diag, NOWHERE, "'%s' is an input; give the output another name",
+                                path);
+    }
+    return true;
+}
+
+static bool write_whole(const char *path, GBytes *bytes)
+{
+    g_autofree char *directory = g_path_get_dirname(path);
+    FILE *stream = g_mkdir_with_parents(directory, 0777) == 0 ? fopen(path, "wb") : NULL;
+    if (!stream)
+        return false;
+    size_t size;
+    const void *data = g_bytes_get_data(bytes, &size);
+    bool written = size == 0 || fwrite(data, size, 1, stream) == 1;
+    return fclose(stream) == 0 && written;
+}
+
+static bool report_failed_write(const output_file *file, diagnostics *diag)
+{
+    return report_error(diag, NOWHERE, "cannot write '%s': %s", file->name, g_strerror(errno));
+}
+
+static bool stage(const output_file *file, const GPtrArray *staged_so_far, const GPtrArray *inputs,
+                  diagnostics *diag)
+{
+    const char *staged = staged_so_far->pdata[staged_so_far->len - 1];
+    if (access(staged, F_OK) == 0)
+        return report_error(diag, NOWHERE, "two outputs are both named '%s'", file->name);
+    return may_replace(file->name, inputs, diag) &&
+           (write_whole(staged, file->bytes) || report_failed_write(file, diag));
+}
+
+bool write_outputs(const GPtrArray *files, const GPtrArray *inputs, diagnostics *diag)
+{
+    g_autoptr(GPtrArray) staged = g_ptr_array_new_with_free_func(g_free);
+    guint32 run = g_random_int();
+    bool ok = true;
+    for (unsigned i = 0; ok && i < files->len; i++) {
+        const output_file *file = files->pdata[i];
+        g_ptr_array_add(staged, g_strdup_printf("%s.%08x.part", file->name, run));
+        ok = stage(file, staged, inputs, diag);
+    }
+    for (unsigned i = 0; i < staged->len; i++) {
+        const output_file *file = files->pdata[i];
+        if (ok && g_rename(staged->pdata[i], file->name) != 0)
+            ok = report_failed_write(file, diag);
+        if (!ok)
+            g_unlink(staged->pdata[i]);
+    }
+    return ok;
+}

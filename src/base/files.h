@@ -1,0 +1,24 @@
+// Reading inputs, and writing outputs so that a failure leaves the earlier ones whole.
+#pragma once
+
+#include "base/diagnostics.h"
+
+// Returns NULL after reporting at `at` if the file cannot be read or exceeds `most_bytes`.
+// A zero, not counted in the size, follows the data.
+GBytes *read_input(const char *path, size_t most_bytes, position at, diagnostics *diag);
+
+typedef struct output_file {
+    char *name;
+    GBytes *bytes;
+} output_file;
+
+// An array of output_file pointers that owns them.
+GPtrArray *output_list_new(void);
+// These take over `bytes` and `text`.
+void output_list_add(GPtrArray *files, const char *name, GBytes *bytes);
+void output_list_add_text(GPtrArray *files, const char *name, GString *text);
+const output_file *output_list_find(const GPtrArray *files, const char *name);
+
+// Writes every file beside its name, creating directories, and renames them only once all are
+// written. Refuses to replace one of `inputs`, an array of paths that may be NULL.
+bool write_outputs(const GPtrArray *files, const GPtrArray *inputs, diagnostics *diag);

@@ -1,0 +1,46 @@
+// A subcommand: its options, its help and the function that runs it.
+#pragma once
+
+#include "base/diagnostics.h"
+
+enum { EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2, COMMAND_MOST_OPTIONS = 20 };
+
+typedef struct command_option {
+    const char *name;
+    char letter;            // or 0
+    const char *value_name; // NULL for a flag
+    const char *help;
+} command_option;
+
+typedef struct command command;
+
+typedef struct arguments {
+    const command *command;
+    const char *operand; // NULL if left out
+    const char *values[COMMAND_MOST_OPTIONS];
+    bool is_bad_usage;
+} arguments;
+
+struct command {
+    const char *name, *usage, *summary;
+    const char *required_operand; // its name, or NULL if the one operand may be left out
+    command_option options[COMMAND_MOST_OPTIONS];
+    // The exit status follows from what it reports.
+    void (*run)(arguments *args, diagnostics *diag);
+};
+
+// Parses the arguments after the command's name, runs it and returns the exit status.
+int command_main(const command *chosen, int argc, char **argv);
+
+// The option's value, "" for a flag that was given, or NULL.
+const char *argument(const arguments *args, const char *name);
+// The same, but a missing option is a usage error.
+const char *argument_or_error(arguments *args, const char *name, diagnostics *diag);
+
+// Reports an error that exits with EXIT_BAD_USAGE. Returns false.
+bool usage_error(arguments *args, diagnostics *diag, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+extern const command BUILD_COMMAND;
+extern const command PLAY_COMMAND;
+extern const command RENDER_COMMAND;
+extern const command SOUNDTEST_COMMAND;

@@ -1,0 +1,52 @@
+#include "cli/project_arguments.h"
+
+static const char DEFAULT_PROJECT[] = "keyon.yaml";
+
+void selection_clear(selection *chosen)
+{
+    g_clear_pointer(&chosen->proj, project_free);
+}
+
+static project *load_project(const char *operand, diagnostics *diag)
+{
+    if (!operand && !g_file_test(DEFAULT_PROJECT, G_FILE_TEST_EXISTS)) {
+        report_error(diag, NOWHERE, "there is no %s here; name a project, or run 'keyon init'",
+                     DEFAULT_PROJECT);
+        return NULL;
+    }
+    bool names_file = operand && !g_file_test(operand, G_FILE_TEST_IS_DIR);
+    g_autofree char *path =
+        g_build_filename(operand ? operand : "", names_file ? NULL : DEFAULT_PROJECT, NULL);
+    return targets_load_project(path, diag);
+}
+
+selection select_targets(arguments *args, diagnostics *diag)
+{
+    selection chosen = {0};
+    const char *name = argument(args, "target");
+    const target *wanted = name ? target_named(name, diag) : NULL;
+    if (name && !wanted) {
+        args->is_bad_usage = true;
+        return chosen;
+    }
+    chosen.proj = load_project(args->operand, diag);
+    for (unsigned i = 0; chosen.proj && i < chosen.proj->target_count; i++) {
+        const target *listed = target_named(chosen.proj->targets[i]->name, diag);
+        if (!wanted || listed == wanted)
+            chosen.targets[chosen.target_count++] = listed;
+    }
+    if (wanted && chosen.proj && chosen.proj->target_count && !chosen.target_count)
+        report_error(diag, node_get(chosen.proj->root, "targets")->at,
+                     "the project is not for %s; add it to 'targets'", name);
+    return chosen;
+}
+
+target_build *build_only_target(const selection *chosen, arguments *args, diagnostics *diag)
+{
+    if (chosen->target_count > 1)
+        usage_error(args, diag, "the project has %u targets; choose one, as in --target %s",
+                    chosen->target_count, chosen->targets[0]->schema.name);
+    if (chosen->target_count != 1)
+        return NULL;
+    return target_build_project(chosen->targets[0], chosen->proj, diag);
+}

@@ -1,0 +1,25 @@
+// The PROJECT operand and the --target option, which most commands share.
+#pragma once
+
+#include "cli/command.h"
+#include "targets/target.h"
+
+#define TARGET_OPTION                                                                              \
+    {                                                                                              \
+        "target", 't', "T", "ps1, dreamcast, vcs or bbc"                                           \
+    }
+
+// The project and the targets to work on: the one asked for, or else all of the project's.
+typedef struct selection {
+    project *proj;
+    const target *targets[PROJECT_MOST_TARGETS];
+    unsigned target_count;
+} selection;
+
+void selection_clear(selection *chosen);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(selection, selection_clear)
+
+// Leaves no targets if there is nothing to go on with.
+selection select_targets(arguments *args, diagnostics *diag);
+// Builds the only selected target; having several is a usage error. NULL after any error.
+target_build *build_only_target(const selection *chosen, arguments *args, diagnostics *diag);

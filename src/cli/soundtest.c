@@ -1,0 +1,61 @@
+#include "cli/project_arguments.h"
+#include "scene/scene.h"
+
+static bool is_soundtest_name(const target *machine, const char *path)
+{
+    g_autofree char *lower_case = g_ascii_strdown(path, -1);
+    for (const char *const *extension = machine->soundtest_extensions; *extension; extension++) {
+        if (g_str_has_suffix(lower_case, *extension))
+            return true;
+    }
+    return false;
+}
+
+// The output's extension tells the machine when --target does not.
+static bool narrow_by_extension(selection *chosen, const char *path, arguments *args,
+                                diagnostics *diag)
+{
+    g_autoptr(GString) known = g_string_new("");
+    for (unsigned i = 0; i < chosen->target_count; i++) {
+        const target *machine = chosen->targets[i];
+        if (is_soundtest_name(machine, path)) {
+            chosen->targets[0] = machine;
+            chosen->target_count = 1;
+            return true;
+        }
+        g_autofree char *extensions = g_strjoinv(" or ", (char **)machine->soundtest_extensions);
+        g_string_append_printf(known, "%s%s for %s", i ? ", " : "", extensions,
+                               machine->schema.name);
+    }
+    return usage_error(args, diag, "'%s' must end in %s", path, known->str);
+}
+
+static void run(arguments *args, diagnostics *diag)
+{
+    const char *path = argument_or_error(args, "output", diag);
+    if (!path)
+        return;
+    g_auto(selection) chosen = select_targets(args, diag);
+    if (!chosen.target_count || !narrow_by_extension(&chosen, path, args, diag))
+        return;
+    g_autoptr(target_build) build = build_only_target(&chosen, args, diag);
+    const char *scene_path = argument(args, "scene");
+    g_autoptr(scene) timeline = build && scene_path ? scene_load(scene_path, build, diag) : NULL;
+    if (!build || diagnostics_error_count(diag))
+        return;
+
+    g_autoptr(GPtrArray) outputs = output_list_new();
+    build->target->soundtest(build, timeline, path, outputs, diag);
+    if (!diagnostics_error_count(diag))
+        write_outputs(outputs, chosen.proj->inputs, diag);
+}
+
+const command SOUNDTEST_COMMAND = {
+    .name = "soundtest",
+    .usage = "[PROJECT] [--target T] [--scene FILE] -o FILE",
+    .summary = "Make a program that plays the project's sounds on the machine",
+    .options = {TARGET_OPTION,
+                {"scene", 0, "FILE", "play this scene from boot, in place of the menu"},
+                {"output", 'o', "FILE", ".exe or .cue; .elf or .bin; .a26; .ssd"}},
+    .run = run,
+};

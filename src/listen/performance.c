@@ -1,0 +1,162 @@
+#include "listen/performance.h"
+
+#include "base/bytes.h"
+#include "base/progress.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum {
+    STEP_FRAMES = 2205,
+    QUIET_LEVEL = 16, // a reverb's arithmetic can leave it a few steps from zero for ever
+    QUIET_FRAMES_TO_END = MACHINE_RATE / 10,
+    SHORTEST_ENDLESS_SECONDS = 4,
+    LONGEST_TAIL_SECONDS = 12,
+};
+
+struct performance {
+    const target *target;
+    void *machine;
+    machine_file *files;
+    GString *trace;
+    uint32_t done, length;
+    bool ends_when_quiet;
+    uint32_t quiet_frames, clipped_samples;
+};
+
+static void trace_write(void *context, uint32_t sample, uint64_t cycle, uint32_t address,
+                        uint32_t value)
+{
+    const performance *run = context;
+    const char *name = run->target->register_name ? run->target->register_name(address) : NULL;
+    g_string_append_printf(run->trace, "%" PRIu32 "\t%" PRIu64 "\t%04X\t%04X\t%s\n", sample, cycle,
+                           address, value, name ? name : "-");
+}
+
+static void choose_length(performance *run, const target_build *build, const scene *timeline)
+{
+    double seconds = timeline->length_ms / 1000.0;
+    if (timeline->length_ms == 0) {
+        const scene_event *play =
+            &g_array_index(timeline->events, scene_event, timeline->events->len - 1);
+        const char *name = build->proj->sounds[play->subject].name;
+        json_t *sound = json_object_get(json_object_get(build->report, "sounds"), name);
+        double one_pass = json_number_value(json_object_get(sound, "seconds"));
+        run->ends_when_quiet = !json_is_true(json_object_get(sound, "endless"));
+        seconds = run->ends_when_quiet ? 2 * one_pass + LONGEST_TAIL_SECONDS
+                                       : MAX(2 * one_pass, SHORTEST_ENDLESS_SECONDS);
+    }
+    run->length = (uint32_t)lround(seconds * MACHINE_RATE);
+}
+
+performance *performance_start(const target_build *build, const scene *timeline, GString *trace,
+                               diagnostics *diag)
+{
+    g_autoptr(performance) run = g_new0(performance, 1);
+    run->target = build->target;
+    run->trace = trace;
+    run->machine = g_malloc0(build->target->machine->state_size);
+    run->files = g_new(machine_file, build->preview_files->len);
+    for (unsigned i = 0; i < build->preview_files->len; i++) {
+        GBytes *bytes = ((output_file *)build->preview_files->pdata[i])->bytes;
+        run->files[i] = (machine_file){g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)};
+    }
+    choose_length(run, build, timeline);
+
+    if (trace)
+        g_string_append(trace, "sample\tcycle\taddress\tvalue\tregister\n");
+    machine_setup setup = {
+        .files = run->files,
+        .file_count = build->preview_files->len,
+        .events = (const scene_event *)timeline->events->data,
+        .event_count = timeline->events->len,
+        .trace = {trace ? trace_write : NULL, run},
+    };
+    if (run->target->machine->boot(run->machine, &setup))
+        return g_steal_pointer(&run);
+    report_error(diag, NOWHERE, "the %s driver refused this build; please report it as a bug",
+                 run->target->title);
+    return NULL;
+}
+
+void performance_free(performance *run)
+{
+    g_free(run->machine);
+    g_free(run->files);
+    g_free(run);
+}
+
+static machine_view inspect(const performance *run)
+{
+    machine_view view = {0};
+    run->target->machine->inspect(run->machine, &view);
+    return view;
+}
+
+static void listen_to(performance *run, const int16_t *samples, uint32_t frames)
+{
+    int peak = 0;
+    for (uint32_t i = 0; i < 2 * frames; i++) {
+        int level = ABS(samples[i]);
+        peak = MAX(peak, level);
+        // The SPU's main volume leaves a clipped sum just short of full scale.
+        run->clipped_samples += level >= INT16_MAX - 2;
+    }
+    if (!run->ends_when_quiet)
+        return;
+    bool is_quiet = peak <= QUIET_LEVEL && !inspect(run).is_busy;
+    run->quiet_frames = is_quiet ? run->quiet_frames + frames : 0;
+    if (run->quiet_frames >= QUIET_FRAMES_TO_END)
+        run->length = run->done;
+}
+
+uint32_t performance_render(performance *run, int16_t *samples, uint32_t frames)
+{
+    uint32_t filled = 0;
+    while (filled < frames && run->done < run->length) {
+        uint32_t step = MIN(MIN(frames - filled, run->length - run->done), STEP_FRAMES);
+        int16_t *next = samples + 2 * (size_t)filled;
+        run->target->machine->render(run->machine, next, step);
+        run->done += step;
+        filled += step;
+        listen_to(run, next, step);
+    }
+    return filled;
+}
+
+GBytes *performance_to_wav(performance *run)
+{
+    enum { HEADER_BYTES = 44, FRAME_BYTES = 4 };
+    GByteArray *wav = g_byte_array_new();
+    append_zeros(wav, HEADER_BYTES);
+    int16_t samples[2 * MACHINE_RATE];
+    for (uint32_t frames; (frames = performance_render(run, samples, MACHINE_RATE));) {
+        uint8_t *out = append_zeros(wav, frames * FRAME_BYTES);
+        for (uint32_t i = 0; i < 2 * frames; i++)
+            write_le16(out + 2 * i, (uint16_t)samples[i]);
+        progress_show("Rendering", run->done, run->length);
+    }
+    static const char HEADER[] = "RIFF....WAVEfmt \20\0\0\0\1\0\2\0........\4\0\20\0data";
+    memcpy(wav->data, HEADER, sizeof HEADER - 1);
+    write_le32(wav->data + 4, wav->len - 8);
+    write_le32(wav->data + 24, MACHINE_RATE);
+    write_le32(wav->data + 28, MACHINE_RATE * FRAME_BYTES);
+    write_le32(wav->data + 40, wav->len - HEADER_BYTES);
+    return g_byte_array_free_to_bytes(wav);
+}
+
+void performance_report(performance *run, diagnostics *diag)
+{
+    machine_view view = inspect(run);
+    if (run->clipped_samples)
+        report_warning(diag, NOWHERE,
+                       "the mix clips in %u samples; lower volumes or raise 'headroom'",
+                       run->clipped_samples);
+    if (view.refusals)
+        report_warning(diag, NOWHERE, "the driver refused %u of the scene's sounds", view.refusals);
+    if (view.underruns)
+        report_warning(diag, NOWHERE, "streams ran dry %u times", view.underruns);
+    if (view.failed_calls)
+        report_warning(diag, NOWHERE, "the driver answered %u of the scene's calls with an error",
+                       view.failed_calls);
+}

@@ -1,0 +1,62 @@
+// A machine in the preview: the real driver, on the built files, against a model of the chip.
+// Everything in this directory is freestanding, so that a browser can run it too.
+#pragma once
+
+#include "preview/scene_event.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { MACHINE_RATE = 44100, MACHINE_MOST_VOICES = 64, MACHINE_MOST_STREAMS = 4 };
+
+typedef struct machine_file {
+    const uint8_t *bytes;
+    uint32_t size;
+} machine_file;
+
+// Hears each write to the sound chip. `cycle` counts the driver's CPU cycles since boot.
+typedef struct machine_trace {
+    void (*write)(void *context, uint32_t sample, uint64_t cycle, uint32_t address, uint32_t value);
+    void *context;
+} machine_trace;
+
+// What it points to must outlast the machine.
+typedef struct machine_setup {
+    const machine_file *files; // the target's preview_files, in order
+    uint32_t file_count;
+    const scene_event *events; // in order of time
+    uint32_t event_count;
+    machine_trace trace; // optional
+} machine_setup;
+
+typedef struct machine_voice {
+    int32_t sound; // its index in the project, or -1 while the voice is free
+    uint32_t priority;
+    uint32_t level; // 0 to 255
+} machine_voice;
+
+typedef struct machine_stream {
+    int32_t sound; // as above
+    uint32_t buffered_ms, capacity_ms;
+} machine_stream;
+
+typedef struct machine_view {
+    uint32_t is_busy; // something is playing, or is about to
+    uint32_t steals, refusals, underruns;
+    uint32_t failed_calls; // events that the driver answered with an error
+    uint32_t voice_count, stream_count;
+    machine_voice voices[MACHINE_MOST_VOICES];
+    machine_stream streams[MACHINE_MOST_STREAMS];
+} machine_view;
+
+typedef struct machine_type {
+    size_t state_size;
+    // `state` is zeroed and aligned for any type. Fails if the driver refuses the files.
+    bool (*boot)(void *state, const machine_setup *setup);
+    // Makes one call now, whatever its time says.
+    void (*perform)(void *state, const scene_event *event);
+    // Interleaved stereo at MACHINE_RATE. The samples do not depend on how they are split up.
+    void (*render)(void *state, int16_t *samples, uint32_t frames);
+    // `view` is zeroed.
+    void (*inspect)(void *state, machine_view *view);
+} machine_type;

@@ -1,0 +1,48 @@
+// Scene files: timelines of the calls that a game would make.
+#pragma once
+
+#include "targets/target.h"
+
+struct scene {
+    uint32_t length_ms;
+    GArray *events; // scene_event, in order of time
+};
+
+// NULL after errors. The file is recorded among the project's inputs.
+scene *scene_load(const char *path, const target_build *build, diagnostics *diag);
+// Plays one sound at the start. Its length is left at zero.
+scene *scene_of_sound(const char *name, const target_build *build, diagnostics *diag);
+void scene_free(scene *timeline);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(scene, scene_free)
+
+// The rest is for targets, which say what their events are.
+
+typedef struct scene_reader {
+    const target_build *build;
+    diagnostics *diag;
+    const node *event; // the whole entry being read
+    // Private:
+    scene *timeline;
+    uint32_t at_ms;
+    GHashTable *labels;
+    uint32_t slots_used;
+} scene_reader;
+
+// A table of verbs ends in one with no name. An earlier table's verb hides a later one's.
+struct scene_verb {
+    const char *name;
+    const char *const *options; // the keys allowed beside `at` and the verb; may be NULL
+    void (*read)(scene_reader *reader, const node *value);
+};
+
+// Each of these adds an event and returns it, to be filled in before another is added. The last
+// two return NULL after an error.
+scene_event *scene_add(scene_reader *reader, uint32_t op);
+// For an event that starts the sound `name`. Later events can refer to it by the entry's `as`,
+// or by the sound's name.
+scene_event *scene_add_start(scene_reader *reader, uint32_t op, const node *name);
+// For an event that acts on an earlier start; fills in its slot and its sound.
+scene_event *scene_add_on_started(scene_reader *reader, uint32_t op, const node *label);
+
+// A time option of the entry, in milliseconds; 0 if it is absent.
+int32_t scene_read_ms(scene_reader *reader, const node *value);

@@ -1,0 +1,86 @@
+#include "targets/target.h"
+
+#include "base/suggest.h"
+
+const target *target_named(const char *name, diagnostics *diag)
+{
+    const char *names[PROJECT_MOST_TARGETS + 1] = {0};
+    for (unsigned i = 0; TARGETS[i]; i++) {
+        names[i] = TARGETS[i]->schema.name;
+        if (g_ascii_strcasecmp(names[i], name) == 0)
+            return TARGETS[i];
+    }
+    g_autofree char *advice = suggest(name, names);
+    report_error(diag, NOWHERE, "unknown target '%s'; %s", name, advice);
+    return NULL;
+}
+
+project *targets_load_project(const char *path, diagnostics *diag)
+{
+    const project_schema *schemas[PROJECT_MOST_TARGETS + 1] = {0};
+    for (unsigned i = 0; TARGETS[i]; i++)
+        schemas[i] = &TARGETS[i]->schema;
+    return project_load(path, schemas, diag);
+}
+
+target_build *target_build_project(const target *machine, project *proj, diagnostics *diag)
+{
+    g_autoptr(target_build) build = g_new(target_build, 1);
+    *build = (target_build){
+        .target = machine,
+        .proj = proj,
+        .files = output_list_new(),
+        .preview_files = output_list_new(),
+        .budget = g_string_new(""),
+        .report = json_pack("{s:{s:[]}, s:{}}", "memory", "regions", "sounds"),
+    };
+    machine->build(build, diag);
+    return diagnostics_error_count(diag) ? NULL : g_steal_pointer(&build);
+}
+
+void target_build_free(target_build *build)
+{
+    if (build->free_state)
+        build->free_state(build->state);
+    g_ptr_array_unref(build->files);
+    g_ptr_array_unref(build->preview_files);
+    g_string_free(build->budget, true);
+    json_decref(build->report);
+    g_free(build);
+}
+
+const node *target_settings(const target_build *build)
+{
+    return node_get(build->proj->root, build->target->schema.name);
+}
+
+const node *target_sound_keys(const target_build *build, const project_sound *sound)
+{
+    return project_sound_keys(build->proj, sound, &build->target->schema);
+}
+
+void target_report_memory(target_build *build, size_t used, size_t total)
+{
+    json_t *memory = json_object_get(build->report, "memory");
+    json_object_set_new(memory, "used", json_integer((json_int_t)used));
+    json_object_set_new(memory, "total", json_integer((json_int_t)total));
+}
+
+json_t *target_report_region(target_build *build, const char *kind, const char *name, size_t start,
+                             size_t bytes)
+{
+    json_t *region = json_pack("{s:s, s:s, s:I, s:I}", "kind", kind, "name", name, "start",
+                               (json_int_t)start, "bytes", (json_int_t)bytes);
+    json_t *memory = json_object_get(build->report, "memory");
+    json_array_append_new(json_object_get(memory, "regions"), region);
+    return region;
+}
+
+json_t *target_report_sound(target_build *build, const project_sound *sound, size_t bytes,
+                            double seconds, bool endless)
+{
+    json_t *entry = json_pack("{s:I, s:f, s:b}", "bytes", (json_int_t)bytes, "seconds", seconds,
+                              "endless", endless);
+    json_object_set_new(json_object_get(build->report, "sounds"), sound->name, entry);
+    return entry;
+}

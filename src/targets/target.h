@@ -1,0 +1,70 @@
+// What a machine supplies to be one of Keyon's targets.
+#pragma once
+
+#include "base/files.h"
+#include "preview/machine.h"
+#include "project/project.h"
+
+#include <jansson.h>
+
+typedef struct target target;
+typedef struct scene scene;
+typedef struct scene_verb scene_verb;
+
+// A project compiled for one machine, in memory.
+typedef struct target_build {
+    const target *target;
+    project *proj;
+    GPtrArray *files;         // output_file: what `keyon build` writes into DIR/TARGET/
+    GPtrArray *preview_files; // output_file: what the target's machine boots from
+    GString *budget;          // for people
+    json_t *report;           // for programs; see the functions below
+    void *state;              // the target's own, for its scenes and sound test
+    GDestroyNotify free_state;
+} target_build;
+
+struct target {
+    project_schema schema;
+    const char *title;
+
+    // Reports every error it can find. It also runs on a project that already has errors, and
+    // should then check its keys and inputs but need not compile.
+    void (*build)(target_build *build, diagnostics *diag);
+
+    // Tables of the scene events that it can perform. The list ends in NULL.
+    const scene_verb *const *verb_tables;
+    const machine_type *machine;
+    // For traces; NULL for an address that has no name.
+    const char *(*register_name)(uint32_t address);
+
+    const char *const *soundtest_extensions; // with their dots; the usual one first
+    // Adds to `outputs` the file `path` and any that go beside it. `timeline` may be NULL.
+    void (*soundtest)(const target_build *build, const scene *timeline, const char *path,
+                      GPtrArray *outputs, diagnostics *diag);
+};
+
+// Every target; the list ends in NULL.
+extern const target *const TARGETS[];
+
+// NULL after reporting the name with the nearest one.
+const target *target_named(const char *name, diagnostics *diag);
+project *targets_load_project(const char *path, diagnostics *diag);
+
+// NULL if the run has any error so far.
+target_build *target_build_project(const target *machine, project *proj, diagnostics *diag);
+void target_build_free(target_build *build);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(target_build, target_build_free)
+
+// The machine's block in the project, or NULL.
+const node *target_settings(const target_build *build);
+// See project_sound_keys().
+const node *target_sound_keys(const target_build *build, const project_sound *sound);
+
+void target_report_memory(target_build *build, size_t used, size_t total);
+// One stretch of the memory map. `kind` is "sound", "driver", "reserved", "reverb" or "stream".
+// This and the next return the new JSON object, to which the target may add.
+json_t *target_report_region(target_build *build, const char *kind, const char *name, size_t start,
+                             size_t bytes);
+// `seconds` is up to the end, or the end of the first pass of a sound that is `endless`.
+json_t *target_report_sound(target_build *build, const project_sound *sound, size_t bytes,
+                            double seconds, bool endless);

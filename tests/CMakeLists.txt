@@ -1,0 +1,18 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+file(GLOB support_sources CONFIGURE_DEPENDS unit/support/*.c)
+add_library(unit_support STATIC ${support_sources})
+target_include_directories(unit_support PUBLIC unit)
+target_compile_definitions(unit_support PUBLIC KEYON_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(unit_support PUBLIC keyon_host PkgConfig::CMOCKA)
+
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
+foreach(source ${unit_tests})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE unit_support)
+  add_test(NAME ${name} COMMAND ${name})
+  # GLib's slice allocator would hide leaks and overruns from ASan.
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT
+    "G_SLICE=always-malloc;XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache")
+endforeach()

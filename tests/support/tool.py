@@ -1,0 +1,61 @@
+"""Runs the built keyon in a scratch directory."""
+import json
+import os
+import subprocess
+import textwrap
+from pathlib import Path
+
+from support import audio
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = ROOT / os.environ.get("KEYON_BUILD", "build")
+SHARED_AUDIO = ROOT.parent / "shared" / "audio"
+
+# Sanitizers exit with 1 by default, which is also how Keyon reports bad input.
+SANITIZER_EXIT = 99
+
+
+class Workspace:
+    """A directory with a project in it, and the commands a user would run there."""
+
+    def __init__(self, directory):
+        self.directory = Path(directory)
+
+    def __truediv__(self, name):
+        return self.directory / name
+
+    def write(self, name, text):
+        path = self / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(text).lstrip("\n"))
+        return path
+
+    def run(self, *arguments, status=0, **environment):
+        """Returns the finished process, having checked its exit status."""
+        options = f"exitcode={SANITIZER_EXIT}"
+        defaults = dict(ASAN_OPTIONS=options, UBSAN_OPTIONS=options, G_SLICE="always-malloc",
+                        XDG_CACHE_HOME=str(self / ".cache"))
+        done = subprocess.run([BUILD / "keyon", *map(str, arguments)], cwd=self.directory,
+                              env=os.environ | defaults | environment, stdin=subprocess.DEVNULL,
+                              capture_output=True, text=True, errors="replace", timeout=600)
+        assert done.returncode == status, f"exit {done.returncode}\n{done.stdout}{done.stderr}"
+        return done
+
+    def errors(self, *arguments):
+        """What a command that must fail on bad input says."""
+        return self.run(*arguments, status=1).stderr
+
+    def build(self, *arguments):
+        """The report of each target, by name."""
+        return json.loads(self.run("build", "--json", *arguments).stdout)["targets"]
+
+    def render(self, *arguments):
+        """The preview's frames, as an array of [left, right]."""
+        self.run("render", "-o", "render.wav", *arguments)
+        return audio.read_wav(self / "render.wav")
+
+    def trace(self, *arguments):
+        """The preview's register writes, as (sample, cycle, address, value)."""
+        self.render("--trace", "trace.tsv", *arguments)
+        rows = (line.split("\t") for line in (self / "trace.tsv").read_text().splitlines()[1:])
+        return [(int(row[0]), int(row[1]), int(row[2], 16), int(row[3], 16)) for row in rows]
