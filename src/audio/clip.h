@@ -1,0 +1,44 @@
+// A recording in memory.
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { CLIP_MOST_SECONDS = 2 * 60 * 60, CLIP_MOST_RATE = 768000 };
+
+#define CLIP_FULL_SCALE 32768.0f // the 16-bit value of a sample of 1.0
+
+// Errors from src/audio. A message gives the cause and the next step, and starts with the file's
+// name where there is a file.
+#define AUDIO_ERROR (audio_error_quark())
+GQuark audio_error_quark(void);
+
+typedef struct clip {
+    float *samples; // interleaved, in WAV's channel order; full scale is 1.0
+    size_t frames;
+    int channels;
+    double rate;
+    size_t loop_start;
+    size_t loop_end; // exclusive; 0 when there is no loop
+    char *warning;   // something about the file that its user should know, or NULL
+} clip;
+
+// A silent clip with no loop.
+clip *clip_new(size_t frames, int channels, double rate);
+clip *clip_from_pcm16(const int16_t *interleaved, size_t frames, int channels, double rate);
+clip *clip_copy(const clip *source);
+void clip_free(clip *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(clip, clip_free)
+
+// Reads a recording (WAV, AIFF, FLAC, Ogg, MP3) or decodes a console's file, with its loop.
+clip *clip_read(const char *path, GError **error);
+
+// The clip as a 16-bit WAV file, with its loop in a `smpl` chunk.
+GBytes *clip_to_wav(const clip *self);
+
+// Interleaved 16-bit frames as a WAV file.
+GBytes *wav_from_pcm16(const int16_t *interleaved, size_t frames, int channels, int rate);
+
+// Sets an AUDIO_ERROR and returns false.
+bool audio_fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -1,0 +1,153 @@
+// From a recording to the bytes that a sound chip plays: what the bank compilers call.
+#pragma once
+
+#include "audio/clip.h"
+#include "codecs/effort.h"
+
+enum { SAMPLE_MOST_CHANNELS = 8, SAMPLE_LEAST_RATE = 1000, SAMPLE_OUTPUT_RATE = 44100 };
+
+typedef enum sample_codec {
+    SAMPLE_SPU,
+    SAMPLE_AICA,
+    SAMPLE_PCM16,
+    SAMPLE_PCM8,
+    SAMPLE_XA,
+} sample_codec;
+
+// A place or a duration in the source, as seconds plus frames; users give one or the other.
+typedef struct sample_time {
+    double seconds;
+    size_t frames;
+} sample_time;
+
+typedef enum sample_loop_kind {
+    SAMPLE_LOOP_OWN, // the source's, if it has one
+    SAMPLE_LOOP_NONE,
+    SAMPLE_LOOP_ALWAYS, // the source's if it has one, or else all of it
+    SAMPLE_LOOP_WHOLE,
+    SAMPLE_LOOP_POINTS, // plays up to `end` (0: the source's end), then from `start`
+    SAMPLE_LOOP_CUT,    // only `length` from `start`, with what follows faded into its beginning
+    SAMPLE_LOOP_AUTO,   // the best seam that a search finds
+} sample_loop_kind;
+
+typedef struct sample_loop {
+    sample_loop_kind kind;
+    sample_time start, end, length, crossfade;
+} sample_loop;
+
+typedef enum sample_level_kind {
+    SAMPLE_LEVEL_KEEP,
+    SAMPLE_LEVEL_LOUDNESS, // `level` is in LUFS
+    SAMPLE_LEVEL_PEAK,     // `level` is in dB below full scale, so negative
+} sample_level_kind;
+
+// What to make. A zeroed field means its default. A recipe owns nothing.
+typedef struct sample_recipe {
+    const char *path; // a file, or else...
+    const clip *clip; // ...audio in memory
+    sample_codec codec;
+    // A stream has no SPU flags and no closing block, and an AICA stream's loop ends in the state
+    // in which it began.
+    bool stream;
+    double rate;  // default: the source's, up to 44,100 Hz; for XA, 37,800 Hz
+    int channels; // default: one, but a stream or XA keeps a stereo source's two
+    sample_loop loop;
+    size_t loop_unit; // frames of which both loop points must be multiples, beyond the codec's need
+    double trim_db;   // if negative, what is this far below the peak is cut from both ends
+    sample_level_kind normalize;
+    double level;
+    codec_effort effort;
+    bool compensate;       // SPU only: boost the treble that the chip's interpolator loses
+    double headroom_db;    // the most gain that compensation may give up
+    size_t restart_frames; // AICA only: an even distance between points where playback can start
+} sample_recipe;
+
+// The source after trimming and cutting its loop, from which its size at any rate follows.
+typedef struct sample_shape {
+    double rate;
+    size_t frames;
+    size_t loop_start, loop_end;
+    int channels;
+} sample_shape;
+
+typedef struct sample {
+    sample_codec codec;
+    int channels;
+    // Each channel's `bytes`, unpadded. A resident SPU sound has its flags, and a one-shot closes
+    // with a silent block that mutes the voice and parks it there. XA has only data[0], which holds
+    // XA_ADPCM_BYTES for each sector.
+    uint8_t *data[SAMPLE_MOST_CHANNELS];
+    size_t bytes;
+    size_t frames; // that the data holds, less any closing block; a loop ends at the last
+    // Plays in tune at this rate. Fitting a loop to blocks can move it a little from the recipe's,
+    // and then leaves it within half a cent of a rate that the chip's pitch register can give.
+    double rate;
+    // The loop may start up to a block later than the source's, and hold a short one several
+    // times. No lead-in is added: frame 0 is the source's first frame.
+    size_t loop_start, loop_end; // the end is exclusive, and 0 when there is no loop
+    int loop_repeats;            // passes of the source's loop in one pass of this one
+    double gain;                 // linear, 1 or more: play this much louder to restore the level
+    double snr_db;               // of the encoding alone; infinite where nothing was lost
+    // For every multiple of the recipe's restart_frames below `frames`, 0 included, the
+    // AICA_ADPCM_RUN_UP_BYTES to play first when starting there.
+    uint8_t *run_ups[SAMPLE_MOST_CHANNELS];
+    size_t restarts;
+    bool passed_through; // the file's own codes, not encoded again
+    sample_shape shape;
+    char *warning; // for the user, or NULL
+} sample;
+
+sample *sample_make(const sample_recipe *recipe, GError **error);
+void sample_free(sample *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sample, sample_free)
+
+// What the chip would decode, up to the end of the first pass.
+clip *sample_decode(const sample *self);
+
+typedef struct sample_size {
+    size_t frames;
+    size_t bytes; // a channel, unpadded
+} sample_size;
+
+// What the recipe would take at another rate. Exact, and cheap: `shape` is from its sample.
+sample_size sample_size_at(const sample_recipe *recipe, const sample_shape *shape, double rate);
+
+// ---- Many samples at once, on all cores and through a cache
+
+typedef struct sample_job {
+    sample_recipe recipe;
+    sample *result; // NULL on failure
+    GError *error;
+    bool cached;
+    // Set by sample_fit when it lowers the recipe's rate.
+    double rate_before_fit;
+    double fit_loss; // the share of the sound's loudness that the lower rate loses, 0 to 1
+} sample_job;
+
+typedef struct sample_batch {
+    sample_job *jobs;
+    size_t count;
+    const char *cache_directory; // made when needed; NULL for no cache
+    // Optional. Called from any thread, one call at a time.
+    void (*progress)(size_t done, size_t count, void *context);
+    void *context;
+} sample_batch;
+
+// Gives every job that has neither a result nor an error one or the other. False if any failed.
+bool sample_prepare(const sample_batch *batch);
+
+// Frees the jobs' results and errors.
+void sample_batch_clear(const sample_batch *batch);
+
+// Samples that must be in memory together.
+typedef struct sample_budget {
+    const size_t *jobs; // indices into the batch; one that is listed twice counts twice
+    size_t count;
+    size_t bytes;
+    size_t alignment; // to which each channel is padded
+} sample_budget;
+
+// `fit: auto`; call it before sample_prepare. Lowers the rates of recipes that name none, with the
+// least loss as heard, until every budget holds. False, with no rate changed, if even the lowest
+// rates do not fit.
+bool sample_fit(const sample_batch *batch, const sample_budget *budgets, size_t budget_count);
