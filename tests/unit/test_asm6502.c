@@ -1,10 +1,6 @@
 // The assembler, against dasm and ca65 where they can judge.
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "support/unit.h"
 
-#include <cmocka.h>
 #include <glib/gstdio.h>
 #include <string.h>
 
@@ -58,9 +54,8 @@ static void assert_peers_agree(const asm6502 *assembler)
     assert_peer_agrees(assembler, ASM6502_CA65);
 }
 
-static void every_opcode_matches_the_peers(void **state)
+TEST(every_opcode_matches_the_peers)
 {
-    (void)state;
     static const char *const operands[] = {"",      "#1",      "*+5",     "$12",
                                            "$12,x", "$12,y",   "($12,x)", "($12),y",
                                            "$1234", "$1234,x", "$1234,y", "($1234)"};
@@ -79,9 +74,8 @@ static void every_opcode_matches_the_peers(void **state)
     assert_peers_agree(assembler);
 }
 
-static void the_whole_language_matches_the_peers(void **state)
+TEST(the_whole_language_matches_the_peers)
 {
-    (void)state;
     g_autoptr(asm6502) assembler = assemble(
         "count = RAM+2 ; kept\n"
         ";; dropped\n"
@@ -108,9 +102,8 @@ static void the_whole_language_matches_the_peers(void **state)
     assert_null(strstr(source, "FEATURE"));
 }
 
-static void errors_name_their_place(void **state)
+TEST(errors_name_their_place)
 {
-    (void)state;
     static const char *const cases[][2] = {
         {"\n lda nowhere", "2:6: error: 'nowhere' is not defined"},
         {" lda #256", "1:7: error: 256 is outside 0 to 255"},

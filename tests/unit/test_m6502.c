@@ -1,10 +1,6 @@
 // The 6502 core's timing, arithmetic and interrupts. tests/vcs compares its timing with MAME's.
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "support/unit.h"
 
-#include <cmocka.h>
 #include <string.h>
 
 #include "chips/m6502.h"
@@ -39,9 +35,8 @@ static m6502 *load(computer *machine, const uint8_t *program, size_t size)
 
 #define LOAD(machine, ...) load(machine, (uint8_t[]){__VA_ARGS__}, sizeof(uint8_t[]){__VA_ARGS__})
 
-static void bus_accesses_add_up_to_the_documented_cycles(void **state)
+TEST(bus_accesses_add_up_to_the_documented_cycles)
 {
-    (void)state;
     computer machine;
     for (int code = 0; code < M6502_OPCODE_COUNT; code++) {
         m6502_opcode opcode = m6502_opcodes[code];
@@ -66,9 +61,8 @@ static uint8_t bcd(int number)
     return (uint8_t)(number / 10 << 4 | number % 10);
 }
 
-static void decimal_mode_adds_and_subtracts_every_pair(void **state)
+TEST(decimal_mode_adds_and_subtracts_every_pair)
 {
-    (void)state;
     computer machine;
     m6502 *cpu = LOAD(&machine, 0x65, 0x00, 0xE5, 0x00); // ADC $00, SBC $00
     for (int i = 0; i < 100 * 100 * 2; i++) {
@@ -86,9 +80,8 @@ static void decimal_mode_adds_and_subtracts_every_pair(void **state)
     }
 }
 
-static void signed_overflow_sets_v(void **state)
+TEST(signed_overflow_sets_v)
 {
-    (void)state;
     computer machine;
     m6502 *cpu = LOAD(&machine, 0xA9, 0x7F, 0x69, 0x01, 0x60); // LDA #$7F, ADC #1, RTS
     cpu->pc = 0;
@@ -97,9 +90,8 @@ static void signed_overflow_sets_v(void **state)
     assert_int_equal(cpu->p & (M6502_OVERFLOW | M6502_CARRY), M6502_OVERFLOW);
 }
 
-static void an_interrupt_waits_one_instruction_after_cli(void **state)
+TEST(an_interrupt_waits_one_instruction_after_cli)
 {
-    (void)state;
     computer machine;
     m6502 *cpu = LOAD(&machine, 0x58, 0xE8, 0xE8); // CLI, INX, INX
     machine.memory[HANDLER] = 0x40;                // RTI
@@ -114,9 +106,8 @@ static void an_interrupt_waits_one_instruction_after_cli(void **state)
     assert_int_equal(cpu->pc, START + 2);
 }
 
-static void a_call_fails_on_a_jam_or_an_endless_loop(void **state)
+TEST(a_call_fails_on_a_jam_or_an_endless_loop)
 {
-    (void)state;
     computer machine;
     assert_false(m6502_call(LOAD(&machine, 0x02), START, 100));
     assert_true(machine.cpu.jammed);
