@@ -1,0 +1,111 @@
+#include "support/unit.h"
+
+#include "project/notes.h"
+
+// Reads `text` as a block of YAML, whose first character is at line 2, column 3.
+static tune *read_tune(const char *text, diagnostics *diag)
+{
+    g_autoptr(GString) yaml = g_string_new(text);
+    g_string_replace(yaml, "\n", "\n  ", 0);
+    g_string_prepend(yaml, "notes: |\n  ");
+    g_autoptr(document) doc = parse_yaml(yaml->str, diag);
+    return notes_read(node_get(document_root(doc), "notes"), 3, diag);
+}
+
+// `expected` lists each note as pitch@start-end/part, in milliseconds.
+static void assert_plays(const char *text, const char *expected)
+{
+    g_autoptr(diagnostics) diag = diagnostics_new();
+    g_autoptr(tune) music = read_tune(text, diag);
+    assert_nothing_reported(diag);
+    g_autoptr(GString) played = g_string_new("");
+    for (unsigned i = 0; i < music->notes->len; i++) {
+        const tune_note *note = tune_note_at(music, i);
+        g_string_append_printf(played, "%s%d@%.0f-%.0f/%u", i ? " " : "", note->pitch,
+                               note->start * 1000, note->end * 1000, note->part);
+    }
+    assert_string_equal(played->str, expected);
+}
+
+static void assert_refused(const char *text, const char *message)
+{
+    g_autoptr(diagnostics) diag = diagnostics_new();
+    assert_null(read_tune(text, diag));
+    assert_reported(diag, message);
+}
+
+TEST(lengths_carry_over_and_rests_leave_gaps)
+{
+    assert_plays("C4 c#4/8 | r Bb3/4. A4/12",
+                 "60@0-500/0 61@500-750/0 58@1000-1750/0 69@1750-1917/0");
+}
+
+TEST(a_tie_holds_the_whole_chord)
+{
+    assert_plays("C4+E4/2 ~/8 G4", "60@0-1250/0 64@0-1250/1 67@1250-1500/0");
+}
+
+TEST(voices_resume_and_share_the_tempo)
+{
+    assert_plays("voice=1 C5 tempo=60 D5\nvoice=2 C3/2\nvoice=1 E5",
+                 "72@0-500/0 48@0-1500/1 74@500-1500/0 76@1500-2500/0");
+}
+
+TEST(only_settings_at_the_head_reach_other_voices)
+{
+    assert_plays("gate=50% voice=1 transpose=12 C4 voice=2 C4", "72@0-250/0 60@0-250/1");
+}
+
+TEST(each_pass_of_a_repeat_is_the_same)
+{
+    assert_plays("(C4 (D4/8)x1)", "60@0-500/0 62@500-750/0 60@750-1250/0 62@1250-1500/0");
+}
+
+TEST(comments_and_pasted_spaces_are_skipped)
+{
+    assert_plays("C4,\u00a0D4 # the rise (twice)\n\tE4", "60@0-500/0 62@500-1000/0 64@1000-1500/0");
+}
+
+TEST(a_mark_sets_the_loop)
+{
+    g_autoptr(diagnostics) diag = diagnostics_new();
+    g_autoptr(tune) music = read_tune("C4 loop volume=-6dB D4 r", diag);
+    assert_true(music->loops);
+    assert_float_equal(music->loop_start, 0.5, 1e-6);
+    assert_float_equal(music->seconds, 1.5, 1e-6);
+    assert_float_equal(tune_note_at(music, 1)->decibels, -6, 1e-6);
+}
+
+TEST(errors_point_at_the_word)
+{
+    assert_refused("C4\nD4 H4", "test.yaml:3:6: error: 'H4' is not a note");
+    assert_refused("C #4", "2:5: error: '#4' is not a note");
+    assert_refused("C4/11", "'C4/11' has no such length");
+    assert_refused("C4:8", "write a length as in C4/8");
+    assert_refused("tmpo=90 C4", "did you mean 'tempo'?");
+    assert_refused("tempo: 90 C4", "needs '='");
+    assert_refused("C4 tempo=0", "2:6: error");
+    assert_refused("C4 (D4", "2:6: error: '(' is never closed");
+    assert_refused("C4)", "closes no repeat");
+    assert_refused("(C4)x0", "is not a count");
+    assert_refused("~ C4", "has no note to hold");
+    assert_refused("r", "has no notes");
+    assert_refused("C4 loop", "nothing after it");
+    assert_refused("C4+E4+G4+C5", "2:12: error: this tune needs 4 channels and has 3");
+    assert_refused("(((C4)x999)x999)x999", "200,000th");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(lengths_carry_over_and_rests_leave_gaps),
+        cmocka_unit_test(a_tie_holds_the_whole_chord),
+        cmocka_unit_test(voices_resume_and_share_the_tempo),
+        cmocka_unit_test(only_settings_at_the_head_reach_other_voices),
+        cmocka_unit_test(each_pass_of_a_repeat_is_the_same),
+        cmocka_unit_test(comments_and_pasted_spaces_are_skipped),
+        cmocka_unit_test(a_mark_sets_the_loop),
+        cmocka_unit_test(errors_point_at_the_word),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
