@@ -1,0 +1,20 @@
+// An AICA model with a few conveniences, for its tests.
+#pragma once
+
+#include "chips/aica.h"
+
+#include <stddef.h>
+
+enum { AICA_RIG_SAMPLES = 0x1000 }; // where aica_rig_load puts them
+
+// A chip at full master volume. Free it with g_free().
+aica_chip *aica_rig_new(void);
+void aica_rig_set(aica_chip *chip, int channel, int index, uint32_t value);
+// Makes the channel ready to play 16-bit samples at 44,100 Hz and full level, with no envelope.
+void aica_rig_load(aica_chip *chip, int channel, const int16_t *samples, size_t count);
+// `control` is what the register holds besides the key bits.
+void aica_rig_key_on(aica_chip *chip, int channel, uint32_t control);
+// The next frames, interleaved. Free them with g_free().
+int16_t *aica_rig_render(aica_chip *chip, size_t frames);
+// The level of one side over frames from `first` up to `end`, against full scale.
+double aica_rig_decibels(const int16_t *frames, int side, size_t first, size_t end);

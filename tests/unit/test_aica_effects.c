@@ -1,0 +1,152 @@
+// The reverb and echo programs, run on the model's DSP.
+#include "support/aica_rig.h"
+#include "support/unit.h"
+
+#include "base/endian.h"
+#include "targets/dreamcast/effects.h"
+
+#include <math.h>
+
+enum { RING = 0x100000, IMPULSE = 32000, SECOND = AICA_RATE };
+
+static dreamcast_effects effects_from(const char *yaml, diagnostics *diag)
+{
+    g_autoptr(document) doc = parse_yaml(yaml, diag);
+    return dreamcast_effects_read(document_root(doc), diag);
+}
+
+static aica_chip *chip_with(const dreamcast_effects *effects)
+{
+    aica_chip *chip = aica_rig_new();
+    for (uint32_t i = 0; i < dreamcast_effects_ring_bytes(effects); i += 2)
+        write_le16(chip->ram + RING + i, AICA_DSP_SILENCE);
+    g_autoptr(GArray) writes = dreamcast_effects_writes(effects, RING);
+    for (unsigned i = 0; i < writes->len; i++) {
+        uint32_t word = g_array_index(writes, uint32_t, i);
+        aica_chip_write(chip, word >> 16, word & 0xFFFF);
+    }
+    return chip;
+}
+
+// Sends the samples to one bus alone, and checks that the DSP keeps to its ring.
+static int16_t *response(const dreamcast_effects *effects, int bus, const int16_t *samples,
+                         size_t count, size_t frames)
+{
+    g_autofree aica_chip *chip = chip_with(effects);
+    aica_rig_load(chip, 0, samples, count);
+    aica_rig_set(chip, 0, AICA_DIRECT, 0);
+    aica_rig_set(chip, 0, AICA_SEND, AICA_SEND_FULL << AICA_SEND_LEVEL_SHIFT | (uint32_t)bus);
+    aica_rig_key_on(chip, 0, 0);
+    int16_t *out = aica_rig_render(chip, frames);
+    assert_int_equal(read_le32(chip->ram + RING - 4), 0);
+    assert_int_equal(read_le32(chip->ram + RING + dreamcast_effects_ring_bytes(effects)), 0);
+    return out;
+}
+
+static int16_t *impulse_response(const dreamcast_effects *effects, int bus, size_t frames)
+{
+    return response(effects, bus, (const int16_t[]){IMPULSE, 0}, 2, frames);
+}
+
+static dreamcast_effects preset(const char *name)
+{
+    g_autoptr(diagnostics) diag = diagnostics_new();
+    g_autofree char *yaml = g_strdup_printf("reverb: %s", name);
+    dreamcast_effects effects = effects_from(yaml, diag);
+    assert_nothing_reported(diag);
+    return effects;
+}
+
+// A burst of rumble, which damping leaves alone, shows the decay far above the last bit.
+static double decay_seconds(const dreamcast_effects *effects)
+{
+    enum { BURST = 4000 };
+    int16_t burst[BURST];
+    for (int i = 0; i < BURST; i++)
+        burst[i] = (int16_t)(20000 * sin(2 * G_PI * (100 + 400.0 * i / BURST) * i / SECOND));
+    size_t third = (size_t)(effects->reverb.seconds / 3 * SECOND);
+    size_t start = BURST + third / 2;
+    g_autofree int16_t *out = response(effects, 0, burst, BURST, start + 2 * third);
+    double fall = aica_rig_decibels(out, 0, start, start + third) -
+                  aica_rig_decibels(out, 0, start + third, start + 2 * third);
+    return 60 / fall * (double)third / SECOND;
+}
+
+TEST(each_preset_decays_in_its_time_and_fits_its_ring)
+{
+    const char *names[] = {"room",         "studio-small", "studio-medium",
+                           "studio-large", "hall",         "space"};
+    const uint32_t kibibytes[] = {16, 16, 32, 32, 64, 64};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        dreamcast_effects effects = preset(names[i]);
+        assert_int_equal(dreamcast_effects_ring_bytes(&effects), kibibytes[i] * 1024);
+        assert_float_equal(decay_seconds(&effects) / effects.reverb.seconds, 1, 0.15);
+    }
+}
+
+TEST(the_halls_impulse_response_is_late_dense_wide_and_ends)
+{
+    dreamcast_effects effects = preset("hall");
+    g_autofree int16_t *out = impulse_response(&effects, DREAMCAST_REVERB_BUS, 4 * SECOND);
+    for (int i = 0; i < 2 * (int)(effects.reverb.pre_delay * SECOND); i++)
+        assert_int_equal(out[i], 0);
+
+    // Once it is dense the tail is like noise: about 32% of it lies beyond one deviation.
+    enum { FIRST = SECOND / 4, END = SECOND * 35 / 100 };
+    double deviation = 32768 * pow(10, aica_rig_decibels(out, 0, FIRST, END) / 20);
+    double beyond = 0;
+    double likeness = 0;
+    for (int i = FIRST; i < END; i++) {
+        beyond += fabs((double)out[2 * i]) > deviation;
+        likeness += out[2 * i] * out[2 * i + 1] / (deviation * deviation);
+    }
+    assert_float_equal(beyond / (END - FIRST), 0.32, 0.05);
+    assert_float_equal(likeness / (END - FIRST), 0, 0.15);
+    assert_float_equal(aica_rig_decibels(out, 0, 0, SECOND), aica_rig_decibels(out, 1, 0, SECOND),
+                       1);
+    for (int i = 7 * SECOND; i < 8 * SECOND; i++)
+        assert_in_range(out[i] + 1, 0, 1);
+}
+
+TEST(the_echo_repeats_on_the_sample_and_on_its_own_bus)
+{
+    g_autoptr(diagnostics) diag = diagnostics_new();
+    dreamcast_effects effects =
+        effects_from("{reverb: hall, echo: {delay: 100ms, feedback: -6dB}}", diag);
+    assert_nothing_reported(diag);
+    g_autofree int16_t *out = impulse_response(&effects, DREAMCAST_ECHO_BUS, SECOND / 2);
+    double expected = IMPULSE;
+    for (int i = 1; i < SECOND / 2; i++) {
+        bool is_repeat = i % (SECOND / 10) == 0;
+        assert_float_equal(out[2 * i], is_repeat ? expected : 0, is_repeat ? 30 : 0);
+        expected *= is_repeat ? 0.5012 : 1;
+    }
+}
+
+TEST(without_effects_there_is_no_ring)
+{
+    dreamcast_effects effects = preset("off");
+    assert_int_equal(dreamcast_effects_ring_bytes(&effects), 0);
+}
+
+TEST(an_echo_that_is_too_long_is_told_what_fits)
+{
+    g_autoptr(diagnostics) diag = diagnostics_new();
+    effects_from("{reverb: hall, echo: {delay: 1s}}", diag);
+    assert_reported(diag, "shorten it to 756ms");
+    g_autoptr(diagnostics) again = diagnostics_new();
+    effects_from("{reverb: hall, echo: {delay: 756ms}}", again);
+    assert_nothing_reported(again);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_preset_decays_in_its_time_and_fits_its_ring),
+        cmocka_unit_test(the_halls_impulse_response_is_late_dense_wide_and_ends),
+        cmocka_unit_test(the_echo_repeats_on_the_sample_and_on_its_own_bus),
+        cmocka_unit_test(without_effects_there_is_no_ring),
+        cmocka_unit_test(an_echo_that_is_too_long_is_told_what_fits),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
