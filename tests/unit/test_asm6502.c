@@ -6,6 +6,7 @@
 
 #include "chips/m6502_opcodes.h"
 #include "targets/asm6502/asm6502.h"
+#include "targets/asm6502/bound.h"
 
 enum { ORIGIN = 0x1000 };
 
@@ -126,12 +127,35 @@ TEST(errors_name_their_place)
     }
 }
 
+TEST(the_cycle_bound_covers_every_path_and_placement)
+{
+    static const struct {
+        const char *text;
+        int cycles;
+    } cases[] = {
+        {" rts", 12},
+        {" lda $2000,y\n sta $2000,y\n rts", 12 + 5 + 5},
+        {" ldx #2\nagain: dex\n bpl again\n rts", 12 + 2 + 3 * 2 + 2 * 4 + 2},
+        {" bcc quick\n inc $80\nquick: rts", 12 + 2 + 5},
+        {" bcs set\n bcc done\n inc $2000\n inc $2000\nset: nop\ndone: rts", 12 + 4 + 2},
+        {" jsr inner\n jsr $2000\ninner: nop\n rts", 12 + 14 + 12 + 2},
+        {"again: dey\n bne again\n rts", -1},
+        {" jmp ($2000)", -1},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(asm6502) assembler = assemble(cases[i].text);
+        assert_int_equal(asm6502_cycle_bound(asm6502_bytes(assembler), ORIGIN, ORIGIN),
+                         cases[i].cycles);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_opcode_matches_the_peers),
         cmocka_unit_test(the_whole_language_matches_the_peers),
         cmocka_unit_test(errors_name_their_place),
+        cmocka_unit_test(the_cycle_bound_covers_every_path_and_placement),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

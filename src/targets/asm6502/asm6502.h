@@ -61,3 +61,6 @@ const GPtrArray *asm6502_symbols(const asm6502 *assembler);
 // Source that gives the same bytes at the same origin, to be included in a user's program: it names
 // no processor, segment or origin. It opens with the predefined symbols that it uses. g_free it.
 char *asm6502_source(const asm6502 *assembler, asm6502_dialect dialect);
+
+// The same for the lines of one file alone, with no predefined symbols.
+char *asm6502_file_source(const asm6502 *assembler, asm6502_dialect dialect, const char *file);

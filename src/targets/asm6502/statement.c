@@ -132,6 +132,12 @@ static int32_t padding_size(asm6502 *assembler, const asm_statement *statement)
     return statement->kind == ASM_ORIGIN ? value - statement->address : value;
 }
 
+// ca65 wants "error," before an assertion's message, so a file may serve both assemblers.
+static bool accept_separator(asm_scanner *scanner)
+{
+    return asm_scan_accept(scanner, ", error,") || asm_scan_accept(scanner, ",");
+}
+
 static void parse_directive(asm_scanner *scanner, asm_statement *statement, const directive *used)
 {
     statement->kind = used->kind;
@@ -141,7 +147,7 @@ static void parse_directive(asm_scanner *scanner, asm_statement *statement, cons
     }
     do
         add_operand(scanner, statement);
-    while (statement->operands->len < used->most && asm_scan_accept(scanner, ","));
+    while (statement->operands->len < used->most && accept_separator(scanner));
     if (statement->operands->len < used->fewest)
         asm_scan_fail(scanner, "',' and another operand");
     else if (used->kind == ASM_ASSERT && asm_operand(statement, 1)->term != ASM_TEXT)

@@ -187,13 +187,30 @@ static void put_statement(writer *out, const asm_statement *statement)
         end_line(out);
 }
 
+// All files if `file` is NULL.
+static char *write_statements(const asm6502 *assembler, asm6502_dialect dialect, const char *file,
+                              GHashTable *used)
+{
+    writer out = {
+        .dasm = dialect == ASM6502_DASM, .text = g_string_new(NULL), .used_symbols = used};
+    for (guint i = 0; i < assembler->statements->len; i++) {
+        const asm_statement *statement = g_ptr_array_index(assembler->statements, i);
+        if (!file || g_str_equal(statement->position.file, file))
+            put_statement(&out, statement);
+    }
+    return g_string_free(out.text, FALSE);
+}
+
+char *asm6502_file_source(const asm6502 *assembler, asm6502_dialect dialect, const char *file)
+{
+    g_autoptr(GHashTable) used = g_hash_table_new(g_str_hash, g_str_equal);
+    return write_statements(assembler, dialect, file, used);
+}
+
 char *asm6502_source(const asm6502 *assembler, asm6502_dialect dialect)
 {
     g_autoptr(GHashTable) used = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GString) body = g_string_new(NULL);
-    writer out = {.dasm = dialect == ASM6502_DASM, .text = body, .used_symbols = used};
-    for (guint i = 0; i < assembler->statements->len; i++)
-        put_statement(&out, g_ptr_array_index(assembler->statements, i));
+    g_autofree char *body = write_statements(assembler, dialect, NULL, used);
 
     GString *source = g_string_new(NULL);
     for (guint i = 0; i < assembler->predefined_count; i++) {
@@ -202,6 +219,6 @@ char *asm6502_source(const asm6502 *assembler, asm6502_dialect dialect)
             g_string_append_printf(source, "%s = %s$%02X\n", symbol->name,
                                    symbol->value < 0 ? "-" : "", ABS(symbol->value));
     }
-    g_string_append_printf(source, "%s%s", source->len > 0 ? "\n" : "", body->str);
+    g_string_append_printf(source, "%s%s", source->len > 0 ? "\n" : "", body);
     return g_string_free(source, FALSE);
 }
