@@ -29,6 +29,7 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
   glib-2.0
   jansson
   libebur128
+  libxmp
   sndfile
   soxr
   yaml-0.1

@@ -1,0 +1,74 @@
+// A compiled song. Little-endian, and aligned to four bytes: the header, patches, tones, events.
+//
+// The compiler has applied every program, controller, pedal and tracker effect, and has put each
+// note in a numbered slot that is free for as long as it sounds. So the player keeps no channels.
+#pragma once
+
+#include <stdint.h>
+
+enum {
+    SONG_MOST_SLOTS = 64,
+    SONG_MOST_TRACKS = 32,
+    SONG_COMMON_WAITS = 32,
+    SONG_PATCH_BITS = 12,
+    SONG_MOST_PATCHES = 1 << SONG_PATCH_BITS,
+    SONG_FULL_LEVEL = 255, // amplitude is the square of the level
+    SONG_CENTRE = 128,
+    SONG_BEAT_BITS = 8, // a position is bar << SONG_BEAT_BITS | beat, both counting from 1
+    SONG_TICK_FRACTION_BITS = 14,
+    SONG_VIBRATO_TIME_SHIFT = 10, // vibrato counts time in units of 1,024 us...
+    SONG_VIBRATO_PHASE_BITS = 16, // ...and a cycle in this many bits
+};
+
+typedef struct song_header {
+    uint32_t patch_count, tone_count, event_bytes;
+    uint32_t slot_count;
+    uint32_t loop_offset;   // in the events
+    uint32_t loop_position; // the position just before the loop
+    uint32_t waits[SONG_COMMON_WAITS];
+} song_header;
+
+typedef struct song_patch {
+    uint32_t sample;   // its index in the bank
+    uint32_t envelope; // the chip's two registers, the first in the low half
+    uint32_t vibrato_step, vibrato_delay;
+    uint32_t sustains; // a note that was held at a pause is struck again on resuming
+} song_patch;
+
+typedef struct song_tone {
+    int32_t cents_and_patch; // cents << SONG_PATCH_BITS | patch
+    unsigned char pan, track, reverb, vibrato_cents;
+} song_tone;
+
+// An event is one of these bytes and its operands. A `number` has seven bits to a byte, the lowest
+// first, with the top bit set in all but the last.
+enum {
+    SONG_SLOT_MASK = SONG_MOST_SLOTS - 1,
+    SONG_NOTE = 0x00,        // + slot; number: tone; byte: level
+    SONG_RELEASE = 0x40,     // + slot
+    SONG_CUT = 0x80,         // + slot: silences it and gives up its voice
+    SONG_COMMON_WAIT = 0xC0, // + index into the header's waits
+
+    // A byte with the slot, then:
+    SONG_LEVEL = 0xE0, // byte
+    SONG_PAN,          // byte
+    SONG_BEND,         // number: twice the change in cents, or its complement if it is negative
+    SONG_VIBRATO,      // byte: cents
+    SONG_MOVE,         // byte: a spare slot, in which the note rings on after the jump back
+
+    SONG_WAIT,  // number: ticks
+    SONG_TEMPO, // two numbers: a tick's whole microseconds, and its fraction
+    SONG_BEAT,
+    SONG_BAR,
+    SONG_MARKER, // number
+    SONG_REPEAT, // two numbers: how many waits to play, starting at which offset; never nested
+    SONG_LOOP,   // number: bytes to skip if no pass is left
+    SONG_JUMP,   // to the loop's start
+    SONG_CLOSE,  // the written end, after which notes only ring out
+    SONG_END,
+};
+
+static inline uint32_t song_next_bar(uint32_t place)
+{
+    return ((place >> SONG_BEAT_BITS) + 1) << SONG_BEAT_BITS | 1;
+}
