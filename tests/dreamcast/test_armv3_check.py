@@ -12,7 +12,7 @@ ARMV3 = ["mul r0, r1, r2", "mla r0, r1, r2, r3", "swp r0, r1, [r2]", "swpb r0, r
 LATER = ["ldrh r0, [r1]", "strh r0, [r1]", "ldrsb r0, [r1]", "ldrsh r0, [r1, r2]",
          "umull r0, r1, r2, r3", "smlal r0, r1, r2, r3", "bx lr", "blx r0", "clz r0, r1",
          "ldrd r0, r1, [r2]", "smulbb r0, r1, r2", "pld [r0]", "uxth r0, r1", "movw r0, #1",
-         "nop", "mcr p15, 0, r0, c1, c0, 0", ".thumb\nmovs r0, #1"]
+         "nop", "mcr p15, 0, r0, c1, c0, 0", ".thumb\nldr.w r0, [r1]"]
 
 
 def check(directory, lines):
