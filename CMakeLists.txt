@@ -40,7 +40,10 @@ file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS src/*.c)
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 list(REMOVE_ITEM host_sources ${cli_sources})
 
-add_library(keyon_host STATIC ${host_sources})
+# The preview runs the real drivers, so the tool holds all but their console-only parts.
+file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*/*.c)
+
+add_library(keyon_host STATIC ${host_sources} ${runtime_sources})
 target_include_directories(keyon_host PUBLIC ${KEYON_INCLUDES})
 target_link_libraries(keyon_host PUBLIC PkgConfig::LIBRARIES m)
 if(SDL2_FOUND)

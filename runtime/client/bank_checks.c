@@ -1,0 +1,166 @@
+// A checksum catches damage. These keep even a bank with a good one from reaching outside itself,
+// the table memory, or the voices and sound RAM that the game has lent.
+#include "client/client.h"
+
+static bool fits(uint32_t start, uint32_t size, uint32_t first, uint32_t end)
+{
+    return start >= first && start <= end && size <= end - start;
+}
+
+static bool overlap(uint32_t a, uint32_t a_size, uint32_t b, uint32_t b_size)
+{
+    return a_size && b_size && a < b + b_size && b < a + a_size;
+}
+
+static bool span_fits(keyon_span span, uint32_t item_words, uint32_t block_words)
+{
+    return span.count <= block_words && fits(span.offset, span.count * item_words, 0, block_words);
+}
+
+static keyon_result check_sound_ram(keyon_client *client, uint32_t address, uint32_t bytes)
+{
+    const keyon_config *config = &client->config;
+    const keyon_link *link = KEYON_LINK(client);
+    if (!bytes)
+        return KEYON_OK;
+    if ((address | bytes) % KEYON_BANK_UNIT ||
+        !fits(address, bytes, link->sound_ram_start, link->sound_ram_end))
+        return KEYON_ERROR_DAMAGED;
+    uint32_t end = config->sound_ram_bytes ? config->sound_ram_start + config->sound_ram_bytes
+                                           : link->sound_ram_end;
+    return fits(address, bytes, config->sound_ram_start, end) ? KEYON_OK : KEYON_ERROR_MEMORY;
+}
+
+keyon_result keyon_check_header(keyon_client *client, const keyon_bank_header *header)
+{
+    enum { MOST_TABLE_WORDS = 1 << 20 };
+    if (header->magic != KEYON_BANK_MAGIC)
+        return KEYON_ERROR_DAMAGED;
+    if (header->version > KEYON_BANK_VERSION)
+        return KEYON_ERROR_VERSION;
+    if (keyon_checksum(0, (const uint32_t *)header, KEYON_WORDS_OF(*header) - 1) !=
+        header->header_checksum)
+        return KEYON_ERROR_DAMAGED;
+    if (header->target != KEYON_LINK(client)->target)
+        return KEYON_ERROR_TARGET;
+
+    uint32_t project_words = header->project_words, table_words = header->table_words;
+    if ((project_words | table_words) % KEYON_BANK_UNIT_WORDS ||
+        header->total_bytes % KEYON_BANK_UNIT || project_words < KEYON_WORDS_OF(keyon_project) ||
+        !table_words || !fits(header->table_offset, table_words, project_words, MOST_TABLE_WORDS) ||
+        header->total_bytes < sizeof *header + 4 * (project_words + table_words))
+        return KEYON_ERROR_DAMAGED;
+    if (!client->config.tables || header->table_offset + table_words > client->config.table_words)
+        return KEYON_ERROR_MEMORY;
+    return KEYON_OK;
+}
+
+keyon_result keyon_check_project(keyon_client *client, const keyon_project *project, uint32_t words)
+{
+    bool is_sound = span_fits(project->bus_keys, 1, words) &&
+                    project->bus_keys.count <= KEYON_MOST_BUSES &&
+                    span_fits(project->ducks, KEYON_WORDS_OF(keyon_duck), words) &&
+                    span_fits(project->ambiences, KEYON_WORDS_OF(keyon_ambience_entry), words) &&
+                    span_fits(project->tags, 1, words) && span_fits(project->chip, 1, words);
+    for (uint32_t kind = 0; kind < KEYON_KIND_COUNT; kind++)
+        is_sound &= span_fits(project->players[kind], 1, words);
+    for (uint32_t i = 0; is_sound && i < project->ducks.count; i++) {
+        const keyon_duck *duck = KEYON_SPAN_ITEMS(const keyon_duck, project, project->ducks) + i;
+        is_sound = duck->source < KEYON_MOST_BUSES && duck->level <= KEYON_UNITY &&
+                   duck->attack_ms <= KEYON_MOST_FADE_MS && duck->release_ms <= KEYON_MOST_FADE_MS;
+    }
+    if (!is_sound)
+        return KEYON_ERROR_DAMAGED;
+
+    const keyon_voice_range *effects = &project->pools[KEYON_POOL_EFFECTS];
+    const keyon_config *config = &client->config;
+    if (config->voice_count &&
+        !overlap(effects->first, effects->count, config->first_voice, config->voice_count))
+        return KEYON_ERROR_MEMORY;
+    keyon_result result = check_sound_ram(client, project->work_address, project->work_bytes);
+    return result ? result
+                  : check_sound_ram(client, project->reverb_address, project->reverb_bytes);
+}
+
+static const keyon_segment *segments_of(const keyon_bank *bank)
+{
+    return KEYON_SPAN_ITEMS(const keyon_segment, bank, bank->segments);
+}
+
+const keyon_segment *keyon_find_overlapping_segment(keyon_client *client,
+                                                    const keyon_segment *segment)
+{
+    for (uint32_t slot = 0; slot < KEYON_MOST_LOADED_BANKS; slot++) {
+        const keyon_bank *bank = keyon_loaded_tables(client, &client->banks[slot]);
+        for (uint32_t i = 0; bank && i < bank->segments.count; i++) {
+            const keyon_segment *other = segments_of(bank) + i;
+            if (overlap(segment->address, segment->bytes, other->address, other->bytes))
+                return other;
+        }
+    }
+    return NULL;
+}
+
+static keyon_result check_segments(keyon_client *client, const keyon_bank_header *header,
+                                   const keyon_bank *bank)
+{
+    uint32_t bytes_left =
+        header->total_bytes - sizeof *header - 4 * (header->project_words + header->table_words);
+    for (uint32_t i = 0; i < bank->segments.count; i++) {
+        const keyon_segment *segment = segments_of(bank) + i;
+        keyon_result result = check_sound_ram(client, segment->address, segment->bytes);
+        if (result)
+            return result;
+        if (!segment->bytes || segment->bytes > bytes_left)
+            return KEYON_ERROR_DAMAGED;
+        // Two banks may hold the very same segment.
+        const keyon_segment *other = keyon_find_overlapping_segment(client, segment);
+        if (other && (other->address != segment->address || other->bytes != segment->bytes ||
+                      other->checksum != segment->checksum))
+            return KEYON_ERROR_CONFLICT;
+        bytes_left -= segment->bytes;
+    }
+    return bytes_left ? KEYON_ERROR_DAMAGED : KEYON_OK;
+}
+
+static bool is_good_sample(const keyon_link *link, const keyon_sample *sample)
+{
+    return sample->channels - 1 < 2 && sample->channel_bytes <= link->sound_ram_end &&
+           fits(sample->address, sample->channels * sample->channel_bytes, 0,
+                link->sound_ram_end) &&
+           sample->loop_end <= sample->frames &&
+           (!sample->loop_end || sample->loop_start < sample->loop_end) &&
+           sample->rate <= KEYON_MOST_RATE && sample->gain <= KEYON_MOST_GAIN;
+}
+
+static bool is_good_sound(const keyon_bank *bank, const keyon_sound *sound, uint32_t words)
+{
+    return sound->kind < KEYON_KIND_COUNT && sound->bus < KEYON_MOST_BUSES &&
+           sound->priority <= KEYON_PROTECTED && sound->passes <= KEYON_MOST_PASSES &&
+           sound->pan >= KEYON_LEFT && sound->pan <= KEYON_RIGHT && sound->send <= KEYON_UNITY &&
+           sound->direct <= KEYON_UNITY && sound->send_bus < 16 && !sound->last_variant &&
+           (sound->vary_pitch | sound->vary_volume) < 4 * KEYON_OCTAVE &&
+           fits(sound->first_sample, sound->sample_count, 0, bank->samples.count) &&
+           (sound->kind != KEYON_KIND_SAMPLE || sound->sample_count - 1 < UINT8_MAX) &&
+           span_fits(sound->data, 1, words);
+}
+
+keyon_result keyon_check_tables(keyon_client *client, const keyon_bank_header *header,
+                                const keyon_bank *bank)
+{
+    uint32_t words = header->table_words;
+    bool is_sound = bank->sample_words == KEYON_LINK(client)->sample_words &&
+                    span_fits(bank->segments, KEYON_WORDS_OF(keyon_segment), words) &&
+                    span_fits(bank->sounds, KEYON_WORDS_OF(keyon_sound), words) &&
+                    span_fits(bank->samples, bank->sample_words, words);
+    // The engine writes into sounds, so nothing else that was checked may lie over them.
+    uint32_t sounds_end = bank->sounds.offset + bank->sounds.count * KEYON_WORDS_OF(keyon_sound);
+    is_sound &= bank->sounds.offset >= KEYON_WORDS_OF(keyon_bank) &&
+                bank->segments.offset >= sounds_end && bank->samples.offset >= sounds_end;
+    for (uint32_t i = 0; is_sound && i < bank->samples.count; i++)
+        is_sound = is_good_sample(KEYON_LINK(client), keyon_bank_sample(bank, i));
+    for (uint32_t i = 0; is_sound && i < bank->sounds.count; i++)
+        is_sound =
+            is_good_sound(bank, KEYON_SPAN_ITEMS(const keyon_sound, bank, bank->sounds) + i, words);
+    return is_sound ? check_segments(client, header, bank) : KEYON_ERROR_DAMAGED;
+}

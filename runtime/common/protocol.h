@@ -1,0 +1,106 @@
+// All that the client and the engine share: commands one way, status the other. It is made of
+// words, since on the Dreamcast they are on two CPUs with a 32-bit bus between them.
+#pragma once
+
+#include "common/bank_format.h"
+
+#if defined(KEYON_CONSOLE) && defined(__mips__)
+enum { KEYON_MOST_VOICES = 24 };
+#else
+enum { KEYON_MOST_VOICES = 64 };
+#endif
+
+enum {
+    KEYON_MOST_INSTANCES = KEYON_MOST_VOICES + 4, // songs and disc audio need no voice to exist
+    KEYON_ALL_PORTS = KEYON_PORT_COUNT + KEYON_STREAM_PORT_COUNT,
+    KEYON_FIRST_HANDLE = 0x10000, // above the ports, the buses and any sound ID passed by mistake
+    KEYON_QUEUE_WORDS = 512,
+    KEYON_COMMAND_VALUES = 11,
+    KEYON_OUTCOMES = 64,
+};
+
+typedef enum keyon_op {
+    KEYON_OP_CONFIGURE,      // first voice, voice count: the project block is new
+    KEYON_OP_FORGET_PROJECT, // it is about to be overwritten
+    KEYON_OP_ADD_BANK,       // slot, table offset
+    KEYON_OP_REMOVE_BANK,    // slot
+    KEYON_OP_SEED,           // seed
+    KEYON_OP_PLAY,           // see keyon_play_value
+    KEYON_OP_STOP,           // fade time
+    KEYON_OP_PAUSE,          // whether to be paused
+    KEYON_OP_FADE,           // target, time; the property is the command's detail
+    KEYON_OP_LOOPS,          // mode, count
+    KEYON_OP_BUS_SETTING,    // level
+    // This plus a keyon_kind goes to that player, with its own operation as the detail.
+    KEYON_OP_PLAYER,
+} keyon_op;
+
+// Each is relative to its default, so that a plain play is mostly zeros.
+typedef enum keyon_play_value {
+    KEYON_PLAY_SOUND,
+    KEYON_PLAY_VOLUME, // less KEYON_UNITY
+    KEYON_PLAY_PAN,
+    KEYON_PLAY_PITCH,
+    KEYON_PLAY_PRIORITY, // less KEYON_OWN
+    KEYON_PLAY_PORT,     // counted from 1
+    KEYON_PLAY_FADE_MS,
+    KEYON_PLAY_FLAGS,
+    KEYON_PLAY_SPEED, // less KEYON_UNITY
+    KEYON_PLAY_LOOP_MODE,
+    KEYON_PLAY_LOOP_COUNT,
+} keyon_play_value;
+
+// Trailing zeros are not sent. The client has checked every range, and converted cents.
+typedef struct keyon_command {
+    uint8_t op, detail;
+    uint8_t word_count, unused;
+    keyon_handle handle;
+    int32_t values[KEYON_COMMAND_VALUES];
+} keyon_command;
+
+// A ring. Both counts run on for ever, and each is written by one side.
+typedef struct keyon_queue {
+    volatile uint32_t written, taken;
+    volatile uint32_t words[KEYON_QUEUE_WORDS];
+} keyon_queue;
+
+typedef struct keyon_progress {
+    uint32_t position, played;
+} keyon_progress;
+
+// The status of a live sound. The engine works on these very words, so publishing costs nothing.
+typedef struct keyon_record {
+    keyon_handle handle; // KEYON_NO_HANDLE while it is free
+    uint32_t state, sound;
+    int32_t properties[KEYON_PROPERTY_COUNT];
+    keyon_progress progress;
+    uint32_t sample_rate;     // the sound's own; see KEYON_RATE_BITS
+    uint32_t player_words[4]; // its player's own
+} keyon_record;
+
+// An outcome is a handle's low bits, then either how it finished or which record it has.
+enum { KEYON_OUTCOME_BITS = 8, KEYON_OUTCOME_LIVE = 0x80 };
+
+typedef struct keyon_mailbox {
+    keyon_queue queue;
+    keyon_handle newest_handle; // the last that the engine has seen played
+    keyon_handle port_handles[KEYON_ALL_PORTS];
+    uint32_t outcomes[KEYON_OUTCOMES]; // by the handle's lowest bits; later ones overwrite
+    keyon_counters counters;
+    uint32_t first_record, record_stride; // in bytes from the mailbox
+} keyon_mailbox;
+
+KEYON_INLINE bool keyon_outcome_is_for(uint32_t outcome, keyon_handle handle)
+{
+    return (outcome ^ handle << KEYON_OUTCOME_BITS) >> KEYON_OUTCOME_BITS == 0;
+}
+
+KEYON_INLINE bool keyon_is_port(keyon_handle handle)
+{
+    return handle - KEYON_PORT(0) < KEYON_ALL_PORTS;
+}
+
+KEYON_INLINE bool keyon_is_bus(keyon_handle handle)
+{
+    return handle - KEYON_BUS(0) < KEYON_MOST_BUSES;
+}

@@ -1,0 +1,187 @@
+// The tick, and the commands that it takes from the queue.
+#include "engine/engine.h"
+
+enum { DEFAULT_SEED = 0x2545F491, BUS_SETTING_MS = 50 };
+
+void keyon_engine_init(keyon_engine *engine, const keyon_chip *chip, uint32_t *tables)
+{
+    keyon_zero(engine, sizeof *engine);
+    engine->chip = chip;
+    engine->tables = tables;
+    engine->random = DEFAULT_SEED;
+    engine->sample_player.start = keyon_sample_player_start;
+    engine->players[KEYON_KIND_SAMPLE] = &engine->sample_player;
+    keyon_instances_init(engine);
+    keyon_buses_init(engine);
+}
+
+// A linear congruential generator, whose top half is good and which takes any seed.
+uint32_t keyon_engine_random(keyon_engine *engine, uint32_t count)
+{
+    engine->random = engine->random * 1664525u + 1013904223u;
+    return (keyon_opaque(engine->random) >> 16) * count >> 16;
+}
+
+static void configure(keyon_engine *engine, const keyon_command *command)
+{
+    const keyon_project *project = (const keyon_project *)engine->tables;
+    engine->project = project;
+    engine->ducks_are_stale = true;
+    keyon_voices_configure(engine, (keyon_voice_range){command->values[0], command->values[1]});
+    KEYON_CHIP(engine)->configure(engine, KEYON_SPAN_ITEMS(const uint32_t, project, project->chip),
+                                  project->chip.count);
+}
+
+static void remove_bank(keyon_engine *engine, uint32_t slot)
+{
+    const keyon_bank *bank = engine->banks[slot];
+    engine->banks[slot] = NULL;
+    for (keyon_voice *voice = engine->voices; voice < engine->voices + KEYON_MOST_VOICES; voice++) {
+        // Voices that were cut a moment ago may be reading this bank too.
+        if (voice->owner ? voice->owner->bank == bank : voice->is_sounding)
+            keyon_voice_release(engine, voice, KEYON_RELEASE_ABANDON);
+    }
+    for (uint32_t i = 0; i < KEYON_MOST_INSTANCES; i++) {
+        keyon_instance *instance = &engine->instances[i];
+        if (instance->record.handle && instance->bank == bank)
+            keyon_instance_finish(engine, instance, KEYON_ENDED);
+    }
+}
+
+static void command_instance(keyon_engine *engine, keyon_instance *instance,
+                             const keyon_command *command)
+{
+    const int32_t *values = command->values;
+    uint32_t property = command->detail;
+    switch (command->op) {
+    case KEYON_OP_STOP:
+        keyon_instance_stop(engine, instance, values[0]);
+        break;
+    case KEYON_OP_PAUSE:
+        keyon_instance_set_paused(engine, instance, values[0]);
+        break;
+    case KEYON_OP_LOOPS:
+        keyon_instance_set_loops(engine, instance, values[0], values[1]);
+        break;
+    default:
+        if (instance->port)
+            engine->port_properties[instance->port - 1][property] = values[0];
+        if (property < KEYON_FADING_PROPERTIES)
+            keyon_instance_fade(engine, instance, property, instance->record.properties[property],
+                                values[0], values[1]);
+        else
+            keyon_instance_set_send(engine, instance, property, values[0]);
+    }
+}
+
+static void command_bus(keyon_engine *engine, keyon_bus *bus, const keyon_command *command)
+{
+    if (command->op == KEYON_OP_FADE) {
+        keyon_bus_move(engine, bus, &bus->fader, command->values[0], command->values[1]);
+    } else if (command->op == KEYON_OP_BUS_SETTING) {
+        // A ramp keeps a mute from clicking, but a sound that starts now must not slip through it.
+        bool is_heard = engine->mailbox.counters.voices_in_use || bus->playing;
+        keyon_bus_move(engine, bus, &bus->setting, command->values[0],
+                       is_heard ? BUS_SETTING_MS : 0);
+    } else {
+        for (uint32_t i = 0; i < KEYON_MOST_INSTANCES; i++) {
+            keyon_instance *instance = &engine->instances[i];
+            if (instance->record.handle && (instance->bus == bus || bus == engine->buses))
+                command_instance(engine, instance, command);
+        }
+    }
+}
+
+static void command_handle(keyon_engine *engine, const keyon_command *command)
+{
+    keyon_handle handle = command->handle;
+    if (keyon_is_bus(handle)) {
+        command_bus(engine, &engine->buses[handle - KEYON_BUS(0)], command);
+        return;
+    }
+    keyon_instance *instance = keyon_instance_find(engine, handle);
+    if (command->op >= KEYON_OP_PLAYER) {
+        keyon_player *player = engine->players[command->op - KEYON_OP_PLAYER];
+        if (player && player->command)
+            player->command(player, engine,
+                            instance && instance->player == player ? instance : NULL, command);
+    } else if (instance) {
+        command_instance(engine, instance, command);
+    } else if (keyon_is_port(handle) && command->op == KEYON_OP_FADE) {
+        engine->port_properties[handle - KEYON_PORT(0)][command->detail] = command->values[0];
+    }
+}
+
+static void run_command(keyon_engine *engine, const keyon_command *command)
+{
+    switch (command->op) {
+    case KEYON_OP_CONFIGURE:
+        configure(engine, command);
+        break;
+    case KEYON_OP_FORGET_PROJECT:
+        engine->project = NULL;
+        KEYON_CHIP(engine)->configure(engine, NULL, 0);
+        break;
+    case KEYON_OP_ADD_BANK:
+        engine->banks[command->values[0]] = (keyon_bank *)(engine->tables + command->values[1]);
+        break;
+    case KEYON_OP_REMOVE_BANK:
+        remove_bank(engine, command->values[0]);
+        break;
+    case KEYON_OP_SEED:
+        // Spread out, so that seeds 1 and 2 do not start alike.
+        engine->random = DEFAULT_SEED + (uint32_t)command->values[0] * 0x9E3779B9u;
+        break;
+    case KEYON_OP_PLAY:
+        keyon_instance_play(engine, command);
+        break;
+    default:
+        command_handle(engine, command);
+    }
+}
+
+void keyon_engine_run_commands(keyon_engine *engine)
+{
+    keyon_queue *queue = &engine->mailbox.queue;
+    // Commands that arrive meanwhile wait for the next tick, which bounds this one.
+    for (uint32_t at = queue->taken, end = queue->written; at != end; queue->taken = at) {
+        union {
+            keyon_command command;
+            uint32_t words[KEYON_WORDS_OF(keyon_command)];
+        } next;
+        keyon_zero(&next, sizeof next);
+        uint32_t count = 0;
+        do
+            next.words[count++] = queue->words[at++ % KEYON_QUEUE_WORDS];
+        while (count < next.command.word_count);
+        run_command(engine, &next.command);
+    }
+}
+
+static void advance_clock(keyon_engine *engine, uint32_t elapsed_us)
+{
+    enum { LONGEST_STEP_US = 2000000000 }; // longer than any fade, and short of wrapping
+    uint32_t us = engine->spare_us + keyon_min(elapsed_us, LONGEST_STEP_US);
+    uint32_t ms = us / keyon_opaque(1000);
+    engine->now_ms += ms;
+    engine->spare_us = us - ms * 1000;
+}
+
+bool keyon_engine_tick(keyon_engine *engine, uint32_t elapsed_us)
+{
+    advance_clock(engine, elapsed_us);
+    KEYON_CHIP(engine)->poll(engine, elapsed_us);
+    keyon_engine_run_commands(engine);
+    keyon_buses_advance(engine);
+    keyon_instances_advance(engine);
+
+    bool is_busy = false;
+    for (uint32_t kind = KEYON_KIND_SAMPLE + 1; kind < KEYON_KIND_COUNT; kind++) {
+        keyon_player *player = engine->players[kind];
+        if (player && player->tick)
+            is_busy |= player->tick(player, engine, elapsed_us);
+    }
+    keyon_voices_start_waiting(engine);
+    is_busy |= KEYON_CHIP(engine)->commit(engine);
+    return is_busy || engine->changing || engine->moving_buses || engine->ducks_are_stale;
+}

@@ -1,0 +1,271 @@
+// The engine: the chip's side of the driver, the same on the R3000, the ARM7 and the desktop.
+//
+// An *instance* is one playing of a sound. Its *player* claims *voices* for it, and the chip's
+// back end sounds them. The engine keeps the instances' properties, fades and buses.
+//
+// For the ARM7DI's sake, data is words and unsigned bytes only, and products fit 32 bits.
+#pragma once
+
+#include "common/protocol.h"
+#include "engine/fade.h"
+
+typedef struct keyon_engine keyon_engine;
+typedef struct keyon_instance keyon_instance;
+typedef struct keyon_voice keyon_voice;
+typedef struct keyon_player keyon_player;
+
+// ---- Voices ----
+
+typedef enum keyon_voice_state {
+    KEYON_VOICE_FREE,
+    KEYON_VOICE_CLAIMED, // has an owner, which has not started it
+    KEYON_VOICE_WAITING, // starts once it and its partner have fallen silent
+    KEYON_VOICE_PLAYING,
+    KEYON_VOICE_RELEASING, // dying away; it has no owner if it was cut
+} keyon_voice_state;
+
+typedef enum keyon_release {
+    KEYON_RELEASE_NATURAL, // by the sample's envelope
+    KEYON_RELEASE_CUT,     // as fast as does not click
+    KEYON_RELEASE_ABANDON, // a cut that reads no more sound RAM, which is about to be reused
+} keyon_release;
+
+struct keyon_voice {
+    uint8_t index, state;
+    uint8_t is_sounding; // from the back end's start until it reports the end
+    uint8_t is_paused;
+    keyon_instance *owner;
+    uint32_t priority, age;
+
+    // What the player asks for. Claiming zeroes it.
+    const keyon_sample *sample; // not to be read after a cut
+    keyon_voice *partner;       // the other half of a stereo pair
+    keyon_progress *progress;   // where the back end reports, if anywhere
+    uint32_t channel;           // of the sample
+    uint32_t passes;            // through its loop; 0 is endless
+    uint32_t first_frame;       // where in the sample to start
+    uint32_t level;             // 0 to KEYON_UNITY
+    int32_t pan;
+    uint32_t rate;
+    uint32_t send, direct, send_bus;
+    uint32_t tag; // the player's own
+};
+
+// A back end. The engine calls the per-voice functions only for voices that it has started.
+typedef struct keyon_chip {
+    uint32_t voice_count;
+    // Takes over the voices in engine->pools, and applies the project's chip words. With none, it
+    // turns off the reverb.
+    void (*configure)(keyon_engine *engine, const uint32_t *words, uint32_t count);
+    // Calls keyon_voice_ended() for each voice that has run out or died away.
+    void (*poll)(keyon_engine *engine, uint32_t elapsed_us);
+    // The voice is silent. Voices started in one tick start on one sample.
+    void (*start)(keyon_engine *engine, keyon_voice *voice);
+    void (*update)(keyon_engine *engine, keyon_voice *voice); // level, pan and rate
+    void (*set_sends)(keyon_engine *engine, keyon_voice *voice);
+    void (*set_passes)(keyon_engine *engine, keyon_voice *voice);
+    void (*set_paused)(keyon_engine *engine, keyon_voice *voice);
+    void (*release)(keyon_engine *engine, keyon_voice *voice, keyon_release how);
+    // Ends the tick. Returns whether the back end needs another.
+    bool (*commit)(keyon_engine *engine);
+} keyon_chip;
+
+// A console has one chip, and naming it lets the compiler inline the back end.
+#ifdef KEYON_CONSOLE
+extern const keyon_chip KEYON_CONSOLE_CHIP;
+#define KEYON_CHIP(engine) (&KEYON_CONSOLE_CHIP)
+#else
+#define KEYON_CHIP(engine) ((engine)->chip)
+#endif
+
+// ---- Instances ----
+
+enum {
+    KEYON_FADING_PROPERTIES = KEYON_SEND,
+    KEYON_PRESENCE = KEYON_FADING_PROPERTIES, // the line of the fade in or out
+    KEYON_LINE_COUNT,
+};
+
+struct keyon_instance {
+    keyon_record record;
+    keyon_voice *voices[2]; // which follow its properties; a song has none and follows by itself
+    struct keyon_bus *bus;
+    uint32_t gain;        // own_gain through the fade in or out
+    uint32_t base_rate;   // a song's is 1, which leaves `rate` as the factor for its notes
+    uint32_t level, rate; // the outcome of all the above
+
+    uint32_t moving;      // a bit for each line in progress
+    uint32_t next_end_ms; // the first of their ends
+    keyon_line lines[KEYON_LINE_COUNT];
+    keyon_instance *next_changing, *next_free;
+    uint8_t is_changing; // on the engine's list, to be worked out again this tick
+    uint8_t is_stopping, index;
+    uint8_t port; // counted from 1
+
+    uint32_t own_gain, priority, flags, passes;
+    const keyon_sound *sound;
+    const keyon_bank *bank;
+    keyon_player *player;
+    void *player_state;
+};
+
+// A player puts this at the head of its state. Those marked optional may be NULL.
+struct keyon_player {
+    // Claims what it needs and sets own_gain and base_rate, or returns false to be refused.
+    bool (*start)(keyon_player *player, keyon_engine *engine, keyon_instance *instance);
+    // Optional: `level`, `rate`, the pan or the sends have changed, and it has no `voices`.
+    void (*update)(keyon_player *player, keyon_engine *engine, keyon_instance *instance);
+    // Optional: the record's state has changed between playing and paused. By default its
+    // `voices` pause.
+    void (*set_paused)(keyon_player *player, keyon_engine *engine, keyon_instance *instance);
+    // Optional: `passes` has changed. By default its `voices` take it.
+    void (*set_passes)(keyon_player *player, keyon_engine *engine, keyon_instance *instance);
+    // Optional: winds down, and calls keyon_instance_finish() then or later. By default its
+    // `voices` are released.
+    void (*stop)(keyon_player *player, keyon_engine *engine, keyon_instance *instance);
+    // Optional: a voice is no longer its own. By default losing one finishes the instance.
+    void (*voice_lost)(keyon_player *player, keyon_engine *engine, keyon_instance *instance,
+                       keyon_voice *voice, bool was_stolen);
+    // Optional: the instance is over, and all of its voices have been cut.
+    void (*finished)(keyon_player *player, keyon_engine *engine, keyon_instance *instance);
+    // Optional: `instance` is NULL unless the command's handle is a live one of this player's.
+    void (*command)(keyon_player *player, keyon_engine *engine, keyon_instance *instance,
+                    const keyon_command *command);
+    // Optional: runs after the commands and fades. Returns whether it needs another tick.
+    bool (*tick)(keyon_player *player, keyon_engine *engine, uint32_t elapsed_us);
+};
+
+// ---- The engine ----
+
+typedef struct keyon_bus {
+    uint32_t level;     // own_level times the master's
+    uint32_t own_level; // the product of the three factors
+    uint32_t playing;   // instances that are not paused
+    uint32_t duck_release_ms;
+    struct keyon_bus_factor {
+        int32_t value;
+        keyon_line line;
+    } fader, setting, duck;
+} keyon_bus;
+
+enum { KEYON_VOICE_WORDS = (KEYON_MOST_VOICES + 31) / 32 };
+
+typedef struct keyon_voice_set {
+    uint32_t words[KEYON_VOICE_WORDS];
+} keyon_voice_set;
+
+struct keyon_engine {
+    const keyon_chip *chip;
+    uint32_t now_ms, spare_us;
+    uint32_t random;
+    uint32_t *tables;
+    const keyon_project *project; // NULL until the first bank
+    keyon_bank *banks[KEYON_MOST_LOADED_BANKS];
+    keyon_player *players[KEYON_KIND_COUNT];
+    keyon_player sample_player;
+
+    keyon_instance *changing, *free_instances;
+    keyon_voice_set pools[KEYON_POOL_COUNT], free_voices, waiting_voices;
+    keyon_voice *chosen_voices[2]; // for the claims of the play in hand: a port's own, or a pair
+    uint32_t claims;
+    uint32_t moving_buses;
+    bool ducks_are_stale;
+
+    keyon_voice voices[KEYON_MOST_VOICES];
+    keyon_bus buses[KEYON_MOST_BUSES];
+    int32_t port_properties[KEYON_ALL_PORTS][KEYON_PROPERTY_COUNT];
+    keyon_mailbox mailbox;
+    keyon_instance instances[KEYON_MOST_INSTANCES];
+};
+
+// A back end puts the engine at the head of its own state.
+void keyon_engine_init(keyon_engine *engine, const keyon_chip *chip, uint32_t *tables);
+// Returns false if there is nothing for another tick to do until a command arrives.
+bool keyon_engine_tick(keyon_engine *engine, uint32_t elapsed_us);
+// The part of a tick that empties the queue.
+void keyon_engine_run_commands(keyon_engine *engine);
+// A number below `count`, which is at most 65,536.
+uint32_t keyon_engine_random(keyon_engine *engine, uint32_t count);
+
+// ---- instances.c ----
+
+void keyon_instances_init(keyon_engine *engine);
+// The live instance that a sound's handle or a port names, or NULL.
+keyon_instance *keyon_instance_find(keyon_engine *engine, keyon_handle handle);
+void keyon_instance_play(keyon_engine *engine, const keyon_command *command);
+void keyon_instance_stop(keyon_engine *engine, keyon_instance *instance, uint32_t fade_ms);
+void keyon_instance_set_paused(keyon_engine *engine, keyon_instance *instance, bool paused);
+void keyon_instance_set_loops(keyon_engine *engine, keyon_instance *instance, uint32_t mode,
+                              uint32_t count);
+// Cuts its voices and frees it, leaving `outcome` as its status.
+void keyon_instance_finish(keyon_engine *engine, keyon_instance *instance, keyon_state outcome);
+// Claims one or two voices as its `voices`, both or neither, and has them play `sample`.
+bool keyon_instance_claim(keyon_engine *engine, keyon_instance *instance,
+                          const keyon_sample *sample);
+
+// ---- properties.c ----
+
+extern const int32_t KEYON_DEFAULT_PROPERTIES[KEYON_PROPERTY_COUNT];
+
+// `line` is a fading property or KEYON_PRESENCE.
+void keyon_instance_fade(keyon_engine *engine, keyon_instance *instance, uint32_t line,
+                         int32_t from, int32_t to, uint32_t ms);
+void keyon_instance_set_send(keyon_engine *engine, keyon_instance *instance, uint32_t property,
+                             int32_t value);
+// Has its level and rate worked out again in this tick.
+void keyon_instance_touch(keyon_engine *engine, keyon_instance *instance);
+void keyon_instances_advance(keyon_engine *engine);
+
+// ---- buses.c ----
+
+void keyon_buses_init(keyon_engine *engine);
+void keyon_bus_move(keyon_engine *engine, keyon_bus *bus, struct keyon_bus_factor *factor,
+                    int32_t target, uint32_t ms);
+void keyon_bus_count_playing(keyon_engine *engine, keyon_bus *bus, int32_t change);
+void keyon_buses_advance(keyon_engine *engine);
+
+// ---- voices.c ----
+
+// A `limit` of no voices leaves the project's pools as they are.
+void keyon_voices_configure(keyon_engine *engine, keyon_voice_range limit);
+// Returns whether the next two claims will both succeed, and steers them to start as one.
+bool keyon_voices_prepare_pair(keyon_engine *engine, keyon_pool pool, uint32_t priority,
+                               bool may_steal);
+// Takes a free voice, or else steals the lowest priority, then the oldest. NULL if all are higher.
+// `beside`, if given, is the first of a stereo pair; it is not taken again.
+keyon_voice *keyon_voice_claim(keyon_engine *engine, keyon_instance *owner, keyon_pool pool,
+                               uint32_t priority, bool may_steal, const keyon_voice *beside);
+// Starts a claimed voice at the end of this tick, or once what it played before has died away.
+// A playing voice is cut first and starts again.
+void keyon_voice_start(keyon_engine *engine, keyon_voice *voice);
+void keyon_voice_set_paused(keyon_engine *engine, keyon_voice *voice, bool paused);
+// A natural release keeps the owner until the voice is silent, if it is sounding. Otherwise the
+// voice is given up at once, and the owner is not told.
+void keyon_voice_release(keyon_engine *engine, keyon_voice *voice, keyon_release how);
+// For the back end.
+void keyon_voice_ended(keyon_engine *engine, keyon_voice *voice);
+void keyon_voices_start_waiting(keyon_engine *engine);
+
+KEYON_INLINE bool keyon_voice_is_started(const keyon_voice *voice)
+{
+    return voice->state >= KEYON_VOICE_PLAYING;
+}
+
+KEYON_INLINE void keyon_voice_update(keyon_engine *engine, keyon_voice *voice, uint32_t level,
+                                     int32_t pan, uint32_t rate)
+{
+    bool is_started = keyon_voice_is_started(voice);
+    voice->level = level;
+    voice->pan = pan;
+    voice->rate = rate;
+    if (is_started)
+        KEYON_CHIP(engine)->update(engine, voice);
+}
+
+// Gives the voice its owner's sends.
+void keyon_voice_update_sends(keyon_engine *engine, keyon_voice *voice);
+
+// ---- sample_player.c ----
+
+bool keyon_sample_player_start(keyon_player *player, keyon_engine *engine,
+                               keyon_instance *instance);

@@ -1,0 +1,313 @@
+// An instance's life: played or refused, paused, stopped and finished.
+#include "engine/engine.h"
+
+void keyon_instances_init(keyon_engine *engine)
+{
+    for (uint32_t i = KEYON_MOST_INSTANCES; i--;) {
+        keyon_instance *instance = &engine->instances[i];
+        instance->index = i;
+        instance->next_free = engine->free_instances;
+        engine->free_instances = instance;
+    }
+    for (uint32_t port = 0; port < KEYON_ALL_PORTS; port++)
+        keyon_copy_words((uint32_t *)engine->port_properties[port],
+                         (const uint32_t *)KEYON_DEFAULT_PROPERTIES, KEYON_PROPERTY_COUNT);
+    keyon_mailbox *mailbox = &engine->mailbox;
+    mailbox->newest_handle = KEYON_FIRST_HANDLE - 1;
+    mailbox->first_record = offsetof(keyon_engine, instances) - offsetof(keyon_engine, mailbox);
+    mailbox->record_stride = sizeof(keyon_instance);
+}
+
+static void publish_outcome(keyon_engine *engine, keyon_handle handle, uint32_t outcome)
+{
+    engine->mailbox.outcomes[handle % KEYON_OUTCOMES] = handle << KEYON_OUTCOME_BITS | outcome;
+}
+
+keyon_instance *keyon_instance_find(keyon_engine *engine, keyon_handle handle)
+{
+    if (keyon_is_port(handle))
+        handle = engine->mailbox.port_handles[handle - KEYON_PORT(0)];
+    if (handle < KEYON_FIRST_HANDLE)
+        return NULL;
+    keyon_instance *first = engine->instances, *end = first + KEYON_MOST_INSTANCES;
+    uint32_t outcome = keyon_opaque(engine->mailbox.outcomes[handle % KEYON_OUTCOMES]);
+    if (keyon_outcome_is_for(outcome, handle)) {
+        if (!(outcome & KEYON_OUTCOME_LIVE))
+            return NULL;
+        first += outcome % KEYON_OUTCOME_LIVE;
+    }
+    for (; first < end; first++) {
+        if (first->record.handle == handle)
+            return first;
+    }
+    return NULL;
+}
+
+static void cut_voices(keyon_engine *engine, keyon_instance *instance)
+{
+    // Only an instance that does its own following can hold voices that it does not list.
+    keyon_voice **listed = instance->voices;
+    uint32_t count = listed[0] ? 1 + (listed[1] != NULL) : KEYON_MOST_VOICES;
+    for (uint32_t i = 0; i < count; i++) {
+        keyon_voice *voice = listed[0] ? listed[i] : &engine->voices[i];
+        if (voice->owner == instance)
+            keyon_voice_release(engine, voice, KEYON_RELEASE_CUT);
+    }
+}
+
+static void free_instance(keyon_engine *engine, keyon_instance *instance)
+{
+    cut_voices(engine, instance);
+    instance->record.handle = KEYON_NO_HANDLE;
+    instance->moving = 0;
+    instance->next_free = engine->free_instances;
+    engine->free_instances = instance;
+}
+
+void keyon_instance_finish(keyon_engine *engine, keyon_instance *instance, keyon_state outcome)
+{
+    publish_outcome(engine, instance->record.handle, outcome);
+    engine->mailbox.counters.steals += outcome == KEYON_STOLEN;
+    if (instance->record.state == KEYON_PLAYING)
+        keyon_bus_count_playing(engine, instance->bus, -1);
+    free_instance(engine, instance);
+    if (instance->player->finished)
+        instance->player->finished(instance->player, engine, instance);
+}
+
+bool keyon_instance_claim(keyon_engine *engine, keyon_instance *instance,
+                          const keyon_sample *sample)
+{
+    bool may_steal = !(instance->flags & KEYON_SPARE_VOICES);
+    bool is_stereo = sample->channels == 2;
+    if (is_stereo &&
+        !keyon_voices_prepare_pair(engine, KEYON_POOL_EFFECTS, instance->priority, may_steal))
+        return false;
+    keyon_voice *first = NULL;
+    for (uint32_t channel = 0; channel < sample->channels; channel++) {
+        keyon_voice *voice = keyon_voice_claim(engine, instance, KEYON_POOL_EFFECTS,
+                                               instance->priority, may_steal, first);
+        if (!voice)
+            return false;
+        instance->voices[channel] = voice;
+        voice->sample = sample;
+        voice->channel = channel;
+        voice->partner = first;
+        if (first)
+            first->partner = voice;
+        first = voice;
+    }
+    return true;
+}
+
+static uint32_t count_passes(const keyon_sound *sound, uint32_t mode, uint32_t count)
+{
+    if (mode == KEYON_LOOPS_REPLACE)
+        return count;
+    if (!sound->passes)
+        return 0;
+    uint32_t passes = mode == KEYON_LOOPS_ADD ? sound->passes + count : sound->passes * count;
+    return keyon_clamp(passes, 1, KEYON_MOST_PASSES);
+}
+
+// At the sound's limit, the new instance takes the place of the lowest and then the oldest.
+static bool make_room_within_limit(keyon_engine *engine, const keyon_instance *newcomer)
+{
+    uint32_t count = 0;
+    keyon_instance *weakest = NULL;
+    for (uint32_t i = 0; newcomer->sound->limit && i < KEYON_MOST_INSTANCES; i++) {
+        keyon_instance *other = &engine->instances[i];
+        if (!other->record.handle || other->record.sound != newcomer->record.sound)
+            continue;
+        count++;
+        if (!weakest || other->priority < weakest->priority ||
+            (other->priority == weakest->priority &&
+             keyon_is_before(other->record.handle, weakest->record.handle)))
+            weakest = other;
+    }
+    if (!weakest || count < newcomer->sound->limit)
+        return true;
+    if (weakest->priority > newcomer->priority || weakest->priority == KEYON_PROTECTED ||
+        newcomer->flags & KEYON_SPARE_VOICES)
+        return false;
+    keyon_instance_finish(engine, weakest, KEYON_STOLEN);
+    return true;
+}
+
+static int32_t vary(keyon_engine *engine, uint32_t most)
+{
+    return most ? (int32_t)keyon_engine_random(engine, 2 * most + 1) - (int32_t)most : 0;
+}
+
+// Sets the starting properties. On a port those are the port's, so the options' volume, pitch and
+// speed go into the sound itself, where later changes to the port leave them alone.
+static void apply_options(keyon_engine *engine, keyon_instance *instance, const int32_t *values)
+{
+    int32_t *properties = instance->record.properties;
+    int32_t volume = values[KEYON_PLAY_VOLUME] + KEYON_UNITY;
+    int32_t speed = values[KEYON_PLAY_SPEED] + KEYON_UNITY;
+    int32_t pitch = vary(engine, instance->sound->vary_pitch);
+    uint32_t gain = keyon_transpose(instance->own_gain, vary(engine, instance->sound->vary_volume));
+    gain = keyon_min(gain, KEYON_MOST_GAIN);
+    if (instance->port) {
+        gain = keyon_scale(gain, volume);
+        pitch += values[KEYON_PLAY_PITCH];
+    } else {
+        properties[KEYON_VOLUME] = volume;
+        properties[KEYON_PITCH] = values[KEYON_PLAY_PITCH];
+        properties[KEYON_SPEED] = speed;
+        speed = KEYON_UNITY;
+    }
+    uint32_t rate = keyon_scale_wide(keyon_transpose(instance->base_rate, pitch), speed);
+    instance->base_rate = keyon_min(rate, KEYON_MOST_RATE);
+    instance->gain = instance->own_gain = gain;
+
+    int32_t pan = properties[KEYON_PAN] + instance->sound->pan + values[KEYON_PLAY_PAN];
+    properties[KEYON_PAN] = keyon_clamp(pan, KEYON_LEFT, KEYON_RIGHT);
+    for (uint32_t property = KEYON_SEND; property < KEYON_PROPERTY_COUNT; property++)
+        keyon_instance_set_send(engine, instance, property, properties[property]);
+    keyon_instance_touch(engine, instance);
+    if (values[KEYON_PLAY_FADE_MS])
+        keyon_instance_fade(engine, instance, KEYON_PRESENCE, 0, KEYON_UNITY,
+                            values[KEYON_PLAY_FADE_MS]);
+}
+
+static keyon_instance *new_instance(keyon_engine *engine, const keyon_bank *bank,
+                                    const keyon_sound *sound, const int32_t *values)
+{
+    keyon_instance *instance = engine->free_instances;
+    engine->free_instances = instance->next_free;
+    keyon_zero(&instance->record, sizeof instance->record);
+    instance->record.sound = sound->id;
+    instance->voices[0] = instance->voices[1] = NULL;
+    instance->bus = &engine->buses[sound->bus];
+    instance->is_stopping = false;
+    instance->port = values[KEYON_PLAY_PORT];
+    instance->own_gain = KEYON_UNITY;
+    instance->base_rate = 1 << KEYON_RATE_BITS;
+    instance->priority =
+        values[KEYON_PLAY_PRIORITY] ? values[KEYON_PLAY_PRIORITY] - 1u : sound->priority;
+    instance->flags = values[KEYON_PLAY_FLAGS] | sound->flags;
+    instance->passes =
+        count_passes(sound, values[KEYON_PLAY_LOOP_MODE], values[KEYON_PLAY_LOOP_COUNT]);
+    instance->sound = sound;
+    instance->bank = bank;
+    instance->player = engine->players[sound->kind];
+    instance->player_state = NULL;
+    const int32_t *properties =
+        instance->port ? engine->port_properties[instance->port - 1] : KEYON_DEFAULT_PROPERTIES;
+    keyon_copy_words((uint32_t *)instance->record.properties, (const uint32_t *)properties,
+                     KEYON_PROPERTY_COUNT);
+    return instance;
+}
+
+static void clear_port(keyon_engine *engine, uint32_t port, keyon_handle newcomer)
+{
+    keyon_instance *previous = keyon_instance_find(engine, KEYON_PORT(port - 1));
+    if (previous) {
+        engine->chosen_voices[0] = previous->voices[0];
+        engine->chosen_voices[1] = previous->voices[1];
+        keyon_instance_finish(engine, previous, KEYON_ENDED);
+    }
+    engine->mailbox.port_handles[port - 1] = newcomer;
+}
+
+static uint32_t start_sound(keyon_engine *engine, const keyon_bank *bank, const keyon_sound *sound,
+                            const keyon_command *command)
+{
+    const int32_t *values = command->values;
+    if (values[KEYON_PLAY_PORT])
+        clear_port(engine, values[KEYON_PLAY_PORT], command->handle);
+    keyon_instance *instance = engine->free_instances && engine->players[sound->kind]
+                                   ? new_instance(engine, bank, sound, values)
+                                   : NULL;
+    bool has_started = instance && make_room_within_limit(engine, instance) &&
+                       instance->player->start(instance->player, engine, instance);
+    engine->chosen_voices[0] = engine->chosen_voices[1] = NULL;
+    if (!has_started) {
+        if (instance)
+            free_instance(engine, instance);
+        engine->mailbox.counters.refusals++;
+        return KEYON_REFUSED;
+    }
+    instance->record.state = KEYON_PLAYING;
+    instance->record.handle = command->handle;
+    keyon_bus_count_playing(engine, instance->bus, 1);
+    apply_options(engine, instance, values);
+    keyon_instance_set_paused(engine, instance, instance->flags & KEYON_START_PAUSED);
+    return KEYON_OUTCOME_LIVE | instance->index;
+}
+
+void keyon_instance_play(keyon_engine *engine, const keyon_command *command)
+{
+    const keyon_bank *bank = NULL;
+    const keyon_sound *sound = NULL;
+    for (uint32_t slot = 0; !sound && slot < KEYON_MOST_LOADED_BANKS; slot++) {
+        bank = engine->banks[slot];
+        sound = bank ? keyon_bank_find_sound(bank, command->values[KEYON_PLAY_SOUND]) : NULL;
+    }
+    engine->mailbox.counters.missing_sounds += !sound;
+    publish_outcome(engine, command->handle,
+                    sound ? start_sound(engine, bank, sound, command) : KEYON_REFUSED);
+    // The client reads this first, so it must not be seen before the outcome.
+    __asm__ volatile("" ::: "memory");
+    engine->mailbox.newest_handle = command->handle;
+}
+
+void keyon_instance_stop(keyon_engine *engine, keyon_instance *instance, uint32_t fade_ms)
+{
+    keyon_voice **voices = instance->voices;
+    bool is_unheard = instance->record.state == KEYON_PAUSED ||
+                      (voices[0] && !fade_ms && !keyon_voice_is_started(voices[0]));
+    if (is_unheard) {
+        keyon_instance_finish(engine, instance, KEYON_ENDED);
+    } else if (fade_ms) {
+        int32_t presence = KEYON_UNITY;
+        keyon_line *line = &instance->lines[KEYON_PRESENCE];
+        if (instance->moving & 1 << KEYON_PRESENCE)
+            keyon_line_follow(line, engine->now_ms, &presence);
+        keyon_instance_fade(engine, instance, KEYON_PRESENCE, presence, 0, fade_ms);
+    } else if (instance->player->stop) {
+        instance->is_stopping = true;
+        instance->player->stop(instance->player, engine, instance);
+    } else if (voices[0]) {
+        instance->is_stopping = true;
+        keyon_voice_release(engine, voices[0], KEYON_RELEASE_NATURAL);
+        if (voices[1])
+            keyon_voice_release(engine, voices[1], KEYON_RELEASE_NATURAL);
+    } else {
+        keyon_instance_finish(engine, instance, KEYON_ENDED);
+    }
+}
+
+void keyon_instance_set_paused(keyon_engine *engine, keyon_instance *instance, bool paused)
+{
+    uint32_t state = paused ? KEYON_PAUSED : KEYON_PLAYING;
+    // A sound in its release is left to die away.
+    if (instance->record.state == state || instance->is_stopping)
+        return;
+    instance->record.state = state;
+    keyon_bus_count_playing(engine, instance->bus, paused ? -1 : 1);
+    if (instance->player->set_paused) {
+        instance->player->set_paused(instance->player, engine, instance);
+        return;
+    }
+    for (uint32_t i = 0; i < 2 && instance->voices[i]; i++)
+        keyon_voice_set_paused(engine, instance->voices[i], paused);
+}
+
+void keyon_instance_set_loops(keyon_engine *engine, keyon_instance *instance, uint32_t mode,
+                              uint32_t count)
+{
+    instance->passes = count_passes(instance->sound, mode, count);
+    if (instance->player->set_passes) {
+        instance->player->set_passes(instance->player, engine, instance);
+        return;
+    }
+    for (uint32_t i = 0; i < 2 && instance->voices[i]; i++) {
+        keyon_voice *voice = instance->voices[i];
+        voice->passes = instance->passes;
+        if (keyon_voice_is_started(voice))
+            KEYON_CHIP(engine)->set_passes(engine, voice);
+    }
+}

@@ -1,0 +1,106 @@
+// On the PlayStation the engine shares the game's CPU, and runs within keyon_tick().
+#include "ps1/ps1.h"
+
+_Static_assert(sizeof(keyon_ps1) <= KEYON_LINK_STATE_BYTES, "KEYON_STATE_BYTES is too small");
+
+#define BLOCK_HEADER(filter, flags) ((filter) << 4 | (flags) << 8)
+
+// First the parking block, which mutes a voice and holds it, as SDKs expect at this address. Then
+// the run-out: with no data, filter 1 lets a loop's last sample sink to zero without a click.
+static const uint32_t SILENT_BLOCKS[KEYON_BANK_UNIT_WORDS] = {
+    [0] = BLOCK_HEADER(0, KEYON_SPU_FLAG_LOOP_START | KEYON_SPU_FLAG_END),
+    [4] = BLOCK_HEADER(1, 0),
+    [8] = BLOCK_HEADER(1, 0),
+    [12] = BLOCK_HEADER(1, KEYON_SPU_FLAG_END),
+};
+
+static keyon_result open_link(keyon_client *client)
+{
+    keyon_ps1 *ps1 = keyon_ps1_of_client(client);
+    keyon_zero(ps1, offsetof(keyon_ps1, engine));
+    ps1->bus = client->config.link_context;
+    keyon_engine_init(&ps1->engine, &KEYON_PS1_CHIP, client->config.tables);
+    client->mailbox = &ps1->engine.mailbox;
+
+    keyon_spu_write(ps1, KEYON_SPU_TRANSFER_TYPE, KEYON_SPU_TRANSFER_NORMAL);
+    keyon_spu_change_control(ps1, 0, KEYON_SPU_CONTROL_ENABLE | KEYON_SPU_CONTROL_UNMUTE);
+    keyon_spu_write(ps1, KEYON_SPU_MAIN_LEFT, KEYON_SPU_FULL_VOLUME);
+    keyon_spu_write(ps1, KEYON_SPU_MAIN_RIGHT, KEYON_SPU_FULL_VOLUME);
+    return keyon_ps1_upload(client, KEYON_PS1_PARKING, SILENT_BLOCKS, sizeof SILENT_BLOCKS)
+               ? KEYON_OK
+               : KEYON_ERROR_HARDWARE;
+}
+
+static void close_link(keyon_client *client)
+{
+    keyon_ps1 *ps1 = keyon_ps1_of_client(client);
+    keyon_ps1_park(ps1, ps1->owned);
+    keyon_spu_write_owned(ps1, KEYON_SPU_REVERBERANT, 0);
+    keyon_ps1_set_reverb(ps1, NULL);
+    // With no banks and no voices, later calls come to nothing.
+    ps1->owned = 0;
+    keyon_engine_init(&ps1->engine, &KEYON_PS1_CHIP, NULL);
+    ps1->engine.mailbox.queue.written = ps1->engine.mailbox.queue.taken = client->queue_written;
+    ps1->engine.mailbox.newest_handle = client->newest_handle;
+}
+
+KEYON_OUT_OF_LINE static void tick_engine(keyon_client *client, uint32_t elapsed_us)
+{
+    keyon_ps1 *ps1 = keyon_ps1_of_client(client);
+    uint32_t lock = keyon_lock(client);
+    ps1->is_awake = keyon_engine_tick(&ps1->engine, elapsed_us);
+    keyon_unlock(client, lock);
+}
+
+KEYON_INLINE void tick_link(keyon_client *client, uint32_t elapsed_us)
+{
+    keyon_ps1 *ps1 = keyon_ps1_of_client(client);
+    ps1->clock_us += elapsed_us;
+    if (ps1->is_awake)
+        tick_engine(client, elapsed_us);
+}
+
+static bool sync_link(keyon_client *client)
+{
+    uint32_t lock = keyon_lock(client);
+    keyon_engine_run_commands(&keyon_ps1_of_client(client)->engine);
+    keyon_unlock(client, lock);
+    return true;
+}
+
+static void read_words(keyon_client *client, uint32_t *to, const volatile void *from,
+                       uint32_t count)
+{
+    (void)client;
+    keyon_copy_words(to, (const uint32_t *)from, count);
+}
+
+static void write_words(keyon_client *client, volatile void *to, const uint32_t *from,
+                        uint32_t count)
+{
+    keyon_copy_words((uint32_t *)to, from, count);
+    keyon_ps1_of_client(client)->is_awake = true;
+}
+
+static void refresh_record(keyon_client *client, uint32_t record)
+{
+    keyon_ps1 *ps1 = keyon_ps1_of_client(client);
+    const keyon_voice *voice = ps1->engine.instances[record].voices[0];
+    if (voice && voice->progress && keyon_voice_is_started(voice))
+        *voice->progress = keyon_ps1_progress(ps1, voice->index);
+}
+
+const keyon_link KEYON_PS1_LINK = {
+    .target = KEYON_TARGET_PS1,
+    .sample_words = KEYON_WORDS_OF(keyon_sample) + KEYON_WORDS_OF(keyon_ps1_sample),
+    .sound_ram_start = KEYON_PS1_FIRST_FREE,
+    .sound_ram_end = KEYON_SPU_RAM_BYTES,
+    .open = open_link,
+    .close = close_link,
+    .tick = tick_link,
+    .sync = sync_link,
+    .read = read_words,
+    .write = write_words,
+    .refresh = refresh_record,
+    .upload = keyon_ps1_upload,
+};

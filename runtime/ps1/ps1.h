@@ -1,0 +1,95 @@
+// The PlayStation: the SPU back end, and the link to an engine on the game's own CPU.
+#pragma once
+
+#include "client/client.h"
+#include "engine/engine.h"
+#include "ps1/bus.h"
+#include "ps1/format.h"
+
+// What the back end knows of a voice. It copies what it needs, as a cut voice's bank may be gone.
+typedef struct keyon_ps1_voice {
+    uint32_t left, right, pitch; // as last written
+    // No register gives the position, so it is reckoned: origin + pitch * clock_us.
+    uint64_t origin;
+    uint32_t repeat, adsr;
+    uint32_t loop_start, loop_end, frames, first_frame;
+    uint32_t deadline_us; // for the check that is due: after its key-on, or after its cut
+    uint32_t retries;
+} keyon_ps1_voice;
+
+typedef struct keyon_ps1 {
+    uint32_t is_awake; // a tick has more to do than keep time
+    uint64_t clock_us;
+    keyon_spu_bus *bus;
+
+    // A bit for each voice:
+    uint32_t owned;
+    uint32_t to_start, to_park;      // at the end of this tick
+    uint32_t unconfirmed;            // keyed on, and not yet seen to sound
+    uint32_t one_shots;              // which end at their end flag
+    uint32_t counted;                // loops that have yet to be steered out
+    uint32_t steered_out, keyed_off; // which end when their envelope reaches zero
+    uint32_t cut;                    // keyed off, and expected to be silent at once
+    uint32_t paused;
+    uint32_t written, unverified; // level and pitch, in this tick and in earlier ones
+    uint32_t reverberant, sends_changed;
+    bool has_reverb;
+
+    keyon_ps1_voice voices[KEYON_SPU_VOICES];
+    keyon_engine engine;
+} keyon_ps1;
+
+KEYON_INLINE keyon_ps1 *keyon_ps1_of_engine(keyon_engine *engine)
+{
+    return (keyon_ps1 *)((char *)engine - offsetof(keyon_ps1, engine));
+}
+
+KEYON_INLINE keyon_ps1 *keyon_ps1_of_client(keyon_client *client)
+{
+    return keyon_link_state(client);
+}
+
+KEYON_INLINE uint32_t keyon_spu_read(const keyon_ps1 *ps1, uint32_t offset)
+{
+    return keyon_spu_bus_read(ps1->bus, offset);
+}
+
+KEYON_INLINE void keyon_spu_write(const keyon_ps1 *ps1, uint32_t offset, uint32_t value)
+{
+    keyon_spu_bus_write(ps1->bus, offset, value);
+}
+
+// On a console these are the only chip and the only link.
+#ifdef KEYON_CONSOLE
+#define KEYON_PS1_CHIP KEYON_CONSOLE_CHIP
+#define KEYON_PS1_LINK KEYON_CONSOLE_LINK
+#else
+extern const keyon_chip KEYON_PS1_CHIP;
+// Its link_context is a keyon_spu_bus.
+extern const keyon_link KEYON_PS1_LINK;
+#endif
+
+// ---- access.c ----
+
+// Consoles are known to lose writes, so this reads back and tries again.
+void keyon_spu_write_checked(keyon_ps1 *ps1, uint32_t offset, uint32_t value);
+// Writes the halves of a bit-per-voice register that have any bit set.
+void keyon_spu_write_keys(keyon_ps1 *ps1, uint32_t offset, uint32_t voices);
+// Sets the owned voices' bits to those in `voices`, and leaves the game's as they are.
+void keyon_spu_write_owned(keyon_ps1 *ps1, uint32_t offset, uint32_t voices);
+void keyon_spu_change_control(keyon_ps1 *ps1, uint32_t clear, uint32_t set);
+
+// ---- transfer.c ----
+
+bool keyon_ps1_upload(keyon_client *client, uint32_t address, const uint32_t *data, uint32_t bytes);
+
+// ---- voices.c ----
+
+// Silences the voices and leaves them reading the parking block.
+void keyon_ps1_park(keyon_ps1 *ps1, uint32_t voices);
+keyon_progress keyon_ps1_progress(const keyon_ps1 *ps1, uint32_t index);
+
+// ---- reverb.c ----
+
+// `reverb` is NULL to turn it off, if the driver had turned it on.
+void keyon_ps1_set_reverb(keyon_ps1 *ps1, const keyon_ps1_reverb *reverb);

@@ -1,0 +1,60 @@
+// Uploads to sound RAM by DMA. Every wait has a bound, and one that runs out is counted.
+#include "ps1/ps1.h"
+
+// In reads of a register, which take about 20 cycles each.
+enum {
+    STATUS_READS = 400, // ten samples, where the chip should need one
+    FIFO_READS = 64,    // twice what the FIFO needs to drain
+    DMA_READS_PER_BYTE = 8,
+};
+
+static void wait_for_status(keyon_ps1 *ps1, uint32_t mask, uint32_t wanted)
+{
+    for (uint32_t reads = 0; reads < STATUS_READS; reads++) {
+        if ((keyon_spu_read(ps1, KEYON_SPU_STATUS) & mask) == wanted)
+            return;
+    }
+    // By now the chip has had time enough, whatever its status says.
+    ps1->engine.mailbox.counters.hardware_timeouts++;
+}
+
+static void set_transfer_mode(keyon_ps1 *ps1, uint32_t mode)
+{
+    keyon_spu_change_control(ps1, KEYON_SPU_CONTROL_TRANSFER, mode);
+    wait_for_status(ps1, KEYON_SPU_CONTROL_TRANSFER, mode);
+}
+
+static bool wait_for_dma(keyon_ps1 *ps1, uint32_t bytes)
+{
+    for (uint32_t reads = STATUS_READS + DMA_READS_PER_BYTE * bytes; reads; reads--) {
+        if (!keyon_spu_bus_dma_is_running(ps1->bus))
+            return true;
+    }
+    keyon_spu_bus_stop_dma(ps1->bus);
+    ps1->engine.mailbox.counters.hardware_timeouts++;
+    return false;
+}
+
+// The FIFO still holds data when the DMA ends, and a console's busy bit can rise late.
+static void wait_for_fifo(keyon_ps1 *ps1)
+{
+    for (uint32_t reads = 0; reads < FIFO_READS; reads++) {
+        if (keyon_spu_read(ps1, KEYON_SPU_STATUS) & KEYON_SPU_STATUS_BUSY) {
+            ps1->engine.mailbox.counters.hardware_delays += reads != 0;
+            wait_for_status(ps1, KEYON_SPU_STATUS_BUSY, 0);
+            return;
+        }
+    }
+}
+
+bool keyon_ps1_upload(keyon_client *client, uint32_t address, const uint32_t *data, uint32_t bytes)
+{
+    keyon_ps1 *ps1 = keyon_ps1_of_client(client);
+    set_transfer_mode(ps1, 0);
+    keyon_spu_write(ps1, KEYON_SPU_TRANSFER_ADDRESS, address / KEYON_SPU_ADDRESS_UNIT);
+    set_transfer_mode(ps1, KEYON_SPU_CONTROL_DMA_WRITE);
+    keyon_spu_bus_start_dma(ps1->bus, data, bytes);
+    bool has_arrived = wait_for_dma(ps1, bytes);
+    wait_for_fifo(ps1);
+    return has_arrived;
+}

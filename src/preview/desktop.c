@@ -1,0 +1,31 @@
+#include "preview/desktop.h"
+
+#include "ps1/ps1.h"
+
+typedef struct desktop_state {
+    keyon_ps1 driver;
+    spu_board board;
+} desktop_state;
+
+_Static_assert(sizeof(desktop_state) <= KEYON_LINK_STATE_BYTES, "KEYON_STATE_BYTES is too small");
+
+spu_board *desktop_board(keyon *audio)
+{
+    return &((desktop_state *)keyon_link_state(keyon_client_of(audio)))->board;
+}
+
+void keyon_use_desktop_link(keyon_client *client)
+{
+    spu_board *board = desktop_board((keyon *)client);
+    spu_board_reset(board, SPU_ROUND_CONSOLE);
+    client->config.link = &KEYON_PS1_LINK;
+    client->config.link_context = board;
+}
+
+void keyon_render(keyon *audio, int16_t *samples, uint32_t frames)
+{
+    keyon_client *client = keyon_client_of(audio);
+    uint32_t lock = keyon_lock(client);
+    spu_board_render(desktop_board(audio), samples, frames);
+    keyon_unlock(client, lock);
+}

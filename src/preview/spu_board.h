@@ -1,0 +1,18 @@
+// The SPU model as the PlayStation driver's bus sees it.
+#pragma once
+
+#include "chips/spu.h"
+#include "preview/machine.h"
+#include "ps1/bus.h"
+
+typedef struct spu_board {
+    keyon_spu_bus bus;
+    machine_trace trace;
+    uint32_t accesses; // reads and writes so far
+    bool dma_hangs;    // a fault to inject
+    spu_chip chip;
+} spu_board;
+
+void spu_board_reset(spu_board *board, spu_rounding rounding);
+// Renders all of `frames`, for a caller with no IRQ to handle.
+void spu_board_render(spu_board *board, int16_t *samples, uint32_t frames);
