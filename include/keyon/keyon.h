@@ -26,7 +26,7 @@ extern "C" {
 #ifndef KEYON_CONSOLE
 #define KEYON_STATE_BYTES (3328 * 1024) /* it holds a model of the chip: too much for a stack */
 #elif defined(__mips__)
-#define KEYON_STATE_BYTES (15 * 1024)
+#define KEYON_STATE_BYTES (16 * 1024)
 #else
 #define KEYON_STATE_BYTES (3 * 1024)
 #endif
