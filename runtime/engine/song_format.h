@@ -1,4 +1,4 @@
-// A compiled song. Little-endian, and aligned to four bytes: the header, patches, tones, events.
+// A compiled song, which is its sound's data in the bank: the header, patches, tones and events.
 //
 // The compiler has applied every program, controller, pedal and tracker effect, and has put each
 // note in a numbered slot that is free for as long as it sounds. So the player keeps no channels.
@@ -14,17 +14,19 @@ enum {
     SONG_MOST_PATCHES = 1 << SONG_PATCH_BITS,
     SONG_FULL_LEVEL = 255, // amplitude is the square of the level
     SONG_CENTRE = 128,
-    SONG_BEAT_BITS = 8, // a position is bar << SONG_BEAT_BITS | beat, both counting from 1
+    SONG_OCTAVE_BITS = 10, // pitch is in 1,024ths of an octave
+    SONG_BEAT_BITS = 8,    // a place is bar << SONG_BEAT_BITS | beat, both counting from 1
     SONG_TICK_FRACTION_BITS = 14,
-    SONG_VIBRATO_TIME_SHIFT = 10, // vibrato counts time in units of 1,024 us...
-    SONG_VIBRATO_PHASE_BITS = 16, // ...and a cycle in this many bits
+    SONG_TIME_SHIFT = 6,          // times are in units of 64 us
+    SONG_VIBRATO_PHASE_BITS = 20, // in a cycle
 };
 
 typedef struct song_header {
-    uint32_t patch_count, tone_count, event_bytes;
-    uint32_t slot_count;
-    uint32_t loop_offset;   // in the events
-    uint32_t loop_position; // the position just before the loop
+    uint32_t gain; // of a note at SONG_FULL_LEVEL
+    uint32_t patch_count, tone_count, slot_count;
+    uint32_t loop_offset; // in the events
+    uint32_t loop_time;
+    uint32_t loop_place; // of the last beat before the loop
     uint32_t waits[SONG_COMMON_WAITS];
 } song_header;
 
@@ -36,24 +38,25 @@ typedef struct song_patch {
 } song_patch;
 
 typedef struct song_tone {
-    int32_t cents_and_patch; // cents << SONG_PATCH_BITS | patch
-    unsigned char pan, track, reverb, vibrato_cents;
+    int32_t pitch_and_patch; // pitch << SONG_PATCH_BITS | patch
+    unsigned char pan, track, reverb, vibrato;
 } song_tone;
 
-// An event is one of these bytes and its operands. A `number` has seven bits to a byte, the lowest
-// first, with the top bit set in all but the last.
+// An event is one of these bytes and its operands. A `number` has seven bits to a byte, the highest
+// first, with the top bit set in all but the last. A word of zeros follows the last event.
 enum {
     SONG_SLOT_MASK = SONG_MOST_SLOTS - 1,
     SONG_NOTE = 0x00,        // + slot; number: tone; byte: level
     SONG_RELEASE = 0x40,     // + slot
-    SONG_CUT = 0x80,         // + slot: silences it and gives up its voice
+    SONG_FREE = 0x80,        // + slot: silences it and gives up its voice
     SONG_COMMON_WAIT = 0xC0, // + index into the header's waits
 
     // A byte with the slot, then:
     SONG_LEVEL = 0xE0, // byte
     SONG_PAN,          // byte
-    SONG_BEND,         // number: twice the change in cents, or its complement if it is negative
-    SONG_VIBRATO,      // byte: cents
+    SONG_BEND,         // number: twice the change in pitch, complemented if it is negative
+    SONG_VIBRATO,      // byte: the depth, as a pitch
+    SONG_DAMP,         // nothing: silences it, and keeps its voice for a note that comes soon
     SONG_MOVE,         // byte: a spare slot, in which the note rings on after the jump back
 
     SONG_WAIT,  // number: ticks

@@ -30,6 +30,7 @@ typedef struct keyon_ps1 {
     uint32_t counted;                // loops that have yet to be steered out
     uint32_t steered_out, keyed_off; // which end when their envelope reaches zero
     uint32_t cut;                    // keyed off, and expected to be silent at once
+    uint32_t notes_off;              // a song's, to be keyed off in this tick and not watched
     uint32_t paused;
     uint32_t written, unverified; // level and pitch, in this tick and in earlier ones
     uint32_t reverberant, sends_changed;
@@ -57,6 +58,22 @@ KEYON_INLINE uint32_t keyon_spu_read(const keyon_ps1 *ps1, uint32_t offset)
 KEYON_INLINE void keyon_spu_write(const keyon_ps1 *ps1, uint32_t offset, uint32_t value)
 {
     keyon_spu_bus_write(ps1->bus, offset, value);
+}
+
+typedef struct keyon_spu_levels {
+    uint32_t left, right, pitch;
+} keyon_spu_levels;
+
+KEYON_INLINE keyon_spu_levels keyon_spu_levels_of(const keyon_voice *voice)
+{
+    enum { RATE_TO_PITCH_SHIFT = KEYON_RATE_BITS - KEYON_SPU_PITCH_BITS };
+    uint32_t left = keyon_min(voice->level, KEYON_SPU_FULL_VOLUME), right = left;
+    if (voice->pan > 0)
+        left = keyon_scale(left, KEYON_UNITY - voice->pan);
+    else
+        right = keyon_scale(right, KEYON_UNITY + voice->pan);
+    uint32_t pitch = (voice->rate + (1 << (RATE_TO_PITCH_SHIFT - 1))) >> RATE_TO_PITCH_SHIFT;
+    return (keyon_spu_levels){left, right, keyon_min(pitch, KEYON_SPU_MOST_PITCH)};
 }
 
 // On a console these are the only chip and the only link.

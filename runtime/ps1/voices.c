@@ -7,7 +7,6 @@ enum {
     PARKING_REGISTER = KEYON_PS1_PARKING / KEYON_SPU_ADDRESS_UNIT,
     MOST_KEY_ON_RETRIES = 3,
     CUT_TIMEOUT_US = 200000,
-    RATE_TO_PITCH_SHIFT = KEYON_RATE_BITS - KEYON_SPU_PITCH_BITS,
     DECLICK_RATE = KEYON_SPU_DECLICK_SHIFT << 2,
 };
 
@@ -86,14 +85,8 @@ KEYON_INLINE void update_voice(keyon_engine *engine, keyon_voice *voice)
     if (voice->is_paused)
         return;
     uint32_t index = voice->index;
-    uint32_t left = keyon_min(voice->level, KEYON_SPU_FULL_VOLUME), right = left;
-    if (voice->pan > 0)
-        left = keyon_scale(left, KEYON_UNITY - voice->pan);
-    else
-        right = keyon_scale(right, KEYON_UNITY + voice->pan);
-    uint32_t pitch = (voice->rate + (1 << (RATE_TO_PITCH_SHIFT - 1))) >> RATE_TO_PITCH_SHIFT;
-    pitch = keyon_min(pitch, KEYON_SPU_MOST_PITCH);
-
+    keyon_spu_levels levels = keyon_spu_levels_of(voice);
+    uint32_t left = levels.left, right = levels.right, pitch = levels.pitch;
     keyon_ps1_voice *state = &ps1->voices[index];
     state->left = left;
     state->right = right;
@@ -368,8 +361,8 @@ static bool commit_voices(keyon_engine *engine)
 
     // Repeated until the voice is silent, in case one is lost.
     uint32_t starting = ps1->to_start & ~ps1->keyed_off, parking = ps1->to_park & ~starting;
-    if (ps1->keyed_off)
-        keyon_spu_write_keys(ps1, KEYON_SPU_KEY_OFF, ps1->keyed_off);
+    if (ps1->keyed_off | ps1->notes_off)
+        keyon_spu_write_keys(ps1, KEYON_SPU_KEY_OFF, ps1->keyed_off | ps1->notes_off);
     if (starting | parking) {
         aim_at_parking(ps1, parking);
         keyon_spu_write_keys(ps1, KEYON_SPU_KEY_ON, starting | parking);
@@ -380,7 +373,7 @@ static bool commit_voices(keyon_engine *engine)
         state->deadline_us = (uint32_t)ps1->clock_us + KEY_ON_SETTLE_US;
     }
     ps1->unconfirmed |= starting;
-    ps1->to_start = ps1->to_park = 0;
+    ps1->to_start = ps1->to_park = ps1->notes_off = 0;
     uint32_t running_out = ps1->one_shots | ps1->counted | ps1->steered_out | ps1->keyed_off;
     return ps1->unverified | ps1->unconfirmed | (running_out & ~ps1->paused);
 }

@@ -1,5 +1,7 @@
 #include "songs/envelope.h"
 
+#include "chips/aica.h"
+
 #include <glib.h>
 #include <math.h>
 #include <stdbool.h>
@@ -261,41 +263,29 @@ uint32_t envelope_for_spu(const envelope *shape, double span)
     return attack << SPU_ATTACK_SHIFT | fit_decay(&chip, shape, span) | fit_release(&chip, shape);
 }
 
-enum {
-    AICA_FASTEST_RATE = 31,
-    AICA_DECAY1_SHIFT = 6,
-    AICA_DECAY2_SHIFT = 11,
-    AICA_RELEASE_SHIFT = 16,
-    AICA_LEVEL_SHIFT = 21,
-    AICA_NO_KEY_SCALING = 15 << 26,
-};
-
-// Times halve every two rates, and the one between takes two thirds as long.
-static double aica_seconds(double at_rate_one, int rate)
-{
-    return ldexp(at_rate_one * 1.5, -(rate / 2)) * (rate & 1 ? 2.0 / 3 : 1);
-}
-
+// With key scaling off, the chip doubles the rate in its register.
 static double aica_attack_seconds(int rate)
 {
-    return rate == AICA_FASTEST_RATE ? 1 / CHIP_RATE : aica_seconds(8.1, rate);
+    return fmax(aica_attack_microseconds(2 * (uint32_t)rate) / 1e6, 1 / CHIP_RATE);
 }
 
 uint32_t envelope_for_aica(const envelope *shape, double span)
 {
-    static const double SLOWEST_FALL = 118, LEVEL_DB = 3;
+    static const double LEVEL_DB = 3;
+    enum { SECOND_REGISTER = 16 };
     generator chip = {0};
     add_curve(&chip.second, INFINITY, 0, 0);
-    for (uint32_t rate = 1; rate <= AICA_FASTEST_RATE; rate++) {
-        double time_constant = aica_seconds(SLOWEST_FALL, (int)rate) * 20 / (RANGE_DB * G_LN10);
+    for (uint32_t rate = 1; rate <= AICA_RATE_FASTEST; rate++) {
+        double time_constant = aica_decay_microseconds(2 * rate) / 1e6 * 20 / (RANGE_DB * G_LN10);
         add_curve(&chip.first, time_constant, 0, rate << AICA_DECAY1_SHIFT);
         add_curve(&chip.second, time_constant, 0, rate << AICA_DECAY2_SHIFT);
-        add_curve(&chip.release, time_constant, 0, rate << AICA_RELEASE_SHIFT);
+        add_curve(&chip.release, time_constant, 0, rate << SECOND_REGISTER);
     }
     for (uint32_t level = 0; level < MOST_KNEES; level++, chip.knee_count++) {
         chip.knees[level].level = pow(10, level * -LEVEL_DB / 20);
-        chip.knees[level].bits = level << AICA_LEVEL_SHIFT;
+        chip.knees[level].bits = level << AICA_DECAY_LEVEL_SHIFT << SECOND_REGISTER;
     }
-    uint32_t attack = nearest_rate(aica_attack_seconds, 1, AICA_FASTEST_RATE, shape->attack);
-    return AICA_NO_KEY_SCALING | attack | fit_decay(&chip, shape, span) | fit_release(&chip, shape);
+    return AICA_KEY_SCALE_OFF << AICA_KEY_SCALE_SHIFT << SECOND_REGISTER |
+           nearest_rate(aica_attack_seconds, 1, AICA_RATE_FASTEST, shape->attack) |
+           fit_decay(&chip, shape, span) | fit_release(&chip, shape);
 }

@@ -194,7 +194,8 @@ static void end_note(const score *song, score_note *note, double floor)
     double silent = start + envelope_time_to_fall(&note->shape, floor / note_peak(note), held);
     if (!waveform_loops(note->wave))
         silent = fmin(silent, sample_end(song, note));
-    uint32_t end = MAX(score_tick_at(song, silent), note->start + 1);
+    static const double LONGEST_TICK = 0.021; // a slot holds one note in each of the player's
+    uint32_t end = score_tick_at(song, fmax(silent, start + LONGEST_TICK));
     if (end <= note->end) {
         note->end = end;
         note->is_cut = false;

@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+static const double TIME_UNIT = (1 << SONG_TIME_SHIFT) / 1e6;
+
 // Distinct records in order of arrival.
 typedef struct record_table {
     GHashTable *numbers;
@@ -22,8 +24,8 @@ typedef struct writer {
 
 // A note's state as the player holds it.
 typedef struct slot_state {
-    int cents;
-    unsigned level, pan, vibrato_cents;
+    int pitch;
+    unsigned level, pan, vibrato;
 } slot_state;
 
 // Where a note's events go: its own slot, or the spare one that it has after the jump back.
@@ -60,15 +62,20 @@ static double gain_of(const writer *out, const score_note *note, const note_stat
     return fmax(state->left, state->right) * stored(out, note)->gain;
 }
 
+static double pitch_of(double cents)
+{
+    return ldexp(cents / 1200, SONG_OCTAVE_BITS);
+}
+
 static slot_state quantise(const writer *out, const score_note *note, const note_state *state)
 {
     double louder = fmax(state->left, state->right);
     double pan = louder > 0 ? (state->right - state->left) / louder : 0;
     return (slot_state){
-        .cents = (int)lround(state->cents - stored(out, note)->typical_cents),
+        .pitch = (int)lround(pitch_of(state->cents - stored(out, note)->typical_cents)),
         .level = (unsigned)lround(sqrt(gain_of(out, note, state) / out->loudest) * SONG_FULL_LEVEL),
         .pan = (unsigned)lround(SONG_CENTRE + pan * (SONG_CENTRE - 1)),
-        .vibrato_cents = (unsigned)lround(fmin(fabs(state->vibrato_cents), UINT8_MAX)),
+        .vibrato = (unsigned)lround(fmin(pitch_of(fabs(state->vibrato_cents)), UINT8_MAX)),
     };
 }
 
@@ -112,7 +119,6 @@ static uint32_t envelope_word(const writer *out, const envelope *shape)
 
 static uint32_t tone_number(writer *out, const score_note *note, const slot_state *first)
 {
-    static const double VIBRATO_UNIT = (1 << SONG_VIBRATO_TIME_SHIFT) / 1e6;
     static const double LATER = 2, STILL_THERE = 0.25;
     bool sustains =
         waveform_loops(note->wave) &&
@@ -120,16 +126,16 @@ static uint32_t tone_number(writer *out, const score_note *note, const slot_stat
     const uint32_t patch[] = {
         stored(out, note)->sample,
         envelope_word(out, &note->shape),
-        (uint32_t)lround(ldexp(note->vibrato_hertz * VIBRATO_UNIT, SONG_VIBRATO_PHASE_BITS)),
-        (uint32_t)lround(note->vibrato_delay / VIBRATO_UNIT),
+        (uint32_t)lround(ldexp(note->vibrato_hertz * TIME_UNIT, SONG_VIBRATO_PHASE_BITS)),
+        (uint32_t)lround(note->vibrato_delay / TIME_UNIT),
         sustains,
     };
     G_STATIC_ASSERT(sizeof patch == sizeof(song_patch));
     const uint32_t tone[] = {
-        (uint32_t)first->cents << SONG_PATCH_BITS |
+        (uint32_t)first->pitch << SONG_PATCH_BITS |
             record_number(&out->patches, patch, G_N_ELEMENTS(patch)),
         first->pan | note->track << 8 | (uint32_t)lround(note->reverb * UINT8_MAX) << 16 |
-            first->vibrato_cents << 24,
+            first->vibrato << 24,
     };
     G_STATIC_ASSERT(sizeof tone == sizeof(song_tone));
     return record_number(&out->tones, tone, G_N_ELEMENTS(tone));
@@ -137,8 +143,12 @@ static uint32_t tone_number(writer *out, const score_note *note, const slot_stat
 
 static void add_ending(const writer *out, const route *to, uint32_t tick, unsigned op)
 {
-    if (tick >= to->from && tick <= to->until)
-        append_u8(timeline_add(out->events, tick - to->moved_back, RANK_ENDING), op + to->slot);
+    if (tick < to->from || tick > to->until)
+        return;
+    GByteArray *bytes = timeline_add(out->events, tick - to->moved_back, RANK_ENDING);
+    if (op == SONG_DAMP)
+        append_u8(bytes, op);
+    append_u8(bytes, op == SONG_DAMP ? to->slot : op + to->slot);
 }
 
 static void add_change(const writer *out, const route *to, uint32_t tick, unsigned op,
@@ -167,7 +177,7 @@ static void add_changes(const writer *out, const score_note *note, const route *
             continue;
         written = score_seconds(out->song, state->tick);
         slot_state now = quantise(out, note, state);
-        int bend = now.cents - was.cents;
+        int bend = now.pitch - was.pitch;
         if (now.level != was.level)
             add_change(out, to, state->tick, SONG_LEVEL, now.level);
         if (now.pan != was.pan)
@@ -175,22 +185,25 @@ static void add_changes(const writer *out, const score_note *note, const route *
         if (bend)
             add_change(out, to, state->tick, SONG_BEND,
                        (uint32_t)(bend < 0 ? ~(2 * bend) : 2 * bend));
-        if (now.vibrato_cents != was.vibrato_cents)
-            add_change(out, to, state->tick, SONG_VIBRATO, now.vibrato_cents);
+        if (now.vibrato != was.vibrato)
+            add_change(out, to, state->tick, SONG_VIBRATO, now.vibrato);
         was = now;
     }
     if (note->release < to->until)
         add_ending(out, to, note->release, SONG_RELEASE);
 }
 
-// A note that has died away may as well keep its voice for the slot's next note, if that is soon.
-static bool needs_cut(const score *song, const placed_note *placed)
+// A slot keeps its voice if its next note comes soon.
+static void end_note(const writer *out, const placed_note *placed, const route *to)
 {
     static const double SOON_SECONDS = 0.3;
-    if (placed->end <= song->loop_end && placed->slot_reused >= song->loop_end)
-        return true;
+    const score *song = out->song;
     double idle = score_seconds(song, placed->slot_reused) - score_seconds(song, placed->end);
-    return idle > (placed->is_cut ? 0 : SOON_SECONDS);
+    bool is_last_of_pass = placed->end < song->loop_end && placed->slot_reused >= song->loop_end;
+    if (idle > SOON_SECONDS || is_last_of_pass)
+        add_ending(out, to, placed->end, SONG_FREE);
+    else if (idle > 0 && placed->is_cut)
+        add_ending(out, to, placed->end, SONG_DAMP);
 }
 
 static void add_note(writer *out, const placed_note *placed)
@@ -204,8 +217,7 @@ static void add_note(writer *out, const placed_note *placed)
     append_u8(bytes, first.level);
     route own = {.slot = placed->slot, .from = note->start, .until = placed->end};
     add_changes(out, note, &own);
-    if (needs_cut(out->song, placed))
-        add_ending(out, &own, placed->end, SONG_CUT);
+    end_note(out, placed, &own);
 }
 
 // Notes that sound across the jump move to spare slots, out of the next pass's way, and their
@@ -221,7 +233,7 @@ static void add_loop(const writer *out, song_header *header)
         if (placed->note->start >= song->loop_end || placed->end < song->loop_end)
             continue;
         if (placed->end == song->loop_end || header->slot_count == SONG_MOST_SLOTS) {
-            append_u8(jump, SONG_CUT + placed->slot);
+            append_u8(jump, SONG_FREE + placed->slot);
             continue;
         }
         route spare = {header->slot_count++, song->loop_end,
@@ -230,9 +242,10 @@ static void add_loop(const writer *out, song_header *header)
         append_u8(jump, placed->slot);
         append_u8(jump, spare.slot);
         add_changes(out, placed->note, &spare);
-        add_ending(out, &spare, spare.until, SONG_CUT);
+        add_ending(out, &spare, spare.until, SONG_FREE);
     }
     append_u8(jump, SONG_JUMP);
+    header->loop_time = (uint32_t)lround(score_seconds(song, song->loop_start) / TIME_UNIT);
     timeline_add(out->events, song->loop_start, RANK_LOOP_START);
     GByteArray *bytes = timeline_add(out->events, song->loop_end, RANK_LOOP_END);
     append_u8(bytes, SONG_LOOP);
@@ -272,8 +285,8 @@ static void add_cues(const writer *out, song_header *header)
         if (cue->kind == CUE_MARKER)
             append_number(bytes, cue->marker);
         else if (cue->tick < out->song->loop_start)
-            header->loop_position = cue->kind == CUE_BAR ? song_next_bar(header->loop_position)
-                                                         : header->loop_position + 1;
+            header->loop_place =
+                cue->kind == CUE_BAR ? song_next_bar(header->loop_place) : header->loop_place + 1;
     }
 }
 
@@ -323,5 +336,6 @@ GByteArray *sequence_write(const sequence_setup *setup, double *gain)
     append_data(sequence, tones->data, tones->len);
     append_data(sequence, event_bytes->data, event_bytes->len);
     append_padding(sequence, sizeof(uint32_t));
+    append_le32(sequence, 0);
     return sequence;
 }

@@ -28,7 +28,7 @@ static double worth(const score *song, const score_note *note, uint32_t tick)
 // The victim is silenced a little ahead, so that it has faded before its voice starts again.
 static void give_way(const score *song, placed_note *victim, uint32_t tick)
 {
-    static const double FADE_SECONDS = 0.012;
+    static const double FADE_SECONDS = 0.021; // a tick at 50 Hz
     uint32_t start = victim->note->start;
     uint32_t ahead = score_tick_at(song, score_seconds(song, tick) - FADE_SECONDS);
     victim->end = ahead > start ? ahead : tick;

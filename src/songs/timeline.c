@@ -62,9 +62,9 @@ GByteArray *timeline_add(timeline *events, uint32_t tick, event_rank rank)
 
 void append_number(GByteArray *bytes, uint32_t number)
 {
-    for (; number >= 0x80; number >>= 7)
-        append_u8(bytes, number | 0x80);
-    append_u8(bytes, number);
+    for (unsigned shift = (g_bit_storage(number) - 1) / 7 * 7; shift; shift -= 7)
+        append_u8(bytes, number >> shift | 0x80);
+    append_u8(bytes, number & 0x7F);
 }
 
 static int by_time(const void *a, const void *b)
@@ -206,6 +206,5 @@ GByteArray *timeline_write(timeline *events, song_header *header)
         append_bytes(out, next->bytes);
         g_hash_table_insert(latest, next->bytes, GUINT_TO_POINTER(++at));
     }
-    header->event_bytes = out->len;
     return out;
 }

@@ -1,0 +1,102 @@
+// The song player. Events change slots; once a tick, the slots that changed are put on the chip.
+#pragma once
+
+#include "common/song_protocol.h"
+#include "engine/song_chip.h"
+#include "engine/song_format.h"
+
+// What a slot is waiting to have done.
+enum {
+    KEYON_SLOT_STRIKE = 1,
+    KEYON_SLOT_UPDATE = 2,
+    KEYON_SLOT_RELEASE = 4,
+    KEYON_SLOT_DAMP = 8,
+    KEYON_SLOT_FREE = 16,
+    KEYON_SLOT_ENDINGS = KEYON_SLOT_RELEASE | KEYON_SLOT_DAMP | KEYON_SLOT_FREE,
+};
+
+typedef struct keyon_slot {
+    struct keyon_slot *next_pending;
+    keyon_voice *voice; // whose tag is this slot's index
+    const song_tone *tone;
+    int32_t pitch;
+    uint32_t struck_at;
+    uint8_t level, pan, vibrato;
+    uint8_t pending; // it is on the song's list while this is not zero
+    uint8_t is_held, index;
+} keyon_slot;
+
+typedef struct keyon_song {
+    keyon_instance *instance; // NULL while this is free
+    struct keyon_song_player *player;
+    keyon_engine *engine;
+    const song_header *header;
+    const song_patch *patches;
+    const song_tone *tones;
+    const uint8_t *events, *events_end;
+
+    const uint8_t *next; // NULL once it has stopped reading
+    const uint8_t *after_repeat;
+    uint32_t repeat_waits;
+    int32_t due_us; // until the next event, at the written tempo
+    uint32_t tick_us, tick_fraction, due_fraction;
+    uint32_t speed_fraction, time_fraction;
+    uint32_t clock_us;  // real time, for vibrato
+    uint8_t is_fresh;   // it starts in this tick, so none of the tick's time has passed for it
+    uint8_t is_waiting; // to follow another
+    uint8_t has_closed, is_leaving;
+
+    keyon_slot *pending;
+    uint32_t transposition; // KEYON_UNITY is none
+    // Slots are visited in turn, while any may be out of date or have vibrato.
+    uint32_t next_visit, stale_visits, vibrato_visits;
+
+    struct keyon_song *follower;
+    uint32_t follow_cue, fade_out_ms, fade_in_ms;
+
+    uint32_t moving_tracks;
+    int32_t track_volumes[SONG_MOST_TRACKS];
+    keyon_line track_lines[SONG_MOST_TRACKS];
+    keyon_slot slots[SONG_MOST_SLOTS];
+} keyon_song;
+
+typedef struct keyon_song_player {
+    keyon_player player;
+    const keyon_note_chip *chip;
+    keyon_song songs[KEYON_MOST_SONGS];
+} keyon_song_player;
+
+// ---- song.c ----
+
+void keyon_song_player_init(keyon_song_player *player, keyon_engine *engine,
+                            const keyon_note_chip *chip);
+// Starts the song that is waiting to follow this one, if any is.
+void keyon_song_hand_over(keyon_song *song);
+
+// ---- song_events.c ----
+
+// Reads the events that are due within `ahead_us`. Returns false at the end of the song.
+bool keyon_song_read(keyon_song *song, int32_t ahead_us);
+
+// ---- song_voices.c ----
+
+KEYON_INLINE void keyon_slot_request(keyon_song *song, keyon_slot *slot, uint32_t work)
+{
+    if (!slot->pending) {
+        slot->next_pending = song->pending;
+        song->pending = slot;
+    }
+    slot->pending |= work;
+}
+
+KEYON_INLINE const song_patch *keyon_song_patch(const keyon_song *song, const song_tone *tone)
+{
+    return &song->patches[tone->pitch_and_patch & (SONG_MOST_PATCHES - 1)];
+}
+
+// Does what the slots are waiting for.
+void keyon_song_sound(keyon_song *song);
+// Brings some slots' levels and vibrato up to date: all of them in each 16 ms.
+void keyon_song_visit(keyon_song *song, uint32_t elapsed_us);
+// Gives up every voice at once.
+void keyon_song_silence(keyon_song *song);

@@ -1,0 +1,206 @@
+// Puts a song's slots on the chip's voices.
+#include "engine/song.h"
+
+enum {
+    PITCH_TO_ENGINE = 1 << (KEYON_OCTAVE_BITS - SONG_OCTAVE_BITS),
+    WIDEST_PITCH = 12 << SONG_OCTAVE_BITS,
+    PAN_STEP = KEYON_RIGHT / (SONG_CENTRE - 1),
+    VISITING_ROUND_BITS = 14, // about 16 ms
+};
+
+// A triangle that starts upward from zero, in the engine's pitch.
+KEYON_OUT_OF_LINE static int32_t vibrato_of(keyon_song *song, const keyon_slot *slot)
+{
+    enum { QUARTER_BITS = SONG_VIBRATO_PHASE_BITS - 2, QUARTER = 1 << QUARTER_BITS };
+    const song_patch *patch = keyon_song_patch(song, slot->tone);
+    uint32_t time = (song->clock_us - slot->struck_at) >> SONG_TIME_SHIFT;
+    song->vibrato_visits = SONG_MOST_SLOTS;
+    if (time <= patch->vibrato_delay)
+        return 0;
+    int32_t phase = ((time - patch->vibrato_delay) * patch->vibrato_step + QUARTER) % (4 * QUARTER);
+    int32_t height = phase < 2 * QUARTER ? phase - QUARTER : 3 * QUARTER - phase;
+    return height * slot->vibrato * PITCH_TO_ENGINE >> QUARTER_BITS;
+}
+
+KEYON_INLINE void work_out(keyon_song *song, const keyon_slot *slot, keyon_voice *voice)
+{
+    const keyon_instance *instance = song->instance;
+    const keyon_sample *sample = voice->sample;
+    uint32_t level = keyon_scale(slot->level * slot->level >> 2, sample->gain);
+    level = keyon_scale(level, song->track_volumes[slot->tone->track % SONG_MOST_TRACKS]);
+    voice->level = keyon_min(keyon_scale(level, instance->level), KEYON_UNITY);
+
+    int32_t pan = (slot->pan - SONG_CENTRE) * PAN_STEP + instance->record.properties[KEYON_PAN];
+    voice->pan = keyon_clamp(pan, KEYON_LEFT, KEYON_RIGHT);
+
+    int32_t pitch = keyon_clamp(slot->pitch, -WIDEST_PITCH, WIDEST_PITCH) * PITCH_TO_ENGINE;
+    if (slot->vibrato)
+        pitch += vibrato_of(song, slot);
+    uint32_t rate = keyon_transpose(sample->rate, pitch);
+    if (song->transposition != KEYON_UNITY)
+        rate = keyon_scale_wide(rate, song->transposition);
+    voice->rate = rate;
+}
+
+KEYON_OUT_OF_LINE static void update(keyon_song *song, const keyon_slot *slot)
+{
+    work_out(song, slot, slot->voice);
+    KEYON_NOTE_CHIP(song->player)->update(song->engine, slot->voice);
+}
+
+// The lower a song's voice ranks, the sooner another note takes it over.
+static uint32_t takeover_rank(const keyon_song *song, const keyon_slot *slot)
+{
+    if (slot->pending & KEYON_SLOT_FREE)
+        return 0;
+    return 1 + !song->is_leaving * 2 + slot->is_held;
+}
+
+// From any song that does not outrank this one. It is not waited for: the note would be late.
+static keyon_voice *take_over_voice(keyon_song *song)
+{
+    keyon_slot *weakest = NULL;
+    uint32_t lowest = UINT32_MAX;
+    for (keyon_song *other = song->player->songs; other < song->player->songs + KEYON_MOST_SONGS;
+         other++) {
+        if (!other->instance ||
+            (other->instance->priority > song->instance->priority && !other->is_leaving))
+            continue;
+        keyon_slot *end = other->slots + other->header->slot_count;
+        for (keyon_slot *slot = other->slots; slot < end; slot++) {
+            if (!slot->voice || slot->pending & KEYON_SLOT_STRIKE ||
+                slot->struck_at == other->clock_us)
+                continue;
+            uint32_t rank = takeover_rank(other, slot);
+            if (rank < lowest ||
+                (rank == lowest && keyon_is_before(slot->voice->age, weakest->voice->age))) {
+                weakest = slot;
+                lowest = rank;
+            }
+        }
+    }
+    if (!weakest)
+        return NULL;
+    keyon_voice *voice = weakest->voice;
+    weakest->voice = NULL;
+    voice->owner = song->instance;
+    return voice;
+}
+
+// A free voice, or else one from a sound of lower priority, or else one from a song.
+KEYON_OUT_OF_LINE static bool find_voice(keyon_song *song, keyon_slot *slot)
+{
+    keyon_instance *instance = song->instance;
+    bool may_steal = instance->priority && !(instance->flags & KEYON_SPARE_VOICES);
+    keyon_voice *voice = keyon_voice_claim(song->engine, instance, KEYON_POOL_SONGS,
+                                           instance->priority - may_steal, may_steal, NULL);
+    if (!voice)
+        voice = take_over_voice(song);
+    if (!voice)
+        return false;
+    voice->priority = instance->priority;
+    voice->tag = slot->index;
+    slot->voice = voice;
+    return true;
+}
+
+// Returns false if the note must wait for a stolen voice to die away.
+KEYON_INLINE bool strike(keyon_song *song, keyon_slot *slot)
+{
+    keyon_engine *engine = song->engine;
+    const keyon_instance *instance = song->instance;
+    const song_tone *tone = slot->tone;
+    const song_patch *patch = keyon_song_patch(song, tone);
+    if (patch->sample >= instance->bank->samples.count || (!slot->voice && !find_voice(song, slot)))
+        return true;
+    keyon_voice *voice = slot->voice;
+    if (voice->state == KEYON_VOICE_CLAIMED && voice->is_sounding)
+        return false;
+    const int32_t *properties = instance->record.properties;
+    voice->state = KEYON_VOICE_PLAYING;
+    voice->is_sounding = true;
+    voice->age = engine->claims++;
+    voice->sample = keyon_bank_sample(instance->bank, patch->sample);
+    voice->send = (uint32_t)properties[KEYON_SEND] * tone->reverb >> 8;
+    voice->direct = properties[KEYON_DIRECT];
+    voice->send_bus = properties[KEYON_SEND_BUS];
+    slot->struck_at = song->clock_us;
+    work_out(song, slot, voice);
+    KEYON_NOTE_CHIP(song->player)->strike(engine, voice, patch->envelope);
+    return true;
+}
+
+KEYON_INLINE void give_up_voice(keyon_song *song, keyon_slot *slot)
+{
+    keyon_voice_release(song->engine, slot->voice, KEYON_RELEASE_CUT);
+    slot->voice = NULL;
+}
+
+KEYON_INLINE void change(keyon_song *song, keyon_slot *slot, uint32_t work)
+{
+    keyon_voice *voice = slot->voice;
+    if (work & KEYON_SLOT_FREE || !keyon_voice_is_started(voice)) {
+        give_up_voice(song, slot);
+        return;
+    }
+    if (work & KEYON_SLOT_ENDINGS) {
+        voice->state = KEYON_VOICE_RELEASING;
+        KEYON_NOTE_CHIP(song->player)->release(song->engine, voice, work & KEYON_SLOT_DAMP);
+    }
+    if (work & KEYON_SLOT_DAMP)
+        slot->vibrato = 0;
+    else if (work & KEYON_SLOT_UPDATE)
+        update(song, slot);
+}
+
+// Strikes come first, so that they are not late and can take over voices that are to be freed.
+// A note that both starts and ends in one tick is ended in the next.
+void keyon_song_sound(keyon_song *song)
+{
+    keyon_slot *slot = song->pending, *changes = NULL;
+    song->pending = NULL;
+    for (keyon_slot *next; slot; slot = next) {
+        next = slot->next_pending;
+        if (!(slot->pending & KEYON_SLOT_STRIKE)) {
+            slot->next_pending = changes;
+            changes = slot;
+            continue;
+        }
+        uint32_t left = slot->pending & (strike(song, slot) ? KEYON_SLOT_ENDINGS : UINT8_MAX);
+        slot->pending = 0;
+        if (left)
+            keyon_slot_request(song, slot, left);
+    }
+    for (slot = changes; slot; slot = slot->next_pending) {
+        uint32_t work = slot->pending;
+        slot->pending = 0;
+        if (slot->voice)
+            change(song, slot, work);
+    }
+}
+
+void keyon_song_visit(keyon_song *song, uint32_t elapsed_us)
+{
+    uint32_t count = song->header->slot_count, index = song->next_visit;
+    uint32_t share = keyon_min(elapsed_us, 1 << VISITING_ROUND_BITS);
+    uint32_t visits = keyon_min((count * share >> VISITING_ROUND_BITS) + 1, count);
+    bool is_stale = song->stale_visits;
+    song->stale_visits -= keyon_min(song->stale_visits, visits);
+    song->vibrato_visits -= keyon_min(song->vibrato_visits, visits);
+    for (; visits; visits--) {
+        const keyon_slot *slot = &song->slots[index];
+        if ((is_stale || slot->vibrato) && slot->voice && !slot->pending &&
+            keyon_voice_is_started(slot->voice))
+            update(song, slot);
+        index = index + 1 < count ? index + 1 : 0;
+    }
+    song->next_visit = index;
+}
+
+void keyon_song_silence(keyon_song *song)
+{
+    for (keyon_slot *slot = song->slots; slot < song->slots + SONG_MOST_SLOTS; slot++) {
+        if (slot->voice)
+            give_up_voice(song, slot);
+    }
+}
