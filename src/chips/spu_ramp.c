@@ -76,7 +76,7 @@ static void hold(spu_ramp *ramp, uint32_t pace, int16_t *levels, uint32_t frames
 {
     fill_frames(levels, ramp->level, frames);
     ramp->counter += pace * frames;
-    if (ramp->counter >= COUNTER_FULL)
+    if (pace && ramp->counter >= COUNTER_FULL)
         ramp->counter = ramp->counter % COUNTER_FULL / pace * pace;
 }
 

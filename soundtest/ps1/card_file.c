@@ -1,0 +1,284 @@
+#include "ps1/card_file.h"
+
+#include "base/endian.h"
+#include "ps1/serial.h"
+
+enum {
+    BLOCKS = 16, // the first is the directory, whose frame N describes block N
+    BLOCK_FRAMES = 64,
+    FIRST_BROKEN_LIST_FRAME = 16,
+    BROKEN_LIST_FRAMES = 20,
+    ATTEMPTS = 3,
+
+    ENTRY_SIZE = 0x04,
+    ENTRY_NEXT = 0x08,
+    ENTRY_NAME = 0x0A,
+    NAME_BYTES = 21,
+    STATE_FIRST = 0x51,
+    STATE_FREE = 0xA0,
+    STATE_LAST_DELETED = 0xA3,
+    NO_NEXT = 0xFFFF,
+
+    TITLE_TEXT = 0x04,
+    TITLE_CHARACTERS = 32,
+    TITLE_PALETTE = 0x60,
+    ONE_ICON = 0x11,
+
+    // The file's frames: title, icon, then the slots.
+    FIRST_SLOT_FRAME = 2,
+    SLOT_CHECK = 0,
+    SLOT_SEQUENCE = 4,
+    SLOT_SIZE = 8,
+    SLOT_RECORD = 12,
+    SLOT_BYTES = SLOT_RECORD + CARD_FILE_MOST_BYTES,
+    SLOT_FRAMES = SLOT_BYTES / CARD_FRAME_BYTES,
+};
+
+// One load or save. After the first failure nothing more is read or written.
+typedef struct visit {
+    void (*each_frame)(void);
+    platform_store_result result;
+    uint8_t name[NAME_BYTES];
+    uint32_t block;           // the file's, or 0
+    uint32_t unused, deleted; // a bit a block
+    bool directory_is_damaged;
+} visit;
+
+typedef struct slot {
+    uint8_t bytes[SLOT_BYTES];
+} slot;
+
+static const char *project = "";
+
+void card_file_choose(const char *project_name)
+{
+    project = project_name;
+}
+
+static uint32_t hash(const uint8_t *bytes, uint32_t count)
+{
+    uint32_t value = 0x811C9DC5; // FNV-1a
+    while (count--)
+        value = (value ^ *bytes++) * 0x01000193;
+    return value;
+}
+
+static bool same_bytes(const uint8_t *a, const uint8_t *b, uint32_t count)
+{
+    while (count > 0 && *a++ == *b++)
+        count--;
+    return count == 0;
+}
+
+static uint8_t xor_of(const uint8_t *frame)
+{
+    uint8_t check = 0;
+    for (int i = 0; i < CARD_FRAME_BYTES; i++)
+        check ^= frame[i];
+    return check;
+}
+
+static bool read_frame(visit *v, uint32_t frame, uint8_t *data)
+{
+    if (v->result != PLATFORM_STORE_OK)
+        return false;
+    int attempts = 0;
+    do {
+        v->each_frame(); // which also gives the card the rest it needs between frames
+        v->result = card_read_frame(frame, data);
+    } while (v->result != PLATFORM_STORE_OK && ++attempts < ATTEMPTS);
+    return v->result == PLATFORM_STORE_OK;
+}
+
+static void write_frame(visit *v, uint32_t frame, const uint8_t *data)
+{
+    uint8_t stored[CARD_FRAME_BYTES];
+    for (int attempt = 0; attempt < ATTEMPTS && v->result == PLATFORM_STORE_OK; attempt++) {
+        v->each_frame();
+        card_write_frame(frame, data); // reading it back tells more than its answer does
+        if (!read_frame(v, frame, stored) || same_bytes(stored, data, CARD_FRAME_BYTES))
+            return;
+    }
+    if (v->result == PLATFORM_STORE_OK)
+        v->result = PLATFORM_STORE_DAMAGED;
+}
+
+// A region, a product code, and eight characters that tell projects apart.
+static void make_name(uint8_t *name)
+{
+    static const char PREFIX[] = "BAKEYN-00001";
+    uint32_t length = 0;
+    while (project[length])
+        length++;
+    uint32_t digits = hash((const uint8_t *)project, length);
+    __builtin_memcpy(name, PREFIX, sizeof PREFIX - 1);
+    for (uint32_t i = sizeof PREFIX - 1; i < NAME_BYTES - 1; i++, digits <<= 4)
+        name[i] = (uint8_t) "0123456789ABCDEF"[digits >> 28];
+}
+
+static visit read_directory(void (*each_frame)(void))
+{
+    visit v = {.each_frame = each_frame};
+    make_name(v.name);
+    uint8_t frame[CARD_FRAME_BYTES];
+    if (read_frame(&v, 0, frame) && (frame[0] != 'M' || frame[1] != 'C'))
+        v.result = PLATFORM_STORE_UNFORMATTED;
+    uint32_t linked = 0;
+    for (uint32_t block = 1; block < BLOCKS && read_frame(&v, block, frame); block++) {
+        uint32_t state = read_le32(frame), next = read_le16(frame + ENTRY_NEXT);
+        if (xor_of(frame) != 0)
+            v.directory_is_damaged = true;
+        else if (state == STATE_FREE)
+            v.unused |= 1u << block;
+        else if (state > STATE_FREE && state <= STATE_LAST_DELETED)
+            v.deleted |= 1u << block;
+        else if (state == STATE_FIRST && same_bytes(frame + ENTRY_NAME, v.name, NAME_BYTES))
+            v.block = block;
+        else if (next < BLOCKS)
+            linked |= 2u << next;
+    }
+    if (linked & (v.unused | v.deleted))
+        v.directory_is_damaged = true; // another save runs on into a block that is marked free
+    if (v.result == PLATFORM_STORE_OK && !v.block && v.directory_is_damaged)
+        v.result = PLATFORM_STORE_DAMAGED;
+    return v;
+}
+
+static uint32_t slot_frame(const visit *v, int index, uint32_t offset)
+{
+    return v->block * BLOCK_FRAMES + FIRST_SLOT_FRAME + (uint32_t)index * SLOT_FRAMES +
+           offset / CARD_FRAME_BYTES;
+}
+
+static uint32_t slot_check(const slot *s, uint32_t size)
+{
+    return hash(s->bytes + SLOT_SEQUENCE, SLOT_RECORD - SLOT_SEQUENCE + size);
+}
+
+// Its sequence number, or 0 if it holds nothing whole.
+static uint32_t read_slot(visit *v, int index, slot *s)
+{
+    uint32_t size = 0;
+    for (uint32_t offset = 0; offset < SLOT_RECORD + size; offset += CARD_FRAME_BYTES) {
+        if (!read_frame(v, slot_frame(v, index, offset), s->bytes + offset))
+            return 0;
+        size = read_le32(s->bytes + SLOT_SIZE);
+        if (size > CARD_FILE_MOST_BYTES)
+            return 0;
+    }
+    bool is_whole = read_le32(s->bytes + SLOT_CHECK) == slot_check(s, size);
+    return is_whole ? read_le32(s->bytes + SLOT_SEQUENCE) : 0;
+}
+
+static void write_slot(visit *v, int index, uint32_t sequence, const void *record, uint32_t size)
+{
+    slot s = {0};
+    write_le32(s.bytes + SLOT_SEQUENCE, sequence);
+    write_le32(s.bytes + SLOT_SIZE, size);
+    __builtin_memcpy(s.bytes + SLOT_RECORD, record, size);
+    write_le32(s.bytes + SLOT_CHECK, slot_check(&s, size));
+    for (uint32_t offset = 0; offset < SLOT_RECORD + size; offset += CARD_FRAME_BYTES)
+        write_frame(v, slot_frame(v, index, offset), s.bytes + offset);
+}
+
+platform_store_result platform_load(void *record, uint32_t *size, void (*each_frame)(void))
+{
+    visit v = read_directory(each_frame);
+    if (!v.block)
+        return v.result == PLATFORM_STORE_OK ? PLATFORM_STORE_EMPTY : v.result;
+    slot slots[2];
+    uint32_t first = read_slot(&v, 0, &slots[0]), second = read_slot(&v, 1, &slots[1]);
+    if (v.result != PLATFORM_STORE_OK)
+        return v.result;
+    const uint8_t *newest = slots[second > first].bytes;
+    if ((!first && !second) || read_le32(newest + SLOT_SIZE) > *size)
+        return PLATFORM_STORE_DAMAGED;
+    *size = read_le32(newest + SLOT_SIZE);
+    __builtin_memcpy(record, newest + SLOT_RECORD, *size);
+    return PLATFORM_STORE_OK;
+}
+
+// A deleted save can still be brought back, so its block is the last resort.
+static void choose_block(visit *v)
+{
+    uint8_t frame[CARD_FRAME_BYTES];
+    uint32_t sound = ~0u;
+    for (int i = 0; i < BROKEN_LIST_FRAMES && read_frame(v, FIRST_BROKEN_LIST_FRAME + i, frame);
+         i++) {
+        if (read_le32(frame) < BLOCKS * BLOCK_FRAMES)
+            sound &= ~(1u << read_le32(frame) / BLOCK_FRAMES);
+    }
+    uint32_t choices = v->unused & sound ? v->unused & sound : v->deleted & sound;
+    if (!choices && v->result == PLATFORM_STORE_OK)
+        v->result = PLATFORM_STORE_FULL;
+    while (choices && !(choices >> v->block & 1))
+        v->block++;
+}
+
+// The card manager shows full-width Shift-JIS.
+static uint32_t wide_character(char c)
+{
+    if (c >= '0' && c <= '9')
+        return 0x824Fu + (uint32_t)(c - '0');
+    if (c >= 'A' && c <= 'Z')
+        return 0x8260u + (uint32_t)(c - 'A');
+    return c >= 'a' && c <= 'z' ? 0x8281u + (uint32_t)(c - 'a') : 0x8140u;
+}
+
+static void write_title(visit *v)
+{
+    enum { NAVY = 0x9462, GOLD = 0x2B5F };
+    uint8_t frame[CARD_FRAME_BYTES] = {'S', 'C', ONE_ICON, 1};
+    const char *parts[] = {"Keyon ", project};
+    uint32_t length = 0;
+    for (int part = 0; part < 2; part++) {
+        for (const char *c = parts[part]; *c && length < TITLE_CHARACTERS; c++)
+            write_be16(frame + TITLE_TEXT + 2 * length++, wide_character(*c));
+    }
+    write_le16(frame + TITLE_PALETTE, NAVY);
+    write_le16(frame + TITLE_PALETTE + 2, GOLD);
+    write_frame(v, v->block * BLOCK_FRAMES, frame);
+}
+
+static void write_icon(visit *v)
+{
+    // Two quavers; bit 15 is the leftmost pixel.
+    static const uint16_t ROWS[16] = {0x0000, 0x003C, 0x03FC, 0x07CC, 0x060C, 0x060C,
+                                      0x060C, 0x060C, 0x060C, 0x063C, 0x1E7C, 0x3E7C,
+                                      0x3E38, 0x1C00, 0x0000, 0x0000};
+    uint8_t frame[CARD_FRAME_BYTES] = {0};
+    for (int pixel = 0; pixel < 256; pixel++)
+        frame[pixel / 2] |= (ROWS[pixel / 16] >> (15 - pixel % 16) & 1) << pixel % 2 * 4;
+    write_frame(v, v->block * BLOCK_FRAMES + 1, frame);
+}
+
+static void write_entry(visit *v)
+{
+    uint8_t frame[CARD_FRAME_BYTES] = {STATE_FIRST};
+    write_le32(frame + ENTRY_SIZE, BLOCK_FRAMES * CARD_FRAME_BYTES);
+    write_le16(frame + ENTRY_NEXT, NO_NEXT);
+    __builtin_memcpy(frame + ENTRY_NAME, v->name, NAME_BYTES);
+    frame[CARD_FRAME_BYTES - 1] = xor_of(frame);
+    write_frame(v, v->block, frame);
+}
+
+platform_store_result platform_save(const void *record, uint32_t size, void (*each_frame)(void))
+{
+    if (size > CARD_FILE_MOST_BYTES)
+        return PLATFORM_STORE_FULL;
+    visit v = read_directory(each_frame);
+    if (v.block) {
+        slot scratch;
+        uint32_t first = read_slot(&v, 0, &scratch), second = read_slot(&v, 1, &scratch);
+        write_slot(&v, first > second, (first > second ? first : second) + 1, record, size);
+        return v.result;
+    }
+    choose_block(&v);
+    write_title(&v);
+    write_icon(&v);
+    // Both, because the block may hold a deleted copy of this file.
+    write_slot(&v, 0, 1, record, size);
+    write_slot(&v, 1, 2, record, size);
+    write_entry(&v);
+    return v.result;
+}

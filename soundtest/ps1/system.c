@@ -1,0 +1,148 @@
+#include "ps1/system.h"
+
+#include <stddef.h>
+
+#define INTERRUPTS_PENDING PORT16(0x070)
+#define INTERRUPTS_ENABLED PORT16(0x074)
+#define DMA_CHANNELS PORT32(0x0F0)
+#define DMA_INTERRUPTS PORT32(0x0F4)
+#define CLOCK_COUNT PORT16(0x120) // timer 2
+#define CLOCK_MODE PORT16(0x124)
+#define CLOCK_TARGET PORT16(0x128)
+#define EXCEPTION_VECTOR ((volatile uint32_t *)0xA0000080u)
+
+enum {
+    STATUS_INTERRUPTS_ON = 1 << 0,
+    STATUS_HARDWARE_INTERRUPTS = 1 << 10,
+    CAUSE_CODE = 31 << 2,
+
+    DMA_ENABLE_CD = 8 << 3 * 4,
+    DMA_ENABLE_SPU = 8 << 4 * 4,
+    DMA_INTERRUPT_FROM_SPU = 1 << 20,
+    DMA_INTERRUPT_MASTER = 1 << 23,
+    DMA_SPU_FINISHED = 1 << 28,
+
+    TIMER_INTERRUPT_AT_TARGET = 1 << 4,
+    TIMER_INTERRUPT_AT_WRAP = 1 << 5,
+    TIMER_INTERRUPT_REPEATS = 1 << 6,
+    TIMER_EIGHTHS = 2 << 8,
+};
+
+// start.S
+void bios_put_char(int character);
+void bios_flush_cache(void);
+void system_on_exception(uint32_t cause, uint32_t address);
+extern const uint32_t exception_jump[4];
+
+static void (*handlers[INTERRUPT_SOURCES])(void);
+static void (*spu_dma_handler)(void);
+
+void system_restore_interrupts(uint32_t held)
+{
+    __asm__ volatile("mtc0 %0, $12\n\tnop" : : "r"(held) : "memory");
+}
+
+uint32_t system_hold_interrupts(void)
+{
+    uint32_t status;
+    __asm__ volatile("mfc0 %0, $12\n\tnop" : "=r"(status));
+    system_restore_interrupts(status & ~(uint32_t)STATUS_INTERRUPTS_ON);
+    return status;
+}
+
+uint32_t system_clock(void)
+{
+    static uint32_t total;
+    uint32_t held = system_hold_interrupts();
+    total += (uint16_t)(CLOCK_COUNT - total);
+    uint32_t now = total;
+    system_restore_interrupts(held);
+    return now;
+}
+
+void system_wait(uint32_t clocks)
+{
+    for (uint32_t start = system_clock(); system_clock() - start < clocks;) {
+    }
+}
+
+void system_print(const char *text)
+{
+    while (*text)
+        bios_put_char(*text++);
+}
+
+void system_print_hex(uint32_t number)
+{
+    if (number > 15)
+        system_print_hex(number / 16);
+    bios_put_char("0123456789abcdef"[number % 16]);
+}
+
+void system_report(const char *name, uint32_t value)
+{
+    system_print("@");
+    system_print(name);
+    system_print(" 0x");
+    system_print_hex(value);
+    system_print("\n");
+}
+
+void system_on_exception(uint32_t cause, uint32_t address)
+{
+    if (cause & CAUSE_CODE) {
+        system_report("crash_code", (cause & CAUSE_CODE) >> 2);
+        system_report("crash_address", address);
+        for (system_print("@END\n");;) {
+        }
+    }
+    uint32_t pending = INTERRUPTS_PENDING & INTERRUPTS_ENABLED;
+    INTERRUPTS_PENDING = (uint16_t)~pending;
+    for (int source = 0; pending; source++, pending >>= 1) {
+        if (pending & 1)
+            handlers[source]();
+    }
+}
+
+void system_on_interrupt(interrupt_source source, void (*handler)(void))
+{
+    handlers[source] = handler;
+    MEMORY_BARRIER();
+    INTERRUPTS_PENDING = (uint16_t) ~(1u << source);
+    INTERRUPTS_ENABLED |= 1u << source;
+}
+
+static void on_dma(void)
+{
+    DMA_INTERRUPTS = DMA_INTERRUPT_MASTER | DMA_INTERRUPT_FROM_SPU | DMA_SPU_FINISHED;
+    spu_dma_handler();
+}
+
+void system_on_spu_dma(void (*handler)(void))
+{
+    spu_dma_handler = handler;
+    DMA_INTERRUPTS = DMA_INTERRUPT_MASTER | DMA_INTERRUPT_FROM_SPU | DMA_SPU_FINISHED;
+    system_on_interrupt(INTERRUPT_DMA, on_dma);
+}
+
+// The timer has 16 bits, so it is read twice a lap.
+static void on_clock(void)
+{
+    system_clock();
+}
+
+void system_start(void)
+{
+    INTERRUPTS_ENABLED = 0;
+    for (int i = 0; i < 4; i++)
+        EXCEPTION_VECTOR[i] = exception_jump[i];
+    bios_flush_cache();
+
+    DMA_CHANNELS |= DMA_ENABLE_CD | DMA_ENABLE_SPU;
+    CLOCK_TARGET = 0x8000;
+    CLOCK_MODE = TIMER_EIGHTHS | TIMER_INTERRUPT_AT_TARGET | TIMER_INTERRUPT_AT_WRAP |
+                 TIMER_INTERRUPT_REPEATS;
+    system_on_interrupt(INTERRUPT_CLOCK, on_clock);
+    system_restore_interrupts(STATUS_HARDWARE_INTERRUPTS | STATUS_INTERRUPTS_ON);
+    system_print("\n"); // an emulator may have left a line unfinished
+}
