@@ -56,6 +56,7 @@ target_compile_definitions(keyon PRIVATE KEYON_VERSION="${PROJECT_VERSION}")
 target_link_libraries(keyon PRIVATE keyon_host)
 
 include(cmake/embed.cmake)
+include(cmake/dreamcast.cmake)
 include(cmake/ps1.cmake)
 
 if(KEYON_TESTS)

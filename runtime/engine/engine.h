@@ -31,9 +31,11 @@ typedef enum keyon_release {
 } keyon_release;
 
 struct keyon_voice {
-    uint8_t index, state;
+    // In this order GCC cannot test both flags with one halfword load.
+    uint8_t index;
     uint8_t is_sounding; // from the back end's start until it reports the end
     uint8_t is_paused;
+    uint8_t state;
     keyon_instance *owner;
     uint32_t priority, age;
 

@@ -2,7 +2,8 @@
 
 void keyon_line_start(keyon_line *line, int32_t from, int32_t to, uint32_t now_ms, uint32_t ms)
 {
-    line->slope = ms ? (uint32_t)((to - from) * (1 << KEYON_LINE_FRACTION) / (int32_t)ms) : 0;
+    line->slope =
+        ms ? (uint32_t)((to - from) * (1 << KEYON_LINE_FRACTION) / (int32_t)keyon_opaque(ms)) : 0;
     line->end_ms = now_ms + ms;
     // The half rounds to the nearest, so that the first value is the one it started from.
     line->origin = ((uint32_t)to << KEYON_LINE_FRACTION) + (1 << (KEYON_LINE_FRACTION - 1)) -

@@ -1,0 +1,140 @@
+// The AICA back end, which runs with the engine on the chip's ARM.
+//
+// A channel counts samples in 16 bits and always starts at the head of its data. What it cannot
+// play in place, it plays from a small ring that the ARM keeps filled: a long sound, a loop that
+// must end, and most sounds once they have been paused.
+#pragma once
+
+#include "dreamcast/bus.h"
+#include "dreamcast/format.h"
+#include "engine/engine.h"
+
+// Copies a sample, through its loop, into a ring. All of it is in whole words.
+typedef struct keyon_aica_feeder {
+    uint32_t *ring; // NULL while the channel plays in place
+    uint32_t ring_words, next_word;
+    uint32_t room;       // frames of the ring that have been played
+    uint32_t word_shift; // see keyon_aica_word_shift()
+    const uint32_t *source, *loop, *end;
+    uint32_t passes_begun;
+    uint32_t is_finished; // and is writing `padding`
+    uint32_t padding;
+} keyon_aica_feeder;
+
+typedef enum keyon_aica_state {
+    KEYON_AICA_IDLE,
+    KEYON_AICA_UNWATCHED, // playing for an owner that needs no news of it
+    KEYON_AICA_WATCHED,
+    KEYON_AICA_PAUSED,
+    KEYON_AICA_RESUMING,
+    KEYON_AICA_CUT, // reported as ended in the next tick
+} keyon_aica_state;
+
+typedef struct keyon_aica_channel {
+    uint32_t index;
+    uint32_t address; // the chip's position at the last look
+    keyon_progress *progress;
+    uint32_t next_event;              // the position at which there is more to do than count
+    uint32_t level_bits, direct_bits; // the parts of those registers that fades leave alone
+
+    uint32_t state;
+    uint32_t control; // as last written
+    uint32_t lap;     // frames in the chip's own loop, or zero
+    uint32_t passes, passes_done;
+    uint32_t fed_at;          // `played` when the feeder last ran
+    uint32_t paused_at;       // the tick
+    uint32_t paused_envelope; // the monitor's reading
+    uint32_t envelope_loss;   // how far earlier pauses found the envelope to have fallen
+    uint32_t watch_slot;
+    struct keyon_aica_channel *next_cut;
+    keyon_voice *voice;
+    keyon_progress own_progress; // for a voice that reports nowhere
+    keyon_aica_feeder feeder;
+} keyon_aica_channel;
+
+typedef struct keyon_aica {
+    keyon_aica_bus *bus;
+    uint32_t ticks;
+    keyon_aica_channel *keyed; // the last whose key bit changed in this tick
+    keyon_aica_channel *cut;
+    uint32_t has_resumes;
+    uint32_t was_configured; // in this tick, which may therefore run long
+    uint32_t rings_address, ring_bytes;
+    uint32_t watched_count;
+    keyon_aica_channel *watched[AICA_CHANNELS];
+    keyon_aica_channel channels[AICA_CHANNELS];
+    keyon_engine engine;
+} keyon_aica;
+
+KEYON_INLINE keyon_aica *keyon_aica_of_engine(keyon_engine *engine)
+{
+    return (keyon_aica *)((char *)engine - offsetof(keyon_aica, engine));
+}
+
+KEYON_INLINE void keyon_aica_set(const keyon_aica *aica, uint32_t channel, uint32_t index,
+                                 uint32_t value)
+{
+    keyon_aica_bus_write(aica->bus, channel * AICA_CHANNEL_STRIDE + 4 * index, value);
+}
+
+KEYON_INLINE void keyon_aica_set_pair(const keyon_aica *aica, uint32_t channel, uint32_t index,
+                                      uint32_t pair)
+{
+    pair = keyon_opaque(pair);
+    keyon_aica_set(aica, channel, index, pair & 0xFFFF);
+    keyon_aica_set(aica, channel, index + 1, pair >> 16);
+}
+
+// Writes the control register. Its key bit takes effect, with all others, at the end of the tick.
+KEYON_INLINE void keyon_aica_set_key(keyon_aica *aica, keyon_aica_channel *channel, uint32_t key)
+{
+    channel->control = (channel->control & ~AICA_KEY_ON) | key;
+    keyon_aica_set(aica, channel->index, AICA_CONTROL, channel->control);
+    aica->keyed = channel;
+}
+
+KEYON_INLINE const keyon_aica_sample *keyon_aica_image(const keyon_sample *sample)
+{
+    return (const keyon_aica_sample *)keyon_sample_chip_words(sample);
+}
+
+#ifdef KEYON_CONSOLE
+#define KEYON_AICA_CHIP KEYON_CONSOLE_CHIP
+#else
+extern const keyon_chip KEYON_AICA_CHIP;
+#endif
+
+// ---- aica.c ----
+
+// `aica` is zeroed. Silences the DSP and readies the engine.
+void keyon_aica_init(keyon_aica *aica, keyon_aica_bus *bus);
+// Runs one tick, for `ticks` periods of the timer.
+void keyon_aica_tick(keyon_aica *aica, uint32_t ticks);
+void keyon_aica_configure(keyon_engine *engine, const uint32_t *words, uint32_t count);
+
+// ---- channels.c ----
+
+// Fades the channel out in about a millisecond, and ends its voice in the next tick.
+void keyon_aica_cut(keyon_aica *aica, keyon_aica_channel *channel);
+// Lets a loop that plays in place run out, if this pass is its last.
+void keyon_aica_steer_loop(keyon_aica *aica, keyon_aica_channel *channel);
+
+// ---- watch.c ----
+
+void keyon_aica_watch(keyon_aica *aica, keyon_aica_channel *channel);
+void keyon_aica_stop_watching(keyon_aica *aica, keyon_aica_channel *channel);
+void keyon_aica_poll(keyon_engine *engine, uint32_t elapsed_us);
+uint32_t keyon_aica_read_envelope(keyon_aica *aica, const keyon_aica_channel *channel);
+
+// ---- feeder.c ----
+
+// Where a channel is to play, as its registers take it.
+typedef struct keyon_aica_span {
+    uint32_t address, loop_start, end;
+} keyon_aica_span;
+
+// Fills the channel's ring from its position, which may move to a restart point. False if the
+// channel has no ring or the sample does not suit one.
+bool keyon_aica_feeder_start(keyon_aica *aica, keyon_aica_channel *channel, uint32_t format,
+                             keyon_aica_span *span);
+void keyon_aica_feeder_run(keyon_aica_feeder *feeder, uint32_t passes);

@@ -1,0 +1,55 @@
+// The ARM's access to the AICA's registers and to sound RAM: the hardware on a console, and a model
+// elsewhere.
+#pragma once
+
+#include "common/arithmetic.h"
+#include "dreamcast/registers.h"
+
+enum { KEYON_AICA_ARM_REGISTERS = 0x00800000 };
+
+#ifdef KEYON_CONSOLE
+
+typedef void keyon_aica_bus;
+
+KEYON_INLINE uint32_t keyon_aica_bus_read(const keyon_aica_bus *bus, uint32_t offset)
+{
+    (void)bus;
+    return *(volatile uint32_t *)(KEYON_AICA_ARM_REGISTERS + offset);
+}
+
+KEYON_INLINE void keyon_aica_bus_write(const keyon_aica_bus *bus, uint32_t offset, uint32_t value)
+{
+    (void)bus;
+    *(volatile uint32_t *)(KEYON_AICA_ARM_REGISTERS + offset) = value;
+}
+
+// The register's other byte is the MIDI output.
+KEYON_INLINE void keyon_aica_bus_monitor(const keyon_aica_bus *bus, uint32_t channel)
+{
+    (void)bus;
+    *(volatile uint8_t *)(KEYON_AICA_ARM_REGISTERS + AICA_MONITOR_SELECT + 1) = (uint8_t)channel;
+}
+
+KEYON_INLINE uint32_t *keyon_aica_bus_ram(const keyon_aica_bus *bus, uint32_t address)
+{
+    (void)bus;
+    return (uint32_t *)address;
+}
+
+#else
+
+// A model puts this at the head of its state.
+typedef struct keyon_aica_bus keyon_aica_bus;
+struct keyon_aica_bus {
+    uint32_t (*read)(keyon_aica_bus *bus, uint32_t offset);
+    void (*write)(keyon_aica_bus *bus, uint32_t offset, uint32_t value);
+    uint32_t *ram;
+};
+
+#define keyon_aica_bus_read(bus, offset) (bus)->read(bus, offset)
+#define keyon_aica_bus_write(bus, offset, value) (bus)->write(bus, offset, value)
+#define keyon_aica_bus_monitor(bus, channel)                                                       \
+    (bus)->write(bus, AICA_MONITOR_SELECT, (channel) << AICA_MONITOR_CHANNEL_SHIFT)
+#define keyon_aica_bus_ram(bus, address) ((bus)->ram + (address) / 4)
+
+#endif

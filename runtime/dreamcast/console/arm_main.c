@@ -1,0 +1,39 @@
+// The ARM program as one file, so that the engine has the back end inlined.
+
+// NOLINTBEGIN(bugprone-suspicious-include)
+#include "common/arithmetic.c"
+#include "dreamcast/aica.c"
+#include "dreamcast/channels.c"
+#include "dreamcast/feeder.c"
+#include "dreamcast/levels.c"
+#include "dreamcast/watch.c"
+#include "engine/buses.c"
+#include "engine/engine.c"
+#include "engine/fade.c"
+#include "engine/instances.c"
+#include "engine/properties.c"
+#include "engine/sample_player.c"
+#include "engine/voices.c"
+// NOLINTEND(bugprone-suspicious-include)
+
+// These are in arm_start.S, or called from it.
+extern keyon_aica_header keyon_aica_shared;
+void keyon_aica_start_timer(void);
+void keyon_aica_main(void);
+
+static keyon_aica driver;
+
+void keyon_aica_main(void)
+{
+    keyon_aica_header *header = &keyon_aica_shared;
+    keyon_aica_init(&driver, NULL);
+    keyon_aica_start_timer();
+    header->mailbox = (uintptr_t)&driver.engine.mailbox;
+    for (uint32_t done = 0;;) {
+        uint32_t due = header->ticks_due;
+        if (due == done)
+            continue;
+        keyon_aica_tick(&driver, due - done);
+        header->ticks_done = done = due;
+    }
+}

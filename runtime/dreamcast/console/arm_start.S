@@ -1,0 +1,85 @@
+// The ARM's vectors, its timer interrupt and its start-up.
+        .syntax unified
+
+// Offsets from 0x00802800, and their values; see registers.h.
+#define COMMON_REGISTERS 0x00802800
+#define TIMER_A 0x90
+#define INTERRUPT_ENABLE 0x9C
+#define INTERRUPT_CLEAR 0xA4
+#define INTERRUPT_LEVELS 0xA8
+#define FIQ_RELEASE 0x504
+#define TIMER_A_BIT 0x40
+
+#define FIQ_MODE_MASKED 0xD1
+#define SUPERVISOR_MODE_WITH_FIQ 0x93
+
+// Samples, with 16 bits of fraction.
+#define TICK_SAMPLES 11560550 // 176.4
+#define MAME_RELOAD_DELAY 15360
+#define MOST_LATE 32
+
+        .section .vectors, "ax"
+        .globl  _start, keyon_aica_shared, keyon_aica_start_timer
+_start: b       reset
+        .rept   6
+        b       .                       // after a fault the SH-4's calls time out
+        .endr
+        b       on_timer
+keyon_aica_shared:                      // keyon_aica_header
+        .word   0, 0, 0
+
+// This mode has its own r8 to r12: the registers' base, the coming period, two scratch registers
+// and TICK_SAMPLES.
+//
+// The timer counts on after it overflows, so adding to its count loses nothing by being late, and
+// periods of 176 and 177 samples make 4 ms exactly. In MAME the count stops at -1 and a period
+// runs from the moment of the write, so the time until then is taken off the next one.
+on_timer:
+        ldr     r10, [r8, #TIMER_A]
+        and     r10, r10, #0xFF
+        sub     r11, r10, #MOST_LATE
+        cmp     r11, #0xFF - MOST_LATE
+        movlo   r10, #0                 // a count that cannot be right is taken as zero
+        sub     r10, r10, r9, lsr #16
+        and     r10, r10, #0xFF
+        str     r10, [r8, #TIMER_A]
+        mov     r9, r9, lsl #16
+        add     r9, r12, r9, lsr #16
+        subeq   r9, r9, #MAME_RELOAD_DELAY
+
+        mov     r10, #TIMER_A_BIT
+        str     r10, [r8, #INTERRUPT_CLEAR]
+        mov     r10, #1
+        .rept   4                       // as Sega's driver and KallistiOS do
+        str     r10, [r8, #FIQ_RELEASE]
+        .endr
+        ldr     r10, keyon_aica_shared
+        add     r10, r10, #1
+        str     r10, keyon_aica_shared
+        subs    pc, lr, #4
+
+reset:  ldr     sp, =stack_top
+        ldr     r0, =bss_start
+        ldr     r1, =bss_end
+        mov     r2, #0
+1:      str     r2, [r0], #4
+        cmp     r0, r1
+        blo     1b
+        b       keyon_aica_main
+
+keyon_aica_start_timer:
+        msr     cpsr_fc, #FIQ_MODE_MASKED
+        ldr     r8, =COMMON_REGISTERS
+        ldr     r9, =TICK_SAMPLES
+        mov     r12, r9
+        mov     r0, #0
+        mov     r1, #TIMER_A_BIT
+        str     r0, [r8, #INTERRUPT_LEVELS]     // level 2
+        str     r1, [r8, #INTERRUPT_LEVELS + 4]
+        str     r0, [r8, #INTERRUPT_LEVELS + 8]
+        mov     r0, #256 - (TICK_SAMPLES >> 16)
+        str     r0, [r8, #TIMER_A]
+        str     r1, [r8, #INTERRUPT_CLEAR]
+        str     r1, [r8, #INTERRUPT_ENABLE]
+        msr     cpsr_fc, #SUPERVISOR_MODE_WITH_FIQ
+        mov     pc, lr

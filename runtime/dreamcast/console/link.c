@@ -1,0 +1,178 @@
+// The SH-4's link to the engine: it loads the ARM program and talks to it through sound RAM.
+#include "client/client.h"
+#include "dreamcast/console/g2.h"
+#include "dreamcast/format.h"
+
+// `keyon build` writes these as keyon_arm.c.
+extern const uint32_t keyon_arm_program[], keyon_arm_program_words;
+
+enum {
+    // Each look takes sound RAM from the ARM. Together they last half a second or more.
+    LOOKS = 20000,
+    SPINS_BETWEEN_LOOKS = 2500,
+    PARKED_ARM = (int32_t)0xEAFFFFFE, // a branch to itself; CD audio needs the ARM running
+};
+
+typedef struct sh4_link {
+    bool is_open;
+    uint32_t timeouts;
+} sh4_link;
+
+static sh4_link *link_of(keyon_client *client)
+{
+    return keyon_link_state(client);
+}
+
+static uint32_t read_bus(uint32_t address)
+{
+    uint32_t value = 0;
+    keyon_g2_read(&value, address, 1);
+    return value;
+}
+
+static void write_bus(uint32_t address, uint32_t value)
+{
+    keyon_g2_write(address, &value, 1);
+}
+
+// The register's other bits choose the video output.
+static void hold_arm(bool held)
+{
+    uint32_t control = read_bus(KEYON_G2_REGISTERS + AICA_ARM_CONTROL) & ~AICA_ARM_RESET;
+    write_bus(KEYON_G2_REGISTERS + AICA_ARM_CONTROL, control | (held ? AICA_ARM_RESET : 0));
+}
+
+// Waits until a word is, or is not, `value`.
+static bool await(keyon_client *client, uint32_t address, uint32_t value, bool is_equal)
+{
+    for (uint32_t look = 0; look < LOOKS; look++) {
+        if ((read_bus(address) == value) == is_equal)
+            return true;
+        for (uint32_t spin = 0; spin < SPINS_BETWEEN_LOOKS; spin++)
+            __asm__ volatile("nop");
+    }
+    link_of(client)->timeouts++;
+    return false;
+}
+
+static void silence_channels(const keyon_config *config)
+{
+    uint32_t end = config->voice_count ? config->first_voice + config->voice_count : AICA_CHANNELS;
+    for (uint32_t index = config->first_voice; index < keyon_min(end, AICA_CHANNELS); index++) {
+        uint32_t channel = KEYON_G2_REGISTERS + index * AICA_CHANNEL_STRIDE;
+        write_bus(channel + 4 * AICA_ENVELOPE_RELEASE, AICA_RATE_FASTEST);
+        write_bus(channel + 4 * AICA_CONTROL, AICA_KEY_COMMIT);
+    }
+}
+
+static void stop_arm(keyon_client *client)
+{
+    hold_arm(true);
+    write_bus(KEYON_G2_REGISTERS + AICA_ARM_INTERRUPT_ENABLE, 0);
+    silence_channels(&client->config);
+}
+
+static keyon_result open_link(keyon_client *client)
+{
+    uint32_t mailbox =
+        KEYON_G2_SOUND_RAM + KEYON_AICA_HEADER + offsetof(keyon_aica_header, mailbox);
+    *link_of(client) = (sh4_link){0};
+    client->config.table_words = keyon_min(client->config.table_words, KEYON_AICA_MOST_TABLE_WORDS);
+    stop_arm(client);
+    if (!keyon_g2_write(KEYON_G2_SOUND_RAM, keyon_arm_program, keyon_arm_program_words))
+        return KEYON_ERROR_HARDWARE;
+    hold_arm(false);
+    if (!await(client, mailbox, 0, false))
+        return KEYON_ERROR_HARDWARE;
+    client->mailbox = (keyon_mailbox *)(KEYON_G2_SOUND_RAM + read_bus(mailbox));
+    link_of(client)->is_open = true;
+    return KEYON_OK;
+}
+
+static void close_link(keyon_client *client)
+{
+    link_of(client)->is_open = false;
+    stop_arm(client);
+    for (uint32_t output = 0; output < AICA_DSP_BUSES; output++)
+        write_bus(KEYON_G2_REGISTERS + AICA_RETURNS + 4 * output, 0);
+    for (uint32_t offset = AICA_DSP_PROGRAM; offset < AICA_REGISTERS_END; offset += 4)
+        write_bus(KEYON_G2_REGISTERS + offset, 0);
+    write_bus(KEYON_G2_SOUND_RAM, (uint32_t)PARKED_ARM);
+    hold_arm(false);
+}
+
+// The ARM keeps its own time.
+static void tick_link(keyon_client *client, uint32_t elapsed_us)
+{
+    (void)client, (void)elapsed_us;
+}
+
+static bool sync_link(keyon_client *client)
+{
+    return link_of(client)->is_open &&
+           await(client, (uintptr_t)&client->mailbox->queue.taken, client->queue_written, true);
+}
+
+// Without an engine every command counts as taken, and every sound as ended.
+static uint32_t word_without_engine(keyon_client *client, uintptr_t address)
+{
+    uintptr_t offset = address - (uintptr_t)client->mailbox;
+    if (offset == offsetof(keyon_mailbox, queue.taken))
+        return client->queue_written;
+    return offset == offsetof(keyon_mailbox, newest_handle) ? client->newest_handle : 0;
+}
+
+static void read_words(keyon_client *client, uint32_t *to, const volatile void *from,
+                       uint32_t count)
+{
+    sh4_link *link = link_of(client);
+    if (!link->is_open || !keyon_g2_read(to, (uintptr_t)from, count)) {
+        link->timeouts += link->is_open;
+        keyon_zero(to, 4 * count);
+        *to = link->is_open ? 0 : word_without_engine(client, (uintptr_t)from);
+    }
+    if ((uintptr_t)from - (uintptr_t)client->mailbox == offsetof(keyon_mailbox, counters) &&
+        count == KEYON_WORDS_OF(keyon_counters))
+        ((keyon_counters *)to)->hardware_timeouts += link->timeouts;
+}
+
+static bool write_counted(keyon_client *client, uint32_t address, const uint32_t *from,
+                          uint32_t count)
+{
+    sh4_link *link = link_of(client);
+    bool was_written = link->is_open && keyon_g2_write(address, from, count);
+    link->timeouts += link->is_open && !was_written;
+    return was_written;
+}
+
+static void write_words(keyon_client *client, volatile void *to, const uint32_t *from,
+                        uint32_t count)
+{
+    write_counted(client, (uintptr_t)to, from, count);
+}
+
+static void share_tables_with_arm(keyon_client *client, uint32_t offset, uint32_t count)
+{
+    write_counted(client, KEYON_G2_SOUND_RAM + KEYON_AICA_TABLES + 4 * offset,
+                  client->config.tables + offset, count);
+}
+
+static bool upload(keyon_client *client, uint32_t address, const uint32_t *data, uint32_t bytes)
+{
+    return write_counted(client, KEYON_G2_SOUND_RAM + address, data, bytes / 4);
+}
+
+const keyon_link KEYON_CONSOLE_LINK = {
+    .target = KEYON_TARGET_DREAMCAST,
+    .sample_words = KEYON_AICA_SAMPLE_WORDS,
+    .sound_ram_start = KEYON_AICA_TABLES,
+    .sound_ram_end = AICA_RAM_BYTES,
+    .open = open_link,
+    .close = close_link,
+    .tick = tick_link,
+    .sync = sync_link,
+    .read = read_words,
+    .write = write_words,
+    .share_tables = share_tables_with_arm,
+    .upload = upload,
+};

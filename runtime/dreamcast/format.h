@@ -1,0 +1,52 @@
+// The Dreamcast's parts of a bank, and its map of sound RAM:
+//
+//     ARM program, its variables and stack | the banks' tables | whatever the compiler places
+#pragma once
+
+#include "common/bank_format.h"
+#include "dreamcast/registers.h"
+
+enum {
+    KEYON_AICA_TABLES = 0x14000, // arm.ld checks that the program ends here
+    KEYON_AICA_MOST_TABLE_WORDS = (AICA_RAM_BYTES - KEYON_AICA_TABLES) / 4,
+    KEYON_AICA_TICK_US = 4000,
+    KEYON_AICA_RUN_UP_FRAMES = 64,
+    KEYON_AICA_RUN_UP_WORDS = KEYON_AICA_RUN_UP_FRAMES / 8,
+    KEYON_AICA_SMALLEST_RING = 1024, // bytes
+};
+
+// A sample's chip words: the channel's registers, two to a word with the first in the low half.
+// The driver adds the address, loop, pitch, sends and attenuation.
+typedef struct keyon_aica_sample {
+    uint32_t control_and_lfo;
+    uint32_t envelope;
+    uint32_t filter[4]; // from AICA_LEVEL to AICA_FILTER_RELEASE
+    // ADPCM cannot start in mid-data. So after each channel's data, padded to a word, comes a
+    // run-up for every multiple of this many frames but zero: codes that take a fresh decoder to
+    // the state that it has there. Zero if there are none.
+    uint32_t restart_frames;
+} keyon_aica_sample;
+
+enum { KEYON_AICA_SAMPLE_WORDS = KEYON_WORDS_OF(keyon_sample) + KEYON_WORDS_OF(keyon_aica_sample) };
+
+// The project's chip words.
+typedef struct keyon_aica_project {
+    // Each voice of the effects' pool has a ring, for what its channel cannot play in place.
+    uint32_t rings_address, ring_bytes;
+    uint32_t dsp_writes[]; // a register's offset << 16 | its value
+} keyon_aica_project;
+
+// Follows the ARM's vectors, where the SH-4 can find it.
+typedef struct keyon_aica_header {
+    volatile uint32_t ticks_due;  // counted by the timer's interrupt
+    volatile uint32_t ticks_done; // catches up at the end of each tick
+    volatile uint32_t mailbox;    // its address, once the engine is ready
+} keyon_aica_header;
+
+enum { KEYON_AICA_HEADER = 0x20 };
+
+// Frames in a word of samples, as a shift.
+KEYON_INLINE uint32_t keyon_aica_word_shift(uint32_t format)
+{
+    return keyon_min(format, AICA_ADPCM) + 1;
+}

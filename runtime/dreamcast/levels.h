@@ -1,0 +1,56 @@
+// From the engine's linear levels and rates to the AICA's logarithmic registers.
+#pragma once
+
+#include "common/arithmetic.h"
+#include "dreamcast/registers.h"
+
+// The attenuation of each level in 256ths.
+extern const uint8_t KEYON_AICA_ATTENUATIONS[257];
+// The pan register for each 64th of the way from the centre, from hard left to hard right.
+extern const uint8_t KEYON_AICA_PANS[129];
+
+// In the level register's steps, and beyond its range for silence.
+KEYON_INLINE uint32_t keyon_aica_attenuation(uint32_t level)
+{
+    enum { EIGHTH = 3 * 16 };
+    if (level >= KEYON_UNITY / 8)
+        return KEYON_AICA_ATTENUATIONS[(level + 32) >> 6];
+    if (level >= KEYON_UNITY / 64)
+        return KEYON_AICA_ATTENUATIONS[(level + 4) >> 3] + EIGHTH;
+    return KEYON_AICA_ATTENUATIONS[level] + 2 * EIGHTH;
+}
+
+KEYON_INLINE uint32_t keyon_aica_send_level(uint32_t level)
+{
+    return AICA_SEND_FULL - keyon_min((keyon_aica_attenuation(level) + 4) / 8, AICA_SEND_FULL);
+}
+
+KEYON_INLINE uint32_t keyon_aica_pan(int32_t pan)
+{
+    return KEYON_AICA_PANS[(pan + KEYON_UNITY + 128) >> 8];
+}
+
+// From 172 Hz, below which the chip cannot go, to three octaves above 44,100 Hz.
+KEYON_INLINE uint32_t keyon_aica_pitch(uint32_t rate)
+{
+    enum { TOP = KEYON_RATE_BITS + 2, OCTAVE = AICA_FRACTION_MASK + 1 };
+    uint32_t steps = (TOP - KEYON_RATE_BITS - 1) * OCTAVE;
+    rate = keyon_min(rate, (2 << TOP) - 1);
+    if (rate < 1 << (TOP - 3)) {
+        rate = rate < 1 << (TOP - 10) ? 1 << (TOP - 10) : rate;
+        do {
+            rate <<= 4;
+            steps -= 4 * OCTAVE;
+        } while (rate < 1 << (TOP - 3));
+    }
+    if (rate < 1 << (TOP - 1)) {
+        rate <<= 2;
+        steps -= 2 * OCTAVE;
+    }
+    if (rate < 1 << TOP) {
+        rate <<= 1;
+        steps -= OCTAVE;
+    }
+    steps += (rate + (1 << (TOP - 11))) >> (TOP - 10); // the leading one counts as an octave
+    return (steps + (steps & ~AICA_FRACTION_MASK)) << 17 >> 17;
+}

@@ -1,0 +1,179 @@
+#include "targets/dreamcast/voice.h"
+
+#include "chips/aica.h"
+#include "project/quantity.h"
+
+#include <complex.h>
+#include <math.h>
+
+enum { FILTER_MOVES = 3, LFO_RATES = 32 };
+
+#define ENVELOPE_RANGE_DB 96.0
+#define OPEN_HERTZ 20000.0
+#define DEEPEST_VIBRATO_CENTS 231.0
+#define DEEPEST_TREMOLO_DB 24.0
+
+dreamcast_voice dreamcast_plain_voice(void)
+{
+    dreamcast_voice voice = {0};
+    dreamcast_voice_set_envelope(&voice, &(dreamcast_envelope){0});
+    voice.reg[AICA_DIRECT] = AICA_SEND_FULL << AICA_DIRECT_LEVEL_SHIFT;
+    voice.reg[AICA_LEVEL] = AICA_FILTER_OFF | AICA_RESONANCE_FLAT;
+    for (int i = AICA_CUTOFF; i < AICA_FILTER_ATTACK; i++)
+        voice.reg[i] = AICA_CUTOFF_OPEN;
+    return voice;
+}
+
+// The 5-bit rate whose time is nearest. Key scaling is always off, so the chip doubles it.
+static uint32_t nearest_rate(uint32_t (*microseconds)(uint32_t rate), double seconds)
+{
+    uint32_t rate = 1;
+    for (; rate < AICA_RATE_FASTEST; rate++) {
+        double slower = microseconds(2 * rate) / 1e6;
+        double faster = microseconds(2 * rate + 2) / 1e6;
+        if (seconds > (faster ? sqrt(slower * faster) : slower / 2))
+            break;
+    }
+    return rate;
+}
+
+// The rate that covers a share of an envelope's range in a time.
+static uint32_t falling_rate(double share, double seconds)
+{
+    return share > 0 ? nearest_rate(aica_decay_microseconds, seconds / share) : AICA_RATE_FASTEST;
+}
+
+void dreamcast_voice_set_envelope(dreamcast_voice *voice, const dreamcast_envelope *envelope)
+{
+    uint32_t level = (uint32_t)CLAMP(lround(-envelope->sustain_db / 3), 0, 31);
+    double share = 3 * level / ENVELOPE_RANGE_DB;
+    uint32_t decay = level > 0 || envelope->fade > 0 ? falling_rate(share, envelope->decay) : 0;
+    uint32_t fade = envelope->fade > 0 ? falling_rate(1 - share, envelope->fade) : 0;
+    voice->reg[AICA_ENVELOPE_RATES] =
+        (uint16_t)(fade << AICA_DECAY2_SHIFT | decay << AICA_DECAY1_SHIFT |
+                   nearest_rate(aica_attack_microseconds, envelope->attack));
+    voice->reg[AICA_ENVELOPE_RELEASE] =
+        (uint16_t)(AICA_KEY_SCALE_OFF << AICA_KEY_SCALE_SHIFT | level << AICA_DECAY_LEVEL_SHIFT |
+                   falling_rate(1, envelope->release));
+}
+
+// The filter's gain at `hertz` with no resonance, for a frequency coefficient from 0 to 1.
+static double filter_gain(double coefficient, double hertz)
+{
+    double complex delay = cexp(-2 * I * G_PI * hertz / AICA_RATE);
+    double square = coefficient * coefficient;
+    return square /
+           cabs(1 - (2 - coefficient - square) * delay + (1 - coefficient) * delay * delay);
+}
+
+// The register is that coefficient as a float: 4 bits of exponent and 9 of mantissa.
+static uint16_t cutoff_register(double hertz)
+{
+    uint16_t cutoff = 0;
+    for (uint16_t bit = (AICA_CUTOFF_MASK + 1) / 2; bit > 0; bit /= 2) {
+        int trial = cutoff | bit;
+        if (filter_gain(ldexp(trial % 512 + 512, trial / 512 - 25), hertz) < M_SQRT1_2)
+            cutoff |= bit;
+    }
+    return hertz >= OPEN_HERTZ ? AICA_CUTOFF_OPEN : MIN(cutoff, AICA_CUTOFF_OPEN);
+}
+
+static uint16_t read_cutoff(const node *value, diagnostics *diag)
+{
+    double hertz = OPEN_HERTZ;
+    if (!node_is_text(value, "open"))
+        read_hertz(value, 20, AICA_RATE / 2.0, &hertz, diag);
+    return cutoff_register(hertz);
+}
+
+// Sets the cutoff that a phase heads for, and returns its rate.
+static uint32_t read_move(dreamcast_voice *voice, aica_phase phase, const node *move,
+                          diagnostics *diag)
+{
+    uint16_t *target = &voice->reg[AICA_CUTOFF + 1 + phase];
+    *target = target[-1];
+    if (!move)
+        return phase == AICA_RELEASE ? 0 : AICA_RATE_FASTEST;
+    double seconds = 0;
+    if (node_check_keys(move, WORDS("to", "over"), diag)) {
+        *target = read_cutoff(node_require(move, "to", diag), diag);
+        read_seconds(node_require(move, "over", diag), 0, 600, &seconds, diag);
+    }
+    return falling_rate(abs(*target - target[-1]) / (double)AICA_ENVELOPE_STEPS, seconds);
+}
+
+void dreamcast_voice_read_filter(dreamcast_voice *voice, const node *filter, diagnostics *diag)
+{
+    if (!filter)
+        return;
+    bool has_keys = filter->kind != NODE_TEXT;
+    if (has_keys &&
+        !node_check_keys(filter, WORDS("cutoff", "resonance", "sweep", "release"), diag))
+        return;
+    double resonance = 0;
+    read_decibels(node_get(filter, "resonance"), -3, 20.25, &resonance, diag);
+    voice->reg[AICA_LEVEL] = (uint16_t)(AICA_RESONANCE_FLAT + lround(resonance / 0.75));
+    voice->reg[AICA_CUTOFF] =
+        read_cutoff(has_keys ? node_require(filter, "cutoff", diag) : filter, diag);
+
+    const node *sweep = node_get(filter, "sweep");
+    unsigned moves = node_list_count(sweep);
+    if (moves > FILTER_MOVES) {
+        report_error(diag, node_list_item(sweep, FILTER_MOVES)->at,
+                     "the sweep has %u moves, but the chip makes at most %d; remove the rest",
+                     moves, FILTER_MOVES);
+    }
+    uint32_t rates[AICA_PHASES];
+    for (aica_phase phase = AICA_ATTACK; phase < AICA_RELEASE; phase++)
+        rates[phase] =
+            read_move(voice, phase, phase < moves ? node_list_item(sweep, phase) : NULL, diag);
+    rates[AICA_RELEASE] = read_move(voice, AICA_RELEASE, node_get(filter, "release"), diag);
+    voice->reg[AICA_FILTER_ATTACK] =
+        (uint16_t)(rates[AICA_ATTACK] << AICA_FILTER_RATE_SHIFT | rates[AICA_DECAY1]);
+    voice->reg[AICA_FILTER_RELEASE] =
+        (uint16_t)(rates[AICA_DECAY2] << AICA_FILTER_RATE_SHIFT | rates[AICA_RELEASE]);
+}
+
+// Each of the seven depths is half the next.
+static uint32_t lfo_depth(double amount, double deepest)
+{
+    if (amount == 0)
+        return 0;
+    return (uint32_t)MAX(1, AICA_LFO_DEPTH_MASK + lround(log2(fabs(amount) / deepest)));
+}
+
+static uint32_t lfo_rate(double hertz)
+{
+    uint32_t rate = 0;
+    while (rate + 1 < LFO_RATES &&
+           hertz > AICA_RATE / sqrt((double)aica_lfo_period(rate) * aica_lfo_period(rate + 1)))
+        rate++;
+    return rate;
+}
+
+void dreamcast_voice_read_lfo(dreamcast_voice *voice, const node *lfo, diagnostics *diag)
+{
+    enum { TRIANGLE = 2 };
+    if (!lfo || !node_check_keys(lfo, WORDS("rate", "wave", "vibrato", "tremolo"), diag))
+        return;
+    double hertz = 1, cents = 0, db = 0;
+    int wave = TRIANGLE;
+    read_hertz(node_require(lfo, "rate", diag), 0.17, 172.3, &hertz, diag);
+    read_choice(node_get(lfo, "wave"), WORDS("saw", "square", "triangle", "noise"), &wave, diag);
+    read_cents(node_get(lfo, "vibrato"), 0, DEEPEST_VIBRATO_CENTS, &cents, diag);
+    read_decibels(node_get(lfo, "tremolo"), -DEEPEST_TREMOLO_DB, DEEPEST_TREMOLO_DB, &db, diag);
+    if (!node_get(lfo, "vibrato") && !node_get(lfo, "tremolo"))
+        report_error(diag, lfo->at, "this LFO moves nothing; give it 'vibrato' or 'tremolo'");
+    voice->reg[AICA_LFO] =
+        (uint16_t)(lfo_rate(hertz) << AICA_LFO_RATE_SHIFT |
+                   (uint32_t)wave << AICA_VIBRATO_WAVE_SHIFT |
+                   lfo_depth(cents, DEEPEST_VIBRATO_CENTS) << AICA_VIBRATO_DEPTH_SHIFT |
+                   (uint32_t)wave << AICA_TREMOLO_WAVE_SHIFT | lfo_depth(db, DEEPEST_TREMOLO_DB));
+}
+
+uint32_t dreamcast_pitch_register(double hertz)
+{
+    int octave = (int)floor(log2(hertz / AICA_RATE));
+    long steps = 1024L * octave + lround(ldexp(hertz / AICA_RATE, 10 - octave)) - 1024;
+    return (uint32_t)(steps >> 10 & 15) << AICA_OCTAVE_SHIFT | (steps & AICA_FRACTION_MASK);
+}
