@@ -26,15 +26,17 @@ typedef struct aica_adpcm_state {
 void aica_adpcm_encode(const int16_t *pcm, size_t frames, codec_effort effort,
                        aica_adpcm_state *state, uint8_t *out);
 
-// Encodes from key-on a loop for the long-stream mode, where the chip restores nothing at the
-// jump: the end leaves exactly the state in which `loop_start` was reached. Both counts are even.
-// False if the loop is too short to steer there.
-bool aica_adpcm_encode_loop(const int16_t *pcm, size_t frames, size_t loop_start,
-                            codec_effort effort, uint8_t *out);
+// Encodes the last frames of `data` again so that they leave the decoder exactly in `goal`. In the
+// long-stream mode the chip restores nothing at a jump, so a loop must end in the state in which it
+// began. `pcm` and `data` hold an even number of frames, which start in `state`.
+// False, with the data unchanged, if no way was found.
+bool aica_adpcm_close(const int16_t *pcm, size_t frames, aica_adpcm_state state,
+                      aica_adpcm_state goal, uint8_t *data);
 
-// Writes the codes that take a decoder from key-on to exactly `state`, along a ramp. Playback can
-// start in the middle of a stream by playing them first. False if there are none.
-bool aica_adpcm_run_up(aica_adpcm_state state, uint8_t out[AICA_ADPCM_RUN_UP_BYTES]);
+// For each multiple of the even `interval` below `frames`, writes AICA_ADPCM_RUN_UP_BYTES that take
+// a decoder from key-on to exactly the state that `data` has there. Playback can start in the
+// middle of a sound by playing them first, muted.
+void aica_adpcm_run_ups(const uint8_t *data, size_t frames, size_t interval, uint8_t *out);
 
 // Decodes `frames` frames and advances `state`. `pcm` may be NULL.
 void aica_adpcm_decode(const uint8_t *data, size_t frames, aica_adpcm_state *state, int16_t *pcm);

@@ -37,8 +37,8 @@ typedef struct spu_adpcm_history {
 
 typedef struct spu_adpcm_options {
     codec_effort effort;
-    spu_adpcm_rounding rounding; // SPU_ADPCM_XA also keeps to the four filters that XA has
-    // The search minimises the error after the filter 1 + (w[0] / z + w[1] / z^2) / 256.
+    bool xa; // XA's rounding and four filters, in place of the console's rounding and five
+    // SPU only: the search minimises the error after the filter 1 + (w[0] / z + w[1] / z^2) / 256.
     int error_weights[2];
 } spu_adpcm_options;
 
@@ -55,3 +55,7 @@ void spu_adpcm_encode_loop(const int16_t *pcm, size_t blocks, size_t loop_block,
 // Decodes whole blocks, ignoring their flags, and advances `history`.
 void spu_adpcm_decode(const uint8_t *data, size_t blocks, spu_adpcm_rounding rounding,
                       spu_adpcm_history *history, int16_t *pcm);
+
+// Decodes one block whose codes are given in the top bits of 16.
+void spu_adpcm_decode_codes(uint8_t header, const int16_t codes[SPU_ADPCM_FRAMES],
+                            spu_adpcm_rounding rounding, spu_adpcm_history *history, int16_t *pcm);

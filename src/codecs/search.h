@@ -1,0 +1,99 @@
+// The encoders' inner loops, compiled once for each instruction set. Private to src/codecs.
+#pragma once
+
+#include "codecs/aica_adpcm.h"
+#include "codecs/pcm.h"
+#include "codecs/spu_adpcm.h"
+
+enum {
+    SPU_SEARCH_BLOCKS = 512, // at most, in one call
+    SPU_NORMAL_STATES = 16,
+    SPU_SEARCH_MOST_STATES = 32,
+    SPU_WEIGHT_BITS = 8,
+    AICA_SEARCH_FRAMES = 2048 + 96, // at most, in one call
+    AICA_FAST_STATES = 32,
+    AICA_NORMAL_STATES = 32,
+    AICA_SEARCH_MOST_STATES = 512,
+    AICA_STEP_KNOTS = 32,
+};
+
+static const int spu_filter_last[SPU_ADPCM_FILTERS] = {0, 60, 115, 98, 122};
+static const int spu_filter_before[SPU_ADPCM_FILTERS] = {0, 0, -52, -55, -60};
+
+#define UNREACHED_COST 1e30f
+
+// The source at `pcm` through the error weights, in 256ths, with a half for rounding.
+static inline int spu_weighted_source(const int16_t *pcm, int weight_last, int weight_before)
+{
+    int unit = 1 << SPU_WEIGHT_BITS;
+    return pcm[0] * unit + pcm[-1] * weight_last + pcm[-2] * weight_before + unit / 2;
+}
+
+// The way through one block to one state of the trellis.
+typedef struct spu_path {
+    uint32_t ups; // a bit for each frame, the first highest: was it rounded up?
+    uint8_t header;
+    uint8_t origin; // the state before the block
+} spu_path;
+
+enum { AICA_NEGATIVE = 8, AICA_SIZE_MASK = 7, AICA_MOST_MOVE = 32767 };
+
+// What a code of each size multiplies the step by, in 256ths.
+static const int aica_growth[] = {230, 230, 230, 230, 307, 409, 512, 614};
+
+// Before the chip limits it to AICA_MOST_MOVE.
+static inline int aica_move(int step, int size)
+{
+    return step * (2 * size + 1) >> 3;
+}
+
+static inline int aica_next_step(int step, int size)
+{
+    step = step * aica_growth[size] >> 8;
+    step = step < AICA_ADPCM_LEAST_STEP ? AICA_ADPCM_LEAST_STEP : step;
+    return step > AICA_ADPCM_MOST_STEP ? AICA_ADPCM_MOST_STEP : step;
+}
+
+static inline aica_adpcm_state aica_next_state(aica_adpcm_state state, int code)
+{
+    int move = aica_move(state.step, code & AICA_SIZE_MASK);
+    move = move > AICA_MOST_MOVE ? AICA_MOST_MOVE : move;
+    return (aica_adpcm_state){pcm_clamp(state.level + (code & AICA_NEGATIVE ? -move : move)),
+                              aica_next_step(state.step, code & AICA_SIZE_MASK)};
+}
+
+// Packs an even number of codes, two to a byte.
+static inline void aica_pack(const uint8_t *codes, size_t count, uint8_t *out)
+{
+    for (size_t i = 0; i < count; i += 2)
+        out[i / 2] = (uint8_t)(codes[i] | codes[i + 1] << 4);
+}
+
+// Expected error from a frame on, as straight pieces between step sizes a quarter octave apart.
+typedef struct aica_outlook {
+    float offset[AICA_STEP_KNOTS];
+    float slope[AICA_STEP_KNOTS];
+} aica_outlook;
+
+typedef struct aica_workspace {
+    aica_outlook outlooks[AICA_SEARCH_FRAMES];
+    uint8_t trail[AICA_SEARCH_FRAMES * AICA_SEARCH_MOST_STATES];
+} aica_workspace;
+
+typedef struct searches {
+    // Both read pcm[-2] and pcm[-1], which hold the decoder's history.
+    // Rounds each frame to the nearest code, and writes whole blocks.
+    void (*spu_greedy)(const int16_t *pcm, size_t blocks, const spu_adpcm_options *options,
+                       spu_adpcm_history *history, uint8_t *out);
+    // Needs room for a path to every state in every block, and leaves the best one for each block.
+    void (*spu_trellis)(const int16_t *pcm, size_t blocks, const spu_adpcm_options *options,
+                        spu_path *paths);
+    // Writes one code for each frame.
+    void (*aica_trellis)(const int16_t *pcm, size_t frames, codec_effort effort,
+                         aica_adpcm_state state, aica_workspace *work, uint8_t *codes);
+} searches;
+
+extern const searches searches_portable, searches_avx2, searches_avx512;
+
+// The fastest that this CPU runs. KEYON_SIMD=avx2 or KEYON_SIMD=portable sets a ceiling.
+const searches *searches_for_cpu(void);
