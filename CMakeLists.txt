@@ -21,18 +21,21 @@ if(KEYON_SANITIZE)
                       -fsanitize=address,undefined,float-cast-overflow)
   add_link_options(-fsanitize=address,undefined)
 elseif(NOT CMAKE_BUILD_TYPE)
-  add_compile_options(-O2)
+  add_compile_options(-O2 -ftree-vectorize)
 endif()
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
   glib-2.0
+  id3tag
   jansson
   libebur128
   libxmp
+  ogg
   sndfile
   soxr
   yaml-0.1
+  zlib
 )
 pkg_check_modules(SDL2 IMPORTED_TARGET sdl2)
 

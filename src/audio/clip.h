@@ -31,10 +31,21 @@ clip *clip_copy(const clip *source);
 void clip_free(clip *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(clip, clip_free)
 
+// The largest magnitude. It is not finite if any sample is not.
+float clip_peak(const clip *self);
+
+// One channel times `gain`, rounded to 16 bits, written to every `stride`th element of `pcm`.
+// The products must stay within a thousand times full scale.
+void clip_to_pcm16(const clip *self, int channel, float gain, int16_t *pcm, size_t stride);
+
+// Adds to the clip's warning.
+void clip_warn(clip *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 // Reads a recording (WAV, AIFF, FLAC, Ogg, MP3) or decodes a console's file, with its loop.
 clip *clip_read(const char *path, GError **error);
 
-// The clip as a 16-bit WAV file, with its loop in a `smpl` chunk.
+// The clip as a 16-bit WAV file, with its loop in a `smpl` chunk. It is turned down if it would
+// clip.
 GBytes *clip_to_wav(const clip *self);
 
 // Interleaved 16-bit frames as a WAV file.

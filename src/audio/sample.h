@@ -46,8 +46,8 @@ typedef struct sample_recipe {
     const char *path; // a file, or else...
     const clip *clip; // ...audio in memory
     sample_codec codec;
-    // A stream has no SPU flags and no closing block, and an AICA stream's loop ends in the state
-    // in which it began.
+    // A stream has no SPU flags and no closing block. An AICA stream that does not loop ends in the
+    // state of key-on, so that another can follow it.
     bool stream;
     double rate;  // default: the source's, up to 44,100 Hz; for XA, 37,800 Hz
     int channels; // default: one, but a stream or XA keeps a stereo source's two
@@ -59,6 +59,9 @@ typedef struct sample_recipe {
     codec_effort effort;
     bool compensate;       // SPU only: boost the treble that the chip's interpolator loses
     double headroom_db;    // the most gain that compensation may give up
+    bool keeps_rate;       // repeat a short loop more often rather than move the rate to fit it
+    double most_rate;      // a lower ceiling for the default rate, and so for sample_fit
+    double fit_weight;     // how much this sample's loss counts in sample_fit; default 1
     size_t restart_frames; // AICA only: an even distance between points where playback can start
 } sample_recipe;
 
@@ -78,12 +81,14 @@ typedef struct sample {
     // XA_ADPCM_BYTES for each sector.
     uint8_t *data[SAMPLE_MOST_CHANNELS];
     size_t bytes;
-    size_t frames; // that the data holds, less any closing block; a loop ends at the last
+    bool is_8_bit_xa; // only ever read from a file
+    size_t frames;    // that the data holds, less any closing block; a loop ends at the last
     // Plays in tune at this rate. Fitting a loop to blocks can move it a little from the recipe's,
     // and then leaves it within half a cent of a rate that the chip's pitch register can give.
     double rate;
     // The loop may start up to a block later than the source's, and hold a short one several
-    // times. No lead-in is added: frame 0 is the source's first frame.
+    // times. No lead-in is added: frame 0 is the source's first frame. An AICA loop ends in the
+    // state in which it began, and AICA and PCM loop points fall on multiples of four bytes.
     size_t loop_start, loop_end; // the end is exclusive, and 0 when there is no loop
     int loop_repeats;            // passes of the source's loop in one pass of this one
     double gain;                 // linear, 1 or more: play this much louder to restore the level
@@ -94,15 +99,26 @@ typedef struct sample {
     size_t restarts;
     bool passed_through; // the file's own codes, not encoded again
     sample_shape shape;
-    char *warning; // for the user, or NULL
+    char *warning; // for the user, without the file's name; or NULL
 } sample;
 
+// Zeroed data, with no loop and nothing lost.
+sample *sample_new(sample_codec codec, int channels, size_t bytes, double rate);
 sample *sample_make(const sample_recipe *recipe, GError **error);
 void sample_free(sample *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sample, sample_free)
 
 // What the chip would decode, up to the end of the first pass.
 clip *sample_decode(const sample *self);
+
+// XA keeps all its channels in data[0].
+static inline int sample_planes(const sample *self)
+{
+    return self->codec == SAMPLE_XA ? 1 : self->channels;
+}
+
+// The coding byte for an XA sample's subheaders.
+uint8_t sample_xa_coding(const sample *self);
 
 typedef struct sample_size {
     size_t frames;

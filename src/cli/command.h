@@ -41,6 +41,9 @@ const char *argument_or_error(arguments *args, const char *name, diagnostics *di
 bool usage_error(arguments *args, diagnostics *diag, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 extern const command BUILD_COMMAND;
+extern const command DECODE_COMMAND;
+extern const command ENCODE_COMMAND;
+extern const command INFO_COMMAND;
 extern const command PLAY_COMMAND;
 extern const command RENDER_COMMAND;
 extern const command SOUNDTEST_COMMAND;

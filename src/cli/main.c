@@ -6,6 +6,9 @@ static const command *const COMMANDS[] = {
     &RENDER_COMMAND,    //
     &PLAY_COMMAND,      //
     &SOUNDTEST_COMMAND, //
+    &ENCODE_COMMAND,    //
+    &DECODE_COMMAND,    //
+    &INFO_COMMAND,      //
 };
 
 static void print_commands(FILE *stream)

@@ -1,0 +1,36 @@
+// Results on disk, named by a digest of their source's contents and their recipe.
+// A cache that is missing, damaged or read-only only makes a build slower. Safe from any thread.
+#pragma once
+
+#include "audio/sample.h"
+
+enum { CACHE_DIGEST_BYTES = 32 };
+
+typedef struct cache cache;
+
+// What a file's status says of it. While this stays the same, so do its contents.
+typedef struct file_stamp {
+    uint64_t device, inode, size;
+    int64_t modified_ns, changed_ns;
+} file_stamp;
+
+typedef struct cache_key {
+    char *entry_path; // NULL if there is no cache, or the source cannot be read
+    const char *source_path;
+    file_stamp stamp;
+} cache_key;
+
+// `directory` may be NULL, for a cache that holds nothing.
+cache *cache_open(const char *directory);
+void cache_close(cache *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(cache, cache_close)
+
+// `kind` tells apart the different results of one recipe.
+cache_key cache_key_of(cache *self, const sample_recipe *recipe, const char *kind);
+void cache_key_clear(cache_key *key);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(cache_key, cache_key_clear)
+
+// NULL unless there is a whole entry.
+GBytes *cache_read(const cache_key *key);
+// Adds a checksum to `entry` and stores it.
+void cache_write(const cache_key *key, GByteArray *entry);

@@ -1,0 +1,97 @@
+#include "audio/clip.h"
+
+#include <string.h>
+
+G_DEFINE_QUARK(keyon_audio_error, audio_error)
+
+bool audio_fail(GError **error, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    g_propagate_error(error, g_error_new_valist(AUDIO_ERROR, 0, format, values));
+    va_end(values);
+    return false;
+}
+
+clip *clip_new(size_t frames, int channels, double rate)
+{
+    clip *self = g_new(clip, 1);
+    *self = (clip){.samples = g_new0(float, MAX(frames, 1) * channels),
+                   .frames = frames,
+                   .channels = channels,
+                   .rate = rate};
+    return self;
+}
+
+clip *clip_from_pcm16(const int16_t *interleaved, size_t frames, int channels, double rate)
+{
+    clip *self = clip_new(frames, channels, rate);
+    for (size_t i = 0; i < frames * channels; i++)
+        self->samples[i] = interleaved[i] / CLIP_FULL_SCALE;
+    return self;
+}
+
+clip *clip_copy(const clip *source)
+{
+    clip *self = g_memdup2(source, sizeof *source);
+    self->samples = g_memdup2(source->samples, source->frames * source->channels * sizeof(float));
+    self->warning = g_strdup(source->warning);
+    return self;
+}
+
+void clip_free(clip *self)
+{
+    if (!self)
+        return;
+    g_free(self->samples);
+    g_free(self->warning);
+    g_free(self);
+}
+
+void clip_warn(clip *self, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    g_autofree char *text = g_strdup_vprintf(format, values);
+    va_end(values);
+    g_autofree char *earlier = self->warning;
+    self->warning = earlier ? g_strconcat(earlier, "; also, ", text, NULL) : g_strdup(text);
+}
+
+float clip_peak(const clip *self)
+{
+    // Magnitudes sort as their bits do, with NaNs last, and integers are quick to compare.
+    union {
+        float value;
+        int32_t bits;
+    } each;
+    int32_t peak = 0;
+    for (size_t i = 0, count = self->frames * self->channels; i < count; i++) {
+        each.value = self->samples[i];
+        peak = MAX(peak, each.bits & INT32_MAX);
+    }
+    each.bits = peak;
+    return each.value;
+}
+
+static inline int16_t to_pcm16(float value)
+{
+    // Adding this leaves no bits for a fraction, which rounds without a call.
+    const float rounder = 0x1.8p23f;
+    int rounded = (int)(value + rounder - rounder);
+    return (int16_t)CLAMP(rounded, INT16_MIN, INT16_MAX);
+}
+
+void clip_to_pcm16(const clip *self, int channel, float gain, int16_t *pcm, size_t stride)
+{
+    const float *from = self->samples + channel;
+    size_t frames = self->frames, channels = (size_t)self->channels;
+    gain *= CLIP_FULL_SCALE;
+    if (channels == 1 && stride == 1) { // apart, so that it is vectorised
+        for (size_t i = 0; i < frames; i++)
+            pcm[i] = to_pcm16(from[i] * gain);
+        return;
+    }
+    for (size_t i = 0; i < frames; i++)
+        pcm[i * stride] = to_pcm16(from[i * channels] * gain);
+}

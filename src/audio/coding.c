@@ -1,0 +1,113 @@
+#include "audio/coding.h"
+
+#include "audio/treble.h"
+#include "codecs/aica_adpcm.h"
+#include "codecs/pcm.h"
+#include "codecs/xa_adpcm.h"
+
+uint8_t sample_xa_coding(const sample *self)
+{
+    return xa_adpcm_coding((int)self->rate, self->channels) |
+           (self->is_8_bit_xa ? XA_CODING_8_BIT : 0);
+}
+
+static void encode_spu(const sample *self, const int16_t *pcm, const sample_recipe *recipe,
+                       uint8_t *out)
+{
+    spu_adpcm_options options = {.effort = recipe->effort};
+    if (recipe->compensate)
+        treble_error_weights(self->rate, options.error_weights);
+    size_t blocks = self->frames / SPU_ADPCM_FRAMES;
+    if (self->loop_end)
+        spu_adpcm_encode_loop(pcm, blocks, self->loop_start / SPU_ADPCM_FRAMES, &options, out);
+    else
+        spu_adpcm_encode(pcm, blocks, &options, &(spu_adpcm_history){0}, out);
+}
+
+static bool encode_aica(const sample *self, const int16_t *pcm, const sample_recipe *recipe,
+                        uint8_t *out)
+{
+    aica_adpcm_state state = AICA_ADPCM_KEY_ON, goal = AICA_ADPCM_KEY_ON;
+    aica_adpcm_encode(pcm, self->frames, recipe->effort, &state, out);
+    if (!self->loop_end && !recipe->stream)
+        return true;
+    size_t start = self->loop_start;
+    aica_adpcm_decode(out, start, &goal, NULL);
+    return aica_adpcm_close(pcm + start, self->frames - start, goal, goal, out + start / 2);
+}
+
+bool coding_encode(sample *self, int channel, const int16_t *pcm, const sample_recipe *recipe)
+{
+    uint8_t *out = self->data[channel];
+    switch (self->codec) {
+    case SAMPLE_SPU:
+        encode_spu(self, pcm, recipe, out);
+        break;
+    case SAMPLE_AICA:
+        return encode_aica(self, pcm, recipe, out);
+    case SAMPLE_PCM16:
+        pcm16_encode(pcm, self->frames, out);
+        break;
+    case SAMPLE_PCM8:
+        pcm8_encode(pcm, self->frames, out);
+        break;
+    case SAMPLE_XA:
+        xa_adpcm_encode(pcm, self->bytes / XA_ADPCM_BYTES, sample_xa_coding(self), channel,
+                        recipe->effort, self->data[0]);
+        break;
+    }
+    return true;
+}
+
+void coding_decode(const sample *self, int channel, int16_t *pcm)
+{
+    const uint8_t *data = self->data[channel];
+    aica_adpcm_state state = AICA_ADPCM_KEY_ON;
+    switch (self->codec) {
+    case SAMPLE_SPU:
+        spu_adpcm_decode(data, self->frames / SPU_ADPCM_FRAMES, SPU_ADPCM_CONSOLE,
+                         &(spu_adpcm_history){0}, pcm);
+        break;
+    case SAMPLE_AICA:
+        aica_adpcm_decode(data, self->frames, &state, pcm);
+        break;
+    case SAMPLE_PCM16:
+        pcm16_decode(data, self->frames, pcm);
+        break;
+    case SAMPLE_PCM8:
+        pcm8_decode(data, self->frames, pcm);
+        break;
+    case SAMPLE_XA:
+        xa_adpcm_decode(self->data[0], self->bytes / XA_ADPCM_BYTES, sample_xa_coding(self),
+                        channel, pcm);
+        break;
+    }
+}
+
+static void set_spu_flags(const sample *self, uint8_t *data)
+{
+    uint8_t *last = data + self->bytes - SPU_ADPCM_BYTES + SPU_ADPCM_FLAGS_AT;
+    if (self->loop_end) {
+        size_t start = self->loop_start / SPU_ADPCM_FRAMES * SPU_ADPCM_BYTES;
+        data[start + SPU_ADPCM_FLAGS_AT] |= SPU_ADPCM_LOOP_START;
+        *last |= SPU_ADPCM_END | SPU_ADPCM_REPEAT;
+    } else if (!(*last & SPU_ADPCM_END) || *last & SPU_ADPCM_REPEAT) {
+        // The end flag silences part of its own block, so that block is an extra one. Jumping to
+        // itself keeps the muted voice out of other sounds' memory.
+        *last = SPU_ADPCM_END | SPU_ADPCM_LOOP_START;
+    }
+}
+
+void coding_finish(sample *self, const sample_recipe *recipe)
+{
+    size_t interval = self->codec == SAMPLE_AICA ? recipe->restart_frames : 0;
+    self->restarts = interval ? (self->frames + interval - 1) / interval : 0;
+    for (int channel = 0; channel < self->channels; channel++) {
+        if (self->codec == SAMPLE_SPU && !recipe->stream)
+            set_spu_flags(self, self->data[channel]);
+        if (!self->restarts)
+            continue;
+        self->run_ups[channel] = g_malloc(self->restarts * AICA_ADPCM_RUN_UP_BYTES);
+        aica_adpcm_run_ups(self->data[channel], self->frames, interval, self->run_ups[channel]);
+    }
+}

@@ -1,0 +1,19 @@
+// Between a sample and 16-bit frames, for every codec. Private to src/audio.
+#pragma once
+
+#include "audio/recording.h"
+
+// Fills one channel of `self` from its `frames` frames. False if an AICA sample could not be
+// steered to the state in which it must end.
+bool coding_encode(sample *self, int channel, const int16_t *pcm, const sample_recipe *recipe);
+
+void coding_decode(const sample *self, int channel, int16_t *pcm);
+
+// Sets an SPU sample's flags, and an AICA sample's run-ups.
+void coding_finish(sample *self, const sample_recipe *recipe);
+
+// The file's own codes, taken from it, if the recipe can use them as they are. Otherwise NULL.
+sample *pass_through(recording *source, const sample_recipe *recipe);
+
+// Reads the recipe's file, or copies its clip.
+recording *recipe_read_source(const sample_recipe *recipe, GError **error);

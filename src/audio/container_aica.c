@@ -1,0 +1,99 @@
+// AICA ADPCM: bare, and in the two kinds of WAV file that KallistiOS takes.
+#include "audio/container.h"
+#include "audio/loop_marks.h"
+#include "base/bytes.h"
+
+enum { CODE_BITS = 4, MOST_CHANNELS = 2 };
+
+// One channel follows the other.
+static sample *read_planes(byte_span data, int channels, double rate)
+{
+    sample *codes = sample_new(SAMPLE_AICA, channels, data.size / channels, rate);
+    codes->frames = codes->bytes * 2;
+    for (int channel = 0; codes->bytes && channel < channels; channel++)
+        memcpy(codes->data[channel], data.data + channel * codes->bytes, codes->bytes);
+    return codes;
+}
+
+// Each byte is a frame, with the left channel in its low half.
+static sample *read_interleaved(byte_span data, double rate)
+{
+    sample *codes = sample_new(SAMPLE_AICA, 2, data.size / 2, rate);
+    codes->frames = codes->bytes * 2;
+    for (size_t i = 0; i < codes->bytes; i++) {
+        int first = data.data[2 * i], second = data.data[2 * i + 1];
+        codes->data[0][i] = (uint8_t)((first & 0x0F) | second << 4);
+        codes->data[1][i] = (uint8_t)(first >> 4 | (second & 0xF0));
+    }
+    return codes;
+}
+
+static sample *read_bare(byte_span file, const container_options *options,
+                         int *entries G_GNUC_UNUSED, GError **error)
+{
+    g_autoptr(sample) codes = read_planes(file, CLAMP(options->channels, 1, MOST_CHANNELS), 0);
+    return container_give_rate(codes, options, error) ? g_steal_pointer(&codes) : NULL;
+}
+
+static void write_bare(const sample *codes, const container_options *options G_GNUC_UNUSED,
+                       GByteArray *out)
+{
+    for (int channel = 0; channel < codes->channels; channel++)
+        append_data(out, codes->data[channel], codes->bytes);
+}
+
+static bool is_yamaha_wav(byte_span file)
+{
+    unsigned tag = wav_format_of(file).tag;
+    return tag == WAV_YAMAHA_PLANAR || tag == WAV_YAMAHA_INTERLEAVED;
+}
+
+static sample *read_wav(byte_span file, const container_options *options G_GNUC_UNUSED,
+                        int *entries G_GNUC_UNUSED, GError **error)
+{
+    wav_format format = wav_format_of(file);
+    if (format.channels < 1 || format.channels > MOST_CHANNELS) {
+        audio_fail(error, "the header gives %d channels, but Yamaha ADPCM has one or two",
+                   format.channels);
+        return NULL;
+    }
+    byte_span data = chunk_find(file, "data").body;
+    sample *codes = format.channels == 2 && format.tag == WAV_YAMAHA_INTERLEAVED
+                        ? read_interleaved(data, format.rate)
+                        : read_planes(data, format.channels, format.rate);
+    clip marks = {.frames = codes->frames, .rate = codes->rate};
+    loop_marks_read(file, &marks);
+    codes->loop_start = marks.loop_start;
+    codes->loop_end = marks.loop_end;
+    codes->warning = marks.warning;
+    return codes;
+}
+
+// Mono has the tag that ffmpeg also reads. Stereo has KallistiOS's own, because the two disagree
+// about which half of an interleaved byte is the left channel.
+static void write_wav(const sample *codes, const container_options *options G_GNUC_UNUSED,
+                      GByteArray *out)
+{
+    wav_format format = {codes->channels == 1 ? WAV_YAMAHA_INTERLEAVED : WAV_YAMAHA_PLANAR,
+                         codes->channels, container_header_rate(codes), 1, CODE_BITS};
+    size_t start =
+        wav_append(out, format, codes->bytes * codes->channels, codes->loop_start, codes->loop_end);
+    for (int channel = 0; channel < codes->channels; channel++)
+        memcpy(out->data + start + channel * codes->bytes, codes->data[channel], codes->bytes);
+}
+
+const container AICA_CONTAINER = {.name = "aica",
+                                  .extensions = "|.aica|.adpcm|.raw|",
+                                  .codec = SAMPLE_AICA,
+                                  .most_channels = MOST_CHANNELS,
+                                  .read = read_bare,
+                                  .write = write_bare};
+
+const container AICA_WAV_CONTAINER = {.name = "aica-wav",
+                                      .extensions = "|.wav|",
+                                      .codec = SAMPLE_AICA,
+                                      .most_channels = MOST_CHANNELS,
+                                      .keeps_loop = true,
+                                      .recognise = is_yamaha_wav,
+                                      .read = read_wav,
+                                      .write = write_wav};

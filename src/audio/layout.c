@@ -1,0 +1,145 @@
+#include "audio/layout.h"
+
+#include "base/bytes.h"
+#include "codecs/xa_adpcm.h"
+
+#include <math.h>
+
+enum {
+    SPU_PITCH_UNITY = 4096,
+    AICA_PITCH_STEPS = 1024,     // in an octave
+    MOST_FRAMES_FOR_RATE = 8192, // to which a loop may be repeated so that its rate is kept
+};
+
+#define IN_TUNE_CENTS 0.5
+#define MOST_RATE_CHANGE 0.02
+
+typedef struct codec_rules {
+    size_t block_frames, block_bytes;
+    size_t loop_unit, least_loop;
+    // Frames of the loop that must sound before its start, so that the decoder enters it as it
+    // will at the jump: in any case, and when they are the sound's first.
+    size_t run_in, first_run_in;
+} codec_rules;
+
+static const codec_rules RULES[] = {
+    [SAMPLE_SPU] = {SPU_ADPCM_FRAMES, SPU_ADPCM_BYTES, SPU_ADPCM_FRAMES, SPU_ADPCM_FRAMES, 2, 2},
+    [SAMPLE_AICA] = {2, 1, 8, 256, 1, 24},
+    [SAMPLE_PCM16] = {1, 2, 2, 16, 0, 0},
+    [SAMPLE_PCM8] = {1, 1, 4, 16, 0, 0},
+    [SAMPLE_XA] = {XA_ADPCM_SAMPLES, XA_ADPCM_BYTES, 1, 1, 0, 0},
+};
+
+double recipe_rate(const sample_recipe *recipe, double source_rate)
+{
+    if (recipe->rate)
+        return recipe->rate;
+    if (recipe->codec == SAMPLE_XA)
+        return XA_ADPCM_FULL_RATE;
+    double ceiling = recipe->most_rate ? recipe->most_rate : SAMPLE_OUTPUT_RATE;
+    return MAX(MIN(source_rate, ceiling), SAMPLE_LEAST_RATE);
+}
+
+size_t recipe_loop_unit(const sample_recipe *recipe)
+{
+    size_t own = RULES[recipe->codec].loop_unit, unit = own;
+    while (recipe->loop_unit && unit % recipe->loop_unit)
+        unit += own;
+    return unit;
+}
+
+double nearest_playable_rate(sample_codec codec, double rate)
+{
+    if (codec == SAMPLE_XA)
+        return rate;
+    double ratio = rate / SAMPLE_OUTPUT_RATE;
+    double steps = codec == SAMPLE_SPU ? SPU_PITCH_UNITY : ldexp(AICA_PITCH_STEPS, -ilogb(ratio));
+    return round(ratio * steps) / steps * SAMPLE_OUTPUT_RATE;
+}
+
+static bool in_tune(double a, double b)
+{
+    return fabs(1200 * log2(a / b)) <= IN_TUNE_CENTS;
+}
+
+// The whole number of units that best holds `seconds` near `rate`, in tune; or 0. If `keeps_rate`,
+// it must be in tune at that very rate.
+static size_t fit_length(const sample_recipe *recipe, double seconds, double rate, bool keeps_rate)
+{
+    double unit = (double)recipe_loop_unit(recipe), ideal = seconds * rate;
+    double nearest = round(ideal / unit) * unit, direction = ideal < nearest ? -unit : unit;
+    for (int attempt = 0;; attempt++) {
+        int distance = (attempt + 1) / 2;
+        double length = nearest + (attempt % 2 ? direction : -direction) * distance;
+        double fitted = length / seconds;
+        if (length < (double)RULES[recipe->codec].least_loop ||
+            fabs(length / ideal - 1) > MOST_RATE_CHANGE)
+            return 0;
+        if (in_tune(fitted, nearest_playable_rate(recipe->codec, keeps_rate ? rate : fitted)))
+            return (size_t)length;
+        if (keeps_rate)
+            return 0;
+    }
+}
+
+// A loop must be whole blocks. Stretching it to fit changes its rate and not its pitch; repeating
+// it first keeps that change small.
+static layout fit_loop(const sample_recipe *recipe, double seconds, double rate)
+{
+    bool keeps_rate = recipe->keeps_rate || recipe->codec == SAMPLE_XA;
+    for (int repeats = 1;; repeats++) {
+        size_t length = fit_length(recipe, repeats * seconds, rate, keeps_rate);
+        if (length)
+            return (layout){.rate = (double)length / (repeats * seconds),
+                            .loop_end = length,
+                            .loop_repeats = repeats};
+        if (keeps_rate && (repeats + 1) * seconds * rate > MOST_FRAMES_FOR_RATE) {
+            keeps_rate = false;
+            repeats = 0;
+        }
+    }
+}
+
+static layout plan_loop(const sample_recipe *recipe, const sample_shape *shape, double rate)
+{
+    const codec_rules *rules = &RULES[recipe->codec];
+    layout plan =
+        fit_loop(recipe, (double)(shape->loop_end - shape->loop_start) / shape->rate, rate);
+    // Division leaves the last bits uncertain, and an unchanged rate must compare equal.
+    if (fabs(plan.rate / rate - 1) < 1e-12)
+        plan.rate = rate;
+    size_t start = (size_t)ceil((double)shape->loop_start * (plan.rate / shape->rate));
+    plan.loop_start =
+        round_up(MAX(start + rules->run_in, rules->first_run_in), recipe_loop_unit(recipe));
+    plan.loop_end += plan.loop_start;
+    plan.frames = plan.loop_end;
+    if (recipe->codec == SAMPLE_XA) // the drive has no other rates
+        plan.rate = rate;
+    return plan;
+}
+
+layout layout_plan(const sample_recipe *recipe, const sample_shape *shape, double rate)
+{
+    layout plan = {.rate = rate};
+    if (shape->loop_end)
+        plan = plan_loop(recipe, shape, rate);
+    else
+        plan.frames = (size_t)MAX(1, llround((double)shape->frames * (rate / shape->rate)));
+
+    codec_rules rules = RULES[recipe->codec];
+    if (recipe->codec == SAMPLE_XA)
+        rules.block_frames /= (size_t)shape->channels;
+    if (recipe->codec == SAMPLE_AICA && recipe->stream)
+        plan.frames = round_up(plan.frames, rules.loop_unit);
+    plan.frames = round_up(plan.frames, rules.block_frames);
+    plan.bytes = plan.frames / rules.block_frames * rules.block_bytes;
+    if (recipe->codec == SAMPLE_SPU && !recipe->stream && !plan.loop_end)
+        plan.bytes += SPU_ADPCM_BYTES;
+    return plan;
+}
+
+sample_size sample_size_at(const sample_recipe *recipe, const sample_shape *shape, double rate)
+{
+    layout plan = layout_plan(recipe, shape, rate);
+    return (sample_size){plan.frames, plan.bytes};
+}

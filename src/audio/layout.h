@@ -1,0 +1,22 @@
+// How long a sample is at a given rate, and how its loop is fitted to blocks and kept in tune.
+#pragma once
+
+#include "audio/sample.h"
+
+typedef struct layout {
+    double rate;
+    size_t frames, bytes;
+    size_t loop_start, loop_end;
+    int loop_repeats;
+} layout;
+
+layout layout_plan(const sample_recipe *recipe, const sample_shape *shape, double rate);
+
+// The recipe's rate, or its default for a source at `source_rate`.
+double recipe_rate(const sample_recipe *recipe, double source_rate);
+
+// The frames of which the recipe's loop points must be multiples.
+size_t recipe_loop_unit(const sample_recipe *recipe);
+
+// The nearest rate that the chip's pitch register can give.
+double nearest_playable_rate(sample_codec codec, double rate);

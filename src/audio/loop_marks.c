@@ -1,0 +1,202 @@
+#include "audio/loop_marks.h"
+
+#include "audio/tags.h"
+#include "base/endian.h"
+
+#include <math.h>
+
+enum {
+    CUE_BYTES = 24,
+    CUE_ORDER_AT = 4,
+    CUE_FRAME_AT = 20,
+    INST_SUSTAIN_AT = 8,
+    INST_LOOP_BYTES = 6,
+    INST_BYTES = 20,
+    FORWARD_IN_WAV = 0,
+    FORWARD_IN_AIFF = 1,
+};
+
+typedef struct marker {
+    uint32_t id;
+    size_t frame;
+    size_t length; // of a region
+    bool has_name, names_loop;
+} marker;
+
+static bool set_loop(clip *audio, size_t start, size_t end)
+{
+    if (start >= MIN(end, audio->frames)) {
+        clip_warn(audio,
+                  "its loop, from %zu to %zu in %zu samples, is empty and was ignored; set it "
+                  "again in an editor",
+                  start, end, audio->frames);
+        return true;
+    }
+    // Many editors write the end one too high.
+    if (end > audio->frames + 1)
+        clip_warn(audio, "its loop ends at %zu, after its %zu samples, so it loops at its end", end,
+                  audio->frames);
+    audio->loop_start = start;
+    audio->loop_end = MIN(end, audio->frames);
+    return true;
+}
+
+static void warn_of_direction(clip *audio)
+{
+    clip_warn(audio, "its loop runs backwards or to and fro, but will play forwards; to keep the "
+                     "effect, render it into the file");
+}
+
+static bool read_sampler_chunk(byte_span file, clip *audio)
+{
+    byte_span body = chunk_find(file, "smpl").body;
+    if (body.size < SMPL_BYTES || !read_le32(body.data + SMPL_LOOP_COUNT_AT))
+        return false;
+    size_t last = read_le32(body.data + SMPL_LOOP_LAST_AT);
+    if (!last)
+        return false;
+    if (read_le32(body.data + SMPL_LOOP_KIND_AT) != FORWARD_IN_WAV)
+        warn_of_direction(audio);
+    return set_loop(audio, read_le32(body.data + SMPL_LOOP_FIRST_AT), last + 1);
+}
+
+static marker *find_marker(GArray *markers, uint32_t id)
+{
+    for (unsigned i = 0; i < markers->len; i++) {
+        if (g_array_index(markers, marker, i).id == id)
+            return &g_array_index(markers, marker, i);
+    }
+    return NULL;
+}
+
+static void name_marker(marker *mark, const uint8_t *name, size_t length)
+{
+    g_autofree char *text = g_strndup((const char *)name, length);
+    g_autofree char *lower = g_ascii_strdown(text, -1);
+    mark->has_name = *lower;
+    mark->names_loop = strstr(lower, "loop");
+}
+
+static void read_cue_notes(byte_span list, GArray *markers)
+{
+    chunk_reader notes = {span_after(list, 4), false};
+    for (chunk note; (note = chunk_next(&notes)).id;) {
+        marker *mark = note.body.size > 4 ? find_marker(markers, read_le32(note.body.data)) : NULL;
+        if (mark && memcmp(note.id, "labl", 4) == 0)
+            name_marker(mark, note.body.data + 4, note.body.size - 4);
+        if (mark && memcmp(note.id, "ltxt", 4) == 0 && note.body.size >= 8)
+            mark->length = read_le32(note.body.data + 4);
+    }
+}
+
+static void read_wav_markers(byte_span file, GArray *markers)
+{
+    byte_span cues = span_after(chunk_find(file, "cue ").body, 4);
+    for (; cues.size >= CUE_BYTES; cues = span_after(cues, CUE_BYTES)) {
+        uint32_t frame = read_le32(cues.data + CUE_FRAME_AT);
+        marker mark = {.id = read_le32(cues.data),
+                       .frame = frame ? frame : read_le32(cues.data + CUE_ORDER_AT)};
+        g_array_append_val(markers, mark);
+    }
+    chunk_reader reader = chunks_of(file);
+    for (chunk list; (list = chunk_next(&reader)).id;) {
+        if (memcmp(list.id, "LIST", 4) == 0 && span_has_text(list.body, 0, "adtl"))
+            read_cue_notes(list.body, markers);
+    }
+}
+
+static void read_aiff_markers(byte_span file, GArray *markers)
+{
+    enum { NAME_LENGTH_AT = 6, NAME_AT = 7 };
+    byte_span rest = span_after(chunk_find(file, "MARK").body, 2);
+    while (rest.size >= NAME_AT) {
+        size_t length = MIN(rest.data[NAME_LENGTH_AT], rest.size - NAME_AT);
+        marker mark = {.id = read_be16(rest.data), .frame = read_be32(rest.data + 2)};
+        name_marker(&mark, rest.data + NAME_AT, length);
+        g_array_append_val(markers, mark);
+        rest = span_after(rest, (NAME_AT + length + 1) / 2 * 2);
+    }
+}
+
+// The sustain loop, or else the release loop.
+static bool read_aiff_instrument(byte_span file, GArray *markers, clip *audio)
+{
+    byte_span body = is_aiff(file) ? chunk_find(file, "INST").body : (byte_span){0};
+    for (size_t at = INST_SUSTAIN_AT; body.size >= INST_BYTES && at < INST_BYTES;
+         at += INST_LOOP_BYTES) {
+        uint32_t mode = read_be16(body.data + at);
+        const marker *start = find_marker(markers, read_be16(body.data + at + 2));
+        const marker *end = find_marker(markers, read_be16(body.data + at + 4));
+        if (!mode || !start || !end)
+            continue;
+        if (mode != FORWARD_IN_AIFF)
+            warn_of_direction(audio);
+        return set_loop(audio, start->frame, end->frame);
+    }
+    // An instrument that says it does not loop outranks its markers.
+    return body.size >= INST_BYTES;
+}
+
+// A whole number counts samples. With a point or colons it is a time, as in "1:02.5".
+static bool read_tag(GHashTable *tags, const char *name, clip *audio, size_t *frame)
+{
+    const char *text = g_hash_table_lookup(tags, name);
+    if (!text)
+        return false;
+    double value = 0;
+    char *end = (char *)text;
+    do
+        value = value * 60 + g_ascii_strtod(end + (*end == ':'), &end);
+    while (*end == ':' && g_ascii_isdigit(end[1]));
+    value *= strpbrk(text, ".:") ? audio->rate : 1;
+    if (end == text || *end || !(value >= 0 && value <= UINT32_MAX)) {
+        g_autofree char *shown = g_strescape(text, NULL);
+        clip_warn(audio, "its %s tag, '%.40s', was ignored; write it as a number of samples", name,
+                  shown);
+        return false;
+    }
+    *frame = (size_t)llround(value);
+    return true;
+}
+
+static bool read_tags(byte_span file, clip *audio)
+{
+    g_autoptr(GHashTable) tags = tags_read(file);
+    size_t start = 0, length = 0, end = 0;
+    bool found = read_tag(tags, "LOOPSTART", audio, &start);
+    found |= read_tag(tags, "LOOPLENGTH", audio, &length);
+    found |= read_tag(tags, "LOOPEND", audio, &end);
+    return found && set_loop(audio, start, length ? start + length : end ? end : audio->frames);
+}
+
+// One marker starts a loop, and a region or two markers bound one.
+static void read_markers(GArray *markers, clip *audio)
+{
+    bool any_names_loop = false;
+    for (unsigned i = 0; i < markers->len; i++)
+        any_names_loop |= g_array_index(markers, marker, i).names_loop;
+    for (unsigned i = markers->len; any_names_loop && i--;) {
+        if (!g_array_index(markers, marker, i).names_loop)
+            g_array_remove_index(markers, i);
+    }
+    const marker *marks = (const marker *)markers->data;
+    if (markers->len == 1 && marks[0].length) {
+        set_loop(audio, marks[0].frame, marks[0].frame + marks[0].length);
+    } else if (markers->len == 1) {
+        // Workstations note a tempo or a take in a named marker at the very start.
+        if (marks[0].frame || !marks[0].has_name || any_names_loop)
+            set_loop(audio, marks[0].frame, audio->frames);
+    } else if (markers->len == 2) {
+        set_loop(audio, MIN(marks[0].frame, marks[1].frame), MAX(marks[0].frame, marks[1].frame));
+    }
+}
+
+void loop_marks_read(byte_span file, clip *audio)
+{
+    g_autoptr(GArray) markers = g_array_new(false, false, sizeof(marker));
+    read_wav_markers(file, markers);
+    read_aiff_markers(file, markers);
+    if (!read_sampler_chunk(file, audio) && !read_aiff_instrument(file, markers, audio) &&
+        !read_tags(file, audio))
+        read_markers(markers, audio);
+}

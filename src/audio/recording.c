@@ -1,0 +1,142 @@
+#include "audio/recording.h"
+
+#include "audio/edit.h"
+#include "audio/loop_marks.h"
+#include "audio/tags.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+#include <math.h>
+
+enum { MOST_CHANNELS = 64, LEAST_RATE = 100 };
+
+bool check_audio_size(size_t frames, int channels, double rate, GError **error)
+{
+    if (channels < 1 || channels > MOST_CHANNELS)
+        return audio_fail(error, "the header gives %d channels, not 1 to %d; export the file again",
+                          channels, MOST_CHANNELS);
+    if (rate < LEAST_RATE || rate > CLIP_MOST_RATE)
+        return audio_fail(error,
+                          "the header gives a rate of %.0f Hz, not %d to %d Hz; export the file "
+                          "again",
+                          rate, LEAST_RATE, CLIP_MOST_RATE);
+    if (frames == 0)
+        return audio_fail(error, "the file is empty: it has no samples; export it again");
+    if ((double)frames > rate * CLIP_MOST_SECONDS)
+        return audio_fail(error, "it lasts %.0f minutes, and the limit is 2 hours; split it",
+                          ceil((double)frames / rate / 60));
+    return true;
+}
+
+static bool check_numbers(const clip *audio, GError **error)
+{
+    if (isfinite(clip_peak(audio)))
+        return true;
+    size_t at = 0;
+    while (isfinite(audio->samples[at]))
+        at++;
+    size_t frame = at / audio->channels;
+    return audio_fail(error,
+                      "sample %zu (at %.3f s) is %s; find the effect that made it, and export the "
+                      "file again",
+                      frame, (double)frame / audio->rate,
+                      isnan(audio->samples[at]) ? "NaN (not a number)" : "infinite");
+}
+
+static GMappedFile *map_file(const char *path, GError **error)
+{
+    GStatBuf status;
+    GMappedFile *file = NULL;
+    if (g_stat(path, &status) != 0)
+        audio_fail(error, "cannot read it: %s", g_strerror(errno));
+    else if (!S_ISREG(status.st_mode))
+        audio_fail(error, "this is %s; name an audio file",
+                   S_ISDIR(status.st_mode) ? "a directory" : "not an ordinary file");
+    else if (status.st_size == 0)
+        audio_fail(error, "the file is empty; export or copy it again");
+    else
+        file = g_mapped_file_new(path, false, error);
+    return file;
+}
+
+static bool read_encoded(recording *self, const container *format, byte_span file,
+                         const container_options *options, GError **error)
+{
+    self->format = format->name;
+    self->encoded = format->read(file, options, &self->entries, error);
+    const sample *codes = self->encoded;
+    if (codes && options->entry >= self->entries)
+        return audio_fail(error, "it holds one sound, so there is no entry %d", options->entry);
+    return codes && check_audio_size(codes->frames, codes->channels, codes->rate, error);
+}
+
+static bool read_file(recording *self, const char *path, const container_options *options,
+                      GError **error)
+{
+    g_autoptr(GMappedFile) mapped = map_file(path, error);
+    if (!mapped)
+        return false;
+    byte_span file = {(const uint8_t *)g_mapped_file_get_contents(mapped),
+                      g_mapped_file_get_length(mapped)};
+    if (!chunks_check_whole(file, error))
+        return false;
+    const container *format = options->format ? options->format : container_of_file(path, file);
+    if (format)
+        return read_encoded(self, format, file, options, error);
+    self->audio = plain_audio_read(path, file, &self->format, error);
+    if (!self->audio || !check_numbers(self->audio, error))
+        return false;
+    loop_marks_read(file, self->audio);
+    if (self->audio->loop_end && g_str_equal(self->format, "mp3") && !mp3_states_length(file))
+        clip_warn(self->audio, "this MP3 does not say how much silence its encoder added, so its "
+                               "loop may be misplaced; use WAV, FLAC or Ogg");
+    return true;
+}
+
+recording *recording_read(const char *path, const container_options *options, GError **error)
+{
+    g_autoptr(recording) self = g_new0(recording, 1);
+    self->entries = 1;
+    if (read_file(self, path, options ? options : &(container_options){0}, error))
+        return g_steal_pointer(&self);
+    g_prefix_error(error, "%s: ", path);
+    return NULL;
+}
+
+void recording_free(recording *self)
+{
+    if (!self)
+        return;
+    clip_free(self->audio);
+    sample_free(self->encoded);
+    g_free(self);
+}
+
+sample_shape recording_shape(const recording *self)
+{
+    const sample *codes = self->encoded;
+    if (!codes)
+        return shape_of(self->audio);
+    return (sample_shape){codes->rate, codes->frames, codes->loop_start, codes->loop_end,
+                          codes->channels};
+}
+
+const char *recording_warning(const recording *self)
+{
+    return self->encoded ? self->encoded->warning : self->audio->warning;
+}
+
+clip *recording_take_clip(recording *self)
+{
+    if (!self->encoded)
+        return g_steal_pointer(&self->audio);
+    clip *decoded = sample_decode(self->encoded);
+    decoded->warning = g_strdup(self->encoded->warning);
+    return decoded;
+}
+
+clip *clip_read(const char *path, GError **error)
+{
+    g_autoptr(recording) file = recording_read(path, NULL, error);
+    return file ? recording_take_clip(file) : NULL;
+}

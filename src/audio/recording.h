@@ -1,0 +1,31 @@
+// Any file of audio that Keyon reads: a recording, or codes already made for a console.
+#pragma once
+
+#include "audio/container.h"
+
+typedef struct recording {
+    const char *format; // a short name, such as "flac" or "vag"
+    clip *audio;        // a plain recording, or else...
+    sample *encoded;    // ...a console's codes
+    int entries;        // how many sounds the file holds, of which this is one
+} recording;
+
+// `options` may be NULL.
+recording *recording_read(const char *path, const container_options *options, GError **error);
+void recording_free(recording *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(recording, recording_free)
+
+sample_shape recording_shape(const recording *self);
+const char *recording_warning(const recording *self);
+
+// Hands over the audio, decoding it if need be.
+clip *recording_take_clip(recording *self);
+
+// As sample_make(), from a file already read, whose contents it takes.
+sample *sample_from_recording(const sample_recipe *recipe, recording *source, GError **error);
+
+// Decodes WAV, AIFF, FLAC, Ogg, MP3 and whatever else libsndfile knows. Gives no loop.
+clip *plain_audio_read(const char *path, byte_span file, const char **format, GError **error);
+
+// Fails unless a file's header describes audio of a size that Keyon takes.
+bool check_audio_size(size_t frames, int channels, double rate, GError **error);

@@ -1,0 +1,14 @@
+// What libsndfile does not tell of a file.
+#pragma once
+
+#include "audio/chunks.h"
+
+// A file's Vorbis comments (Ogg, FLAC) and ID3 user texts (MP3, WAV, AIFF). Names are reduced to
+// their letters, in capitals, so "loop_start" is found as "LOOPSTART".
+GHashTable *tags_read(byte_span file);
+
+// Whether an Ogg file stops partway through a page or a stream.
+bool ogg_is_cut_short(byte_span file);
+
+// Whether an MP3 file has the header that gives its exact length and its encoder's delay.
+bool mp3_states_length(byte_span file);

@@ -1,0 +1,212 @@
+// `encode`, `decode` and `info`.
+#include "audio/convert.h"
+
+#include "base/suggest.h"
+#include "cli/command.h"
+#include "codecs/spu_adpcm.h"
+#include "codecs/xa_adpcm.h"
+#include "project/quantity.h"
+#include "project/sample_keys.h"
+
+#include <math.h>
+
+// An option as the project file's readers take it, or NULL if it was not given.
+#define OPTION(option)                                                                             \
+    (argument(args, option) ? &(node){.name = "--" option, .text = argument(args, option)} : NULL)
+
+static void print_and_free(char *text)
+{
+    if (text)
+        fputs(text, stdout);
+    g_free(text);
+}
+
+static const container *read_format(arguments *args, bool writable, diagnostics *diag)
+{
+    const char *name = argument(args, "format");
+    const container *format = name ? container_named(name) : NULL;
+    if (name && (!format || (writable && !format->write))) {
+        g_auto(GStrv) names = container_names(writable);
+        g_autofree char *advice = suggest(name, (const char *const *)names);
+        usage_error(args, diag, "unknown format '%s'; %s", name, advice);
+    }
+    return format;
+}
+
+static const container *read_output_format(arguments *args, const char *output, diagnostics *diag)
+{
+    const container *format =
+        argument(args, "format") ? read_format(args, true, diag) : container_for_extension(output);
+    if (!args->is_bad_usage && (!format || !format->write)) {
+        g_auto(GStrv) names = container_names(true);
+        g_autofree char *list = g_strjoinv(", ", names);
+        usage_error(args, diag, "cannot tell the format from the name '%s'; give --format: %s",
+                    output, list);
+    }
+    return args->is_bad_usage ? NULL : format;
+}
+
+static void read_rate(arguments *args, double *rate, diagnostics *diag)
+{
+    read_hertz(OPTION("rate"), SAMPLE_LEAST_RATE, CONVERT_MOST_RATE, rate, diag);
+    *rate = round(*rate);
+}
+
+static void read_loop(arguments *args, sample_loop *loop, diagnostics *diag)
+{
+    loop_nodes given = {OPTION("loop-start"), OPTION("loop-end"), OPTION("loop-length"),
+                        OPTION("crossfade")};
+    bool has_times = given.start || given.end || given.length || given.crossfade;
+    bool never = argument(args, "no-loop"), finds = argument(args, "auto-loop");
+    if (has_times + never + finds > 1 || (never && argument(args, "loop")))
+        usage_error(args, diag, "give only one of --no-loop, --auto-loop and a loop's times");
+    else if (has_times)
+        read_loop_nodes(given, loop, diag);
+    else if (never || finds)
+        loop->kind = never ? SAMPLE_LOOP_NONE : SAMPLE_LOOP_AUTO;
+    else if (argument(args, "loop"))
+        loop->kind = SAMPLE_LOOP_ALWAYS;
+}
+
+static void refuse_unless(bool applies, const char *const *options, arguments *args,
+                          const container *format, diagnostics *diag)
+{
+    for (; !applies && *options; options++) {
+        if (argument(args, *options))
+            usage_error(args, diag, "--%s does not apply to the format '%s'; leave it out",
+                        *options, format->name);
+    }
+}
+
+static void read_container_options(arguments *args, encode_request *request, diagnostics *diag)
+{
+    const container *format = request->format;
+    container_options *options = &request->options;
+    refuse_unless(format->codec == SAMPLE_SPU, WORDS("compensate"), args, format, diag);
+    refuse_unless(format == &VAGI_CONTAINER, WORDS("interleave"), args, format, diag);
+    refuse_unless(format->codec == SAMPLE_XA, WORDS("sector-size", "xa-file", "xa-channel"), args,
+                  format, diag);
+    read_bytes(OPTION("interleave"), SPU_ADPCM_BYTES, 1 << 18, &options->interleave, diag);
+    if (options->interleave % SPU_ADPCM_BYTES)
+        usage_error(args, diag, "--interleave is %d, but must be a multiple of 16",
+                    options->interleave);
+    int raw = 0;
+    read_choice(OPTION("sector-size"), WORDS("2336", "2352"), &raw, diag);
+    options->sector_bytes = raw ? 2352 : 2336;
+    read_integer(OPTION("xa-file"), 0, UINT8_MAX, &options->xa_file, diag);
+    read_integer(OPTION("xa-channel"), 0, 31, &options->xa_channel, diag);
+}
+
+static void read_recipe(arguments *args, encode_request *request, diagnostics *diag)
+{
+    sample_recipe *recipe = &request->recipe;
+    read_rate(args, &recipe->rate, diag);
+    if (request->format->codec == SAMPLE_XA && recipe->rate && recipe->rate != XA_ADPCM_FULL_RATE &&
+        recipe->rate != XA_ADPCM_HALF_RATE)
+        usage_error(args, diag, "XA has no rate of %.0f Hz; choose 37800 or 18900", recipe->rate);
+    read_integer(OPTION("channels"), 1, SAMPLE_MOST_CHANNELS, &recipe->channels, diag);
+    if (recipe->channels > request->format->most_channels)
+        usage_error(args, diag, "the format '%s' cannot hold %d channels; 'vagi' can",
+                    request->format->name, recipe->channels);
+    read_effort(OPTION("effort"), &recipe->effort, diag);
+    recipe->compensate = argument(args, "compensate");
+    read_trim(argument(args, "trim") ? &(node){.text = "true"} : NULL, recipe, diag);
+    read_normalize(OPTION("normalize"), recipe, diag);
+    read_loop(args, &recipe->loop, diag);
+}
+
+static void run_encode(arguments *args, diagnostics *diag)
+{
+    encode_request request = {.recipe.path = args->operand,
+                              .output = argument_or_error(args, "output", diag)};
+    if (!request.output || !(request.format = read_output_format(args, request.output, diag)))
+        return;
+    read_recipe(args, &request, diag);
+    read_container_options(args, &request, diag);
+    args->is_bad_usage = diagnostics_error_count(diag);
+    if (!args->is_bad_usage)
+        print_and_free(convert_encode(&request, diag));
+}
+
+static bool read_input_options(arguments *args, container_options *options, diagnostics *diag)
+{
+    *options =
+        (container_options){.format = read_format(args, false, diag), .may_guess_rate = true};
+    read_rate(args, &options->rate, diag);
+    read_integer(OPTION("channels"), 1, 2, &options->channels, diag);
+    read_integer(OPTION("entry"), 0, UINT16_MAX, &options->entry, diag);
+    args->is_bad_usage = diagnostics_error_count(diag);
+    return !args->is_bad_usage;
+}
+
+static void run_decode(arguments *args, diagnostics *diag)
+{
+    const char *output = argument_or_error(args, "output", diag);
+    container_options options;
+    if (read_input_options(args, &options, diag))
+        print_and_free(convert_decode(args->operand, &options, output, diag));
+}
+
+static void run_info(arguments *args, diagnostics *diag)
+{
+    container_options options;
+    if (read_input_options(args, &options, diag))
+        print_and_free(convert_describe(args->operand, &options, argument(args, "json"), diag));
+}
+
+const command ENCODE_COMMAND = {
+    .name = "encode",
+    .usage = "IN -o OUT [--format F] [--rate HZ] [--effort fast|normal|best] [--compensate]",
+    .summary = "Encode one recording for the PlayStation or the Dreamcast",
+    .required_operand = "IN",
+    .options =
+        {
+            {"output", 'o', "FILE", "its extension chooses the format"},
+            {"format", 0, "F", "vag, vagi, spu, xa, aica or aica-wav"},
+            {"rate", 0, "HZ", "default: the source's"},
+            {"channels", 0, "N", "default: the source's, as far as the format allows"},
+            {"effort", 0, "E", "fast, normal (default) or best"},
+            {"compensate", 0, NULL,
+             "boost the treble that the SPU loses; prints the gain given up"},
+            {"loop", 0, NULL, "loop all of it, if the source has no loop of its own"},
+            {"no-loop", 0, NULL, "ignore the source's loop"},
+            {"auto-loop", 0, NULL, "find the best seam"},
+            {"loop-start", 0, "TIME", "such as 1.5s or 66150samples"},
+            {"loop-end", 0, "TIME", "exclusive; default: the source's end"},
+            {"loop-length", 0, "TIME", "keep only a loop of this length"},
+            {"crossfade", 0, "TIME", "blend the loop's seam"},
+            {"trim", 0, NULL, "cut silence from both ends"},
+            {"normalize", 0, "LEVEL", "a loudness such as -18LUFS, or a peak such as -1dB"},
+            {"interleave", 0, "BYTES", "vagi: of one channel in a chunk (default 4096)"},
+            {"sector-size", 0, "BYTES", "xa: 2336 (default) or 2352"},
+            {"xa-file", 0, "N", "xa: the subheader's file number (default 0)"},
+            {"xa-channel", 0, "N", "xa: the subheader's channel number (default 0)"},
+        },
+    .run = run_encode,
+};
+
+// clang-format off
+#define INPUT_OPTIONS                                                                 \
+    {"format", 0, "F", "of a file with no header: spu or aica (default: by extension)"}, \
+    {"rate", 0, "HZ", "of a file with no header"},                                    \
+    {"channels", 0, "N", "of a bare aica file"},                                      \
+    {"entry", 0, "N", "which of several sounds in the file, from 0"}
+// clang-format on
+
+const command DECODE_COMMAND = {
+    .name = "decode",
+    .usage = "IN -o OUT.wav",
+    .summary = "Decode a console's audio file as its chip would",
+    .required_operand = "IN",
+    .options = {{"output", 'o', "FILE", "a 16-bit WAV, with the loop"}, INPUT_OPTIONS},
+    .run = run_decode,
+};
+
+const command INFO_COMMAND = {
+    .name = "info",
+    .usage = "FILE [--json]",
+    .summary = "Show an audio file's format, rate, length and loop",
+    .required_operand = "FILE",
+    .options = {{"json", 0, NULL, "for scripts"}, INPUT_OPTIONS},
+    .run = run_info,
+};
