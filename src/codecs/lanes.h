@@ -24,11 +24,15 @@ typedef __m256i native_ints;
 #endif
 
 // Sizes passed to these functions are constants, which inlining turns into fixed code.
-#define LANES_INLINE static inline __attribute__((always_inline)) LANES_TARGET
-#ifdef __SANITIZE_ADDRESS__ // whose checks make unrolled code take minutes to compile
-#define UNROLLED
+#ifdef __SANITIZE_ADDRESS__ // whose checks make such code take minutes to compile
+#define LANES_INLINE static inline LANES_TARGET
 #else
+#define LANES_INLINE static inline __attribute__((always_inline)) LANES_TARGET
+#endif
+#ifdef NATIVE
 #define UNROLLED _Pragma("GCC unroll 8")
+#else
+#define UNROLLED _Pragma("GCC unroll 2")
 #endif
 
 typedef int32_t ints __attribute__((vector_size(LANES * 4)));
