@@ -62,6 +62,7 @@ add_executable(keyon ${cli_sources})
 target_compile_definitions(keyon PRIVATE KEYON_VERSION="${PROJECT_VERSION}")
 target_link_libraries(keyon PRIVATE keyon_host)
 
+include(cmake/cross.cmake)
 include(cmake/embed.cmake)
 include(cmake/dreamcast.cmake)
 include(cmake/ps1.cmake)

@@ -10,33 +10,11 @@ endif()
 set(ps1_directory ${PROJECT_BINARY_DIR}/ps1)
 set(ps1_flags_file ${PROJECT_SOURCE_DIR}/soundtest/ps1/compiler.flags)
 set(ps1_linker_script ${PROJECT_SOURCE_DIR}/soundtest/ps1/exe.ld)
-list(TRANSFORM KEYON_INCLUDES PREPEND -I OUTPUT_VARIABLE ps1_includes)
 string(REGEX REPLACE "gcc$" "" ps1_tools ${PS1_COMPILER})
 
-# ps1_library(NAME PATTERN...) makes build/ps1/libNAME.a.
-function(ps1_library name)
-  file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${ARGN})
-  foreach(source ${sources})
-    string(REPLACE / - object ${source})
-    set(object ${ps1_directory}/${object}.o)
-    add_custom_command(OUTPUT ${object}
-      COMMAND ${CMAKE_C_COMPILER_LAUNCHER} ${PS1_COMPILER} @${ps1_flags_file} ${ps1_includes}
-              $<$<BOOL:${KEYON_SANITIZE}>:-Werror> -MD -MF ${object}.d
-              -c ${PROJECT_SOURCE_DIR}/${source} -o ${object}
-      DEPENDS ${source} ${ps1_flags_file} DEPFILE ${object}.d
-      COMMENT "Building PlayStation object ${source}" COMMAND_EXPAND_LISTS VERBATIM)
-    list(APPEND objects ${object})
-  endforeach()
-  set(library ${ps1_directory}/lib${name}.a)
-  add_custom_command(OUTPUT ${library}
-    COMMAND ${CMAKE_COMMAND} -E rm -f ${library}
-    COMMAND ${ps1_tools}ar rcsD ${library} ${objects}
-    DEPENDS ${objects} VERBATIM)
-endfunction()
-
-file(MAKE_DIRECTORY ${ps1_directory})
-ps1_library(keyon runtime/ps1/console/*.c)
-ps1_library(soundtest soundtest/common/*.c soundtest/ps1/*.c soundtest/ps1/*.S)
+set(ps1_compiler ${PS1_COMPILER})
+cross_library(ps1 keyon runtime/ps1/console/*.c)
+cross_library(ps1 soundtest soundtest/common/*.c soundtest/ps1/*.c soundtest/ps1/*.S)
 
 add_custom_command(OUTPUT ${ps1_directory}/soundtest.exe
   COMMAND ${PS1_COMPILER} @${ps1_flags_file} -T ${ps1_linker_script} -o soundtest.elf
