@@ -7,7 +7,7 @@
 
 #include "dreamcast/bus.h"
 #include "dreamcast/format.h"
-#include "engine/engine.h"
+#include "engine/song.h"
 
 // Copies a sample, through its loop, into a ring. All of it is in whole words.
 typedef struct keyon_aica_feeder {
@@ -64,6 +64,7 @@ typedef struct keyon_aica {
     keyon_aica_channel *watched[AICA_CHANNELS];
     keyon_aica_channel channels[AICA_CHANNELS];
     keyon_engine engine;
+    keyon_song_player songs;
 } keyon_aica;
 
 KEYON_INLINE keyon_aica *keyon_aica_of_engine(keyon_engine *engine)

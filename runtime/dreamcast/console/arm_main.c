@@ -6,6 +6,7 @@
 #include "dreamcast/channels.c"
 #include "dreamcast/feeder.c"
 #include "dreamcast/levels.c"
+#include "dreamcast/notes.c"
 #include "dreamcast/watch.c"
 #include "engine/buses.c"
 #include "engine/engine.c"
@@ -13,6 +14,9 @@
 #include "engine/instances.c"
 #include "engine/properties.c"
 #include "engine/sample_player.c"
+#include "engine/song.c"
+#include "engine/song_events.c"
+#include "engine/song_voices.c"
 #include "engine/voices.c"
 // NOLINTEND(bugprone-suspicious-include)
 
