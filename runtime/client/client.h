@@ -92,6 +92,19 @@ typedef struct keyon_bus_setting {
     bool is_muted;
 } keyon_bus_setting;
 
+typedef enum keyon_drive_rank {
+    KEYON_DRIVE_FOR_DISC_AUDIO,
+    KEYON_DRIVE_FOR_STREAMS,
+    KEYON_DRIVE_RANKS
+} keyon_drive_rank;
+
+// See drive.h.
+typedef struct keyon_drive_share {
+    const struct keyon_drive *calls;
+    struct keyon_drive_user *users[KEYON_DRIVE_RANKS];
+    bool is_taken; // by the game
+} keyon_drive_share;
+
 struct keyon_client {
     uint32_t has_chores; // there are extensions or deferred stops, so a tick has more to do
     keyon_config config;
@@ -110,6 +123,8 @@ struct keyon_client {
     keyon_loaded_bank banks[KEYON_MOST_LOADED_BANKS];
     keyon_loader loader;
 
+    keyon_drive_share drive;
+    struct keyon_streams *streams; // NULL unless they are enabled
     keyon_ambience ambience;
     keyon_bus_setting bus_settings[KEYON_MOST_BUSES];
     uint64_t link_state[];

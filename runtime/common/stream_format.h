@@ -1,0 +1,85 @@
+// A stream's file and its entries in a bank, shared by the compiler and the runtime.
+//
+// The file is a run of chunks. A chunk is one sector for each channel, the left first.
+#pragma once
+
+#include "common/bank_format.h"
+
+#include <keyon/stream.h>
+
+enum {
+    KEYON_CHUNK_BYTES = KEYON_SECTOR_BYTES - 64, // of audio, for each channel
+    KEYON_RUN_UP_BYTES = 32,
+    KEYON_RUN_UP_FRAMES = 64,
+    KEYON_STREAM_NAME_BYTES = 16,
+    // Follows each channel's ring, since an upload is rounded up and may carry a fence.
+    KEYON_RING_SPARE_BYTES = 128,
+    KEYON_LEAST_RING_BYTES = 16 * 1024,
+};
+
+typedef struct keyon_stream_sector {
+    uint8_t audio[KEYON_CHUNK_BYTES];
+    // AICA ADPCM: the codes that take a decoder from key-on to its state at this sector's start.
+    uint8_t run_up[KEYON_RUN_UP_BYTES];
+    uint32_t unused[7];
+    // The track's key plus the sector's index: a drive can drop or repeat one and report nothing.
+    uint32_t tag;
+} keyon_stream_sector;
+
+// A `mode: stream` sound's data words.
+typedef struct keyon_track {
+    uint32_t format, channels;
+    uint32_t frames, loop_start; // whole blocks; a loop runs to the end
+    uint32_t is_looped;
+    uint32_t rate, gain; // as a keyon_sample's
+    uint32_t key;
+    char name[KEYON_STREAM_NAME_BYTES];
+} keyon_track;
+
+// The project's words for the player. The rings lie one after another, within its work area.
+typedef struct keyon_stream_rings {
+    uint32_t count, address, bytes; // the size of each, for all of its channels
+} keyon_stream_rings;
+
+// The least that a stream of some format can be cut into.
+typedef struct keyon_stream_block {
+    uint32_t bytes, frames;
+} keyon_stream_block;
+
+KEYON_INLINE keyon_stream_block keyon_block_of(uint32_t format)
+{
+    if (format == KEYON_SPU_ADPCM)
+        return (keyon_stream_block){16, 28};
+    return (keyon_stream_block){4, format == KEYON_PCM16 ? 2 : format == KEYON_PCM8 ? 4 : 8};
+}
+
+// Both are for whole blocks.
+KEYON_INLINE uint32_t keyon_stream_frames(uint32_t format, uint32_t bytes)
+{
+    return (bytes >> (format == KEYON_SPU_ADPCM ? 4 : 2)) * keyon_block_of(format).frames;
+}
+
+KEYON_INLINE uint32_t keyon_stream_bytes(uint32_t format, uint32_t frames)
+{
+    keyon_stream_block block = keyon_block_of(format);
+    return frames / keyon_opaque(block.frames) * block.bytes;
+}
+
+// The distance from one channel's ring to the next.
+KEYON_INLINE uint32_t keyon_ring_stride(uint32_t ring_bytes, uint32_t channels)
+{
+    return ring_bytes >> (channels - 1) & -KEYON_BANK_UNIT;
+}
+
+// How many sectors of main RAM are left to empty before the drive is set going again.
+KEYON_INLINE uint32_t keyon_stream_batch(uint32_t ring_bytes, uint32_t main_sectors)
+{
+    enum { SHARE = 16, LEAST = 4, MOST = 16 };
+    uint32_t share = (ring_bytes / KEYON_SECTOR_BYTES + main_sectors) / SHARE & ~1u;
+    return keyon_clamp(share, LEAST, keyon_min(MOST, main_sectors));
+}
+
+// The project's rings, or NULL if it has none or they are unsound.
+const keyon_stream_rings *keyon_project_rings(const keyon_project *project);
+// A sound's track, or NULL if it is not a stream or its words are unsound.
+const keyon_track *keyon_sound_track(const keyon_bank *bank, const keyon_sound *sound);

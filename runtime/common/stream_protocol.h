@@ -1,0 +1,63 @@
+// What a stream's player, in the engine, and its feeder, in the client, tell each other.
+//
+// Both count *stream frames*: from 0 where a ring is first filled, on through every loop and every
+// queued track, wrapping at 2^32. A seek starts a new *epoch*, which counts from 0 again.
+#pragma once
+
+#include "common/protocol.h"
+#include "common/stream_format.h"
+
+#define KEYON_NO_SOUND 0xFFFFFFFFu
+
+// The detail of a command to the stream player.
+typedef enum keyon_stream_op {
+    KEYON_STREAM_OPEN,  // as a play, with a packed source for its sound
+    KEYON_STREAM_SEEK,  // place, whether that is in milliseconds
+    KEYON_STREAM_QUEUE, // sound
+} keyon_stream_op;
+
+// Where the fields of a keyon_stream_source go in one word, above its rate.
+enum {
+    KEYON_SOURCE_FORMAT_SHIFT = 17,
+    KEYON_SOURCE_STEREO_SHIFT = 19,
+    KEYON_SOURCE_BUS_SHIFT = 20,
+    KEYON_SOURCE_ENCODED_SHIFT = 24, // one more than the format that the feeder encodes from
+};
+
+// One track's stretch of the stream.
+typedef struct keyon_leg {
+    uint32_t sound;
+    uint32_t origin; // the stream frame of the track's frame 0, in some pass
+    uint32_t has_end, end;
+} keyon_leg;
+
+// What the player wants in the ring. It writes the first two last, and the feeder reads them first.
+typedef struct keyon_stream_order {
+    uint32_t revision, epoch;
+    keyon_handle handle; // KEYON_NO_HANDLE while the ring is free
+    uint32_t source;     // packed, if the game feeds it
+    uint32_t lead_in;    // frames of run-up before the first of the track
+    keyon_leg legs[2];   // the present track, and one that follows with no gap
+} keyon_stream_order;
+
+typedef struct keyon_stream_progress {
+    uint32_t played;
+    uint32_t freed; // the chip is known to have no more need of what lies before this
+    uint32_t rate;  // see KEYON_RATE_BITS
+    uint32_t is_waiting;
+} keyon_stream_progress;
+
+// The player heeds the rest only while `epoch` is the order's, so the feeder writes that last.
+typedef struct keyon_stream_supply {
+    uint32_t written;
+    uint32_t is_complete; // nothing follows `written`
+    uint32_t has_failed;  // the file cannot be had
+    uint32_t revision;    // of the order that the ring's contents follow
+    uint32_t epoch;
+} keyon_stream_supply;
+
+typedef struct keyon_stream_shared {
+    keyon_stream_order order;
+    keyon_stream_progress progress;
+    keyon_stream_supply supply;
+} keyon_stream_shared;
