@@ -66,6 +66,7 @@ include(cmake/cross.cmake)
 include(cmake/embed.cmake)
 include(cmake/dreamcast.cmake)
 include(cmake/ps1.cmake)
+include(cmake/vcs.cmake)
 
 if(KEYON_TESTS)
   enable_testing()

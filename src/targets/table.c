@@ -1,6 +1,8 @@
 // A new machine is one entry here.
 #include "targets/target.h"
+#include "targets/vcs/target.h"
 
 const target *const TARGETS[] = {
+    &VCS_TARGET,
     NULL,
 };

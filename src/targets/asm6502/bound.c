@@ -15,18 +15,19 @@ typedef struct knowledge {
     uint16_t call_depth, returns[MOST_CALLS];
 } knowledge;
 
+// The most cycles from one point to the end, for each way of moving the code within its page.
+typedef struct tally {
+    bool is_bounded; // false while the point is still being explored, which is how a loop shows
+    int cycles[M6502_PAGE_SIZE];
+} tally;
+
 typedef struct search {
     const GByteArray *code;
-    uint16_t origin, shift;
-    GHashTable *longest; // from a knowledge to the cycles left, or UNBOUNDED while it is open
+    uint16_t origin;
+    GHashTable *tallies; // by knowledge
 } search;
 
-static int longest_from(search *paths, knowledge state);
-
-static int plus(int cycles, int rest)
-{
-    return rest == UNBOUNDED ? UNBOUNDED : cycles + rest;
-}
+static const tally *longest_from(search *paths, knowledge state);
 
 static bool holds(const search *paths, uint16_t address, int length)
 {
@@ -98,103 +99,115 @@ static void apply(knowledge *state, m6502_operation operation, int constant)
     }
 }
 
-static int longest_after_branch(search *paths, knowledge state, const uint8_t *instruction)
+// Counts a way on that takes `extra` cycles, and one more where it goes from `from` to another
+// page.
+static bool follow(search *paths, tally *longest, knowledge next, int extra, uint16_t from)
+{
+    const tally *rest = longest_from(paths, next);
+    for (int shift = 0; rest && shift < M6502_PAGE_SIZE; shift++) {
+        bool crosses = (next.pc + shift) / M6502_PAGE_SIZE != (from + shift) / M6502_PAGE_SIZE;
+        longest->cycles[shift] = MAX(longest->cycles[shift], extra + crosses + rest->cycles[shift]);
+    }
+    return rest != NULL;
+}
+
+static bool go_on(search *paths, tally *longest, knowledge next, int extra)
+{
+    return follow(paths, longest, next, extra, next.pc);
+}
+
+static bool follow_branch(search *paths, tally *longest, knowledge state,
+                          const uint8_t *instruction)
 {
     uint8_t flag = m6502_branch_flag(instruction[0]);
-    int longest = 0;
+    bool is_bounded = true;
     for (int is_set = 0; is_set <= 1; is_set++) {
         if (state.known_flags & flag && ((state.flags & flag) != 0) != is_set)
             continue;
         knowledge next = state;
         learn(&next, flag, is_set);
-        int extra = 0;
-        if (is_set == m6502_branches_if_set(instruction[0])) {
-            next.pc += (int8_t)instruction[1];
-            extra = 1 + ((next.pc + paths->shift) / M6502_PAGE_SIZE !=
-                         (state.pc + paths->shift) / M6502_PAGE_SIZE);
-        }
-        int rest = longest_from(paths, next);
-        if (rest == UNBOUNDED)
-            return UNBOUNDED;
-        longest = MAX(longest, extra + rest);
+        bool is_taken = is_set == m6502_branches_if_set(instruction[0]);
+        next.pc += is_taken ? (int8_t)instruction[1] : 0;
+        is_bounded &= follow(paths, longest, next, is_taken, state.pc);
     }
-    return longest;
+    return is_bounded;
 }
 
-static int longest_after_call(search *paths, knowledge state, uint16_t callee)
+static bool follow_call(search *paths, tally *longest, knowledge state, uint16_t callee)
 {
     if (!holds(paths, callee, 1)) {
         forget(&state, UINT8_MAX);
-        return plus(RTS_CYCLES, longest_from(paths, state));
+        return go_on(paths, longest, state, RTS_CYCLES);
     }
     if (state.call_depth == MOST_CALLS)
-        return UNBOUNDED;
+        return false;
     state.returns[state.call_depth++] = state.pc;
     state.pc = callee;
-    return longest_from(paths, state);
+    return go_on(paths, longest, state, 0);
 }
 
 // `state` is already past the instruction. Counts what its opcode's own cycles leave out.
-static int longest_after(search *paths, knowledge state, const uint8_t *instruction)
+static bool follow_instruction(search *paths, tally *longest, knowledge state,
+                               const uint8_t *instruction)
 {
     m6502_opcode opcode = m6502_opcodes[instruction[0]];
     if (opcode.mode == M6502_RELATIVE)
-        return longest_after_branch(paths, state, instruction);
+        return follow_branch(paths, longest, state, instruction);
     switch (opcode.operation) {
     case M6502_UNDOCUMENTED:
     case M6502_BRK:
     case M6502_RTI:
-        return UNBOUNDED;
+        return false;
     case M6502_JSR:
-        return longest_after_call(paths, state, read_le16(instruction + 1));
+        return follow_call(paths, longest, state, read_le16(instruction + 1));
     case M6502_JMP:
         state.pc = read_le16(instruction + 1);
-        return opcode.mode == M6502_INDIRECT ? UNBOUNDED : longest_from(paths, state);
+        return opcode.mode != M6502_INDIRECT && go_on(paths, longest, state, 0);
     case M6502_RTS:
         if (state.call_depth == 0)
-            return 0;
+            return true;
         state.pc = state.returns[--state.call_depth];
         state.returns[state.call_depth] = 0;
-        return longest_from(paths, state);
+        return go_on(paths, longest, state, 0);
     default:
         apply(&state, opcode.operation, opcode.mode == M6502_IMMEDIATE ? instruction[1] : UNKNOWN);
         bool is_indexed = opcode.mode == M6502_ABSOLUTE_X || opcode.mode == M6502_ABSOLUTE_Y ||
                           opcode.mode == M6502_INDIRECT_Y;
-        return plus(is_indexed && !m6502_writes_operand(opcode.operation),
-                    longest_from(paths, state));
+        return go_on(paths, longest, state, is_indexed && !m6502_writes_operand(opcode.operation));
     }
 }
 
-static int longest_from(search *paths, knowledge state)
+// NULL where there is no bound.
+static const tally *longest_from(search *paths, knowledge state)
 {
     g_autoptr(GBytes) key = g_bytes_new(&state, sizeof state);
-    int *cycles = g_hash_table_lookup(paths->longest, key);
-    if (cycles)
-        return *cycles;
+    tally *longest = g_hash_table_lookup(paths->tallies, key);
+    if (longest)
+        return longest->is_bounded ? longest : NULL;
     if (!holds(paths, state.pc, 1))
-        return UNBOUNDED;
+        return NULL;
     const uint8_t *instruction = paths->code->data + (state.pc - paths->origin);
     m6502_opcode opcode = m6502_opcodes[instruction[0]];
     if (!holds(paths, state.pc, m6502_length(opcode.mode)))
-        return UNBOUNDED;
+        return NULL;
 
-    cycles = g_new(int, 1);
-    *cycles = UNBOUNDED;
-    g_hash_table_insert(paths->longest, g_bytes_ref(key), cycles);
+    longest = g_new0(tally, 1);
+    g_hash_table_insert(paths->tallies, g_bytes_ref(key), longest);
     state.pc += m6502_length(opcode.mode);
-    return *cycles = plus(opcode.cycles, longest_after(paths, state, instruction));
+    longest->is_bounded = follow_instruction(paths, longest, state, instruction);
+    for (int shift = 0; shift < M6502_PAGE_SIZE; shift++)
+        longest->cycles[shift] += opcode.cycles;
+    return longest->is_bounded ? longest : NULL;
 }
 
 int asm6502_cycle_bound(const GByteArray *code, uint16_t origin, uint16_t entry)
 {
-    g_autoptr(GHashTable) longest =
+    g_autoptr(GHashTable) tallies =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, g_free);
-    int worst = 0;
-    for (int shift = 0; shift < M6502_PAGE_SIZE && worst != UNBOUNDED; shift++) {
-        g_hash_table_remove_all(longest);
-        search paths = {code, origin, (uint16_t)shift, longest};
-        int cycles = plus(JSR_CYCLES, longest_from(&paths, (knowledge){.pc = entry, .x = UNKNOWN}));
-        worst = cycles == UNBOUNDED ? UNBOUNDED : MAX(worst, cycles);
-    }
+    const tally *longest =
+        longest_from(&(search){code, origin, tallies}, (knowledge){.pc = entry, .x = UNKNOWN});
+    int worst = UNBOUNDED;
+    for (int shift = 0; longest && shift < M6502_PAGE_SIZE; shift++)
+        worst = MAX(worst, JSR_CYCLES + longest->cycles[shift]);
     return worst;
 }

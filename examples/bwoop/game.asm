@@ -1,0 +1,83 @@
+; A 4K NTSC cartridge. Fire plays a noise burst, and joystick right a bwoop.
+;
+;   keyon build
+;   dasm game.asm -f3 -obwoop.a26
+        processor 6502
+
+VSYNC   = $00
+VBLANK  = $01
+WSYNC   = $02
+COLUBK  = $09
+INPT4   = $0C
+SWCHA   = $280
+TIMINT  = $285
+TIM8T   = $295
+
+held    = $80                   ; last frame's input: right in bit 7, fire in bit 6
+
+        org $F000
+reset   cld
+        ldx #0
+        txa
+wipe    dex                     ; clearing RAM is all the setting up that the driver needs
+        txs
+        pha
+        bne wipe
+
+frame   lda #2
+        sta WSYNC
+        sta VSYNC
+        lda #20                 ; the timer runs out in the third line, whatever path the driver takes
+        sta TIM8T
+        jsr keyon_tick
+        lda #0
+sync    bit TIMINT
+        bpl sync
+        sta WSYNC
+        sta VSYNC
+
+        lda INPT4
+        asl
+        lda SWCHA
+        and #$80
+        bcc fire
+        ora #$40
+fire    eor #$C0
+        tay
+        eor held
+        sty held
+        and held                ; what has just been pressed
+        asl
+        bcc burst
+        ldx #SND_BWOOP
+        stx keyon_sound+1
+burst   bpl paint
+        ldx #SND_BURST
+        stx keyon_sound
+
+paint   sta WSYNC
+        lda keyon_sound         ; the screen lights while either channel plays
+        ora keyon_sound+1
+        beq dark
+        lda #$84
+dark    sta COLUBK
+        ldx #36
+        jsr lines
+        stx VBLANK
+        ldx #192
+        jsr lines
+        lda #2
+        sta VBLANK
+        ldx #29
+        jsr lines
+        jmp frame
+
+lines   sta WSYNC
+        dex
+        bne lines
+        rts
+
+        include "build/vcs/bwoop.asm"
+
+        org $FFFC
+        .word reset, reset

@@ -1,0 +1,210 @@
+// Runs the driver at the start of each video frame, and feeds its timed writes to the TIA model.
+#include "preview/vcs.h"
+
+#include "base/endian.h"
+#include "chips/band_limiter.h"
+#include "chips/m6502.h"
+#include "chips/tia.h"
+
+enum { ROM_SELECT = 0x1000, RAM_SELECT = 0x80, MOST_CALL_CYCLES = 2000, LEVEL_PER_VOLUME = 17 };
+enum { MOST_WRITES = 3 * VCS_MOST_TRACKS };
+
+typedef struct vcs {
+    machine_setup setup;
+    const uint8_t *rom;
+    const vcs_directory *directory;
+    vcs_timing timing;
+    m6502 cpu;
+    uint8_t ram[VCS_RAM_SIZE];
+    tia chip;
+    band_limiter filter;
+    uint64_t audio_cycle; // of the TIA's next clock
+    uint32_t frame, sample, next_event;
+    uint32_t write_count, next_write;
+    struct {
+        uint64_t cycle;
+        uint8_t address, value;
+    } writes[MOST_WRITES]; // of this frame, until the TIA reaches their time
+    uint32_t steals, refusals, failed_calls;
+} vcs;
+
+vcs_timing vcs_timing_of(bool is_pal)
+{
+    return is_pal ? (vcs_timing){1182298, 312} : (vcs_timing){1193182, 262};
+}
+
+static uint32_t frame_cycles(vcs_timing timing)
+{
+    return timing.lines * TIA_CYCLES_PER_LINE;
+}
+
+uint32_t vcs_frame_of_event(vcs_timing timing, const scene_event *event)
+{
+    uint64_t frame = (uint64_t)frame_cycles(timing) * 1000;
+    return (uint32_t)(((uint64_t)event->at_ms * timing.cpu_hertz + frame - 1) / frame);
+}
+
+bool vcs_call_for_event(const vcs_directory *directory, const scene_event *event, vcs_call *call)
+{
+    if (event->op == SCENE_STOP || event->op == SCENE_STOP_ALL) {
+        bool all = event->op == SCENE_STOP_ALL;
+        *call = (vcs_call){.where = VCS_CALL_STOP, .slot = all ? 0 : (uint8_t)event->slot};
+        return all || call->slot;
+    }
+    if (event->op != SCENE_PLAY || event->subject >= read_le16(directory->sound_count))
+        return false;
+    *call = directory->sounds[event->subject].call;
+    call->slot = (uint8_t)event->slot;
+    int32_t channel = event->values[VCS_PLAY_CHANNEL];
+    if (channel > 0 && channel <= TIA_CHANNELS)
+        call->where = (uint8_t)(channel - 1);
+    return call->first != 0;
+}
+
+static uint8_t read_bus(void *context, uint16_t address)
+{
+    const vcs *console = context;
+    if (address & ROM_SELECT)
+        return console->rom[address % VCS_ROM_SIZE];
+    return address & RAM_SELECT ? console->ram[address % VCS_RAM_SIZE] : 0;
+}
+
+static void write_bus(void *context, uint16_t address, uint8_t value)
+{
+    vcs *console = context;
+    if (address & RAM_SELECT) {
+        console->ram[address % VCS_RAM_SIZE] = value;
+    } else if (address >= TIA_AUDC0 && address < TIA_AUDIO_END &&
+               console->write_count < MOST_WRITES) {
+        uint32_t index = console->write_count++;
+        console->writes[index].cycle = console->cpu.cycles;
+        console->writes[index].address = (uint8_t)address;
+        console->writes[index].value = value;
+    }
+}
+
+static uint8_t track_id(vcs *console, uint32_t track)
+{
+    return read_bus(console, (uint16_t)(console->directory->tracks_address + track));
+}
+
+static int32_t sound_of_id(const vcs *console, uint8_t id)
+{
+    return (int32_t)read_le16(console->directory->sound_of_id[id & ~VCS_ID_PLAYING]) - 1;
+}
+
+static void call_routine(vcs *console, const uint8_t *address)
+{
+    console->cpu.s = console->directory->stack_top;
+    if (!m6502_call(&console->cpu, (uint16_t)read_le16(address), MOST_CALL_CYCLES))
+        console->failed_calls++;
+}
+
+static void perform(void *state, const scene_event *event)
+{
+    vcs *console = state;
+    const vcs_directory *directory = console->directory;
+    vcs_call call;
+    if (!vcs_call_for_event(directory, event, &call))
+        return;
+    uint8_t before[VCS_MOST_TRACKS] = {0};
+    for (uint32_t track = 0; track < directory->track_count; track++)
+        before[track] = track_id(console, track);
+    for (uint32_t i = 0; i < sizeof call; i++)
+        write_bus(console, (uint16_t)(directory->call_address + i), ((uint8_t *)&call)[i]);
+    call_routine(console, directory->perform);
+
+    console->refusals += !(console->cpu.p & M6502_CARRY);
+    for (uint32_t track = 0; track < directory->track_count && event->op == SCENE_PLAY; track++)
+        console->steals +=
+            sound_of_id(console, before[track]) >= 0 && track_id(console, track) != before[track];
+}
+
+static void run_frame(vcs *console)
+{
+    for (; console->next_event < console->setup.event_count; console->next_event++) {
+        const scene_event *event = &console->setup.events[console->next_event];
+        if (vcs_frame_of_event(console->timing, event) > console->frame)
+            break;
+        perform(console, event);
+    }
+    console->write_count = console->next_write = 0;
+    console->cpu.cycles = (uint64_t)console->frame++ * frame_cycles(console->timing);
+    call_routine(console, console->directory->tick);
+}
+
+static int32_t run_audio_clock(vcs *console)
+{
+    if (console->audio_cycle % frame_cycles(console->timing) == 0)
+        run_frame(console);
+    for (; console->next_write < console->write_count; console->next_write++) {
+        uint64_t cycle = console->writes[console->next_write].cycle;
+        uint8_t address = console->writes[console->next_write].address;
+        uint8_t value = console->writes[console->next_write].value;
+        if (cycle > console->audio_cycle)
+            break;
+        tia_write(&console->chip, address, value);
+        const machine_trace *trace = &console->setup.trace;
+        if (trace->write)
+            trace->write(trace->context, console->sample, cycle, address, value);
+    }
+    console->audio_cycle += TIA_CYCLES_PER_CLOCK;
+    return tia_clock(&console->chip);
+}
+
+static void render(void *state, int16_t *samples, uint32_t frames)
+{
+    vcs *console = state;
+    uint64_t hertz = console->timing.cpu_hertz;
+    for (uint32_t i = 0; i < frames; i++, console->sample++) {
+        // Times here are in cycles times MACHINE_RATE, in which a sample lasts `hertz`.
+        uint64_t start = console->sample * hertz, clock;
+        while ((clock = console->audio_cycle * MACHINE_RATE) < start + hertz) {
+            uint32_t time = (uint32_t)(((clock - start) << BAND_LIMITER_TIME_BITS) / hertz);
+            band_limiter_set(&console->filter, time, run_audio_clock(console));
+        }
+        samples[2 * i] = samples[2 * i + 1] = band_limiter_take(&console->filter);
+    }
+}
+
+static bool boot(void *state, const machine_setup *setup)
+{
+    vcs *console = state;
+    if (setup->file_count != 2 || setup->files[0].size != VCS_ROM_SIZE ||
+        setup->files[1].size < sizeof(vcs_directory))
+        return false;
+    const vcs_directory *directory = (const vcs_directory *)setup->files[1].bytes;
+    console->setup = *setup;
+    console->rom = setup->files[0].bytes;
+    console->directory = directory;
+    console->timing = vcs_timing_of(directory->is_pal);
+    m6502_init(&console->cpu, (m6502_bus){read_bus, write_bus, console});
+    size_t sounds_size = read_le16(directory->sound_count) * sizeof directory->sounds[0];
+    return directory->track_count <= VCS_MOST_TRACKS &&
+           setup->files[1].size == sizeof *directory + sounds_size;
+}
+
+static void inspect(void *state, machine_view *view)
+{
+    vcs *console = state;
+    const vcs_directory *directory = console->directory;
+    view->is_busy = console->next_event < console->setup.event_count;
+    view->steals = console->steals;
+    view->refusals = console->refusals;
+    view->failed_calls = console->failed_calls;
+    view->voice_count = TIA_CHANNELS;
+    for (uint32_t channel = 0; channel < TIA_CHANNELS; channel++) {
+        uint8_t id = track_id(console, channel);
+        if (id == 0 && channel == 1)
+            id = track_id(console, directory->track_count - 1U);
+        int32_t sound = sound_of_id(console, id);
+        view->is_busy |= id != 0;
+        view->voices[channel] = (machine_voice){
+            .sound = sound,
+            .priority = sound < 0 ? 0 : directory->sounds[sound].priority,
+            .level = console->chip.channels[channel].audv * LEVEL_PER_VOLUME,
+        };
+    }
+}
+
+const machine_type VCS_MACHINE = {sizeof(vcs), boot, perform, render, inspect};

@@ -1,0 +1,48 @@
+// The Atari 2600 in the preview. Its files are a 4K cartridge image that holds the driver and
+// soundtest/vcs/perform.s, and a vcs_directory.
+#pragma once
+
+#include "preview/machine.h"
+
+enum { VCS_ROM_START = 0xF000, VCS_ROM_SIZE = 4096, VCS_RAM_START = 0x80, VCS_RAM_SIZE = 128 };
+enum { VCS_MOST_TRACKS = 3, VCS_ID_COUNT = 256, VCS_ID_PLAYING = 0x20, VCS_ID_STOP = 1 };
+
+// What `perform` does. Lower values store the IDs straight into that track.
+enum { VCS_CALL_PLAY = VCS_MOST_TRACKS, VCS_CALL_STOP };
+
+// In a SCENE_PLAY event: the channel plus one, to bypass the usual choice.
+enum { VCS_PLAY_CHANNEL };
+
+typedef struct vcs_timing {
+    uint32_t cpu_hertz, lines;
+} vcs_timing;
+
+typedef struct vcs_call {
+    uint8_t where, first, second;
+    uint8_t slot; // for VCS_CALL_STOP, 0 stops everything
+} vcs_call;
+
+typedef struct vcs_directory_sound {
+    vcs_call call; // its first ID is 0 if the sound is not built for this machine
+    uint8_t priority;
+} vcs_directory_sound;
+
+// All bytes, so that it has one layout everywhere. Words are little-endian.
+typedef struct vcs_directory {
+    uint8_t is_pal, track_count;
+    uint8_t tracks_address, call_address, stack_top;
+    uint8_t tick[2], perform[2];
+    uint8_t sound_of_id[VCS_ID_COUNT][2]; // its index in the project plus one
+    uint8_t sound_count[2];
+    vcs_directory_sound sounds[];
+} vcs_directory;
+
+extern const machine_type VCS_MACHINE;
+
+vcs_timing vcs_timing_of(bool is_pal);
+
+// The video frame, counted from 0, in which an event happens.
+uint32_t vcs_frame_of_event(vcs_timing timing, const scene_event *event);
+
+// False for an event that does nothing on this machine.
+bool vcs_call_for_event(const vcs_directory *directory, const scene_event *event, vcs_call *call);

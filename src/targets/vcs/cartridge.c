@@ -1,0 +1,206 @@
+// The program as a cartridge: for the preview to call into, and as a sound test.
+#include "targets/vcs/program.h"
+
+#include "base/bytes.h"
+#include "base/embedded.h"
+#include "base/text.h"
+#include "scene/scene.h"
+
+DECLARE_EMBEDDED(vcs_cartridge);
+DECLARE_EMBEDDED(vcs_font);
+
+enum { CALL_WAIT = VCS_CALL_STOP + 1, CALL_END, EVENT_BYTES = 1 + sizeof(vcs_call) };
+enum { MOST_CALLS_IN_A_FRAME = 16 };
+enum { ROWS = 8, MOST_COLUMNS = 6, FEWEST_COLUMNS = 4, GLYPH_HEIGHT = 5 };
+enum { VECTOR_BYTES = 4 };
+
+static const char GLYPHS[] = " 0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"; // as in soundtest/vcs/font.s
+
+static vcs_call call_to_play(const vcs_program *program, const vcs_sound *sound)
+{
+    int track = vcs_plan_track(program->plan, sound, 0);
+    bool is_chosen = program->plan->has_play || track == VCS_ANY_CHANNEL;
+    return (vcs_call){
+        .where = (uint8_t)(is_chosen ? VCS_CALL_PLAY : track),
+        .first = vcs_layout_id(program->layout, sound, 0),
+        .second = vcs_layout_id(program->layout, sound, 1),
+    };
+}
+
+static GBytes *make_directory(const project *proj, const vcs_program *program)
+{
+    const asm6502 *assembled = program->assembled;
+    size_t size = sizeof(vcs_directory) + proj->sound_count * sizeof(vcs_directory_sound);
+    vcs_directory *directory = g_malloc0(size);
+    directory->is_pal = program->plan->is_pal;
+    directory->track_count = (uint8_t)vcs_plan_tracks(program->plan);
+    directory->tracks_address = (uint8_t)program->plan->ram;
+    directory->call_address = (uint8_t)asm6502_value(assembled, "call_where");
+    directory->stack_top = (uint8_t)asm6502_value(assembled, "STACK_TOP");
+    write_le16(directory->tick, (uint32_t)asm6502_value(assembled, "keyon_tick"));
+    write_le16(directory->perform, (uint32_t)asm6502_value(assembled, "perform"));
+    write_le16(directory->sound_count, proj->sound_count);
+    for (unsigned i = 0; i < program->layout->pieces->len; i++) {
+        const vcs_piece *piece = vcs_layout_piece(program->layout, i);
+        if (!piece->sound)
+            continue;
+        unsigned index = piece->sound->source->index;
+        write_le16(directory->sound_of_id[piece->id], index + 1);
+        directory->sounds[index] = (vcs_directory_sound){call_to_play(program, piece->sound),
+                                                         (uint8_t)piece->sound->priority};
+    }
+    return g_bytes_new_take(directory, size);
+}
+
+static GBytes *make_image(const asm6502 *assembled, const char *entry, const GByteArray *appended)
+{
+    GByteArray *image = g_byte_array_new();
+    append_data(image, asm6502_bytes(assembled)->data, asm6502_bytes(assembled)->len);
+    if (appended)
+        append_data(image, appended->data, appended->len);
+    append_zeros(image, VCS_ROM_SIZE - VECTOR_BYTES - image->len);
+    for (int i = 0; i < VECTOR_BYTES; i += 2)
+        append_le16(image, (uint32_t)asm6502_value(assembled, entry));
+    return g_byte_array_free_to_bytes(image);
+}
+
+void vcs_add_preview_files(target_build *build, const vcs_program *program)
+{
+    output_list_add(build->preview_files, "rom",
+                    make_image(program->assembled, "keyon_tick", NULL));
+    output_list_add(build->preview_files, "directory", make_directory(build->proj, program));
+}
+
+// A name that is too long keeps its last two letters, which often tell it from its neighbours.
+static void put_name(GString *list, const char *symbol, size_t letters)
+{
+    size_t length = strlen(symbol);
+    for (size_t i = 0; i < letters; i++) {
+        size_t from = length > letters && i + 2 >= letters ? i + length - letters : i;
+        const char *glyph = from < length ? strchr(GLYPHS, symbol[from]) : NULL;
+        g_string_append_printf(list, "%s%d", i ? "," : "\n.byte ",
+                               glyph ? (int)(glyph - GLYPHS) * GLYPH_HEIGHT : 0);
+    }
+}
+
+static void put_menu(GString *list, const vcs_program *program, int columns)
+{
+    const GPtrArray *sounds = program->plan->sounds;
+    for (unsigned i = 0; i < round_up(sounds->len, ROWS); i++) {
+        const vcs_sound *sound = i < sounds->len ? sounds->pdata[i] : NULL;
+        put_name(list, sound ? sound->source->symbol : "", 2 * (size_t)columns);
+    }
+    static const char *const TABLES[] = {"sound_wheres", "sound_firsts", "sound_seconds"};
+    for (size_t field = 0; field < G_N_ELEMENTS(TABLES); field++) {
+        g_string_append_printf(list, "\n%s:", TABLES[field]);
+        for (unsigned i = 0; i < sounds->len; i++) {
+            vcs_call call = call_to_play(program, sounds->pdata[i]);
+            g_string_append_printf(list, "\n.byte %d", ((uint8_t *)&call)[field]);
+        }
+    }
+}
+
+static void put_event(GByteArray *events, uint32_t frames_since, vcs_call call)
+{
+    append_u8(events, frames_since);
+    append_data(events, &call, sizeof call);
+}
+
+static GByteArray *encode_scene(const vcs_directory *directory, const scene *timeline,
+                                diagnostics *diag)
+{
+    GByteArray *events = g_byte_array_new();
+    uint32_t frame = 0, calls_in_frame = 0;
+    for (unsigned i = 0; i < timeline->events->len; i++) {
+        const scene_event *event = &g_array_index(timeline->events, scene_event, i);
+        vcs_call call;
+        if (!vcs_call_for_event(directory, event, &call))
+            continue;
+        uint32_t wait = vcs_frame_of_event(vcs_timing_of(directory->is_pal), event) - frame;
+        frame += wait;
+        calls_in_frame = wait ? 1 : calls_in_frame + 1;
+        if (calls_in_frame == MOST_CALLS_IN_A_FRAME + 1)
+            report_error(diag, NOWHERE,
+                         "the scene has more than %d events in the frame at %u ms, which the "
+                         "cartridge has no time for; spread them out",
+                         MOST_CALLS_IN_A_FRAME, event->at_ms);
+        for (; wait > UINT8_MAX; wait -= UINT8_MAX)
+            put_event(events, UINT8_MAX, (vcs_call){.where = CALL_WAIT});
+        put_event(events, wait, call);
+    }
+    put_event(events, 0, (vcs_call){.where = CALL_END});
+    return events;
+}
+
+// With `is_scene`, `events` is the last label, for them to be added after it.
+static asm6502 *assemble_test(const vcs_program *program, const char *title, bool is_scene,
+                              int columns)
+{
+    g_autoptr(GString) list = g_string_new("names:");
+    if (is_scene) {
+        put_name(list, title, 2 * (size_t)columns);
+        g_string_append(list, "\nevents:");
+    } else {
+        put_menu(list, program, columns);
+    }
+    asm6502 *assembler = vcs_program_assembler(program);
+    asm6502_define(assembler, "LINES", (int32_t)vcs_timing_of(program->plan->is_pal).lines);
+    asm6502_define(assembler, "IN_VSYNC", program->cycles <= VCS_VSYNC_CYCLES);
+    asm6502_define(assembler, "SCENE", is_scene);
+    asm6502_define(assembler, "SOUND_COUNT", is_scene ? 1 : (int32_t)program->plan->sounds->len);
+    asm6502_define(assembler, "COLUMNS", columns);
+    asm6502_define(assembler, "CALL_WAIT", CALL_WAIT);
+    asm6502_define(assembler, "CALL_END", CALL_END);
+    asm6502_add_file(assembler, "cartridge.s", EMBEDDED_TEXT(vcs_cartridge), -1);
+    asm6502_add_file(assembler, "font.s", EMBEDDED_TEXT(vcs_font), -1);
+    asm6502_add_file(assembler, "list.s", list->str, -1);
+    asm6502_add_file(assembler, "test.s", ".include \"program.s\"\n.include \"cartridge.s\"", -1);
+    asm6502_assemble(assembler, "test.s", VCS_ROM_START);
+    return assembler;
+}
+
+static bool fits_cartridge(const asm6502 *assembled)
+{
+    return !*asm6502_errors(assembled) &&
+           asm6502_bytes(assembled)->len <= VCS_ROM_SIZE - VECTOR_BYTES;
+}
+
+static GBytes *make_menu_test(const vcs_program *program, diagnostics *diag)
+{
+    for (int columns = MOST_COLUMNS; columns >= FEWEST_COLUMNS; columns--) {
+        g_autoptr(asm6502) assembled = assemble_test(program, NULL, false, columns);
+        if (fits_cartridge(assembled))
+            return make_image(assembled, "reset", NULL);
+    }
+    report_error(diag, NOWHERE, "the sounds and their list do not fit in 4K; use --scene");
+    return NULL;
+}
+
+static GBytes *make_scene_test(const target_build *build, const vcs_program *program,
+                               const scene *timeline, diagnostics *diag)
+{
+    GBytes *directory = output_list_find(build->preview_files, "directory")->bytes;
+    g_autoptr(GByteArray) events = encode_scene(g_bytes_get_data(directory, NULL), timeline, diag);
+    g_autofree char *title = text_to_symbol(build->proj->name);
+    g_autoptr(asm6502) assembled = assemble_test(program, title, true, MOST_COLUMNS);
+    unsigned room = VCS_ROM_SIZE - VECTOR_BYTES - asm6502_bytes(assembled)->len;
+    if (events->len <= room)
+        return make_image(assembled, "reset", events);
+    report_error(diag, NOWHERE, "the scene needs %u events, and 4K has room for %u; shorten it",
+                 events->len / EVENT_BYTES, room / EVENT_BYTES);
+    return NULL;
+}
+
+void vcs_write_soundtest(const target_build *build, const vcs_program *program,
+                         const scene *timeline, const char *path, GPtrArray *outputs,
+                         diagnostics *diag)
+{
+    if (program->plan->sounds->len == 0) {
+        report_error(diag, NOWHERE, "the project has no sound for vcs; add one");
+        return;
+    }
+    GBytes *image =
+        timeline ? make_scene_test(build, program, timeline, diag) : make_menu_test(program, diag);
+    if (image)
+        output_list_add(outputs, path, image);
+}

@@ -1,0 +1,128 @@
+// `synth` recipes as TIA frames.
+#include "targets/vcs/pitch.h"
+
+#include "project/synth.h"
+
+#include <math.h>
+#include <string.h>
+
+// A sweep should not flicker between timbres for a small gain in pitch.
+enum { OTHER_TIMBRE = 60, TONE_WARNING_CENTS = 100, NOISE_WARNING_CENTS = 1200 };
+
+#define NARROWEST_PLAUSIBLE_DUTY 0.2 // the TIA's pulse is high for 13 steps in 31
+
+static const vcs_palette PALETTES[] = {
+    [SYNTH_SQUARE] = {4, {{4, 0}, {12, 0}, {14, OTHER_TIMBRE / 2}, {6, OTHER_TIMBRE}}},
+    [SYNTH_PULSE] = {4, {{6, 0}, {14, OTHER_TIMBRE}, {4, OTHER_TIMBRE}, {12, OTHER_TIMBRE}}},
+    [SYNTH_BUZZ] = {3, {{1, 0}, {7, OTHER_TIMBRE}, {15, OTHER_TIMBRE}}},
+    [SYNTH_NOISE] = {1, {{8, 0}}},
+};
+
+// Returns silence where the layer is too quiet for the TIA.
+static GArray *render_layer(const vcs_reader *in, const synth_layer *layer, unsigned frame_count,
+                            double *worst_hertz, double *worst_cents)
+{
+    vcs_palette palette = vcs_read_palette(in, PALETTES[layer->wave]);
+    GArray *frames = g_array_set_size(g_array_new(false, true, sizeof(vcs_frame)), frame_count);
+    for (unsigned i = 0; i < frame_count; i++) {
+        synth_point point = synth_layer_at_tick(layer, i, vcs_frame_rate(in->timing));
+        uint8_t audv = vcs_volume(point.gain * pow(10, in->decibels / 20));
+        if (audv == 0)
+            continue;
+        vcs_tuning tuning = vcs_tune(&palette, point.hertz, in->timing);
+        *vcs_frame_at(frames, i) = (vcs_frame){tuning.audc, tuning.audf, audv};
+        if (fabs(tuning.cents) > fabs(*worst_cents)) {
+            *worst_cents = tuning.cents;
+            *worst_hertz = point.hertz;
+        }
+    }
+    return frames;
+}
+
+static unsigned count_overlap(const GArray *first, const GArray *second)
+{
+    unsigned count = 0;
+    for (unsigned i = 0; i < first->len; i++)
+        count += vcs_frame_at(first, i)->audv && vcs_frame_at(second, i)->audv;
+    return count;
+}
+
+static bool vibrato_is_lost(const vcs_reader *in, synth_layer layer, const GArray *frames)
+{
+    if (layer.vibrato_cents == 0)
+        return false;
+    layer.vibrato_cents = 0;
+    double hertz = 0, cents = 0;
+    g_autoptr(GArray) steady = render_layer(in, &layer, frames->len, &hertz, &cents);
+    return memcmp(steady->data, frames->data, frames->len * sizeof(vcs_frame)) == 0;
+}
+
+static void warn_of_limits(const vcs_reader *in, const synth_layer *layer, const GArray *frames)
+{
+    if (count_overlap(frames, frames) == 0)
+        report_warning(in->diag, layer->volume_at,
+                       "this is below the TIA's lowest volume, so it is silent; raise it to -24dB");
+    else if (vibrato_is_lost(in, *layer, frames))
+        report_warning(in->diag, layer->at,
+                       "a vibrato of %.0f cents is lost between the TIA's pitches; deepen it",
+                       layer->vibrato_cents);
+    if (MIN(layer->duty, 1 - layer->duty) < NARROWEST_PLAUSIBLE_DUTY)
+        report_warning(in->diag, layer->at,
+                       "the TIA's only pulse has a duty of 42%%, far from %.0f%%; "
+                       "'wave: buzz' is as thin",
+                       100 * layer->duty);
+    if (layer->step_count > 1 && layer->step_seconds * vcs_frame_rate(in->timing) < 0.9)
+        report_warning(in->diag, layer->at,
+                       "the arpeggio's steps are shorter than a frame, so the TIA skips some; "
+                       "use 'every: 1frames'");
+}
+
+// The first channel on which the layer hides nothing, or else the one where it hides least.
+static GArray *choose_part(vcs_sound *sound, const GArray *frames)
+{
+    GArray *best = NULL;
+    for (unsigned i = 0; i < sound->part_count; i++) {
+        if (!best || count_overlap(sound->parts[i], frames) < count_overlap(best, frames))
+            best = sound->parts[i];
+    }
+    bool wants_another = !best || count_overlap(best, frames) > 0;
+    if (wants_another && sound->part_count < vcs_sound_most_parts(sound))
+        return vcs_sound_add_part(sound, frames->len);
+    return best;
+}
+
+static void add_layer(const vcs_reader *in, const synth_layer *layer, unsigned frame_count,
+                      vcs_sound *sound)
+{
+    double hertz = 0, cents = 0;
+    g_autoptr(GArray) frames = render_layer(in, layer, frame_count, &hertz, &cents);
+    if (fabs(cents) > (layer->wave == SYNTH_NOISE ? NOISE_WARNING_CENTS : TONE_WARNING_CENTS))
+        report_warning(in->diag, layer->pitch_at,
+                       "the TIA's nearest %s to %.0f Hz is %.0f Hz, %+.0f cents away; move the "
+                       "pitch, or give vcs its own 'frames'",
+                       synth_wave_name(layer->wave), hertz, hertz * exp2(cents / 1200), cents);
+    warn_of_limits(in, layer, frames);
+
+    GArray *part = choose_part(sound, frames);
+    unsigned hidden = count_overlap(part, frames);
+    // With `channel`, one channel is what was asked for.
+    if (hidden && sound->channel == VCS_ANY_CHANNEL)
+        report_warning(in->diag, layer->at,
+                       "the TIA has two channels, so for %u frames only the louder of this layer "
+                       "and another is heard; give vcs a recipe of its own",
+                       hidden);
+    for (unsigned i = 0; i < frame_count; i++) {
+        if (vcs_frame_at(frames, i)->audv > vcs_frame_at(part, i)->audv)
+            *vcs_frame_at(part, i) = *vcs_frame_at(frames, i);
+    }
+}
+
+void vcs_read_synth(const vcs_reader *in, const node *value, vcs_sound *sound)
+{
+    double rate = vcs_frame_rate(in->timing);
+    g_autofree synth *recipe = synth_read(value, rate, in->diag);
+    for (unsigned i = 0; recipe && i < recipe->layer_count; i++)
+        add_layer(in, &recipe->layers[i], synth_tick_count(recipe, rate), sound);
+    for (unsigned i = 0; i < sound->part_count; i++)
+        vcs_carry_tones_through_rests(sound->parts[i]);
+}

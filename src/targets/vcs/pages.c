@@ -1,0 +1,293 @@
+#include "targets/vcs/pages.h"
+
+#include "base/bytes.h"
+#include "targets/vcs/messages.h"
+
+enum {
+    MOST_IDS = VCS_MOST_PAGES * VCS_IDS_PER_PAGE,
+    MOST_BYTES = VCS_MOST_PAGES * VCS_PAGE_BYTES,
+    SMALLEST_CUT = 12, // a cut costs about seven bytes and an ID
+};
+
+typedef struct page {
+    unsigned bytes, ids;
+} page;
+
+typedef struct packer {
+    vcs_layout *layout;
+    bool use_short;
+    bool spreads_ids; // otherwise it uses as few pages as it can
+    page pages[VCS_MOST_PAGES];
+    unsigned own_count; // the driver's pieces, which come first
+} packer;
+
+static void free_piece(void *data)
+{
+    vcs_piece *piece = data;
+    g_clear_pointer(&piece->bytes, g_byte_array_unref);
+    g_free(piece);
+}
+
+void vcs_layout_free(vcs_layout *layout)
+{
+    g_ptr_array_unref(layout->pieces);
+    g_free(layout);
+}
+
+static unsigned size_of(const vcs_piece *piece)
+{
+    return piece->bytes ? piece->bytes->len : 0;
+}
+
+static vcs_piece *add_piece(packer *pack, vcs_piece piece)
+{
+    vcs_piece *added = g_memdup2(&piece, sizeof piece);
+    g_ptr_array_add(pack->layout->pieces, added);
+    return added;
+}
+
+static void encode(const packer *pack, vcs_piece *piece)
+{
+    g_clear_pointer(&piece->bytes, g_byte_array_unref);
+    const GArray *frames = piece->sound->parts[piece->part];
+    piece->bytes = vcs_encode(vcs_frame_at(frames, piece->first_frame),
+                              piece->end_frame - piece->first_frame, pack->use_short, piece->next);
+}
+
+static void add_part(packer *pack, const vcs_sound *sound, unsigned part)
+{
+    vcs_piece *piece =
+        add_piece(pack, (vcs_piece){sound, part, .end_frame = vcs_sound_frames(sound)});
+    if (sound->written) {
+        piece->bytes = g_byte_array_ref(sound->written);
+        return;
+    }
+    if (sound->loop_frame > 0) {
+        vcs_piece *intro = piece;
+        piece = add_piece(pack, *intro);
+        piece->first_frame = intro->end_frame = (unsigned)sound->loop_frame;
+        intro->next = piece;
+        encode(pack, intro);
+    }
+    if (sound->loop_frame != VCS_NO_LOOP)
+        piece->next = piece;
+    encode(pack, piece);
+}
+
+static void add_silence(packer *pack)
+{
+    append_u8(add_piece(pack, (vcs_piece){0})->bytes = g_byte_array_new(), VCS_END);
+}
+
+static void add_pieces(packer *pack, const GPtrArray *sounds, bool needs_hush)
+{
+    add_piece(pack, (vcs_piece){0}); // idle
+    add_silence(pack);               // VCS_ID_STOP
+    if (needs_hush) {
+        pack->layout->hush_tune_id = (uint8_t)pack->layout->pieces->len;
+        add_silence(pack);
+    }
+    pack->own_count = pack->layout->pieces->len;
+    for (unsigned i = 0; i < sounds->len; i++) {
+        const vcs_sound *sound = sounds->pdata[i];
+        if (sound->routine)
+            add_piece(pack, (vcs_piece){.sound = sound});
+        for (unsigned part = 0; part < sound->part_count; part++)
+            add_part(pack, sound, part);
+    }
+}
+
+static void put_on_page(packer *pack, vcs_piece *piece, unsigned index)
+{
+    piece->page = index;
+    pack->pages[index].bytes += size_of(piece);
+    pack->pages[index].ids++;
+    pack->layout->page_count = MAX(pack->layout->page_count, index + 1);
+    pack->layout->data_bytes += size_of(piece);
+}
+
+static unsigned room_on(const page *candidate)
+{
+    return candidate->ids < VCS_IDS_PER_PAGE ? VCS_PAGE_BYTES - candidate->bytes : 0;
+}
+
+static bool place_whole(packer *pack, vcs_piece *piece)
+{
+    const page *best = NULL;
+    for (const page *candidate = pack->pages; candidate < pack->pages + VCS_MOST_PAGES;
+         candidate++) {
+        bool fits = room_on(candidate) >= size_of(piece) && candidate->ids < VCS_IDS_PER_PAGE;
+        if (fits && (!best || (pack->spreads_ids && candidate->ids < best->ids)))
+            best = candidate;
+    }
+    if (best)
+        put_on_page(pack, piece, (unsigned)(best - pack->pages));
+    return best != NULL;
+}
+
+// Keeps as much of the piece as fits the emptiest page, and makes a new piece of the rest.
+static bool place_start(packer *pack, vcs_piece *piece)
+{
+    unsigned emptiest = 0;
+    for (unsigned i = 1; i < VCS_MOST_PAGES; i++) {
+        if (room_on(&pack->pages[i]) > room_on(&pack->pages[emptiest]))
+            emptiest = i;
+    }
+    unsigned room = room_on(&pack->pages[emptiest]);
+    if (room < SMALLEST_CUT || piece->sound->written)
+        return false;
+    // An earlier page that is nearly as empty may spare a whole page's fetch.
+    while (emptiest > 0 && room_on(&pack->pages[emptiest - 1]) + SMALLEST_CUT >= room &&
+           room_on(&pack->pages[emptiest - 1]) >= SMALLEST_CUT)
+        room = room_on(&pack->pages[--emptiest]);
+    vcs_piece *rest = add_piece(pack, *piece);
+    rest->bytes = NULL;
+    piece->next = rest;
+    unsigned fits = piece->first_frame + 1, too_long = piece->end_frame;
+    while (too_long - fits > 1) {
+        piece->end_frame = (fits + too_long) / 2;
+        encode(pack, piece);
+        *(size_of(piece) <= room ? &fits : &too_long) = piece->end_frame;
+    }
+    rest->first_frame = piece->end_frame = fits;
+    encode(pack, piece);
+    encode(pack, rest);
+    put_on_page(pack, piece, emptiest);
+    return true;
+}
+
+// Those that cannot be cut go first, and then the largest.
+static int compare_for_packing(const void *first, const void *second, void *unused G_GNUC_UNUSED)
+{
+    const vcs_piece *a = *(vcs_piece *const *)first, *b = *(vcs_piece *const *)second;
+    int by_kind = (b->sound->written != NULL) - (a->sound->written != NULL);
+    return by_kind ? by_kind : (int)size_of(b) - (int)size_of(a);
+}
+
+// Returns the piece that does not fit, or NULL.
+static const vcs_piece *place_pieces(packer *pack)
+{
+    GPtrArray *pieces = pack->layout->pieces;
+    unsigned sorted = 0;
+    for (unsigned i = 0; i < pieces->len; i++) {
+        if (i < pack->own_count) {
+            put_on_page(pack, pieces->pdata[i], 0);
+            continue;
+        }
+        if (sorted != pieces->len)
+            g_qsort_with_data(pieces->pdata + i, (int)(pieces->len - i), sizeof(void *),
+                              compare_for_packing, NULL);
+        sorted = pieces->len;
+        if (!place_whole(pack, pieces->pdata[i]) && !place_start(pack, pieces->pdata[i]))
+            return pieces->pdata[i];
+    }
+    return NULL;
+}
+
+static int compare_for_numbering(const void *first, const void *second)
+{
+    const vcs_piece *a = *(vcs_piece *const *)first, *b = *(vcs_piece *const *)second;
+    if (a->page != b->page || !a->sound || !b->sound)
+        return (int)a->page - (int)b->page;
+    if (a->sound != b->sound)
+        return (int)a->sound->source->index - (int)b->sound->source->index;
+    return a->part != b->part ? (int)a->part - (int)b->part
+                              : (int)a->first_frame - (int)b->first_frame;
+}
+
+static void number_pieces(vcs_layout *layout)
+{
+    g_ptr_array_sort(layout->pieces, compare_for_numbering); // stable: the driver's stay first
+    layout->shares_numbers = layout->pieces->len <= VCS_IDS_PER_PAGE;
+    unsigned numbers[VCS_MOST_PAGES] = {0};
+    for (unsigned i = 0; i < layout->pieces->len; i++) {
+        vcs_piece *piece = vcs_layout_piece(layout, i);
+        unsigned number = layout->shares_numbers ? i : numbers[piece->page]++;
+        piece->id = (uint8_t)(piece->page << VCS_PAGE_SHIFT | number);
+    }
+}
+
+static void link_pieces(vcs_layout *layout)
+{
+    for (unsigned i = 0; i < layout->pieces->len; i++) {
+        const vcs_piece *piece = vcs_layout_piece(layout, i);
+        if (piece->next) {
+            piece->bytes->data[piece->bytes->len - 1] = piece->next->id;
+            layout->has_chains = true;
+        }
+        for (unsigned at = 0; at < size_of(piece);
+             at += vcs_message_length(piece->bytes->data + at))
+            layout->has_short_messages |=
+                piece->bytes->data[at] >= VCS_VOLUME && piece->bytes->data[at] < VCS_SUSTAIN;
+    }
+}
+
+// Points at the sound that takes the project past a limit, in the file's order.
+static bool check_totals(const packer *pack, diagnostics *diag)
+{
+    const GPtrArray *pieces = pack->layout->pieces;
+    const vcs_piece *overflowing = NULL, *largest = pieces->pdata[0];
+    unsigned bytes = 0;
+    for (unsigned i = 0; i < pieces->len; i++) {
+        const vcs_piece *piece = pieces->pdata[i];
+        if (piece->sound && piece->sound->written && size_of(piece) > VCS_PAGE_BYTES)
+            return report_error(diag, piece->sound->source->at,
+                                "'%s' has %u bytes of data, and a page holds %d; shorten it, or "
+                                "write it as 'frames', which can span pages",
+                                piece->sound->source->name, size_of(piece), VCS_PAGE_BYTES);
+        bytes += size_of(piece);
+        overflowing = !overflowing && bytes > MOST_BYTES ? piece : overflowing;
+        largest = size_of(piece) > size_of(largest) ? piece : largest;
+    }
+    if (pieces->len > MOST_IDS) {
+        const project_sound *first = vcs_layout_piece(pack->layout, MOST_IDS)->sound->source;
+        return report_error(diag, first->at,
+                            "too many sounds from '%s' on: they need %u IDs, and the 2600 has %u; "
+                            "leave vcs out of some sounds' 'targets'",
+                            first->name, pieces->len - pack->own_count, MOST_IDS - pack->own_count);
+    }
+    if (overflowing)
+        return report_error(diag, overflowing->sound->source->at,
+                            "too much data from '%s' on: the sounds take %u bytes, and the 2600's "
+                            "four pages hold %d; shorten some, such as '%s'%s",
+                            overflowing->sound->source->name, bytes, MOST_BYTES,
+                            largest->sound->source->name,
+                            pack->use_short ? "" : ", or allow 'short-messages'");
+    return true;
+}
+
+vcs_layout *vcs_layout_new(const GPtrArray *sounds, bool use_short, bool needs_hush,
+                           diagnostics *diag)
+{
+    for (int spreads_ids = 0; spreads_ids <= 1; spreads_ids++) {
+        packer pack = {g_new0(vcs_layout, 1), use_short, .spreads_ids = spreads_ids};
+        pack.layout->pieces = g_ptr_array_new_with_free_func(free_piece);
+        add_pieces(&pack, sounds, needs_hush);
+        bool could_fit = check_totals(&pack, diag);
+        const vcs_piece *left_over = could_fit ? place_pieces(&pack) : NULL;
+        if (could_fit && !left_over) {
+            number_pieces(pack.layout);
+            link_pieces(pack.layout);
+            return pack.layout;
+        }
+        if (left_over && spreads_ids)
+            report_error(
+                diag, left_over->sound->source->at,
+                "too much data: no page has room for %u bytes of '%s'; shorten some sounds",
+                size_of(left_over), left_over->sound->source->name);
+        vcs_layout_free(pack.layout);
+        if (!could_fit)
+            break;
+    }
+    return NULL;
+}
+
+uint8_t vcs_layout_id(const vcs_layout *layout, const vcs_sound *sound, unsigned part)
+{
+    for (unsigned i = 0; i < layout->pieces->len; i++) {
+        const vcs_piece *piece = vcs_layout_piece(layout, i);
+        if (piece->sound == sound && piece->part == part && piece->first_frame == 0)
+            return piece->id;
+    }
+    return 0;
+}

@@ -1,0 +1,166 @@
+// The project's settings, and the features that its sounds call for.
+#include "targets/vcs/program.h"
+
+#include "project/quantity.h"
+
+enum { RAM_END = VCS_RAM_START + VCS_RAM_SIZE, RETURN_ADDRESS_BYTES = 2 };
+
+// Tunes without a priority of their own come before every effect.
+enum { TUNE_PRIORITY = 256 };
+
+void vcs_plan_free(vcs_plan *plan)
+{
+    g_ptr_array_unref(plan->sounds);
+    g_free(plan);
+}
+
+unsigned vcs_plan_tracks(const vcs_plan *plan)
+{
+    return TIA_CHANNELS + plan->borrows;
+}
+
+unsigned vcs_plan_ram_bytes(const vcs_plan *plan)
+{
+    return vcs_plan_tracks(plan) * VCS_RAM_PER_TRACK + (plan->borrows ? VCS_BORROW_RAM : 0);
+}
+
+int vcs_plan_track(const vcs_plan *plan, const vcs_sound *sound, unsigned part)
+{
+    int channel = sound->channel;
+    if (sound->part_count > 1 || (sound->is_tune && channel == VCS_ANY_CHANNEL))
+        channel = (int)part;
+    return channel == 1 && sound->is_tune && plan->borrows ? VCS_TUNE_TRACK : channel;
+}
+
+static int priority_of(const vcs_plan *plan, const vcs_sound *sound)
+{
+    // An effect that could replace half of a tune would have no need to borrow.
+    bool is_above_effects = sound->is_tune && (plan->borrows || !sound->has_priority);
+    return sound->priority + (is_above_effects ? TUNE_PRIORITY : 0);
+}
+
+unsigned vcs_plan_rank(const vcs_plan *plan, const vcs_sound *sound)
+{
+    bool is_counted[2 * TUNE_PRIORITY] = {0};
+    unsigned rank = 1;
+    for (unsigned i = 0; i < plan->sounds->len; i++) {
+        int priority = priority_of(plan, plan->sounds->pdata[i]);
+        rank += priority < priority_of(plan, sound) && !is_counted[priority];
+        is_counted[priority] = true;
+    }
+    return rank;
+}
+
+static vcs_option read_option(const node *settings, const char *key, diagnostics *diag)
+{
+    const node *value = node_get(settings, key);
+    if (!value || node_is_text(value, "auto"))
+        return VCS_AUTO;
+    bool is_on = false;
+    if (node_is_bool(value))
+        read_bool(value, &is_on, diag);
+    else
+        node_report_unknown(value, "value", WORDS("auto", "true", "false"), diag);
+    return is_on ? VCS_ON : VCS_OFF;
+}
+
+static void read_settings(vcs_plan *plan, const node *settings, diagnostics *diag)
+{
+    node_check_keys(settings,
+                    WORDS("region", "ram", "assembler", "short-messages", "borrow", "auto-channel"),
+                    diag);
+    int region = 0, dialect = ASM6502_DASM;
+    read_choice(node_get(settings, "region"), WORDS("ntsc", "pal"), &region, diag);
+    read_choice(node_get(settings, "assembler"), WORDS("dasm", "ca65"), &dialect, diag);
+    read_integer(node_get(settings, "ram"), VCS_RAM_START, RAM_END - 1, &plan->ram, diag);
+    plan->is_pal = region == 1;
+    plan->dialect = (asm6502_dialect)dialect;
+    plan->short_messages = read_option(settings, "short-messages", diag);
+}
+
+static void read_sounds(vcs_plan *plan, const target_build *build, diagnostics *diag)
+{
+    for (unsigned i = 0; i < build->proj->sound_count; i++) {
+        const project_sound *source = &build->proj->sounds[i];
+        const node *keys = target_sound_keys(build, source);
+        vcs_sound *sound =
+            keys ? vcs_sound_read(source, keys, vcs_timing_of(plan->is_pal), diag) : NULL;
+        if (!sound)
+            continue;
+        if (sound->routine && plan->routine)
+            report_error(diag, source->at,
+                         "'%s' is a second routine, and the driver has one ID for that; keep one",
+                         source->name);
+        if (sound->written && sound->has_short_messages && plan->short_messages == VCS_OFF)
+            report_error(diag, source->at,
+                         "'%s' has a message that starts with $10 to $7F, which is out of range "
+                         "for AUDC; mend it, or allow 'short-messages'",
+                         source->name);
+        plan->routine = MAX(plan->routine, sound->routine);
+        g_ptr_array_add(plan->sounds, sound);
+    }
+}
+
+static void choose_features(vcs_plan *plan, const node *settings, diagnostics *diag)
+{
+    bool has_effect = false, has_tune_on_1 = false, has_priority = false;
+    for (unsigned i = 0; i < plan->sounds->len; i++) {
+        const vcs_sound *sound = plan->sounds->pdata[i];
+        has_effect |= !sound->is_tune;
+        has_tune_on_1 |= sound->is_tune && (sound->part_count > 1 || sound->channel == 1);
+        has_priority |= sound->has_priority;
+    }
+    vcs_option borrow = read_option(settings, "borrow", diag);
+    vcs_option auto_channel = read_option(settings, "auto-channel", diag);
+    plan->borrows = borrow == VCS_AUTO ? has_effect && has_tune_on_1 : borrow == VCS_ON;
+    plan->has_play =
+        auto_channel == VCS_AUTO ? has_priority || plan->borrows : auto_channel == VCS_ON;
+    if (plan->borrows && !plan->has_play)
+        report_error(diag, node_get(settings, "auto-channel")->at,
+                     "borrowing a channel from a tune needs 'auto-channel'; add 'borrow: false'");
+}
+
+static void check_sounds(const vcs_plan *plan, diagnostics *diag)
+{
+    bool has_too_many_ranks = false;
+    for (unsigned i = 0; i < plan->sounds->len && !has_too_many_ranks; i++) {
+        const vcs_sound *sound = plan->sounds->pdata[i];
+        has_too_many_ranks = plan->has_play && vcs_plan_rank(plan, sound) > VCS_MOST_RANK;
+        if (has_too_many_ranks)
+            report_error(diag, sound->source->at,
+                         "the 2600 tells %d priorities apart; give '%s' one that another sound has",
+                         VCS_MOST_RANK, sound->source->name);
+        if (plan->borrows && !sound->is_tune && vcs_plan_track(plan, sound, 0) == 0)
+            report_warning(diag, sound->source->at,
+                           "'%s' needs channel 0, which tunes do not lend, so it cannot play over "
+                           "one; add 'channel: 1'",
+                           sound->source->name);
+    }
+}
+
+static void check_ram(const vcs_plan *plan, const node *address, diagnostics *diag)
+{
+    int bytes = (int)vcs_plan_ram_bytes(plan), highest = RAM_END - RETURN_ADDRESS_BYTES - bytes;
+    if (address && plan->ram > highest)
+        report_error(diag, address->at,
+                     "the driver's %d bytes from $%02X leave no room for the stack; "
+                     "use $%02X or lower",
+                     bytes, plan->ram, highest);
+}
+
+vcs_plan *vcs_plan_read(const target_build *build, diagnostics *diag)
+{
+    const node *settings = target_settings(build);
+    unsigned errors_before = diagnostics_error_count(diag);
+    vcs_plan *plan = g_new0(vcs_plan, 1);
+    plan->ram = VCS_RAM_START;
+    plan->sounds = g_ptr_array_new_with_free_func((GDestroyNotify)vcs_sound_free);
+    read_settings(plan, settings, diag);
+    read_sounds(plan, build, diag);
+    choose_features(plan, settings, diag);
+    check_sounds(plan, diag);
+    check_ram(plan, node_get(settings, "ram"), diag);
+    if (diagnostics_error_count(diag) != errors_before)
+        g_clear_pointer(&plan, vcs_plan_free);
+    return plan;
+}

@@ -1,0 +1,149 @@
+#include "targets/vcs/program.h"
+
+#include "base/embedded.h"
+#include "targets/asm6502/bound.h"
+
+DECLARE_EMBEDDED(vcs_driver);
+DECLARE_EMBEDDED(vcs_play);
+DECLARE_EMBEDDED(vcs_random);
+DECLARE_EMBEDDED(vcs_messages);
+DECLARE_EMBEDDED(vcs_perform);
+
+enum { TEST_RAM_BYTES = 41 };
+
+static const char PROGRAM[] = ".include \"constants.s\"\n"
+                              ".include \"messages.s\"\n"
+                              ".include \"driver.s\"\n"
+                              ".if PLAY\n.include \"play.s\"\n.endif\n"
+                              "code_end:\n"
+                              ".if RANDOM_ROUTINE\n.include \"random.s\"\n.endif\n"
+                              "routine_end:\n"
+                              ".include \"tables.s\"\n"
+                              "program_end:\n"
+                              ".include \"perform.s\"\n";
+
+void vcs_program_free(vcs_program *program)
+{
+    vcs_layout_free(program->layout);
+    g_string_free(program->constants, true);
+    g_string_free(program->tables, true);
+    asm6502_free(program->assembled);
+    g_free(program);
+}
+
+// A tune of one voice must also silence the second voice of the tune that it replaces.
+static bool needs_hush(const vcs_plan *plan, const vcs_sound *sound)
+{
+    return plan->borrows && sound->is_tune && sound->part_count == 1 &&
+           sound->channel == VCS_ANY_CHANNEL;
+}
+
+uint8_t vcs_program_second_id(const vcs_program *program, const vcs_sound *sound)
+{
+    if (needs_hush(program->plan, sound))
+        return program->layout->hush_tune_id;
+    return vcs_layout_id(program->layout, sound, 1);
+}
+
+static bool has_fixed_track(const vcs_plan *plan)
+{
+    for (unsigned i = 0; i < plan->sounds->len; i++) {
+        if (vcs_plan_track(plan, plan->sounds->pdata[i], 0) != VCS_ANY_CHANNEL)
+            return true;
+    }
+    return false;
+}
+
+static void define_features(asm6502 *assembler, const vcs_program *program)
+{
+    const vcs_plan *plan = program->plan;
+    const vcs_layout *layout = program->layout;
+    bool has_room_below = plan->ram >= VCS_RAM_START + TEST_RAM_BYTES;
+    const asm6502_symbol features[] = {
+        {"PAGES", .value = (int32_t)layout->page_count},
+        {"SHARED_NUMBERS", .value = layout->shares_numbers},
+        {"SHORT", .value = layout->has_short_messages},
+        {"CHAIN", .value = layout->has_chains},
+        {"ROUTINE", .value = plan->routine != VCS_NO_ROUTINE},
+        {"RANDOM_ROUTINE", .value = plan->routine == VCS_RANDOM_ROUTINE},
+        {"GAME_ROUTINE", .value = plan->routine == VCS_GAME_ROUTINE},
+        {"BORROW", .value = plan->borrows},
+        {"PLAY", .value = plan->has_play},
+        {"FIXED", .value = has_fixed_track(plan)},
+        {"PAIRS", .value = (int32_t)program->pair_count},
+        {"CALL_PLAY", .value = VCS_CALL_PLAY},
+        {"CALL_STOP", .value = VCS_CALL_STOP},
+        {"TEST_RAM",
+         .value = has_room_below ? VCS_RAM_START : plan->ram + (int)vcs_plan_ram_bytes(plan)},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(features); i++)
+        asm6502_define(assembler, features[i].name, features[i].value);
+}
+
+asm6502 *vcs_program_assembler(const vcs_program *program)
+{
+    asm6502 *assembler = asm6502_new();
+    define_features(assembler, program);
+    const char *const files[][2] = {
+        {"program.s", PROGRAM},
+        {"constants.s", program->constants->str},
+        {"messages.s", EMBEDDED_TEXT(vcs_messages)},
+        {"driver.s", EMBEDDED_TEXT(vcs_driver)},
+        {"play.s", EMBEDDED_TEXT(vcs_play)},
+        {"random.s", EMBEDDED_TEXT(vcs_random)},
+        {"tables.s", program->tables->str},
+        {"perform.s", EMBEDDED_TEXT(vcs_perform)},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
+        asm6502_add_file(assembler, files[i][0], files[i][1], -1);
+    return assembler;
+}
+
+static vcs_program *compile(const vcs_plan *plan, bool use_short, diagnostics *diag)
+{
+    bool hushes = false;
+    for (unsigned i = 0; i < plan->sounds->len; i++)
+        hushes |= needs_hush(plan, plan->sounds->pdata[i]);
+    vcs_layout *layout = vcs_layout_new(plan->sounds, use_short, hushes, diag);
+    if (!layout)
+        return NULL;
+    vcs_program *program = g_new(vcs_program, 1);
+    *program = (vcs_program){.plan = plan, .layout = layout};
+    for (unsigned i = 0; i < plan->sounds->len && plan->has_play; i++)
+        program->pair_count += vcs_program_second_id(program, plan->sounds->pdata[i]) != 0;
+    program->constants = vcs_write_constants(program);
+    program->tables = vcs_write_tables(program);
+
+    asm6502 *assembled = program->assembled = vcs_program_assembler(program);
+    if (!asm6502_assemble(assembled, "program.s", VCS_ROM_START))
+        g_error("the 2600's driver did not assemble:\n%s", asm6502_errors(assembled));
+    program->code_bytes = (unsigned)asm6502_value(assembled, "code_end") - VCS_ROM_START;
+    program->routine_bytes =
+        (unsigned)(asm6502_value(assembled, "routine_end") - asm6502_value(assembled, "code_end"));
+    program->rom_bytes = (unsigned)asm6502_value(assembled, "program_end") - VCS_ROM_START;
+    program->cycles = asm6502_cycle_bound(asm6502_bytes(assembled), VCS_ROM_START,
+                                          (uint16_t)asm6502_value(assembled, "keyon_tick"));
+    return program;
+}
+
+static bool is_better(const vcs_program *first, const vcs_program *second)
+{
+    bool first_fits = first->cycles <= VCS_VSYNC_CYCLES;
+    if (first_fits != (second->cycles <= VCS_VSYNC_CYCLES))
+        return first_fits;
+    return first->rom_bytes <= second->rom_bytes;
+}
+
+vcs_program *vcs_program_new(const vcs_plan *plan, diagnostics *diag)
+{
+    vcs_program *program = compile(plan, plan->short_messages != VCS_OFF, diag);
+    if (!program || plan->short_messages != VCS_AUTO || !program->layout->has_short_messages)
+        return program;
+    g_autoptr(diagnostics) ignored = diagnostics_new();
+    vcs_program *plain = compile(plan, false, ignored);
+    if (!plain)
+        return program;
+    bool prefers_plain = is_better(plain, program);
+    vcs_program_free(prefers_plain ? program : plain);
+    return prefers_plain ? plain : program;
+}

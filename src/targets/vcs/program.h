@@ -1,0 +1,69 @@
+// A project compiled for the 2600: the driver with the features it uses, and its data.
+#pragma once
+
+#include "targets/asm6502/asm6502.h"
+#include "targets/vcs/pages.h"
+
+enum {
+    VCS_VSYNC_CYCLES = 198, // what three lines leave when the RIOT's timer ends them
+    VCS_RAM_PER_TRACK = 3,
+    VCS_BORROW_RAM = 3,
+    VCS_TUNE_TRACK = 2,
+    VCS_MOST_RANK = 63,
+};
+
+typedef enum vcs_option { VCS_AUTO, VCS_OFF, VCS_ON } vcs_option;
+
+// What the project asks for, whichever way its data is then packed.
+typedef struct vcs_plan {
+    bool is_pal;
+    int ram;
+    asm6502_dialect dialect;
+    vcs_option short_messages;
+    bool borrows, has_play;
+    vcs_routine routine;
+    GPtrArray *sounds; // vcs_sound
+} vcs_plan;
+
+typedef struct vcs_program {
+    const vcs_plan *plan;
+    vcs_layout *layout;
+    GString *constants; // source that dasm, ca65 and Keyon all read
+    GString *tables;    // likewise, with the sound data
+    unsigned pair_count;
+    asm6502 *assembled; // with soundtest/vcs/perform.s after it
+    unsigned code_bytes, routine_bytes, rom_bytes;
+    int cycles;
+} vcs_program;
+
+// Reads the project's settings and sounds. NULL after errors.
+vcs_plan *vcs_plan_read(const target_build *build, diagnostics *diag);
+void vcs_plan_free(vcs_plan *plan);
+unsigned vcs_plan_tracks(const vcs_plan *plan);
+unsigned vcs_plan_ram_bytes(const vcs_plan *plan);
+// The track that a part always plays on, or VCS_ANY_CHANNEL.
+int vcs_plan_track(const vcs_plan *plan, const vcs_sound *sound, unsigned part);
+// From 1, in the order of the priorities.
+unsigned vcs_plan_rank(const vcs_plan *plan, const vcs_sound *sound);
+
+// NULL after errors. The plan must outlast it.
+vcs_program *vcs_program_new(const vcs_plan *plan, diagnostics *diag);
+void vcs_program_free(vcs_program *program);
+// An assembler that holds the program as "program.s" and knows its features.
+asm6502 *vcs_program_assembler(const vcs_program *program);
+// The ID that keyon_play starts along with the sound's own, or 0.
+uint8_t vcs_program_second_id(const vcs_program *program, const vcs_sound *sound);
+
+// source.c
+GString *vcs_write_constants(const vcs_program *program);
+GString *vcs_write_tables(const vcs_program *program);
+void vcs_add_source_files(target_build *build, const vcs_program *program);
+
+// budget.c
+void vcs_report(target_build *build, const vcs_program *program);
+
+// cartridge.c
+void vcs_add_preview_files(target_build *build, const vcs_program *program);
+void vcs_write_soundtest(const target_build *build, const vcs_program *program,
+                         const scene *timeline, const char *path, GPtrArray *outputs,
+                         diagnostics *diag);

@@ -1,0 +1,80 @@
+// A project's sounds as the 2600 sees them: the TIA's registers, frame by frame.
+#pragma once
+
+#include "chips/tia.h"
+#include "preview/vcs.h"
+#include "targets/target.h"
+
+enum { VCS_ANY_CHANNEL = -1, VCS_NO_LOOP = -1, VCS_MOST_FRAMES = 120000 };
+
+typedef struct vcs_frame {
+    uint8_t audc, audf, audv;
+} vcs_frame;
+
+// How near the TIA comes to one of a tune's pitches.
+typedef struct vcs_tuning {
+    int note; // its MIDI number
+    uint8_t audc, audf;
+    double cents;
+} vcs_tuning;
+
+typedef enum vcs_routine { VCS_NO_ROUTINE, VCS_RANDOM_ROUTINE, VCS_GAME_ROUTINE } vcs_routine;
+
+typedef struct vcs_sound {
+    const project_sound *source;
+    unsigned part_count;         // the channels it takes; 0 for a routine
+    GArray *parts[TIA_CHANNELS]; // vcs_frame; all of one length
+    GByteArray *written;         // the messages themselves, where they were written by hand
+    bool has_short_messages;     // among those
+    vcs_routine routine;
+    GArray *tunings; // vcs_tuning, from low to high
+    int loop_frame;
+    int channel;
+    int priority;
+    bool has_priority;
+    bool is_tune;
+} vcs_sound;
+
+// What the readers of a sound's source share.
+typedef struct vcs_reader {
+    vcs_timing timing;
+    const node *keys;
+    double decibels; // the sound's own `volume`
+    diagnostics *diag;
+} vcs_reader;
+
+extern const char *const VCS_SOURCE_KEYS[];
+extern const char *const VCS_SOUND_KEYS[];
+
+// NULL after errors.
+vcs_sound *vcs_sound_read(const project_sound *source, const node *keys, vcs_timing timing,
+                          diagnostics *diag);
+void vcs_sound_free(vcs_sound *sound);
+
+// Gives the sound a further part, of silence.
+GArray *vcs_sound_add_part(vcs_sound *sound, unsigned frame_count);
+
+// Each fills in the sound's parts from one kind of source.
+void vcs_read_written(const vcs_reader *in, const node *value, vcs_sound *sound);
+void vcs_read_synth(const vcs_reader *in, const node *value, vcs_sound *sound);
+void vcs_read_notes(const vcs_reader *in, const node *value, vcs_sound *sound);
+
+static inline double vcs_frame_rate(vcs_timing timing)
+{
+    return (double)timing.cpu_hertz / (timing.lines * TIA_CYCLES_PER_LINE);
+}
+
+static inline unsigned vcs_sound_frames(const vcs_sound *sound)
+{
+    return sound->part_count ? sound->parts[0]->len : 0;
+}
+
+static inline unsigned vcs_sound_most_parts(const vcs_sound *sound)
+{
+    return sound->channel == VCS_ANY_CHANNEL ? TIA_CHANNELS : 1;
+}
+
+static inline vcs_frame *vcs_frame_at(const GArray *frames, unsigned index)
+{
+    return &g_array_index(frames, vcs_frame, index);
+}

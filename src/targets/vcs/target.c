@@ -1,0 +1,100 @@
+// The Atari 2600 as one of Keyon's targets.
+#include "targets/vcs/target.h"
+
+#include "project/quantity.h"
+#include "scene/scene.h"
+#include "targets/vcs/program.h"
+
+typedef struct vcs_build {
+    vcs_plan *plan;
+    vcs_program *program;
+} vcs_build;
+
+static void free_state(void *data)
+{
+    vcs_build *state = data;
+    g_clear_pointer(&state->program, vcs_program_free);
+    g_clear_pointer(&state->plan, vcs_plan_free);
+    g_free(state);
+}
+
+static void build_project(target_build *build, diagnostics *diag)
+{
+    vcs_build *state = build->state = g_new0(vcs_build, 1);
+    build->free_state = free_state;
+    state->plan = vcs_plan_read(build, diag);
+    state->program = state->plan ? vcs_program_new(state->plan, diag) : NULL;
+    if (diagnostics_error_count(diag))
+        return;
+    vcs_add_source_files(build, state->program);
+    vcs_add_preview_files(build, state->program);
+    vcs_report(build, state->program);
+}
+
+static void write_soundtest(const target_build *build, const scene *timeline, const char *path,
+                            GPtrArray *outputs, diagnostics *diag)
+{
+    const vcs_build *state = build->state;
+    vcs_write_soundtest(build, state->program, timeline, path, outputs, diag);
+}
+
+static const vcs_sound *find_sound(const target_build *build, unsigned index)
+{
+    const GPtrArray *sounds = ((const vcs_build *)build->state)->plan->sounds;
+    unsigned i = 0;
+    while (((const vcs_sound *)sounds->pdata[i])->source->index != index)
+        i++;
+    return sounds->pdata[i];
+}
+
+static void read_play(scene_reader *reader, const node *name)
+{
+    const node *channel_node = node_get(reader->event, "channel");
+    int channel = VCS_ANY_CHANNEL;
+    read_integer(channel_node, 0, TIA_CHANNELS - 1, &channel, reader->diag);
+    scene_event *event = scene_add_start(reader, SCENE_PLAY, name);
+    if (!event)
+        return;
+    event->values[VCS_PLAY_CHANNEL] = channel + 1;
+    const vcs_sound *sound = find_sound(reader->build, event->subject);
+    if (channel_node && sound->part_count > 1)
+        report_error(reader->diag, channel_node->at, "'%s' takes both channels; remove 'channel'",
+                     name->text);
+    if (sound->routine == VCS_GAME_ROUTINE)
+        report_warning(reader->diag, name->at,
+                       "'%s' calls the game's own routine, so it is silent here", name->text);
+}
+
+static void read_stop(scene_reader *reader, const node *label)
+{
+    scene_add_on_started(reader, SCENE_STOP, label);
+}
+
+static void read_stop_all(scene_reader *reader, const node *value G_GNUC_UNUSED)
+{
+    scene_add(reader, SCENE_STOP_ALL);
+}
+
+static const char *register_name(uint32_t address)
+{
+    static const char *const NAMES[] = {"AUDC0", "AUDC1", "AUDF0", "AUDF1", "AUDV0", "AUDV1"};
+    return address >= TIA_AUDC0 && address < TIA_AUDIO_END ? NAMES[address - TIA_AUDC0] : NULL;
+}
+
+static const scene_verb VERBS[] = {
+    {"play", WORDS("as", "channel"), read_play},
+    {"stop", NULL, read_stop},
+    {"stop-all", NULL, read_stop_all},
+    {0},
+};
+
+const target VCS_TARGET = {
+    .schema = {"vcs", VCS_SOURCE_KEYS, VCS_SOUND_KEYS, (const char *const[]){NULL}},
+    .title = "Atari 2600",
+    .build = build_project,
+    .verb_tables = (const scene_verb *const[]){VERBS, NULL},
+    .machine = &VCS_MACHINE,
+    .register_name = register_name,
+    .soundtest_extensions = WORDS(".a26"),
+    .soundtest = write_soundtest,
+};

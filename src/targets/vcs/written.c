@@ -1,0 +1,208 @@
+// `data`: messages written by hand, as a list of bytes or as lines pasted from an assembler.
+#include "targets/vcs/messages.h"
+
+#include "base/bytes.h"
+
+#define SEPARATORS " \t\r\n,"
+
+typedef struct word {
+    char *text;
+    position at;
+} word;
+
+typedef struct listing {
+    GArray *words;
+    unsigned next;
+    vcs_sound *sound;
+    vcs_frame frame;
+    bool knows_volume, has_ended;
+    diagnostics *diag;
+} listing;
+
+static void clear_word(void *data)
+{
+    g_free(((word *)data)->text);
+}
+
+static bool is_decoration(const char *text)
+{
+    return g_str_has_suffix(text, ":") ||
+           g_strv_contains(WORDS(".byte", "byte", "dc.b", ".db", "db", "dc"), text);
+}
+
+// A sum is one word, even with spaces around its signs.
+static size_t word_length(const char *start)
+{
+    const char *end = start + strcspn(start, SEPARATORS ";");
+    for (const char *next; next = end + strspn(end, " \t"), *next == '+' || end[-1] == '+';) {
+        size_t more = strcspn(next, SEPARATORS ";");
+        if (more == 0)
+            break;
+        end = next + more;
+    }
+    return (size_t)(end - start);
+}
+
+static void split_words(const node *value, GArray *words)
+{
+    for (const char *next = value->text; *(next += strspn(next, SEPARATORS));) {
+        size_t length = *next == ';' ? strcspn(next, "\n") : word_length(next);
+        word found = {g_ascii_strdown(next, (gssize)length),
+                      node_position_at(value, (size_t)(next - value->text))};
+        if (*next == ';' || is_decoration(found.text))
+            g_free(found.text);
+        else
+            g_array_append_val(words, found);
+        next += length;
+    }
+}
+
+static bool parse_term(const char *text, guint64 *number)
+{
+    text += *text == '#';
+    if (g_str_has_prefix(text, "0x"))
+        return g_ascii_string_to_unsigned(text + 2, 16, 0, UINT16_MAX, number, NULL);
+    guint base = *text == '$' ? 16 : *text == '%' ? 2 : 10;
+    return g_ascii_string_to_unsigned(text + (base != 10), base, 0, UINT16_MAX, number, NULL);
+}
+
+// A number or a sum such as $80+3.
+static bool take_number(listing *in, const char *what, unsigned most, uint8_t *value)
+{
+    const word *last = &g_array_index(in->words, word, in->words->len - 1);
+    if (in->next == in->words->len)
+        return report_error(in->diag, last->at, "the data ends here; %s should follow", what);
+    const word *taken = &g_array_index(in->words, word, in->next++);
+    g_auto(GStrv) terms = g_strsplit(taken->text, "+", -1);
+    guint64 sum = 0, term;
+    for (char **text = terms; *text; text++) {
+        if (!parse_term(g_strstrip(*text), &term))
+            return report_error(in->diag, taken->at,
+                                "'%.40s' is not %s; write a number such as 12 or $8C, or a macro "
+                                "such as SUSTAIN 3",
+                                taken->text, what);
+        sum += term;
+    }
+    if (sum > most)
+        return report_error(in->diag, taken->at, "%s is out of range; %s is 0 to %u", taken->text,
+                            what, most);
+    *value = (uint8_t)sum;
+    return true;
+}
+
+static bool take_macro(listing *in, const char *name)
+{
+    const char *text = g_array_index(in->words, word, in->next).text;
+    if (g_str_has_prefix(text, "keyon_"))
+        text += strlen("keyon_");
+    bool found = g_str_equal(text, name);
+    in->next += found;
+    return found;
+}
+
+static bool take_first_byte(listing *in, uint8_t *first)
+{
+    uint8_t value = 0, fall = 0;
+    bool ok = true;
+    if (take_macro(in, "update"))
+        return take_number(in, "AUDC", TIA_MOST_AUDC, first);
+    if (take_macro(in, "end")) {
+        *first = VCS_END;
+    } else if (take_macro(in, "sustain")) {
+        ok = take_number(in, "a sustain", VCS_MOST_SUSTAIN, &value);
+        *first = VCS_SUSTAIN + value;
+    } else if (take_macro(in, "volume")) {
+        ok = take_number(in, "AUDV", TIA_MOST_AUDV, &value);
+        *first = VCS_VOLUME + value;
+    } else if (take_macro(in, "step")) {
+        ok = take_number(in, "AUDF", TIA_MOST_AUDF, &value) &&
+             take_number(in, "a fall", VCS_MOST_FALL, &fall);
+        *first = vcs_step_byte(value, fall);
+    } else {
+        ok = take_number(in, "a byte", UINT8_MAX, first);
+    }
+    return ok;
+}
+
+static bool take_update(listing *in, uint8_t audc)
+{
+    in->frame.audc = audc;
+    in->knows_volume = true;
+    bool ok = take_number(in, "AUDF", TIA_MOST_AUDF, &in->frame.audf) &&
+              take_number(in, "AUDV", TIA_MOST_AUDV, &in->frame.audv);
+    append_u8(in->sound->written, in->frame.audf);
+    append_u8(in->sound->written, in->frame.audv);
+    return ok;
+}
+
+static bool apply_short_message(listing *in, uint8_t message, position at)
+{
+    if (in->sound->written->len == 1)
+        return report_error(in->diag, at, "%u is out of range; AUDC is 0 to %d", message,
+                            TIA_MOST_AUDC);
+    in->sound->has_short_messages = true;
+    if (message < VCS_STEP) {
+        in->frame.audv = message - VCS_VOLUME;
+        in->knows_volume = true;
+        return true;
+    }
+    unsigned fall = vcs_step_fall(message);
+    if (fall > 0 && !in->knows_volume)
+        return report_error(in->diag, at,
+                            "a step cannot lower the volume after a sustain; use an update");
+    if (fall > in->frame.audv)
+        return report_error(in->diag, at, "this step takes the volume below 0; use an update");
+    in->frame.audf = message & TIA_MOST_AUDF;
+    in->frame.audv -= fall;
+    return true;
+}
+
+static bool take_message(listing *in)
+{
+    position at = g_array_index(in->words, word, in->next).at;
+    if (in->has_ended)
+        return report_error(in->diag, at,
+                            "this follows the $FF that ends the sound; give each "
+                            "sound an entry of its own");
+    uint8_t first = 0;
+    if (!take_first_byte(in, &first))
+        return false;
+    append_u8(in->sound->written, first);
+    in->has_ended = first == VCS_END;
+    unsigned frames = 1;
+    if (first >= VCS_SUSTAIN) {
+        frames = in->has_ended ? 0 : first - VCS_SUSTAIN + 1;
+        in->knows_volume = false;
+    } else if (!(first < VCS_VOLUME ? take_update(in, first)
+                                    : apply_short_message(in, first, at))) {
+        return false;
+    }
+    for (; frames > 0 && vcs_sound_frames(in->sound) <= VCS_MOST_FRAMES; frames--)
+        g_array_append_val(in->sound->parts[0], in->frame);
+    return true;
+}
+
+void vcs_read_written(const vcs_reader *reader, const node *value, vcs_sound *sound)
+{
+    g_autoptr(GArray) words = g_array_new(false, false, sizeof(word));
+    g_array_set_clear_func(words, clear_word);
+    for (unsigned i = 0; i < node_list_count(value); i++) {
+        const char *text;
+        if (!read_text(node_list_item(value, i), &text, reader->diag))
+            return;
+        split_words(node_list_item(value, i), words);
+    }
+    vcs_sound_add_part(sound, 0);
+    sound->written = g_byte_array_new();
+    listing in = {.words = words, .sound = sound, .diag = reader->diag};
+    while (in.next < words->len) {
+        if (!take_message(&in))
+            return;
+    }
+    if (vcs_sound_frames(sound) == 0)
+        report_error(in.diag, value->at,
+                     "'data' has no message to play; start with AUDC, AUDF, AUDV");
+    else if (!in.has_ended)
+        report_error(in.diag, g_array_index(words, word, words->len - 1).at,
+                     "the data ends without $FF; add it after this");
+}

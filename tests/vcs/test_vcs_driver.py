@@ -1,0 +1,109 @@
+"""What the driver plays, from the preview's trace."""
+import itertools
+
+import pytest
+
+from support import vcs
+from support.vcs import SILENCE
+
+LOW, MIDDLE, HIGH = (4, 30, 8), (4, 20, 8), (4, 10, 8)
+
+
+def play(keyon, sounds, events, frames, **settings):
+    """Both channels, frame by frame."""
+    keyon.write("keyon.yaml", vcs.project(sounds, **settings))
+    keyon.write("scene.yaml", vcs.scene(events, frames))
+    writes = vcs.preview_writes(keyon, "--scene", "scene.yaml")
+    return [vcs.heard(writes, channel, frames) for channel in (0, 1)]
+
+
+def play_one(keyon, sound, frames):
+    return play(keyon, dict(it=sound), [(0, dict(play="it", channel=0))], frames)[0]
+
+
+@pytest.mark.parametrize("data", [
+    [8, 4, 15, "$80", 4, 10, 6, "$FE", "$FF"],
+    "burst: .byte 8,4,15 ; noise\r\n\tSUSTAIN 0\r\n .BYTE $04, %1010, 0x06\r\n dc.b $80 + 126, 255",
+    "KEYON_UPDATE 8,4,15\nKEYON_SUSTAIN 0\nKEYON_UPDATE 4,10,6\nKEYON_SUSTAIN 126\nKEYON_END"])
+def test_the_articles_format_plays_as_written(keyon, data):
+    expected = [(8, 4, 15)] * 2 + [(4, 10, 6)] * 128 + [SILENCE] * 2
+    assert play_one(keyon, dict(data=data), 132) == expected
+    assert keyon.build()["vcs"]["sounds"]["it"]["bytes"] == 9
+
+
+def test_short_messages_can_be_written_by_hand(keyon):
+    data = "4 9 12  STEP 8 1  STEP 7 2  STEP 6 0  SUSTAIN 0  VOLUME 5  STEP 1 1  END"
+    assert play_one(keyon, dict(data=data), 8) == [
+        (4, 9, 12), (4, 8, 11), (4, 7, 9), (4, 6, 9), (4, 6, 9), (4, 6, 5), (4, 1, 4), SILENCE]
+
+
+def test_a_loop_returns_to_its_mark_without_losing_a_frame(keyon):
+    sound = vcs.rows([LOW, MIDDLE, HIGH])
+    sound["frames"][1]["loop"] = True
+    assert play_one(keyon, sound, 7) == [LOW] + [MIDDLE, HIGH] * 3
+
+
+def test_a_long_sound_spans_pages_and_a_long_hold_spans_sustains(keyon):
+    frames = vcs.random_frames(640, seed=7) + [LOW] * 300
+    assert play_one(keyon, vcs.rows(frames, loop=True), 999) == (frames * 2)[:999]
+    assert keyon.build()["vcs"]["rom"]["pages"] == 3
+
+
+def test_the_twenty_effects_play_exactly_in_60_percent_of_two_bytes_a_frame(keyon):
+    effects = vcs.typical_effects()
+    sounds = {name: vcs.rows(frames) for name, frames in effects.items()}
+    starts = itertools.accumulate((len(frames) + 1 for frames in effects.values()), initial=0)
+    events = [(start, dict(play=name)) for start, name in zip(starts, effects)]
+    expected = [frame for frames in effects.values() for frame in frames + [SILENCE]]
+    assert play(keyon, sounds, events, len(expected))[0] == expected
+    rom = keyon.build()["vcs"]["rom"]
+    assert sum(map(len, effects.values())) == 476
+    assert rom["data"] + rom["tables"] <= 0.6 * 2 * 476
+
+
+@pytest.mark.parametrize("padding", [0, 35])
+def test_a_sound_takes_a_free_channel_or_else_the_lowest_priority(keyon, padding):
+    sounds = {f"unused{i}": vcs.rows([(1, 1, 1)]) for i in range(padding)}
+    sounds |= dict(low=vcs.rows([LOW] * 9, priority=1), high=vcs.rows([HIGH] * 9, priority=200),
+                   middle=vcs.rows([MIDDLE] * 9, priority=7))
+    events = enumerate(dict(play=name) for name in ("high", "low", "middle", "low", "high"))
+    assert play(keyon, sounds, events, 5) == [[SILENCE, LOW, MIDDLE, MIDDLE, HIGH], [HIGH] * 5]
+    assert "refused 1 " in keyon.run("render", "--scene", "scene.yaml", "-o", "x.wav").stderr
+
+
+def test_a_fixed_channel_is_kept_even_when_the_other_is_free(keyon):
+    sounds = dict(low=vcs.rows([LOW] * 9, channel=0), high=vcs.rows([HIGH] * 9, channel=0, priority=1))
+    events = enumerate(dict(play=name) for name in ("low", "high", "low"))
+    assert play(keyon, sounds, events, 3) == [[LOW, HIGH, HIGH], [SILENCE] * 3]
+
+
+def test_a_borrowed_channel_comes_back_in_time_and_mid_note(keyon):
+    sounds = dict(tune=dict(notes="voice=1 C5/2 E5 voice=2 C3/8 E3/2 G3/4."),
+                  zap=vcs.rows([HIGH] * 12))
+    alone = play(keyon, sounds, [(0, dict(play="tune"))], 125)
+    shared = play(keyon, sounds, [(0, dict(play="tune")), (10, dict(play="zap"))], 125)
+    assert len({alone[1][9], alone[1][22], alone[1][100], alone[1][124]}) == 4
+    assert shared == [alone[0], alone[1][:10] + [HIGH] * 12 + alone[1][22:]]
+
+
+def test_a_tune_that_ends_or_is_replaced_leaves_no_note_droning(keyon):
+    sounds = dict(duet=dict(notes="C5+C3/4"), solo=dict(notes="A4/1", bus="music"),
+                  zap=vcs.rows([HIGH] * 12))
+    ended = play(keyon, sounds, [(0, dict(play="duet")), (25, dict(play="zap"))], 40)
+    assert ended[1][36:] == [HIGH] + [SILENCE] * 3
+    replaced = play(keyon, sounds, [(0, dict(play="duet")), (5, dict(play="solo"))], 7)
+    assert replaced[1][4] != SILENCE and replaced[1][5:] == [SILENCE] * 2
+
+
+def test_stop_ends_only_the_sound_that_it_names(keyon):
+    sounds = dict(low=vcs.rows([LOW], loop=True), high=vcs.rows([HIGH], loop=True))
+    events = [(0, {"play": "low", "as": "old"}), (1, dict(play="high", channel=0)),
+              (1, dict(play="low")), (2, dict(stop="old")), (3, dict(stop="high"))]
+    assert play(keyon, sounds, events, 4) == [[LOW, HIGH, HIGH, SILENCE], [SILENCE] + [LOW] * 3]
+
+
+def test_the_random_routine_plays_its_scale_beside_a_sound(keyon):
+    sounds = dict(wander=dict(routine="random"), hum=vcs.rows([LOW] * 999))
+    wander, hum = play(keyon, sounds, [(0, dict(play="wander")), (0, dict(play="hum"))], 900)
+    assert {audf for _, audf, audv in wander if audv} == {11, 14, 17, 19, 23, 26, 29}
+    assert hum == [LOW] * 900
