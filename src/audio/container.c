@@ -10,6 +10,7 @@ static const container *const CONTAINERS[] = {
     &SPU_CONTAINER,      //
     &AICA_CONTAINER,     //
     &AICA_WAV_CONTAINER, //
+    &OSB_CONTAINER,      //
 };
 
 const container *container_named(const char *name)

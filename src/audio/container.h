@@ -37,7 +37,7 @@ struct container {
 };
 
 extern const container VAG_CONTAINER, VAGI_CONTAINER, SPU_CONTAINER, XA_CONTAINER;
-extern const container AICA_CONTAINER, AICA_WAV_CONTAINER;
+extern const container AICA_CONTAINER, AICA_WAV_CONTAINER, OSB_CONTAINER;
 
 // Each gives NULL if there is none.
 const container *container_named(const char *name);

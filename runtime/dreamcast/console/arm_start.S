@@ -15,7 +15,7 @@
 
 // Samples, with 16 bits of fraction.
 #define TICK_SAMPLES 11560550 // 176.4
-#define MAME_RELOAD_DELAY 15360
+#define MAME_RELOAD_DELAY 13952
 #define MOST_LATE 32
 
         .section .vectors, "ax"

@@ -1,0 +1,135 @@
+// A sound's Dreamcast keys, judged by what the model plays with the registers that they give.
+#include "support/aica_rig.h"
+#include "support/unit.h"
+
+#include "dreamcast/levels.h"
+#include "targets/dreamcast/voice.h"
+
+#include <math.h>
+
+enum { SECOND = AICA_RATE, TONE_PEAK = 2048 };
+#define TONE_DB (-27.09)
+
+static dreamcast_voice voice_from(const char *yaml, diagnostics *diag)
+{
+    g_autoptr(document) doc = parse_yaml(yaml, diag);
+    dreamcast_voice voice = dreamcast_plain_voice();
+    dreamcast_voice_read_filter(&voice, node_get(document_root(doc), "filter"), diag);
+    dreamcast_voice_read_lfo(&voice, node_get(document_root(doc), "lfo"), diag);
+    return voice;
+}
+
+static dreamcast_voice good_voice(const char *yaml)
+{
+    g_autoptr(diagnostics) diag = diagnostics_new();
+    dreamcast_voice voice = voice_from(yaml, diag);
+    assert_nothing_reported(diag);
+    return voice;
+}
+
+// A second of a sine with a period of up to 441 frames.
+static int16_t *play_tone(const dreamcast_voice *voice, int period)
+{
+    int16_t tone[441];
+    for (int i = 0; i < period; i++)
+        tone[i] = (int16_t)lround(TONE_PEAK * sin(2 * G_PI * i / period));
+    g_autofree aica_chip *chip = aica_rig_new();
+    aica_rig_load(chip, 0, tone, (size_t)period);
+    for (int i = AICA_ENVELOPE_RATES; i < AICA_CHANNEL_REGISTERS; i++)
+        aica_rig_set(chip, 0, i, voice->reg[i]);
+    aica_rig_key_on(chip, 0, AICA_LOOP);
+    return aica_rig_render(chip, SECOND);
+}
+
+static double gain_at(const int16_t *out, double seconds)
+{
+    size_t first = (size_t)(seconds * SECOND);
+    return aica_rig_decibels(out, 0, first, first + 441) - TONE_DB;
+}
+
+TEST(the_cutoff_is_where_the_filter_is_3_decibels_down)
+{
+    const int periods[] = {441, 49, 7, 3};
+    for (size_t i = 0; i < G_N_ELEMENTS(periods); i++) {
+        g_autofree char *yaml = g_strdup_printf("filter: %dHz", SECOND / periods[i]);
+        dreamcast_voice voice = good_voice(yaml);
+        g_autofree int16_t *out = play_tone(&voice, periods[i]);
+        assert_float_equal(gain_at(out, 0.5), -3, 0.2);
+    }
+}
+
+TEST(a_sweep_takes_about_its_time)
+{
+    dreamcast_voice voice = good_voice(
+        "filter: {cutoff: 100Hz, sweep: [{to: 900Hz, over: 300ms}, {to: 225Hz, over: 400ms}]}");
+    g_autofree int16_t *out = play_tone(&voice, 49);
+    double peak_seconds = 0;
+    for (int step = 0; step < 90; step++)
+        peak_seconds = gain_at(out, step / 100.0) > gain_at(out, peak_seconds) ? step / 100.0 : peak_seconds;
+    assert_float_equal(peak_seconds, 0.3, 0.06);
+    assert_float_equal(gain_at(out, peak_seconds), -3, 1);
+    assert_float_equal(gain_at(out, 0.9), -28, 1);
+}
+
+TEST(an_envelope_has_its_levels_and_about_its_times)
+{
+    dreamcast_voice voice = dreamcast_plain_voice();
+    dreamcast_voice_set_envelope(
+        &voice, &(dreamcast_envelope){.attack = 0.2, .decay = 0.3, .sustain_db = -12});
+    g_autofree int16_t *out = play_tone(&voice, 49);
+    assert_true(gain_at(out, 0.02) < -20);
+    assert_float_equal(gain_at(out, 0.19), 0, 0.5);
+    assert_float_equal(gain_at(out, 0.35), -6, 1.5);
+    assert_float_equal(gain_at(out, 0.9), -12, 0.2);
+}
+
+TEST(the_lfo_takes_the_nearest_rate_and_depths)
+{
+    dreamcast_voice voice = good_voice("lfo: {rate: 6Hz, wave: square, vibrato: 30ct, tremolo: 6dB}");
+    assert_int_equal(voice.reg[AICA_LFO], 20 << 10 | 1 << 8 | 4 << 5 | 1 << 3 | 5);
+}
+
+TEST(mistakes_are_named)
+{
+    const char *cases[][2] = {
+        {"filter: {cutof: 1kHz}", "cutoff"},
+        {"filter: {cutoff: 1kHz, sweep: {to: 2kHz}}", "over"},
+        {"filter: {cutoff: 1kHz, sweep: [&m {to: 2kHz, over: 1s}, *m, *m, *m]}", "at most 3"},
+        {"lfo: {rate: 5Hz}", "moves nothing"},
+        {"lfo: {rate: 500Hz, tremolo: 3dB}", "172.3"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(diagnostics) diag = diagnostics_new();
+        voice_from(cases[i][0], diag);
+        assert_reported(diag, cases[i][1]);
+    }
+}
+
+TEST(the_drivers_conversions_are_within_a_step_of_the_ideal)
+{
+    for (uint32_t level = 1; level <= KEYON_UNITY; level++)
+        assert_float_equal(keyon_aica_attenuation(level), -16 * log2(level / 16384.0), 0.9);
+    assert_int_equal(keyon_aica_attenuation(KEYON_UNITY), 0);
+    assert_true(keyon_aica_attenuation(0) >= AICA_ATTENUATION_MUTE);
+    for (uint32_t rate = 256; rate < 8 << KEYON_RATE_BITS; rate += 37)
+        assert_int_equal(keyon_aica_pitch(rate), dreamcast_pitch_register(rate * 44100.0 / 65536));
+    assert_int_equal(keyon_aica_pitch(0), 8 << AICA_OCTAVE_SHIFT);
+    assert_int_equal(keyon_aica_pitch(UINT32_MAX), 3 << AICA_OCTAVE_SHIFT);
+    assert_int_equal(keyon_aica_pan(KEYON_LEFT), AICA_PAN_HARD_LEFT);
+    assert_int_equal(keyon_aica_pan(0), 0);
+    assert_int_equal(keyon_aica_pan(KEYON_RIGHT / 2), 2);
+    assert_int_equal(keyon_aica_pan(KEYON_RIGHT), AICA_PAN_HARD_RIGHT);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_cutoff_is_where_the_filter_is_3_decibels_down),
+        cmocka_unit_test(a_sweep_takes_about_its_time),
+        cmocka_unit_test(an_envelope_has_its_levels_and_about_its_times),
+        cmocka_unit_test(the_lfo_takes_the_nearest_rate_and_depths),
+        cmocka_unit_test(mistakes_are_named),
+        cmocka_unit_test(the_drivers_conversions_are_within_a_step_of_the_ideal),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
