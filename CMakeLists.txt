@@ -44,7 +44,7 @@ file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 list(REMOVE_ITEM host_sources ${cli_sources})
 
 # The preview runs the real drivers, so the tool holds all but their console-only parts.
-file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*/*.c)
+file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*/*.c soundtest/common/scene_*.c)
 
 add_library(keyon_host STATIC ${host_sources} ${runtime_sources})
 target_include_directories(keyon_host PUBLIC ${KEYON_INCLUDES})

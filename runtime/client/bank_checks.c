@@ -33,7 +33,6 @@ static keyon_result check_sound_ram(keyon_client *client, uint32_t address, uint
 
 keyon_result keyon_check_header(keyon_client *client, const keyon_bank_header *header)
 {
-    enum { MOST_TABLE_WORDS = 1 << 20 };
     if (header->magic != KEYON_BANK_MAGIC)
         return KEYON_ERROR_DAMAGED;
     if (header->version > KEYON_BANK_VERSION)
@@ -47,7 +46,8 @@ keyon_result keyon_check_header(keyon_client *client, const keyon_bank_header *h
     uint32_t project_words = header->project_words, table_words = header->table_words;
     if ((project_words | table_words) % KEYON_BANK_UNIT_WORDS ||
         header->total_bytes % KEYON_BANK_UNIT || project_words < KEYON_WORDS_OF(keyon_project) ||
-        !table_words || !fits(header->table_offset, table_words, project_words, MOST_TABLE_WORDS) ||
+        !table_words ||
+        !fits(header->table_offset, table_words, project_words, KEYON_MOST_TABLE_WORDS) ||
         header->total_bytes < sizeof *header + 4 * (project_words + table_words))
         return KEYON_ERROR_DAMAGED;
     if (!client->config.tables || header->table_offset + table_words > client->config.table_words)

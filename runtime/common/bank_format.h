@@ -19,6 +19,7 @@ enum {
     KEYON_BANK_VERSION = 1,
     KEYON_BANK_UNIT = 64,
     KEYON_BANK_UNIT_WORDS = KEYON_BANK_UNIT / 4,
+    KEYON_MOST_TABLE_WORDS = 1 << 19,
     KEYON_MOST_GAIN = 4 * KEYON_UNITY - 1,
     KEYON_MOST_RATE = (2 << KEYON_RATE_BITS) - 1,
     KEYON_MOST_PASSES = 0x7FFF,
@@ -98,9 +99,9 @@ typedef struct keyon_sample {
     // The rest of the bank's sample_words are the back end's own.
 } keyon_sample;
 
-KEYON_INLINE const uint32_t *keyon_sample_chip_words(const keyon_sample *sample)
+KEYON_INLINE const uint32_t *keyon_sample_chip_words(const keyon_sample *record)
 {
-    return (const uint32_t *)(sample + 1);
+    return (const uint32_t *)(record + 1);
 }
 
 typedef struct keyon_sound {

@@ -44,7 +44,7 @@ static void run(arguments *args, diagnostics *diag)
     if (diagnostics_error_count(diag))
         return;
 
-    g_autofree char *beside_project = g_build_filename(chosen.proj->directory, "build", NULL);
+    g_autofree char *beside_project = project_path(chosen.proj, "build");
     const char *directory = argument(args, "output") ? argument(args, "output") : beside_project;
     g_autoptr(GPtrArray) outputs = output_list_new();
     for (unsigned i = 0; i < builds->len; i++)

@@ -1,6 +1,6 @@
 #include "listen/performance.h"
 
-#include "base/bytes.h"
+#include "audio/clip.h"
 #include "base/progress.h"
 
 #include <inttypes.h>
@@ -126,23 +126,10 @@ uint32_t performance_render(performance *run, int16_t *samples, uint32_t frames)
 
 GBytes *performance_to_wav(performance *run)
 {
-    enum { HEADER_BYTES = 44, FRAME_BYTES = 4 };
-    GByteArray *wav = g_byte_array_new();
-    append_zeros(wav, HEADER_BYTES);
-    int16_t samples[2 * MACHINE_RATE];
-    for (uint32_t frames; (frames = performance_render(run, samples, MACHINE_RATE));) {
-        uint8_t *out = append_zeros(wav, frames * FRAME_BYTES);
-        for (uint32_t i = 0; i < 2 * frames; i++)
-            write_le16(out + 2 * i, (uint16_t)samples[i]);
+    g_autofree int16_t *samples = g_new(int16_t, 2 * (size_t)run->length + 1);
+    while (performance_render(run, samples + 2 * (size_t)run->done, MACHINE_RATE))
         progress_show("Rendering", run->done, run->length);
-    }
-    static const char HEADER[] = "RIFF....WAVEfmt \20\0\0\0\1\0\2\0........\4\0\20\0data";
-    memcpy(wav->data, HEADER, sizeof HEADER - 1);
-    write_le32(wav->data + 4, wav->len - 8);
-    write_le32(wav->data + 24, MACHINE_RATE);
-    write_le32(wav->data + 28, MACHINE_RATE * FRAME_BYTES);
-    write_le32(wav->data + 40, wav->len - HEADER_BYTES);
-    return g_byte_array_free_to_bytes(wav);
+    return wav_from_pcm16(samples, run->done, 2, MACHINE_RATE);
 }
 
 void performance_report(performance *run, diagnostics *diag)

@@ -194,6 +194,12 @@ static void report_missing_file(const node *value, const char *path, diagnostics
     report_error(diag, value->at, "there is no file '%s'; %s", path, advice);
 }
 
+char *project_path(const project *proj, const char *relative)
+{
+    bool stands_alone = g_path_is_absolute(relative) || g_str_equal(proj->directory, ".");
+    return g_build_filename(stands_alone ? "" : proj->directory, relative, NULL);
+}
+
 const char *project_input_path(project *proj, const node *value, diagnostics *diag)
 {
     const char *text = "";
@@ -201,8 +207,7 @@ const char *project_input_path(project *proj, const node *value, diagnostics *di
         return NULL;
     // Projects written on Windows separate directories with backslashes.
     g_autofree char *written = g_strdelimit(g_strdup(text), "\\", '/');
-    bool stands_alone = g_path_is_absolute(written) || g_str_equal(proj->directory, ".");
-    char *path = g_build_filename(stands_alone ? "" : proj->directory, written, NULL);
+    char *path = project_path(proj, written);
     g_ptr_array_add(proj->inputs, path);
     if (g_file_test(path, G_FILE_TEST_EXISTS))
         return path;

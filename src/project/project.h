@@ -50,6 +50,9 @@ const node *project_sound_keys(const project *proj, const project_sound *sound,
 // The sound that `name` names; NULL after reporting it with the nearest name.
 const project_sound *project_find_sound(const project *proj, const node *name, diagnostics *diag);
 
+// A path relative to the project file, as seen from the working directory. The caller frees it.
+char *project_path(const project *proj, const char *relative);
+
 // The path of the file that `value` names, which lasts as long as the project and is recorded as
 // an input. NULL after reporting a file that is not there.
 const char *project_input_path(project *proj, const node *value, diagnostics *diag);

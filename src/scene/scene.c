@@ -75,6 +75,11 @@ scene_event *scene_add_start(scene_reader *reader, uint32_t op, const node *name
     return event;
 }
 
+bool scene_has_started(const scene_reader *reader, const node *label_node)
+{
+    return g_hash_table_contains(reader->labels, label_node->text);
+}
+
 scene_event *scene_add_on_started(scene_reader *reader, uint32_t op, const node *label_node)
 {
     const char *name = "";

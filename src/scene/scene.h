@@ -44,5 +44,7 @@ scene_event *scene_add_start(scene_reader *reader, uint32_t op, const node *name
 // For an event that acts on an earlier start; fills in its slot and its sound.
 scene_event *scene_add_on_started(scene_reader *reader, uint32_t op, const node *label);
 
+bool scene_has_started(const scene_reader *reader, const node *label);
+
 // A time option of the entry, in milliseconds; 0 if it is absent.
 int32_t scene_read_ms(scene_reader *reader, const node *value);

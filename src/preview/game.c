@@ -1,0 +1,50 @@
+#include "preview/game.h"
+
+bool preview_game_init(preview_game *game, const machine_setup *setup, keyon_config config)
+{
+    game->player.audio = &game->audio;
+    game->player.setup = *setup;
+    config.tables = game->tables;
+    config.table_words = scene_manifest(setup)->table_words;
+    return keyon_init(&game->audio, &config) == KEYON_OK;
+}
+
+uint32_t preview_game_advance(preview_game *game, uint32_t samples)
+{
+    if (game->samples_to_next_frame == 0) {
+        uint32_t rate = scene_manifest(&game->player.setup)->frame_rate;
+        uint64_t now_us = game->frame * 1000000 / rate;
+        uint64_t before_us = game->frame ? (game->frame - 1) * 1000000 / rate : 0;
+        scene_player_run(&game->player, (uint32_t)(now_us / 1000));
+        keyon_tick(&game->audio, (uint32_t)(now_us - before_us));
+        game->frame++;
+        game->samples_to_next_frame = MACHINE_RATE / rate;
+    }
+    samples = keyon_min(samples, game->samples_to_next_frame);
+    game->samples_to_next_frame -= samples;
+    return samples;
+}
+
+void preview_game_inspect(preview_game *game, const keyon_engine *engine, machine_view *view)
+{
+    keyon_counters counters;
+    keyon_get_counters(&game->audio, &counters);
+    view->steals = counters.steals;
+    view->refusals = counters.refusals + counters.missing_sounds;
+    view->underruns = counters.underruns;
+    view->failed_calls = game->player.failed_calls;
+    view->is_busy = counters.voices_in_use ||
+                    engine->mailbox.queue.written != engine->mailbox.queue.taken ||
+                    game->player.next_event < game->player.setup.event_count;
+    for (uint32_t i = 0; i < KEYON_MOST_INSTANCES; i++)
+        view->is_busy |= engine->instances[i].record.handle != KEYON_NO_HANDLE;
+
+    view->voice_count = engine->chip->voice_count;
+    for (uint32_t i = 0; i < view->voice_count; i++) {
+        const keyon_voice *voice = &engine->voices[i];
+        view->voices[i].sound = voice->owner ? (int32_t)voice->owner->record.sound - 1 : -1;
+        view->voices[i].priority = voice->priority;
+        view->voices[i].level =
+            voice->owner && !voice->is_paused ? voice->level * UINT8_MAX / KEYON_UNITY : 0;
+    }
+}

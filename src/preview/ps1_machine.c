@@ -1,0 +1,43 @@
+// The PlayStation's driver, compiled for the host, on the SPU model.
+#include "preview/ps1_machine.h"
+
+#include "preview/game.h"
+#include "preview/spu_board.h"
+#include "ps1/ps1.h"
+
+typedef struct ps1_machine {
+    spu_board board;
+    preview_game game;
+} ps1_machine;
+
+static bool boot(void *state, const machine_setup *setup)
+{
+    ps1_machine *machine = state;
+    spu_board_reset(&machine->board, SPU_ROUND_CONSOLE);
+    machine->board.trace = setup->trace;
+    keyon_config config = {.link = &KEYON_PS1_LINK, .link_context = &machine->board};
+    return preview_game_init(&machine->game, setup, config) &&
+           scene_player_start(&machine->game.player) == KEYON_OK;
+}
+
+static void perform(void *state, const scene_event *event)
+{
+    scene_player_perform(&((ps1_machine *)state)->game.player, event);
+}
+
+static void render(void *state, int16_t *samples, uint32_t frames)
+{
+    ps1_machine *machine = state;
+    for (uint32_t done = 0, step; done < frames; done += step) {
+        step = preview_game_advance(&machine->game, frames - done);
+        spu_board_render(&machine->board, samples + 2 * (size_t)done, step);
+    }
+}
+
+static void inspect(void *state, machine_view *view)
+{
+    preview_game *game = &((ps1_machine *)state)->game;
+    preview_game_inspect(game, &keyon_ps1_of_client(keyon_client_of(&game->audio))->engine, view);
+}
+
+const machine_type PS1_MACHINE = {sizeof(ps1_machine), boot, perform, render, inspect};

@@ -1,0 +1,83 @@
+#include "targets/ps1/ps1.h"
+
+#include "preview/ps1_machine.h"
+#include "ps1/format.h"
+#include "targets/ps1/adsr.h"
+#include "targets/ps1/reverb.h"
+#include "targets/sampled/verbs.h"
+
+static void read_settings(sampled_build *build, const node *settings)
+{
+    node_check_keys(settings, WORDS(SAMPLED_SETTING_KEYS, "reverb"), build->diag);
+    ps1_read_reverb(build, node_get(settings, "reverb"));
+}
+
+static void read_voice(sampled_build *build, sampled_sound *sound, sample_recipe *recipe,
+                       uint32_t *chip)
+{
+    (void)recipe;
+    ((keyon_ps1_sample *)chip)->adsr = ps1_read_adsr(sound->keys, build->diag);
+}
+
+static const sampled_kind *const KINDS[] = {
+    &SAMPLED_RESIDENT,
+    NULL,
+};
+
+static const sampled_machine SPU = {
+    .target = KEYON_TARGET_PS1,
+    .ram_bytes = KEYON_SPU_RAM_BYTES,
+    .first_free = KEYON_PS1_FIRST_FREE,
+    .reserved_name = "SPU captures, silent blocks",
+    .voice_count = KEYON_SPU_VOICES,
+    .chip_words = KEYON_WORDS_OF(keyon_ps1_sample),
+    .codec = SAMPLE_SPU,
+    .kinds = KINDS,
+    .read_settings = read_settings,
+    .read_voice = read_voice,
+};
+
+static void build(target_build *out, diagnostics *diag)
+{
+    sampled_build_project(out, &SPU, diag);
+}
+
+static const char *register_name(uint32_t address)
+{
+    static const char *const OF_VOICE[] = {"volume-left", "volume-right", "pitch",    "start",
+                                           "adsr-low",    "adsr-high",    "envelope", "repeat"};
+    static const char *const OF_CHIP[] = {
+        "main-left",     "main-right",  "reverb-left",   "reverb-right",   "key-on-low",
+        "key-on-high",   "key-off-low", "key-off-high",  "modulate-low",   "modulate-high",
+        "noise-low",     "noise-high",  "reverb-on-low", "reverb-on-high", "ended-low",
+        "ended-high",    NULL,          "reverb-base",   "irq-address",    "transfer-address",
+        "transfer-fifo", "control",     "transfer-type", "status",         "cd-left",
+        "cd-right"};
+    uint32_t offset = address % 0x400, index = (offset - KEYON_SPU_MAIN_LEFT) / 2;
+    if (offset < KEYON_SPU_MAIN_LEFT)
+        return OF_VOICE[offset % KEYON_SPU_VOICE_STRIDE / 2];
+    if (offset >= KEYON_SPU_REVERB_SETTINGS)
+        return "reverb-setting";
+    return index < G_N_ELEMENTS(OF_CHIP) ? OF_CHIP[index] : NULL;
+}
+
+static const scene_verb *const VERB_TABLES[] = {
+    SAMPLED_VERBS,
+    NULL,
+};
+
+const target PS1_TARGET = {
+    .schema =
+        {
+            .name = "ps1",
+            .source_keys = WORDS(SAMPLED_SOURCE_KEYS),
+            .sound_keys = WORDS(SAMPLED_SOUND_KEYS, "adsr"),
+            .project_keys = WORDS(SAMPLED_PROJECT_KEYS),
+        },
+    .title = "PlayStation",
+    .build = build,
+    .verb_tables = VERB_TABLES,
+    .machine = &PS1_MACHINE,
+    .register_name = register_name,
+    .soundtest_extensions = WORDS(".exe", ".cue"),
+};

@@ -1,0 +1,167 @@
+// `banks:`: which sounds load together, and which banks can be loaded at once.
+#include "base/text.h"
+#include "targets/sampled/steps.h"
+
+static unsigned add_bank(sampled_build *build, const char *name, position at)
+{
+    sampled_bank bank = {
+        .name = name, .file_name = sampled_file_name(build, name, "KYB"), .at = at};
+    g_array_append_val(build->banks, bank);
+    return build->banks->len - 1;
+}
+
+static int find_bank(const sampled_build *build, const char *name)
+{
+    for (unsigned i = 0; i < build->banks->len; i++) {
+        if (g_str_equal(ELEMENT(build->banks, sampled_bank, i)->name, name))
+            return (int)i;
+    }
+    return -1;
+}
+
+int sampled_find_bank(const sampled_build *build, const node *name, diagnostics *diag)
+{
+    const char *text = "", *names[SAMPLED_MOST_BANKS + 1] = {0};
+    if (!read_text(name, &text, diag))
+        return -1;
+    int index = find_bank(build, text);
+    for (unsigned i = 0; i < build->banks->len; i++)
+        names[i] = ELEMENT(build->banks, sampled_bank, i)->name;
+    if (index < 0)
+        node_report_unknown(name, "bank", names, diag);
+    return index;
+}
+
+// `members` has a set for each of the project's sounds, so that bank IDs are alike on all targets.
+static void add_members(sampled_build *build, bank_set *members, unsigned bank, const node *name)
+{
+    const project *proj = build->proj;
+    bool has_match = false;
+    for (unsigned i = 0; strchr(name->text, '*') && i < proj->sound_count; i++) {
+        if (g_pattern_match_simple(name->text, proj->sounds[i].name)) {
+            bank_set_add(&members[i], bank);
+            has_match = true;
+        }
+    }
+    const project_sound *sound = has_match ? NULL : project_find_sound(proj, name, build->diag);
+    if (sound)
+        bank_set_add(&members[sound->index], bank);
+}
+
+static void read_bank(sampled_build *build, bank_set *members, const node *name, const node *entry)
+{
+    unsigned index = add_bank(build, name->text, name->at);
+    const node *sounds = entry;
+    if (entry->kind == NODE_MAP) {
+        node_check_keys(entry, WORDS("sounds", "always", "with"), build->diag);
+        sounds = node_require(entry, "sounds", build->diag);
+        read_bool(node_get(entry, "always"),
+                  &ELEMENT(build->banks, sampled_bank, index)->is_always_loaded, build->diag);
+    }
+    for (unsigned i = 0; i < node_list_count(sounds); i++)
+        add_members(build, members, index, node_list_item(sounds, i));
+}
+
+// Sounds that no bank lists go into one that has the project's name and is always loaded.
+static void gather_the_rest(sampled_build *build, bank_set *members, GHashTable *symbols)
+{
+    const project *proj = build->proj;
+    int rest = -1;
+    for (unsigned i = 0; i <= proj->sound_count; i++) {
+        bool is_needed = i < proj->sound_count ? !bank_set_count(&members[i]) : !build->banks->len;
+        if (is_needed && rest < 0) {
+            g_autofree char *symbol = text_to_symbol(proj->name);
+            if (g_hash_table_contains(symbols, symbol))
+                report_error(build->diag, proj->sounds[i].at,
+                             "'%s' is in no bank, and the bank for such sounds would be named "
+                             "'%s', like another; list it in one",
+                             proj->sounds[i].name, proj->name);
+            rest = (int)add_bank(build, proj->name, WHOLE_FILE(proj->root->at.file));
+            ELEMENT(build->banks, sampled_bank, rest)->is_always_loaded = true;
+        }
+        if (is_needed && i < proj->sound_count)
+            bank_set_add(&members[i], rest);
+    }
+}
+
+char *sampled_set_name(const sampled_build *build, const bank_set *set)
+{
+    GString *name = g_string_new("");
+    for (unsigned i = 0; i < build->banks->len; i++) {
+        if (bank_set_has(set, i))
+            g_string_append_printf(name, "%s%s", name->len ? " + " : "",
+                                   ELEMENT(build->banks, sampled_bank, i)->name);
+    }
+    return g_string_free(name, false);
+}
+
+// Keeps only the sets that no other contains.
+static void add_set(sampled_build *build, bank_set set, position at)
+{
+    if (bank_set_count(&set) > KEYON_MOST_LOADED_BANKS)
+        report_error(build->diag, at, "this makes %u banks at once, and the driver holds %d",
+                     bank_set_count(&set), KEYON_MOST_LOADED_BANKS);
+    unsigned place = build->sets->len;
+    for (unsigned i = build->sets->len; i--;) {
+        const bank_set *other = ELEMENT(build->sets, bank_set, i);
+        unsigned shared = bank_set_count_shared(&set, other);
+        if (shared == bank_set_count(&set))
+            return;
+        if (shared == bank_set_count(other)) {
+            g_array_remove_index(build->sets, i);
+            place = i;
+        }
+    }
+    g_array_insert_val(build->sets, place, set);
+}
+
+static void add_set_with(sampled_build *build, bank_set set, const node *others, position at)
+{
+    for (unsigned i = 0; i < node_list_count(others); i++) {
+        int other = sampled_find_bank(build, node_list_item(others, i), build->diag);
+        if (other >= 0)
+            bank_set_add(&set, other);
+    }
+    add_set(build, set, at);
+}
+
+static void read_sets(sampled_build *build, const node *banks, unsigned listed)
+{
+    bank_set always = {0};
+    for (unsigned i = 0; i < build->banks->len; i++) {
+        if (ELEMENT(build->banks, sampled_bank, i)->is_always_loaded)
+            bank_set_add(&always, i);
+    }
+    add_set(build, always, banks ? banks->at : NOWHERE);
+    for (unsigned i = 0; i < listed; i++) {
+        bank_set set = always;
+        bank_set_add(&set, i);
+        const node *with = node_get(banks->items[i], "with");
+        bool has_choices = node_list_count(with) && node_list_item(with, 0)->kind == NODE_LIST;
+        for (unsigned k = 0; k < (has_choices ? with->count : 1); k++)
+            add_set_with(build, set, has_choices ? with->items[k] : with, banks->keys[i]->at);
+    }
+}
+
+void sampled_read_banks(sampled_build *build)
+{
+    const node *banks = node_get(build->proj->root, "banks");
+    unsigned listed = banks && node_expect_map(banks, build->diag) ? banks->count : 0;
+    if (listed >= SAMPLED_MOST_BANKS) {
+        report_error(build->diag, banks->at, "there are %u banks, and the limit is %d", listed,
+                     SAMPLED_MOST_BANKS - 1);
+        listed = 0;
+    }
+    g_autofree bank_set *members = g_new0(bank_set, build->proj->sound_count + 1);
+    g_autoptr(GHashTable) symbols = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (unsigned i = 0; i < listed; i++) {
+        sampled_check_symbol(symbols, banks->keys[i], build->diag);
+        read_bank(build, members, banks->keys[i], banks->items[i]);
+    }
+    gather_the_rest(build, members, symbols);
+    read_sets(build, banks, listed);
+    for (unsigned i = 0; i < build->sounds->len; i++) {
+        sampled_sound *sound = build->sounds->pdata[i];
+        sound->banks = members[sound->declared->index];
+    }
+}

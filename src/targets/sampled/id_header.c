@@ -1,0 +1,83 @@
+// The C header of IDs and sizes that a game includes.
+#include "base/text.h"
+#include "targets/sampled/steps.h"
+
+G_GNUC_PRINTF(4, 5)
+static void define(GString *header, const char *prefix, const char *name, const char *format, ...)
+{
+    g_autofree char *symbol = text_to_symbol(name);
+    g_string_append_printf(header, "#define %s_%s ", prefix, symbol);
+    va_list values;
+    va_start(values, format);
+    g_string_append_vprintf(header, format, values);
+    va_end(values);
+    g_string_append_c(header, '\n');
+}
+
+static void write_sizes(GString *header, const sampled_build *build, const char *prefix)
+{
+    g_string_append(header, "\n/* The main RAM that loaded banks keep: keyon_config.tables. */\n");
+    define(header, prefix, "TABLE_WORDS", "%u", build->table_words);
+    g_string_append(header, "\n/* The sound RAM that is left to the game. */\n");
+    define(header, prefix, "RESERVED_ADDRESS", "0x%X", build->samples_start - build->reserve_bytes);
+    define(header, prefix, "RESERVED_BYTES", "%u", build->reserve_bytes);
+}
+
+static void write_banks(GString *header, const sampled_build *build)
+{
+    g_string_append(header, "\n/* Banks, and their files. */\n");
+    for (unsigned i = 0; i < build->banks->len; i++) {
+        const sampled_bank *bank = ELEMENT(build->banks, sampled_bank, i);
+        define(header, "BANK", bank->name, "%u", i);
+        define(header, "BANKFILE", bank->name, "\"%s\"", bank->file_name);
+        define(header, "BANKBYTES", bank->name, "%u", bank->file_bytes);
+    }
+}
+
+static void write_list(GString *header, const char *prefix, const GArray *entries,
+                       const char *comment)
+{
+    if (entries->len)
+        g_string_append_printf(header, "\n/* %s */\n", comment);
+    for (unsigned i = 0; i < entries->len; i++)
+        define(header, prefix, ELEMENT(entries, sampled_ambience, i)->name, "%u", i + 1);
+}
+
+void sampled_write_header(sampled_build *build)
+{
+    const project *proj = build->proj;
+    g_autofree char *symbol = text_to_symbol(proj->name);
+    g_autofree char *prefix = g_strconcat(g_ascii_isdigit(*symbol) ? "PROJECT_" : "", symbol, NULL);
+    GString *header = g_string_new("");
+    g_string_append_printf(
+        header,
+        "/* Written by Keyon for the %s. The IDs are the same on every target. */\n"
+        "#ifndef KEYON_PROJECT_%s_H\n#define KEYON_PROJECT_%s_H\n\n"
+        "#include <keyon/keyon.h>\n",
+        build->out->target->title, symbol, symbol);
+    write_sizes(header, build, prefix);
+
+    g_string_append(header, "\n/* Sounds. No sound is 0. */\n");
+    for (unsigned i = 0; i < proj->sound_count; i++) {
+        const project_sound *sound = &proj->sounds[i];
+        define(header, "SND", sound->name, "%u%s", sampled_sound_id(sound),
+               target_sound_keys(build->out, sound) ? "" : " /* silent on this target */");
+    }
+    define(header, prefix, "SOUND_COUNT", "%u", proj->sound_count);
+    write_banks(header, build);
+
+    g_string_append(header, "\n/* Buses. */\n");
+    for (unsigned i = 0; i < build->buses->len; i++)
+        define(header, "BUS", ELEMENT(build->buses, sampled_bus, i)->name, "KEYON_BUS(%u)", i);
+    write_list(header, "AMBIENCE", build->ambiences, "For keyon_select_ambience().");
+    if (build->ambiences->len)
+        define(header, prefix, "AMBIENCE_COUNT", "%u", build->ambiences->len);
+    write_list(header, "TAG", build->tags, "For keyon_tag_ambience().");
+    for (const sampled_kind *const *kind = build->machine->kinds; *kind; kind++) {
+        if ((*kind)->write_header)
+            (*kind)->write_header(build, header);
+    }
+    g_string_append(header, "\n#endif\n");
+    g_autofree char *file_name = g_strconcat(proj->name, ".h", NULL);
+    output_list_add_text(build->out->files, file_name, header);
+}

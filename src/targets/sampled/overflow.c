@@ -1,0 +1,119 @@
+// Says why banks do not fit, and what would make them.
+#include "base/bytes.h"
+#include "base/text.h"
+#include "targets/sampled/steps.h"
+
+enum { MOST_NAMED = 5, LOWEST_SUGGESTED_HERTZ = 4000, HERTZ_STEP = 25 };
+
+static size_t stored_bytes(const sampled_build *build, unsigned source)
+{
+    return g_bytes_get_size(ELEMENT(build->sources, sampled_source, source)->data);
+}
+
+static size_t bytes_saved_at(const sampled_build *build, unsigned source, double hertz)
+{
+    const sample_job *job = ELEMENT(build->jobs, sample_job, source);
+    if (hertz >= job->result->rate)
+        return 0;
+    size_t now = round_up(job->result->bytes, KEYON_BANK_UNIT);
+    size_t then =
+        round_up(sample_size_at(&job->recipe, &job->result->shape, hertz).bytes, KEYON_BANK_UNIT);
+    return then < now ? (now - then) * job->result->channels : 0;
+}
+
+// The highest rate that saves `excess` bytes if none of the sources exceeds it, or 0.
+static int rate_that_fits(const sampled_build *build, const unsigned *sources, unsigned count,
+                          size_t excess)
+{
+    int fits = LOWEST_SUGGESTED_HERTZ / HERTZ_STEP - 1,
+        too_high = 2 * SAMPLE_OUTPUT_RATE / HERTZ_STEP;
+    while (too_high - fits > 1) {
+        int middle = (fits + too_high) / 2;
+        size_t saved = 0;
+        for (unsigned i = 0; i < count; i++)
+            saved += bytes_saved_at(build, sources[i], middle * HERTZ_STEP);
+        *(saved >= excess ? &fits : &too_high) = middle;
+    }
+    return fits * HERTZ_STEP < LOWEST_SUGGESTED_HERTZ ? 0 : fits * HERTZ_STEP;
+}
+
+static int compare_sizes(const void *first, const void *second, void *build)
+{
+    size_t a = stored_bytes(build, *(const unsigned *)first);
+    size_t b = stored_bytes(build, *(const unsigned *)second);
+    return (a < b) - (a > b);
+}
+
+static GArray *sources_by_size(const sampled_build *build, const bank_set *set)
+{
+    GArray *sources = g_array_new(false, false, sizeof(unsigned));
+    for (unsigned i = 0; i < build->sources->len; i++) {
+        const sampled_source *source = ELEMENT(build->sources, sampled_source, i);
+        if (source->data && source->same_as == i &&
+            bank_set_count_shared(
+                &ELEMENT(build->segments, sampled_segment, source->segment)->banks, set))
+            g_array_append_val(sources, i);
+    }
+    g_array_sort_with_data(sources, compare_sizes, (void *)build);
+    return sources;
+}
+
+static void list_largest(GString *text, const sampled_build *build, const GArray *sources,
+                         size_t excess)
+{
+    for (unsigned i = 0; i < MIN(sources->len, MOST_NAMED); i++) {
+        const unsigned *index = ELEMENT(sources, unsigned, i);
+        g_autofree char *bytes = text_with_thousands(stored_bytes(build, *index));
+        g_string_append(text, "\n    ");
+        text_append_padded(text, ELEMENT(build->sources, sampled_source, *index)->name, 20);
+        g_string_append_printf(text, " %9s bytes at %5.0f Hz", bytes,
+                               sampled_result(build, *index)->rate);
+        int hertz = rate_that_fits(build, index, 1, excess);
+        if (hertz)
+            g_string_append_printf(text, "; it would fit with 'rate: %d'", hertz);
+    }
+}
+
+static position position_of_set(const sampled_build *build, const bank_set *set,
+                                const GArray *sources)
+{
+    for (unsigned i = build->banks->len; i--;) {
+        const sampled_bank *bank = ELEMENT(build->banks, sampled_bank, i);
+        if (bank_set_has(set, i) && bank->at.line)
+            return bank->at;
+    }
+    if (!sources->len)
+        return build->proj->root->at;
+    return ELEMENT(build->sources, sampled_source, *ELEMENT(sources, unsigned, 0))->named_at->at;
+}
+
+void sampled_report_overflow(const sampled_build *build, uint32_t excess)
+{
+    const bank_set *set = sampled_fullest_set(build);
+    g_autoptr(GArray) sources = sources_by_size(build, set);
+    size_t needed = 0, room = build->samples_end - MIN(build->samples_start, build->samples_end);
+    for (unsigned i = 0; i < sources->len; i++)
+        needed += stored_bytes(build, *ELEMENT(sources, unsigned, i));
+    size_t too_many = needed > room + excess ? needed - room : excess;
+
+    g_autofree char *name = sampled_set_name(build, set);
+    g_autofree char *over_text = text_with_thousands(too_many);
+    g_autofree char *needed_text = text_with_thousands(needed);
+    g_autofree char *room_text = text_with_thousands(room);
+    g_autoptr(GString) text = g_string_new("");
+    g_string_printf(text,
+                    "%s is %s bytes too large for the %s's sound RAM: it needs %s, and %s "
+                    "are free",
+                    name, over_text, build->out->target->title, needed_text, room_text);
+    if (needed <= room)
+        g_string_append(text, ", but banks that share samples or are loaded in several sets leave "
+                              "gaps");
+    g_string_append(text, sources->len ? ". The largest sounds:" : "");
+    list_largest(text, build, sources, too_many);
+    int hertz = rate_that_fits(build, (unsigned *)sources->data, sources->len, too_many);
+    if (hertz && sources->len > 1)
+        g_string_append_printf(text, "\n  It would also fit with no sound above %d Hz.", hertz);
+    g_string_append_printf(text, "\n  %s'mode: stream' on long sounds, or more 'banks' may help.",
+                           build->fits_rates ? "Fewer fixed rates, " : "'fit: auto', ");
+    report_error(build->diag, position_of_set(build, set, sources), "%s", text->str);
+}

@@ -1,0 +1,75 @@
+// Sounds that lie whole in sound RAM.
+#include "targets/sampled/steps.h"
+
+#include <math.h>
+
+static bool claims(const node *keys)
+{
+    const node *mode = node_get(keys, "mode");
+    return !mode || node_is_text(mode, "resident");
+}
+
+static void read_sound(sampled_build *build, sampled_sound *sound)
+{
+    uint32_t chip[SAMPLED_MOST_CHIP_WORDS] = {0};
+    sample_recipe recipe =
+        sampled_read_recipe(build, sound, (sample_recipe){.codec = build->machine->codec}, chip);
+    sampled_add_recordings(build, sound, recipe, chip, true);
+}
+
+static void check_use(sampled_build *build, const sampled_sound *sound, const sample *encoded)
+{
+    const project_sound *declared = sound->declared;
+    double hertz = encoded->rate * exp2(sound->cents / 1200);
+    double most_hertz = (double)KEYON_MOST_RATE * SAMPLE_OUTPUT_RATE / (1 << KEYON_RATE_BITS);
+    if (hertz > most_hertz)
+        report_error(
+            build->diag, declared->at,
+            "'%s' would play at %.0f Hz, and %.0f is the most; lower its 'pitch' or 'rate'",
+            declared->name, hertz, most_hertz);
+    if (encoded->channels == 2 && build->project.pools[KEYON_POOL_EFFECTS].count < 2)
+        report_error(build->diag, declared->at,
+                     "'%s' is stereo, and 'voices' gives the driver only one", declared->name);
+    if (!encoded->loop_end && sound->record.passes)
+        report_error(build->diag, declared->at, "'%s' has a 'loop-count' but does not loop",
+                     declared->name);
+}
+
+static void finish_sound(sampled_build *build, sampled_sound *sound)
+{
+    const sample *first = sampled_result(build, ELEMENT(sound->uses, sampled_use, 0)->source);
+    uint32_t passes = sound->record.passes;
+    for (unsigned i = 0; i < sound->uses->len; i++) {
+        const sample *encoded = sampled_result(build, ELEMENT(sound->uses, sampled_use, i)->source);
+        check_use(build, sound, encoded);
+        double repeats = passes ? (passes - 1.0) * (encoded->loop_end - encoded->loop_start) : 0;
+        double seconds = (encoded->frames + repeats) / encoded->rate / exp2(sound->cents / 1200);
+        sound->seconds = MAX(sound->seconds, seconds);
+        sound->is_endless |= encoded->loop_end && !passes;
+    }
+    if (sound->is_endless && KEYON_BUS(sound->record.bus) == KEYON_BUS_AMBIENCE &&
+        !node_get(sound->keys, "priority"))
+        sound->record.priority = KEYON_PROTECTED;
+
+    g_string_append_printf(sound->summary, "%5.0f Hz %7.2f s", first->rate, sound->seconds);
+    g_string_append(sound->summary, first->channels == 2 ? "  stereo" : "");
+    g_string_append(sound->summary, first->loop_end ? "  loop" : "");
+    if (sound->uses->len > 1)
+        g_string_append_printf(sound->summary, "  %u variants", sound->uses->len);
+}
+
+static void finish(sampled_build *build)
+{
+    for (unsigned i = 0; i < build->sounds->len; i++) {
+        sampled_sound *sound = build->sounds->pdata[i];
+        if (sound->kind == &SAMPLED_RESIDENT)
+            finish_sound(build, sound);
+    }
+}
+
+const sampled_kind SAMPLED_RESIDENT = {
+    .kind = KEYON_KIND_SAMPLE,
+    .claims = claims,
+    .read = read_sound,
+    .finish = finish,
+};

@@ -1,0 +1,179 @@
+// Runs the steps of a sampled build.
+#include "base/bytes.h"
+#include "base/text.h"
+#include "project/quantity.h"
+#include "targets/sampled/steps.h"
+
+_Static_assert(G_BYTE_ORDER == G_LITTLE_ENDIAN, "banks are written from structs");
+
+enum { DEFAULT_HEADROOM_DB = 6, MOST_HEADROOM_DB = 24 };
+
+static GArray *new_array(size_t element_size, GDestroyNotify clear)
+{
+    GArray *array = g_array_new(false, true, (guint)element_size);
+    g_array_set_clear_func(array, clear);
+    return array;
+}
+
+static void clear_source(void *element)
+{
+    g_clear_pointer(&((sampled_source *)element)->data, g_bytes_unref);
+}
+
+static sampled_build *new_build(target_build *out, const sampled_machine *machine,
+                                diagnostics *diag)
+{
+    sampled_build *build = g_new(sampled_build, 1);
+    *build = (sampled_build){
+        .out = out,
+        .proj = out->proj,
+        .machine = machine,
+        .diag = diag,
+        .headroom_db = DEFAULT_HEADROOM_DB,
+        .chip_words = g_byte_array_new(),
+        .sounds = g_ptr_array_new_with_free_func(sampled_sound_free),
+        .buses = new_array(sizeof(sampled_bus), NULL),
+        .ducks = new_array(sizeof(keyon_duck), NULL),
+        .ambiences = new_array(sizeof(sampled_ambience), NULL),
+        .tags = new_array(sizeof(sampled_ambience), NULL),
+        .banks = new_array(sizeof(sampled_bank), NULL),
+        .sets = new_array(sizeof(bank_set), NULL),
+        .jobs = new_array(sizeof(sample_job), NULL),
+        .sources = new_array(sizeof(sampled_source), clear_source),
+        .source_by_recipe = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .file_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .clips = g_ptr_array_new_with_free_func((GDestroyNotify)clip_free),
+        .areas = new_array(sizeof(sampled_area), NULL),
+        .segments = new_array(sizeof(sampled_segment), NULL),
+        .samples_end = machine->ram_bytes,
+        .extra_preview_files = output_list_new(),
+    };
+    for (unsigned kind = 0; kind < KEYON_KIND_COUNT; kind++)
+        build->player_words[kind] = g_byte_array_new();
+    return build;
+}
+
+static void free_build(void *state)
+{
+    sampled_build *build = state;
+    for (const sampled_kind *const *kind = build->machine->kinds; *kind; kind++) {
+        if ((*kind)->free_state)
+            g_clear_pointer(&build->kind_state[(*kind)->kind], (*kind)->free_state);
+    }
+    sample_batch_clear(
+        &(sample_batch){.jobs = (sample_job *)build->jobs->data, .count = build->jobs->len});
+    GArray *arrays[] = {build->buses, build->ducks,   build->ambiences, build->tags,
+                        build->banks, build->sets,    build->jobs,      build->sources,
+                        build->areas, build->segments};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_array_unref(arrays[i]);
+    for (unsigned kind = 0; kind < KEYON_KIND_COUNT; kind++)
+        g_byte_array_unref(build->player_words[kind]);
+    g_byte_array_unref(build->chip_words);
+    g_hash_table_unref(build->source_by_recipe);
+    g_hash_table_unref(build->file_names);
+    g_ptr_array_unref(build->sounds);
+    g_ptr_array_unref(build->clips);
+    g_ptr_array_unref(build->extra_preview_files);
+    g_free(build);
+}
+
+const char *sampled_file_name(sampled_build *build, const char *name, const char *extension)
+{
+    enum { STEM_LENGTH = 8 };
+    g_autofree char *symbol = text_to_symbol(name);
+    char *file_name = g_strdup_printf("%.*s.%s", STEM_LENGTH, symbol, extension);
+    for (unsigned number = 2; g_hash_table_contains(build->file_names, file_name); number++) {
+        g_autofree char *suffix = g_strdup_printf("_%u", number);
+        g_free(file_name);
+        file_name = g_strdup_printf("%.*s%s.%s", STEM_LENGTH - (int)strlen(suffix), symbol, suffix,
+                                    extension);
+    }
+    g_hash_table_add(build->file_names, file_name);
+    return file_name;
+}
+
+uint32_t sampled_reserve(sampled_build *build, const char *kind, const char *name, uint32_t bytes,
+                         position at)
+{
+    bytes = (uint32_t)round_up(bytes, KEYON_BANK_UNIT);
+    uint32_t room = build->samples_end - build->machine->first_free;
+    if (bytes > room) {
+        report_error(build->diag, at, "%s needs %u bytes of sound RAM, and only %u are left", name,
+                     bytes, room);
+        return build->samples_end;
+    }
+    build->samples_end -= bytes;
+    g_array_append_val(build->areas, ((sampled_area){kind, name, build->samples_end, bytes}));
+    keyon_project *block = &build->project;
+    if (g_str_equal(kind, "reverb")) {
+        block->reverb_address = build->samples_end;
+        block->reverb_bytes += bytes;
+    } else {
+        block->work_address = build->samples_end;
+        block->work_bytes += bytes;
+    }
+    return build->samples_end;
+}
+
+static void read_project_keys(sampled_build *build)
+{
+    const node *root = build->proj->root;
+    read_decibels(node_get(root, "headroom"), 0, MOST_HEADROOM_DB, &build->headroom_db,
+                  build->diag);
+    read_effort(node_get(root, "effort"), &build->effort, build->diag);
+    int fit = 0;
+    read_choice(node_get(root, "fit"), WORDS("off", "auto"), &fit, build->diag);
+    build->fits_rates = fit;
+}
+
+static void read_settings(sampled_build *build)
+{
+    const node *settings = target_settings(build->out);
+    int first = 0, last = (int)build->machine->voice_count - 1, reserve = 0, is_pal = 0;
+    read_range(node_get(settings, "voices"), first, last, &first, &last, build->diag);
+    for (unsigned pool = 0; pool < KEYON_POOL_COUNT; pool++)
+        build->project.pools[pool] = (keyon_voice_range){first, last - first + 1};
+    read_bytes(node_get(settings, "reserve"), 0,
+               (int)(build->machine->ram_bytes - build->machine->first_free), &reserve,
+               build->diag);
+    build->reserve_bytes = (uint32_t)round_up(reserve, KEYON_BANK_UNIT);
+    read_choice(node_get(settings, "region"), WORDS("ntsc", "pal"), &is_pal, build->diag);
+    build->frame_rate = is_pal ? 50 : 60;
+    build->machine->read_settings(build, settings);
+}
+
+void sampled_build_project(target_build *out, const sampled_machine *machine, diagnostics *diag)
+{
+    sampled_build *build = new_build(out, machine, diag);
+    out->state = build;
+    out->free_state = free_build;
+
+    read_project_keys(build);
+    read_settings(build);
+    sampled_read_buses(build);
+    sampled_read_ambience(build);
+    sampled_read_sounds(build);
+    sampled_read_banks(build);
+    for (const sampled_kind *const *kind = machine->kinds; *kind; kind++) {
+        if ((*kind)->plan)
+            (*kind)->plan(build);
+    }
+    // This runs after errors too, since it is what finds a recording that cannot be read.
+    sampled_encode(build);
+    for (const sampled_kind *const *kind = machine->kinds; *kind; kind++) {
+        if ((*kind)->finish && !diagnostics_error_count(diag))
+            (*kind)->finish(build);
+    }
+    if (diagnostics_error_count(diag))
+        return;
+
+    uint32_t excess = sampled_place(build);
+    if (excess) {
+        sampled_report_overflow(build, excess);
+        return;
+    }
+    sampled_write_banks(build);
+    sampled_write_header(build);
+    sampled_write_report(build);
+}

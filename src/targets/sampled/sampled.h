@@ -1,0 +1,251 @@
+// The bank compiler for machines that play samples. A machine describes its chip, and each kind
+// of sound (resident, stream, disc, song) adds its part at the steps below.
+//
+//     read settings and sounds -> plan -> fit and encode -> finish -> place -> write
+#pragma once
+
+#include "audio/sample.h"
+#include "common/bank_format.h"
+#include "project/sample_keys.h"
+#include "targets/target.h"
+
+enum { SAMPLED_MOST_BANKS = 256, SAMPLED_MOST_CHIP_WORDS = 16 };
+
+// For a machine's project_schema, and for its check of its own block.
+#define SAMPLED_SOURCE_KEYS "file", "synth"
+#define SAMPLED_SOUND_KEYS                                                                         \
+    SAMPLE_KEYS, "mode", "bus", "priority", "limit", "steal", "volume", "pan", "pitch", "vary",    \
+        "reverb", "envelope", "loop-count"
+#define SAMPLED_PROJECT_KEYS "banks", "buses", "ambience", "headroom", "fit", "effort"
+#define SAMPLED_SETTING_KEYS "voices", "reserve", "region"
+
+typedef struct sampled_build sampled_build;
+
+// Some of the project's banks, a bit for each.
+typedef struct bank_set {
+    uint64_t bits[SAMPLED_MOST_BANKS / 64];
+} bank_set;
+
+// Something to encode. Sounds that ask for the same thing share one.
+typedef struct sampled_source {
+    const node *named_at;
+    const char *name; // for the budget
+    bank_set banks;   // that hold it in sound RAM
+    GBytes *data;     // as it lies there, if they do
+    unsigned segment;
+    uint32_t offset;  // in its segment
+    unsigned same_as; // the first source with the same data; its own index if there is none before
+} sampled_source;
+
+// What becomes one keyon_sample.
+typedef struct sampled_use {
+    unsigned source;
+    bool is_resident;
+    double gain;  // linear; the headroom and the encoder's own gain are added later
+    double cents; // on top of the source's rate
+    uint32_t chip[SAMPLED_MOST_CHIP_WORDS];
+} sampled_use;
+
+typedef struct sampled_sound {
+    const project_sound *declared;
+    const node *keys;
+    const struct sampled_kind *kind;
+    bank_set banks;
+    keyon_sound record; // less its samples and data, which differ from bank to bank
+    double gain;        // its volume and its bus's
+    double cents;
+    GArray *uses;     // sampled_use, which become its run of samples
+    GByteArray *data; // its player's words
+    void *state;      // its kind's own, freed with g_free()
+
+    // For the report. A kind sets the first three, and may set the others.
+    double seconds;
+    bool is_endless;
+    GString *summary;     // a few words for its line of the budget
+    size_t outside_bytes; // on the disc, for a sound that is not resident
+    json_t *details;      // merged into its JSON
+} sampled_sound;
+
+typedef struct sampled_kind {
+    keyon_kind kind;
+    // Whether a sound with these keys is of this kind. The first kind that says so has it.
+    bool (*claims)(const node *keys);
+    // Checks the sound's keys, and adds its sources and uses.
+    void (*read)(sampled_build *build, sampled_sound *sound);
+    // The rest are optional, and are called whether or not the project has such sounds.
+    // After all are read. It may still add sources and uses, and reserve work areas.
+    void (*plan)(sampled_build *build);
+    // After encoding: fills in each sound's data and report, and adds its own files.
+    void (*finish)(sampled_build *build);
+    void (*write_header)(const sampled_build *build, GString *header);
+    void (*write_budget)(const sampled_build *build, GString *budget);
+    GDestroyNotify free_state;
+} sampled_kind;
+
+// `envelope:`, with times in seconds. `fade` is from the sustain level to silence; 0 holds it.
+typedef struct sampled_envelope {
+    double attack, decay, sustain_db, fade, release;
+} sampled_envelope;
+
+typedef struct sampled_machine {
+    uint32_t target; // KEYON_TARGET_*
+    uint32_t ram_bytes, first_free;
+    const char *reserved_name;      // of what lies below first_free
+    bool keeps_tables_in_sound_ram; // at first_free
+    uint32_t voice_count, chip_words;
+    sample_codec codec;
+    const sampled_kind *const *kinds; // ends in NULL
+
+    // Checks its block's keys and reads its own: reverb, chip words, and any split of the pools.
+    void (*read_settings)(sampled_build *build, const node *settings);
+    // Reads the keys of a sound that depend on the chip, into its record, recipe and chip words.
+    void (*read_voice)(sampled_build *build, sampled_sound *sound, sample_recipe *recipe,
+                       uint32_t *chip);
+    // Optional: appends what goes into sound RAM for a channel, if that is more than its data.
+    void (*append_channel)(const sample *encoded, int channel, GByteArray *data);
+    // Optional: adjusts a finished record, whose chip words follow it.
+    void (*finish_sample)(const sampled_build *build, const sample *encoded, keyon_sample *record);
+} sampled_machine;
+
+typedef struct sampled_bank {
+    const char *name;
+    const char *file_name;
+    position at;
+    bool is_always_loaded;
+    uint32_t table_offset, table_words, file_bytes;
+} sampled_bank;
+
+typedef struct sampled_bus {
+    const char *name;
+    double gain;
+} sampled_bus;
+
+// An entry of the ambience list, or a tag.
+typedef struct sampled_ambience {
+    const char *name;
+    const project_sound *sound;
+} sampled_ambience;
+
+typedef struct sampled_area {
+    const char *kind, *name; // see target_report_region()
+    uint32_t address, bytes;
+} sampled_area;
+
+// Samples that the same banks hold, which lie together.
+typedef struct sampled_segment {
+    bank_set banks;
+    uint32_t offset, bytes; // from the start of the space for samples
+    uint32_t checksum;
+} sampled_segment;
+
+struct sampled_build {
+    target_build *out;
+    project *proj;
+    const sampled_machine *machine;
+    diagnostics *diag;
+
+    double headroom_db;
+    codec_effort effort;
+    bool fits_rates;
+    uint32_t frame_rate; // of the game, in previews
+    uint32_t reserve_bytes;
+    keyon_project project;                      // less its spans
+    GByteArray *chip_words;                     // for project.chip
+    GByteArray *player_words[KEYON_KIND_COUNT]; // for project.players
+    void *kind_state[KEYON_KIND_COUNT];
+
+    GPtrArray *sounds;        // sampled_sound: those that are for this machine
+    GArray *buses;            // sampled_bus
+    GArray *ducks;            // keyon_duck
+    GArray *ambiences, *tags; // sampled_ambience
+    GArray *banks;            // sampled_bank
+    GArray *sets;             // bank_set: each can be loaded at once; scenes start with the first
+
+    GArray *jobs;    // sample_job
+    GArray *sources; // sampled_source, one for each job
+    GHashTable *source_by_recipe, *file_names;
+    GPtrArray *clips; // that recipes point to
+
+    GArray *areas;                       // sampled_area: all sound RAM but the samples
+    GArray *segments;                    // sampled_segment
+    uint32_t samples_start, samples_end; // the space for them
+    uint32_t project_words, table_words; // the second is all the table memory that a game needs
+    GPtrArray *extra_preview_files;      // output_file, which follow the banks
+};
+
+// A machine's build function calls this. The result stays in out->state.
+void sampled_build_project(target_build *out, const sampled_machine *machine, diagnostics *diag);
+
+static inline const sampled_build *sampled_of(const target_build *out)
+{
+    return out->state;
+}
+
+static inline uint32_t sampled_sound_id(const project_sound *sound)
+{
+    return sound->index + 1;
+}
+
+// NULL if it is not for this machine.
+sampled_sound *sampled_find_sound(const sampled_build *build, const project_sound *declared);
+
+// ---- For kinds and machines ----
+
+extern const sampled_kind SAMPLED_RESIDENT;
+
+// The project's defaults for this sound, with its recording keys and the machine's read into them.
+sample_recipe sampled_read_recipe(sampled_build *build, sampled_sound *sound, sample_recipe recipe,
+                                  uint32_t *chip);
+sampled_envelope sampled_read_envelope(const node *value, diagnostics *diag);
+// On, off or a level in dB, as 0 to KEYON_UNITY.
+bool sampled_read_send(const node *value, int *level, diagnostics *diag);
+bool sampled_is_ambience(const sampled_build *build, const project_sound *sound);
+
+// Returns the source's index. A recipe's clip must outlast the build: see sampled_keep_clip().
+unsigned sampled_add_source(sampled_build *build, const sample_recipe *recipe, const node *named_at,
+                            const char *name);
+const clip *sampled_keep_clip(sampled_build *build, clip *audio);
+// Adds a source for each of the sound's files, or for its synth recipe, and a use of each.
+void sampled_add_recordings(sampled_build *build, sampled_sound *sound, sample_recipe recipe,
+                            const uint32_t *chip, bool is_resident);
+
+static inline const sample *sampled_result(const sampled_build *build, unsigned source)
+{
+    return g_array_index(build->jobs, sample_job, source).result;
+}
+
+// An upper-case 8.3 name after `name`, as discs need, that no other of the build's files has.
+const char *sampled_file_name(sampled_build *build, const char *name, const char *extension);
+
+// Takes sound RAM from the top down, and returns its address. The reverb's must be taken first.
+uint32_t sampled_reserve(sampled_build *build, const char *kind, const char *name, uint32_t bytes,
+                         position at);
+
+static inline bool bank_set_has(const bank_set *set, unsigned bank)
+{
+    return set->bits[bank / 64] >> bank % 64 & 1;
+}
+
+static inline void bank_set_add(bank_set *set, unsigned bank)
+{
+    set->bits[bank / 64] |= (uint64_t)1 << bank % 64;
+}
+
+static inline void bank_set_add_all(bank_set *set, const bank_set *more)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(set->bits); i++)
+        set->bits[i] |= more->bits[i];
+}
+
+static inline unsigned bank_set_count_shared(const bank_set *a, const bank_set *b)
+{
+    unsigned count = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(a->bits); i++)
+        count += (unsigned)__builtin_popcountll(a->bits[i] & b->bits[i]);
+    return count;
+}
+
+static inline unsigned bank_set_count(const bank_set *set)
+{
+    return bank_set_count_shared(set, set);
+}

@@ -1,0 +1,198 @@
+// What there is to encode, and encoding it.
+#include "audio/synth_render.h"
+#include "base/bytes.h"
+#include "base/progress.h"
+#include "targets/sampled/steps.h"
+
+enum { MOST_VARIANTS = 64, MOST_FIT_ATTEMPTS = 4 };
+
+const clip *sampled_keep_clip(sampled_build *build, clip *audio)
+{
+    g_ptr_array_add(build->clips, audio);
+    return audio;
+}
+
+// Everything that shapes the data, but for the headroom.
+static char *describe_recipe(const sample_recipe *recipe)
+{
+    const sample_loop *loop = &recipe->loop;
+    GString *text = g_string_new("");
+    g_string_printf(text, "%p %d %d %a %d %d %zu %a %d %a %d %d %zu", (const void *)recipe->clip,
+                    recipe->codec, recipe->stream, recipe->rate, recipe->channels, loop->kind,
+                    recipe->loop_unit, recipe->trim_db, recipe->normalize, recipe->level,
+                    recipe->effort, recipe->compensate, recipe->restart_frames);
+    const sample_time times[] = {loop->start, loop->end, loop->length, loop->crossfade};
+    for (size_t i = 0; i < G_N_ELEMENTS(times); i++)
+        g_string_append_printf(text, " %a %zu", times[i].seconds, times[i].frames);
+    g_string_append_printf(text, " %s", recipe->path ? recipe->path : "");
+    return g_string_free(text, false);
+}
+
+unsigned sampled_add_source(sampled_build *build, const sample_recipe *recipe, const node *named_at,
+                            const char *name)
+{
+    char *description = describe_recipe(recipe);
+    void *found;
+    if (g_hash_table_lookup_extended(build->source_by_recipe, description, NULL, &found)) {
+        // Sounds at different volumes share one encoding, made for the loudest of them.
+        sample_recipe *shared = &ELEMENT(build->jobs, sample_job, GPOINTER_TO_UINT(found))->recipe;
+        shared->headroom_db = MIN(shared->headroom_db, recipe->headroom_db);
+        g_free(description);
+        return GPOINTER_TO_UINT(found);
+    }
+    unsigned index = build->jobs->len;
+    g_hash_table_insert(build->source_by_recipe, description, GUINT_TO_POINTER(index));
+    g_array_append_val(build->jobs, ((sample_job){.recipe = *recipe}));
+    g_array_append_val(build->sources, ((sampled_source){.named_at = named_at, .name = name}));
+    return index;
+}
+
+static const clip *render_synth(sampled_build *build, const node *value,
+                                const sample_recipe *recipe)
+{
+    g_autofree synth *sound = synth_read(value, SYNTH_RENDER_FRAME_RATE, build->diag);
+    if (!sound)
+        return NULL;
+    double rate = recipe->rate ? recipe->rate : SAMPLE_OUTPUT_RATE;
+    sample_loop_kind loop = recipe->loop.kind;
+    synth_check_rate(sound, rate, build->diag);
+    return sampled_keep_clip(
+        build, synth_render(sound, rate, loop == SAMPLE_LOOP_ALWAYS || loop == SAMPLE_LOOP_WHOLE));
+}
+
+void sampled_add_recordings(sampled_build *build, sampled_sound *sound, sample_recipe recipe,
+                            const uint32_t *chip, bool is_resident)
+{
+    sampled_use use = {.is_resident = is_resident, .gain = sound->gain, .cents = sound->cents};
+    memcpy(use.chip, chip, sizeof use.chip);
+    const node *files = node_get(sound->keys, "file"),
+               *recipe_node = node_get(sound->keys, "synth");
+    unsigned count = recipe_node ? 1 : node_list_count(files);
+    if (count == 0 || count > MOST_VARIANTS) {
+        report_error(build->diag, files->at, "'file' takes a path, or a list of up to %d variants",
+                     MOST_VARIANTS);
+        return;
+    }
+    for (unsigned i = 0; i < count; i++) {
+        const node *value = recipe_node ? recipe_node : node_list_item(files, i);
+        if (recipe_node)
+            recipe.clip = render_synth(build, value, &recipe);
+        else
+            recipe.path = project_input_path(build->proj, value, build->diag);
+        if (!recipe.clip && !recipe.path)
+            continue;
+        use.source = sampled_add_source(build, &recipe, value, sound->declared->name);
+        g_array_append_val(sound->uses, use);
+    }
+}
+
+static void assign_banks(sampled_build *build)
+{
+    for (unsigned i = 0; i < build->sounds->len; i++) {
+        const sampled_sound *sound = build->sounds->pdata[i];
+        for (unsigned k = 0; k < sound->uses->len; k++) {
+            const sampled_use *use = ELEMENT(sound->uses, sampled_use, k);
+            if (use->is_resident)
+                bank_set_add_all(&ELEMENT(build->sources, sampled_source, use->source)->banks,
+                                 &sound->banks);
+        }
+    }
+}
+
+static GBytes *resident_data(const sampled_build *build, const sample *encoded)
+{
+    GByteArray *data = g_byte_array_new();
+    for (int channel = 0; channel < encoded->channels; channel++) {
+        if (build->machine->append_channel)
+            build->machine->append_channel(encoded, channel, data);
+        else
+            append_data(data, encoded->data[channel], encoded->bytes);
+        append_padding(data, KEYON_BANK_UNIT);
+    }
+    return g_byte_array_free_to_bytes(data);
+}
+
+// Finds the sources that came to the same bytes, as copies of one file do.
+static void collect_data(sampled_build *build)
+{
+    g_autoptr(GHashTable) first_with = g_hash_table_new(g_bytes_hash, g_bytes_equal);
+    for (unsigned i = 0; i < build->sources->len; i++) {
+        sampled_source *source = ELEMENT(build->sources, sampled_source, i);
+        g_clear_pointer(&source->data, g_bytes_unref);
+        source->same_as = i;
+        if (!bank_set_count(&source->banks))
+            continue;
+        source->data = resident_data(build, sampled_result(build, i));
+        void *earlier;
+        if (g_hash_table_lookup_extended(first_with, source->data, NULL, &earlier))
+            source->same_as = GPOINTER_TO_UINT(earlier);
+        else
+            g_hash_table_insert(first_with, source->data, GUINT_TO_POINTER(i));
+    }
+}
+
+static void show_progress(size_t done, size_t count, void *context)
+{
+    (void)context;
+    progress_show("Encoding", done, count);
+}
+
+static bool fit_rates(const sampled_build *build, const sample_batch *batch, size_t bytes)
+{
+    g_autofree sample_budget *budgets = g_new0(sample_budget, build->sets->len);
+    g_autofree size_t *indices = g_new(size_t, build->sets->len * batch->count);
+    for (unsigned set = 0; set < build->sets->len; set++) {
+        size_t *members = indices + set * batch->count, count = 0;
+        for (unsigned i = 0; i < batch->count; i++) {
+            if (bank_set_count_shared(&ELEMENT(build->sources, sampled_source, i)->banks,
+                                      ELEMENT(build->sets, bank_set, set)))
+                members[count++] = i;
+        }
+        budgets[set] = (sample_budget){members, count, bytes, KEYON_BANK_UNIT};
+    }
+    return sample_fit(batch, budgets, build->sets->len);
+}
+
+// The fit knows the samples' sizes but not what the machine adds to them, the tables that share
+// their RAM, or gaps between banks. Where those overflow, it tries again with that much less.
+static void fit_and_encode(sampled_build *build, const sample_batch *batch)
+{
+    g_autoptr(GArray) wanted = g_array_copy(build->jobs);
+    size_t taken = build->machine->first_free + build->reserve_bytes;
+    for (int attempt = 1;; attempt++) {
+        bool has_fitted =
+            taken < build->samples_end && fit_rates(build, batch, build->samples_end - taken);
+        if (!sample_prepare(batch))
+            return;
+        collect_data(build);
+        uint32_t excess = sampled_place(build);
+        if (!excess || !has_fitted || attempt == MOST_FIT_ATTEMPTS)
+            return;
+        taken += excess;
+        sample_batch_clear(batch);
+        memcpy(batch->jobs, wanted->data, batch->count * sizeof *batch->jobs);
+    }
+}
+
+void sampled_encode(sampled_build *build)
+{
+    g_autofree char *cache = g_build_filename(g_get_user_cache_dir(), "keyon", NULL);
+    sample_batch batch = {.jobs = (sample_job *)build->jobs->data,
+                          .count = build->jobs->len,
+                          .cache_directory = cache,
+                          .progress = show_progress};
+    assign_banks(build);
+    if (build->fits_rates && batch.count && !diagnostics_error_count(build->diag))
+        fit_and_encode(build, &batch);
+    else if (sample_prepare(&batch))
+        collect_data(build);
+
+    for (unsigned i = 0; i < batch.count; i++) {
+        const sample_job *job = &batch.jobs[i];
+        position at = ELEMENT(build->sources, sampled_source, i)->named_at->at;
+        if (job->error)
+            report_error(build->diag, at, "%s", job->error->message);
+        else if (job->result->warning)
+            report_warning(build->diag, at, "%s", job->result->warning);
+    }
+}
