@@ -1,11 +1,9 @@
 // A new machine is one entry here.
-#include "targets/target.h"
+#include "targets/ps1/ps1.h"
 #include "targets/vcs/target.h"
 
-const target *const TARGETS[] = {&VCS_TARGET,
-#include "targets/ps1/ps1.h"
-
-                                 const target *const TARGETS[] = {
-                                     &PS1_TARGET,
-                                     NULL,
-                                 };
+const target *const TARGETS[] = {
+    &PS1_TARGET,
+    &VCS_TARGET,
+    NULL,
+};
