@@ -18,7 +18,7 @@ static bool open_song(keyon_song *song, const keyon_instance *instance)
     const song_header *header = (const song_header *)words;
     if (data.count <= KEYON_WORDS_OF(song_header) || header->patch_count > SONG_MOST_PATCHES ||
         header->tone_count > data.count || header->slot_count > SONG_MOST_SLOTS ||
-        header->gain > KEYON_MOST_GAIN || words[data.count - 1] ||
+        words[data.count - 1] ||
         data.count <= KEYON_WORDS_OF(song_header) +
                           header->patch_count * KEYON_WORDS_OF(song_patch) +
                           header->tone_count * KEYON_WORDS_OF(song_tone))
@@ -60,7 +60,6 @@ static bool start_song(keyon_player *player, keyon_engine *engine, keyon_instanc
     for (uint32_t track = 0; track < SONG_MOST_TRACKS; track++)
         song->track_volumes[track] = KEYON_UNITY;
     instance->player_state = song;
-    instance->own_gain = song->header->gain;
     instance->record.sample_rate = POSITION_RATE;
     instance->record.player_words[KEYON_SONG_WORD_PASS] = 1;
     return true;

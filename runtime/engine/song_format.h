@@ -22,7 +22,6 @@ enum {
 };
 
 typedef struct song_header {
-    uint32_t gain; // of a note at SONG_FULL_LEVEL
     uint32_t patch_count, tone_count, slot_count;
     uint32_t loop_offset; // in the events
     uint32_t loop_time;
@@ -31,7 +30,7 @@ typedef struct song_header {
 } song_header;
 
 typedef struct song_patch {
-    uint32_t sample;   // its index in the bank
+    uint32_t sample;   // its index among the sound's
     uint32_t envelope; // the chip's two registers, the first in the low half
     uint32_t vibrato_step, vibrato_delay;
     uint32_t sustains; // a note that was held at a pause is struck again on resuming

@@ -111,7 +111,8 @@ KEYON_INLINE bool strike(keyon_song *song, keyon_slot *slot)
     const keyon_instance *instance = song->instance;
     const song_tone *tone = slot->tone;
     const song_patch *patch = keyon_song_patch(song, tone);
-    if (patch->sample >= instance->bank->samples.count || (!slot->voice && !find_voice(song, slot)))
+    const keyon_sound *sound = instance->sound;
+    if (patch->sample >= sound->sample_count || (!slot->voice && !find_voice(song, slot)))
         return true;
     keyon_voice *voice = slot->voice;
     if (voice->state == KEYON_VOICE_CLAIMED && voice->is_sounding)
@@ -120,7 +121,7 @@ KEYON_INLINE bool strike(keyon_song *song, keyon_slot *slot)
     voice->state = KEYON_VOICE_PLAYING;
     voice->is_sounding = true;
     voice->age = engine->claims++;
-    voice->sample = keyon_bank_sample(instance->bank, patch->sample);
+    voice->sample = keyon_bank_sample(instance->bank, sound->first_sample + patch->sample);
     voice->send = (uint32_t)properties[KEYON_SEND] * tone->reverb >> 8;
     voice->direct = properties[KEYON_DIRECT];
     voice->send_bus = properties[KEYON_SEND_BUS];

@@ -1,6 +1,7 @@
 #include "common/scene_player.h"
 
 #include "common/bank_format.h"
+#include "common/scene_songs.h"
 
 static const machine_file *bank_file(const scene_player *player, uint32_t bank)
 {
@@ -19,6 +20,7 @@ keyon_result scene_player_start(scene_player *player)
 {
     const preview_manifest *manifest = scene_manifest(&player->setup);
     keyon_result result = KEYON_OK;
+    keyon_enable_songs(player->audio, &player->songs);
     for (uint32_t i = 0; !result && i < manifest->first_bank_count; i++)
         result = load_bank(player, manifest->first_banks[i]);
     return result;
@@ -128,6 +130,8 @@ static keyon_result call(scene_player *player, const scene_event *event)
     case SCENE_LOAD_SETTINGS:
         return keyon_load_settings(audio, player->settings, sizeof player->settings);
     default:
+        if (event->op >= SCENE_SONG_OPS)
+            return scene_perform_song(player, event);
         return player->fallback ? player->fallback(player, event) : KEYON_ERROR_ARGUMENT;
     }
 }

@@ -5,9 +5,11 @@
 #include "preview/machine.h"
 #include "preview/manifest.h"
 
+#include <keyon/song.h>
+
 typedef struct scene_player scene_player;
 
-// Performs the operations that this file does not know: those of streams, the disc and songs.
+// Performs the operations that this file does not know: those of streams and the disc.
 typedef keyon_result scene_fallback(scene_player *player, const scene_event *event);
 
 struct scene_player {
@@ -20,6 +22,7 @@ struct scene_player {
     uint32_t failed_calls;
     keyon_handle slots[SCENE_SLOT_COUNT];
     uint8_t settings[KEYON_SETTINGS_BYTES];
+    keyon_songs songs;
 };
 
 static inline const preview_manifest *scene_manifest(const machine_setup *setup)

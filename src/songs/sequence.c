@@ -72,7 +72,8 @@ static slot_state quantise(const writer *out, const score_note *note, const note
     double louder = fmax(state->left, state->right);
     double pan = louder > 0 ? (state->right - state->left) / louder : 0;
     return (slot_state){
-        .pitch = (int)lround(pitch_of(state->cents - stored(out, note)->typical_cents)),
+        .pitch = (int)lround(
+            pitch_of(state->cents + out->setup->cents - stored(out, note)->typical_cents)),
         .level = (unsigned)lround(sqrt(gain_of(out, note, state) / out->loudest) * SONG_FULL_LEVEL),
         .pan = (unsigned)lround(SONG_CENTRE + pan * (SONG_CENTRE - 1)),
         .vibrato = (unsigned)lround(fmin(pitch_of(fabs(state->vibrato_cents)), UINT8_MAX)),

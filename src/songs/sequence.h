@@ -5,7 +5,7 @@
 
 // How a waveform went into the bank.
 typedef struct stored_waveform {
-    uint32_t sample;
+    uint32_t sample;      // among the song's own
     double typical_cents; // the pitch that the sample has when it is played as it is
     double gain;
 } stored_waveform;
@@ -14,6 +14,7 @@ typedef struct sequence_setup {
     const score *song;
     const slot_plan *plan;
     GHashTable *stored; // from waveform to stored_waveform
+    double cents;       // by which to transpose it
     envelope_converter *convert_envelope;
     GHashTable *envelopes; // remembers conversions between songs; from sequence_table_new()
 } sequence_setup;

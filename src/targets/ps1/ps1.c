@@ -2,6 +2,7 @@
 
 #include "preview/ps1_machine.h"
 #include "ps1/format.h"
+#include "songs/song_kind.h"
 #include "targets/ps1/adsr.h"
 #include "targets/ps1/reverb.h"
 #include "targets/sampled/verbs.h"
@@ -20,6 +21,7 @@ static void read_voice(sampled_build *build, sampled_sound *sound, sample_recipe
 }
 
 static const sampled_kind *const KINDS[] = {
+    &SAMPLED_SONG,
     &SAMPLED_RESIDENT,
     NULL,
 };
@@ -63,6 +65,7 @@ static const char *register_name(uint32_t address)
 
 static const scene_verb *const VERB_TABLES[] = {
     SAMPLED_VERBS,
+    SONG_VERBS,
     NULL,
 };
 

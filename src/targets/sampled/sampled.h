@@ -15,8 +15,8 @@ enum { SAMPLED_MOST_BANKS = 256, SAMPLED_MOST_CHIP_WORDS = 16 };
 #define SAMPLED_SOURCE_KEYS "file", "synth"
 #define SAMPLED_SOUND_KEYS                                                                         \
     SAMPLE_KEYS, "mode", "bus", "priority", "limit", "steal", "volume", "pan", "pitch", "vary",    \
-        "reverb", "envelope", "loop-count"
-#define SAMPLED_PROJECT_KEYS "banks", "buses", "ambience", "headroom", "fit", "effort"
+        "reverb", "envelope", "loop-count", "soundfont", "voices"
+#define SAMPLED_PROJECT_KEYS "banks", "buses", "ambience", "headroom", "fit", "effort", "soundfont"
 #define SAMPLED_SETTING_KEYS "voices", "reserve", "region"
 
 typedef struct sampled_build sampled_build;

@@ -17,7 +17,7 @@ static const node *option(const scene_reader *reader, const char *key)
     return node_get(reader->event, key);
 }
 
-static int32_t read_volume(const node *value, diagnostics *diag)
+int32_t sampled_read_volume(const node *value, diagnostics *diag)
 {
     double db = 0;
     read_decibels(value, -120, 0, &db, diag);
@@ -32,7 +32,7 @@ static int32_t read_property(scene_reader *reader, keyon_property property)
     int whole = 0;
     switch (property) {
     case KEYON_VOLUME:
-        return read_volume(value, reader->diag);
+        return sampled_read_volume(value, reader->diag);
     case KEYON_PITCH:
         read_cents(value, -4800, 4800, &number, reader->diag);
         return (int32_t)lround(number);
@@ -212,7 +212,7 @@ static void add_bus_setting(scene_reader *reader, uint32_t op, const node *name,
 static void read_bus_volume(scene_reader *reader, const node *name)
 {
     const node *volume = node_require(reader->event, "volume", reader->diag);
-    add_bus_setting(reader, SCENE_BUS_VOLUME, name, read_volume(volume, reader->diag));
+    add_bus_setting(reader, SCENE_BUS_VOLUME, name, sampled_read_volume(volume, reader->diag));
 }
 
 static void read_mute(scene_reader *reader, const node *name)
