@@ -97,8 +97,7 @@ static void key_on(keyon_aica *aica, keyon_aica_channel *channel, uint32_t envel
 {
     keyon_voice *voice = channel->voice;
     uint32_t index = channel->index;
-    uint32_t control =
-        keyon_aica_image(voice->sample)->control_and_lfo & (FORMAT_BITS | AICA_NOISE);
+    uint32_t control = keyon_aica_image(voice->sample)->control_and_lfo & FORMAT_BITS;
     keyon_aica_span span = place_channel(aica, channel, &control);
     keyon_aica_set(aica, index, AICA_ADDRESS_LOW, span.address & 0xFFFF);
     keyon_aica_set(aica, index, AICA_LOOP_START, span.loop_start);

@@ -1,9 +1,11 @@
 // A new machine is one entry here.
+#include "targets/dreamcast/dreamcast.h"
 #include "targets/ps1/ps1.h"
 #include "targets/vcs/target.h"
 
 const target *const TARGETS[] = {
     &PS1_TARGET,
+    &DREAMCAST_TARGET,
     &VCS_TARGET,
     NULL,
 };

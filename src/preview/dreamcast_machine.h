@@ -1,0 +1,5 @@
+#pragma once
+
+#include "preview/machine.h"
+
+extern const machine_type DREAMCAST_MACHINE;

@@ -1,0 +1,169 @@
+#include "targets/dreamcast/dreamcast.h"
+
+#include "base/bytes.h"
+#include "dreamcast/format.h"
+#include "preview/dreamcast_machine.h"
+#include "project/quantity.h"
+#include "targets/dreamcast/effects.h"
+#include "targets/sampled/verbs.h"
+
+static bool has_sound_of_kind(const sampled_build *build, keyon_kind wanted)
+{
+    for (unsigned i = 0; i < build->proj->sound_count; i++) {
+        const node *keys = target_sound_keys(build->out, &build->proj->sounds[i]);
+        const sampled_kind *const *kind = build->machine->kinds;
+        while (keys && *kind && !(*kind)->claims(keys))
+            kind++;
+        if (keys && *kind && (*kind)->kind == wanted)
+            return true;
+    }
+    return false;
+}
+
+// Songs have the lower voices, and by default three quarters of them.
+static void split_voices(sampled_build *build, const node *value)
+{
+    keyon_voice_range *songs = &build->project.pools[KEYON_POOL_SONGS];
+    keyon_voice_range *effects = &build->project.pools[KEYON_POOL_EFFECTS];
+    if (node_is_text(value, "shared") || (!value && !has_sound_of_kind(build, KEYON_KIND_SONG)))
+        return;
+    int count = (int)songs->count * 3 / 4;
+    read_integer(value, 1, (int)songs->count - 1, &count, build->diag);
+    if (count == 0)
+        return;
+    songs->count = (uint32_t)count;
+    effects->first += (uint32_t)count;
+    effects->count -= (uint32_t)count;
+}
+
+// A ring holds at least a thousand frames, which is five ticks at normal speed.
+static uint32_t ring_bytes_for(const sampled_build *build, const node *settings)
+{
+    bool may_play_pcm = node_get(settings, "streams") != NULL;
+    for (unsigned i = 0; i < build->jobs->len; i++)
+        may_play_pcm |= g_array_index(build->jobs, sample_job, i).recipe.codec != SAMPLE_AICA;
+    may_play_pcm |= has_sound_of_kind(build, KEYON_KIND_STREAM);
+    return KEYON_AICA_SMALLEST_RING * (may_play_pcm ? 2 : 1);
+}
+
+static void read_settings(sampled_build *build, const node *settings)
+{
+    node_check_keys(settings, WORDS(SAMPLED_SETTING_KEYS, "song-voices", "reverb", "echo", "osb"),
+                    build->diag);
+    split_voices(build, node_get(settings, "song-voices"));
+    append_zeros(build->chip_words, sizeof(keyon_aica_project));
+
+    dreamcast_effects effects = dreamcast_effects_read(settings, build->diag);
+    uint32_t bytes = dreamcast_effects_ring_bytes(&effects);
+    if (bytes == 0)
+        return;
+    uint32_t address = sampled_reserve(build, "reverb", "DSP delays", bytes, settings->at);
+    build->project.reverb_silence = AICA_DSP_SILENCE << 16 | AICA_DSP_SILENCE;
+    g_autoptr(GArray) writes = dreamcast_effects_writes(&effects, address);
+    append_data(build->chip_words, writes->data, 4 * (size_t)writes->len);
+}
+
+static bool claims_nothing(const node *keys)
+{
+    (void)keys;
+    return false;
+}
+
+static void reserve_rings(sampled_build *build)
+{
+    uint32_t bytes = ring_bytes_for(build, target_settings(build->out));
+    uint32_t count = build->project.pools[KEYON_POOL_EFFECTS].count;
+    uint32_t address =
+        sampled_reserve(build, "driver", "voice rings", count * bytes, build->proj->root->at);
+    memcpy(build->chip_words->data, &(keyon_aica_project){address, bytes},
+           sizeof(keyon_aica_project));
+}
+
+static void add_files(sampled_build *build)
+{
+    const node *osb = node_get(target_settings(build->out), "osb");
+    bool wants_osb = false;
+    if (read_bool(osb, &wants_osb, build->diag) && wants_osb)
+        dreamcast_export_osb(build, osb);
+    dreamcast_add_arm_program(build);
+}
+
+// The machine's own part in the steps of a build.
+static const sampled_kind OWN_STEPS = {
+    .claims = claims_nothing,
+    .plan = reserve_rings,
+    .finish = add_files,
+};
+
+static const sampled_kind *const KINDS[] = {
+    &SAMPLED_RESIDENT,
+    &OWN_STEPS,
+    NULL,
+};
+
+static const sampled_machine AICA = {
+    .target = KEYON_TARGET_DREAMCAST,
+    .ram_bytes = AICA_RAM_BYTES,
+    .first_free = KEYON_AICA_TABLES,
+    .reserved_name = "ARM program",
+    .keeps_tables_in_sound_ram = true,
+    .voice_count = AICA_CHANNELS,
+    .chip_words = KEYON_WORDS_OF(keyon_aica_sample),
+    .codec = SAMPLE_AICA,
+    .kinds = KINDS,
+    .read_settings = read_settings,
+    .read_voice = dreamcast_read_voice,
+    .append_channel = dreamcast_append_channel,
+    .finish_sample = dreamcast_finish_sample,
+};
+
+static void build(target_build *out, diagnostics *diag)
+{
+    sampled_build_project(out, &AICA, diag);
+}
+
+static const char *register_name(uint32_t address)
+{
+    static const char *const OF_CHANNEL[AICA_CHANNEL_REGISTERS] = {
+        "control",  "address",  "loop-start", "loop-end", "envelope-rates", "envelope-release",
+        "pitch",    "lfo",      "send",       "direct",   "level",          "cutoff-0",
+        "cutoff-1", "cutoff-2", "cutoff-3",   "cutoff-4", "filter-attack",  "filter-release"};
+    static const struct {
+        uint32_t first;
+        const char *name;
+    } SHARED[] = {{AICA_DSP_PROGRAM, "dsp-step"},
+                  {AICA_DSP_OFFSETS, "dsp-offset"},
+                  {AICA_DSP_COEFFICIENTS, "dsp-coefficient"},
+                  {AICA_DSP_RING + 4, NULL},
+                  {AICA_DSP_RING, "dsp-ring"},
+                  {AICA_MASTER, "master"},
+                  {AICA_RETURNS, "dsp-return"}};
+    uint32_t offset = address & 0xFFFF, index = offset % AICA_CHANNEL_STRIDE / 4;
+    for (size_t i = 0; i < G_N_ELEMENTS(SHARED); i++) {
+        if (offset >= SHARED[i].first)
+            return SHARED[i].name;
+    }
+    return index < AICA_CHANNEL_REGISTERS ? OF_CHANNEL[index] : NULL;
+}
+
+static const scene_verb *const VERB_TABLES[] = {
+    SAMPLED_VERBS,
+    NULL,
+};
+
+const target DREAMCAST_TARGET = {
+    .schema =
+        {
+            .name = "dreamcast",
+            .source_keys = WORDS(SAMPLED_SOURCE_KEYS),
+            .sound_keys = WORDS(SAMPLED_SOUND_KEYS, DREAMCAST_SOUND_KEYS),
+            .project_keys = WORDS(SAMPLED_PROJECT_KEYS),
+        },
+    .title = "Dreamcast",
+    .build = build,
+    .verb_tables = VERB_TABLES,
+    .machine = &DREAMCAST_MACHINE,
+    .register_name = register_name,
+    .soundtest_extensions = WORDS(".elf", ".bin"),
+    .soundtest = dreamcast_soundtest,
+};

@@ -1,0 +1,115 @@
+// A sound's Dreamcast keys, and how its samples lie in a bank.
+#include "base/bytes.h"
+#include "codecs/aica_adpcm.h"
+#include "dreamcast/format.h"
+#include "targets/dreamcast/dreamcast.h"
+#include "targets/dreamcast/effects.h"
+#include "targets/dreamcast/voice.h"
+
+_Static_assert((int)AICA_ADPCM_RUN_UP_FRAMES == (int)KEYON_AICA_RUN_UP_FRAMES, "run-ups differ");
+
+enum { FINEST_RESTART_FRAMES = 512 };
+
+#define SHORTEST_RELEASE 0.011 // any faster, and stopping a loud bass note would click
+#define MOST_RESUME_ERROR 0.047
+
+static const sample_codec CODECS[] = {
+    [AICA_PCM16] = SAMPLE_PCM16, [AICA_PCM8] = SAMPLE_PCM8, [AICA_ADPCM] = SAMPLE_AICA};
+
+static uint32_t format_bits(const sample *encoded)
+{
+    uint32_t format = AICA_PCM16;
+    while (format < AICA_ADPCM && CODECS[format] != encoded->codec)
+        format++;
+    return format << AICA_FORMAT_SHIFT;
+}
+
+static void read_sends(sampled_build *build, sampled_sound *sound)
+{
+    const node *echo = node_get(sound->keys, "echo");
+    int echo_level = 0, direct = KEYON_UNITY;
+    sampled_read_send(echo, &echo_level, build->diag);
+    sampled_read_send(node_get(sound->keys, "direct"), &direct, build->diag);
+    sound->record.direct = direct;
+    if (echo_level == 0)
+        return;
+    if (sound->record.send && sound->record.send_bus != DREAMCAST_ECHO_BUS)
+        report_error(build->diag, echo->at,
+                     "a channel has one send, so '%s' cannot have both 'reverb' and 'echo'; "
+                     "set one of them to false",
+                     sound->declared->name);
+    if (!node_get(target_settings(build->out), "echo"))
+        report_warning(build->diag, echo->at,
+                       "'%s' will be dry, since there is no echo; add "
+                       "'dreamcast: {echo: {delay: 250ms}}'",
+                       sound->declared->name);
+    sound->record.send = echo_level;
+    sound->record.send_bus = DREAMCAST_ECHO_BUS;
+}
+
+static uint32_t pair(const uint16_t *reg)
+{
+    return reg[0] | (uint32_t)reg[1] << 16;
+}
+
+void dreamcast_read_voice(sampled_build *build, sampled_sound *sound, sample_recipe *recipe,
+                          uint32_t *chip)
+{
+    int format = AICA_ADPCM;
+    read_choice(node_get(sound->keys, "format"), WORDS("pcm16", "pcm8", "adpcm"), &format,
+                build->diag);
+    recipe->codec = CODECS[format];
+    if (format == AICA_ADPCM && sound->record.kind == KEYON_KIND_SAMPLE)
+        recipe->restart_frames = FINEST_RESTART_FRAMES;
+    read_sends(build, sound);
+
+    sampled_envelope shape = sampled_read_envelope(node_get(sound->keys, "envelope"), build->diag);
+    dreamcast_voice voice = dreamcast_plain_voice();
+    dreamcast_voice_set_envelope(
+        &voice, &(dreamcast_envelope){shape.attack, shape.decay, shape.sustain_db, shape.fade,
+                                      MAX(shape.release, SHORTEST_RELEASE)});
+    dreamcast_voice_read_filter(&voice, node_get(sound->keys, "filter"), build->diag);
+    dreamcast_voice_read_lfo(&voice, node_get(sound->keys, "lfo"), build->diag);
+
+    keyon_aica_sample *image = (keyon_aica_sample *)chip;
+    image->control_and_lfo = (uint32_t)voice.reg[AICA_LFO] << 16;
+    image->envelope = pair(&voice.reg[AICA_ENVELOPE_RATES]);
+    for (size_t i = 0; i < G_N_ELEMENTS(image->filter); i++)
+        image->filter[i] = pair(&voice.reg[AICA_LEVEL + 2 * i]);
+}
+
+void dreamcast_unpack_registers(const uint32_t *chip, const sample *encoded, uint16_t *reg)
+{
+    const keyon_aica_sample *image = (const keyon_aica_sample *)chip;
+    reg[AICA_CONTROL] = (uint16_t)format_bits(encoded);
+    reg[AICA_LFO] = (uint16_t)(image->control_and_lfo >> 16);
+    memcpy(&reg[AICA_ENVELOPE_RATES], &image->envelope, sizeof image->envelope);
+    memcpy(&reg[AICA_LEVEL], image->filter, sizeof image->filter);
+}
+
+// How many of the encoder's restart points lie between two that are kept. The driver goes to the
+// nearest, so they can be twice the allowed error apart.
+static size_t restart_stride(const sample *encoded)
+{
+    return MAX(1, (size_t)(2 * MOST_RESUME_ERROR * encoded->rate / FINEST_RESTART_FRAMES));
+}
+
+void dreamcast_append_channel(const sample *encoded, int channel, GByteArray *data)
+{
+    append_data(data, encoded->data[channel], encoded->bytes);
+    append_padding(data, 4);
+    size_t stride = restart_stride(encoded);
+    for (size_t point = stride; point < encoded->restarts; point += stride)
+        append_data(data, encoded->run_ups[channel] + point * AICA_ADPCM_RUN_UP_BYTES,
+                    AICA_ADPCM_RUN_UP_BYTES);
+}
+
+void dreamcast_finish_sample(const sampled_build *build, const sample *encoded,
+                             keyon_sample *record)
+{
+    (void)build;
+    keyon_aica_sample *image = (keyon_aica_sample *)(record + 1);
+    image->control_and_lfo |= format_bits(encoded);
+    if (encoded->restarts)
+        image->restart_frames = (uint32_t)restart_stride(encoded) * FINEST_RESTART_FRAMES;
+}

@@ -1,0 +1,69 @@
+"""Small Dreamcast projects and scenes, and ways to find one signal in another."""
+import json
+
+import numpy as np
+
+from support import audio
+
+TICK = audio.RATE * 0.004
+CONTROL, PITCH, SEND, DIRECT, LEVEL = 0x00, 0x18, 0x20, 0x24, 0x28
+KEY_ON, KEY_COMMIT = 0x4000, 0x8000
+
+
+def music(seconds, seed=1):
+    """A wandering chord that never repeats, so that any part of it can be placed."""
+    time = np.arange(round(seconds * audio.RATE)) / audio.RATE
+    random = np.random.default_rng(seed)
+    voices = [np.sin(2 * np.pi * (hertz * time + 30 * np.sin(random.uniform(1, 3) * time)))
+              for hertz in random.uniform(200, 2500, 4)]
+    return 0.15 * sum(voices) * np.minimum(1, time * 500)
+
+
+def write_project(keyon, sounds, settings=None, **top):
+    """Each sound's `signal` becomes its file. With no headroom, samples come out as they went in."""
+    entries = {}
+    for name, keys in sounds.items():
+        entries[name] = {"file": f"{name}.wav"} | {k: v for k, v in keys.items() if k != "signal"}
+        if "signal" in keys:
+            audio.write_wav(keyon / f"{name}.wav", keys["signal"])
+    project = {"keyon": 1, "name": "test", "targets": ["dreamcast"], "headroom": "0dB",
+               "effort": "fast", "dreamcast": settings or {}, "sounds": entries} | top
+    keyon.write("keyon.yaml", json.dumps(project, indent=1))
+
+
+def write_scene(keyon, seconds, *events):
+    """Each event is its time and the rest of its YAML."""
+    lines = "".join(f"  - {{at: {at}s, {text}}}\n" for at, text in events)
+    keyon.write("scene.yaml", f"length: {seconds}s\nevents:\n{lines}")
+    return "--scene", "scene.yaml"
+
+
+def whole(signal):
+    return np.round(np.asarray(signal) * 32767).astype(np.int64)
+
+
+def find(part, signal):
+    """Where in `signal` a piece of it fits best."""
+    size = 1 << int(len(signal) + len(part)).bit_length()
+    fit = np.fft.irfft(np.fft.rfft(signal, size) * np.conj(np.fft.rfft(part, size)))
+    energy = np.concatenate([[0], np.cumsum(np.square(signal, dtype=float))])
+    return int(np.argmax(2 * fit[:len(signal) - len(part) + 1]
+                         - (energy[len(part):] - energy[:-len(part)])))
+
+
+def signal_to_noise(heard, expected):
+    """In dB, after matching their levels."""
+    heard, expected = heard.astype(float), expected.astype(float)
+    scaled = expected * np.sum(heard * expected) / np.sum(expected * expected)
+    return audio.decibels(audio.rms(scaled) / max(audio.rms(heard - scaled), 1e-6))
+
+
+def writes_to(trace, register):
+    """A trace's writes to one register of any channel, as (sample, channel, value)."""
+    return [(sample, address % 0x10000 // 0x80, value) for sample, _, address, value in trace
+            if address % 0x10000 < 0x2000 and address % 0x80 == register]
+
+
+def key_ons(trace):
+    return [(sample, channel) for sample, channel, value in writes_to(trace, CONTROL)
+            if value & KEY_ON and not value & KEY_COMMIT]
