@@ -25,24 +25,30 @@ static double worth(const score *song, const score_note *note, uint32_t tick)
            (later < note->end ? score_note_level(song, note, later) : 0);
 }
 
-// The victim is silenced a little ahead, so that it has faded before its voice starts again.
-static void give_way(const score *song, placed_note *victim, uint32_t tick)
+// When a voice must be silenced so that it has faded by `tick`.
+static uint32_t fade_start(const score *song, uint32_t tick)
 {
     static const double FADE_SECONDS = 0.021; // a tick at 50 Hz
-    uint32_t start = victim->note->start;
-    uint32_t ahead = score_tick_at(song, score_seconds(song, tick) - FADE_SECONDS);
-    victim->end = ahead > start ? ahead : tick;
-    victim->is_cut = true;
+    uint32_t start = score_tick_at(song, score_seconds(song, tick) - FADE_SECONDS);
+    return start - (start == tick && start > 0);
 }
 
-// The lowest free slot, since music that repeats then makes events that repeat. False if every
-// note that is sounding matters more than this one.
-static bool find_slot(planner *state, const score_note *note, unsigned *slot)
+// The lowest, since music that repeats then makes events that repeat. A note that was cut off is
+// given until `faded` to die away.
+static bool find_free_slot(const planner *state, uint32_t tick, uint32_t faded, unsigned *slot)
 {
     for (*slot = 0; *slot < state->plan.slot_count; ++*slot)
-        if (occupant(state, *slot)->end <= note->start)
+        if (occupant(state, *slot)->end <= (occupant(state, *slot)->is_cut ? faded : tick))
             return true;
-    if (*slot < state->most_voices)
+    return *slot < state->most_voices;
+}
+
+// False if every note that is sounding matters more than this one.
+static bool find_slot(planner *state, const score_note *note, unsigned *slot)
+{
+    uint32_t faded = fade_start(state->song, note->start);
+    if (find_free_slot(state, note->start, faded, slot) ||
+        find_free_slot(state, note->start, note->start, slot))
         return true;
     state->plan.shortened++;
     double least = worth(state->song, note, note->start);
@@ -55,7 +61,9 @@ static bool find_slot(planner *state, const score_note *note, unsigned *slot)
     }
     if (*slot == state->most_voices)
         return false;
-    give_way(state->song, occupant(state, *slot), note->start);
+    placed_note *victim = occupant(state, *slot);
+    victim->end = faded > victim->note->start ? faded : note->start;
+    victim->is_cut = true;
     return true;
 }
 

@@ -8,6 +8,9 @@
 
 #include <math.h>
 
+// The same for all songs, which keeps their balance. A loud one then peaks as a recording would.
+static const double NOTE_GAIN = 0.6;
+
 // A waveform as every song that plays it has it.
 typedef struct instrument {
     const clip *audio;
@@ -120,9 +123,9 @@ static GHashTable *add_instruments(song_compiler *compiler, const compiled_song 
 // No voice can play above full scale, and all of them together should not.
 static double level_to_fit(const sampled_build *build, const compiled_song *song, double loudest)
 {
-    static const double PEAK_OVER_RMS = 2.0;
-    double output = song->sound->gain * pow(10, -build->headroom_db / 20);
-    return fmin(1, fmin(1 / loudest, 1 / (song->plan.peak_level * PEAK_OVER_RMS * output)));
+    static const double PEAK_OVER_RMS = 2.8;
+    double output = NOTE_GAIN * song->sound->gain * pow(10, -build->headroom_db / 20);
+    return fmin(1, fmin(1 / (NOTE_GAIN * loudest), 1 / (song->plan.peak_level * PEAK_OVER_RMS * output)));
 }
 
 static void compile_song(song_compiler *compiler, compiled_song *song)
@@ -159,7 +162,7 @@ static void compile_song(song_compiler *compiler, compiled_song *song)
     double level = level_to_fit(build, song, loudest);
     song->lowered_db = -20 * log10(level);
     for (unsigned i = 0; i < sound->uses->len; i++)
-        g_array_index(sound->uses, sampled_use, i).gain = sound->gain * loudest * level;
+        g_array_index(sound->uses, sampled_use, i).gain = NOTE_GAIN * sound->gain * loudest * level;
 }
 
 void songs_compile(sampled_build *build)
