@@ -64,6 +64,8 @@ target_link_libraries(keyon PRIVATE keyon_host)
 
 include(cmake/cross.cmake)
 include(cmake/embed.cmake)
+keyon_embed(init_project_file src/init/keyon.yaml.in)
+keyon_embed(init_scene_file src/init/scene.yaml)
 include(cmake/dreamcast.cmake)
 include(cmake/ps1.cmake)
 include(cmake/vcs.cmake)

@@ -2,6 +2,7 @@
 #include "cli/command.h"
 
 static const command *const COMMANDS[] = {
+    &INIT_COMMAND,      //
     &BUILD_COMMAND,     //
     &RENDER_COMMAND,    //
     &PLAY_COMMAND,      //

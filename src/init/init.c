@@ -1,0 +1,41 @@
+#include "init/init.h"
+
+#include "base/embedded.h"
+#include "base/text.h"
+
+DECLARE_EMBEDDED(init_project_file);
+DECLARE_EMBEDDED(init_scene_file);
+
+static GString *project_text(const char *directory, const target *only)
+{
+    g_autofree char *full_path = g_canonicalize_filename(directory, NULL);
+    g_autofree char *base = g_path_get_basename(full_path);
+    g_autofree char *symbol = text_to_symbol(base);
+    g_autofree char *name = g_ascii_strdown(*symbol ? symbol : "sounds", -1);
+    g_autoptr(GString) targets = g_string_new("");
+    for (unsigned i = 0; TARGETS[i]; i++) {
+        if (!only || only == TARGETS[i])
+            g_string_append_printf(targets, "%s%s", targets->len ? ", " : "",
+                                   TARGETS[i]->schema.name);
+    }
+    GString *text = g_string_new(EMBEDDED_TEXT(init_project_file));
+    g_string_replace(text, "@TARGETS@", targets->str, 0);
+    g_string_replace(text, "@NAME@", name, 0);
+    return text;
+}
+
+bool init_project(const char *directory, const target *only, diagnostics *diag)
+{
+    g_autofree char *project_file = g_build_filename(directory, "keyon.yaml", NULL);
+    g_autofree char *scene_file = g_build_filename(directory, "scene.yaml", NULL);
+    g_autoptr(GPtrArray) files = output_list_new();
+    output_list_add_text(files, project_file, project_text(directory, only));
+    output_list_add_text(files, scene_file, g_string_new(EMBEDDED_TEXT(init_scene_file)));
+    for (unsigned i = 0; i < files->len; i++) {
+        const output_file *file = files->pdata[i];
+        if (g_file_test(file->name, G_FILE_TEST_EXISTS))
+            return report_error(diag, NOWHERE, "'%s' is already there; choose another directory",
+                                file->name);
+    }
+    return write_outputs(files, NULL, diag);
+}
