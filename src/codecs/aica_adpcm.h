@@ -33,6 +33,10 @@ void aica_adpcm_encode(const int16_t *pcm, size_t frames, codec_effort effort,
 bool aica_adpcm_close(const int16_t *pcm, size_t frames, aica_adpcm_state state,
                       aica_adpcm_state goal, uint8_t *data);
 
+// Fades the last frames out as fast as the step can shrink, so that a sound can be closed to the
+// state of key-on. Frames that are already quiet stay as they are.
+void aica_adpcm_fade_end(int16_t *pcm, size_t frames);
+
 // For each multiple of the even `interval` below `frames`, writes AICA_ADPCM_RUN_UP_BYTES that take
 // a decoder from key-on to exactly the state that `data` has there. Playback can start in the
 // middle of a sound by playing them first, muted.

@@ -1,7 +1,8 @@
 // Steering the AICA's decoder to an exact state while it follows the source.
 //
-// One beam of states runs forwards from the start and another backwards from the goal. Any state
-// that both hold at the same frame joins them. The beams widen until the join is good enough.
+// A backward pass finds, for every frame and every exact step size, the error still to come on the
+// way to the goal's step. A beam of states, ranked with that, can only end on the right step. It
+// is made wider until one of them also has the right level.
 #include "codecs/memory.h"
 #include "codecs/search.h"
 
@@ -10,22 +11,22 @@
 
 enum {
     MOST_FRAMES = 64,
-    FIRST_WIDTH = 256,
-    MOST_WIDTH = 16384,
-    CHILDREN = 16,          // that a state may add to the next layer, on average
-    SLOTS_PER_CHILD = 2,    // in the hash table
-    MOST_PREDECESSORS = 16, // tried where a limit on the step lets many lead to one
-    COST_CLASS_SHIFT = 16,
-    COST_CLASSES = 1 << (31 - COST_CLASS_SHIFT),
+    WIDE_FRAMES = 20, // at the end, where the beam must hold many levels
+    NARROW_WIDTH = 64,
+    FIRST_WIDTH = 512,
+    MOST_WIDTH = 32768,
+    STEP_MARGIN = 3, // steps up to this many times the largest in use are considered
+    CODES = 16,
+    KEY_CLASS_SHIFT = 16, // floats that agree above this bit count as equally good
 };
 
-#define GOOD_ENOUGH 2.0f // times the error of the codes being replaced
+#define GOOD_ENOUGH 1.5f // times the error of the codes being replaced
 
 typedef struct node {
-    float cost;
+    float cost, key; // so far, and with what is still to come
     int16_t level, step;
-    uint16_t neighbour; // in the layer from which this one was grown
-    uint8_t code;       // between the two
+    uint16_t parent;
+    uint8_t code;
 } node;
 
 typedef struct layer {
@@ -34,214 +35,197 @@ typedef struct layer {
 } layer;
 
 typedef struct bridge {
-    const int16_t *pcm;
-    size_t frames, width;
-    layer forward[MOST_FRAMES + 1], backward[MOST_FRAMES + 1]; // before each frame
-    layer pool;                                                // candidates for the next layer
-    uint32_t *slots;                                           // index into the pool, plus one
+    int target[MOST_FRAMES];
+    size_t frames;
+    aica_adpcm_state start, goal;
+    int steps;     // one more than the largest considered
+    float *to_come; // by frame and by the step before it
+    layer layers[MOST_FRAMES + 1];
+    layer pool;      // candidates for the next layer
+    uint32_t *slots; // a hash table of indices into the pool, plus one
 } bridge;
 
-static size_t slot_count(const bridge *self)
+static float squared(float value)
 {
-    return self->width * CHILDREN * SLOTS_PER_CHILD;
+    return value * value;
 }
 
-static void empty_pool(bridge *self)
+static void look_back(bridge *self)
 {
+    float *next = self->to_come + self->frames * self->steps;
+    for (int step = 0; step < self->steps; step++)
+        next[step] = step == self->goal.step ? 0 : INFINITY;
+    for (size_t frame = self->frames; --frame; next -= self->steps) {
+        float distance = (float)abs(self->target[frame] - self->target[frame - 1]);
+        for (int step = AICA_ADPCM_LEAST_STEP; step < self->steps; step++) {
+            float spacing = (float)step / 4, least = INFINITY;
+            for (int size = AICA_LAST_SMALL_SIZE; size <= AICA_SIZE_MASK; size++) {
+                int after = aica_next_step(step, size);
+                if (after >= self->steps || aica_move(step, size) > AICA_MOST_MOVE)
+                    break;
+                float error = distance - spacing * ((float)size + 0.5f);
+                error = size == AICA_LAST_SMALL_SIZE && error < 0 ? 0 : error;
+                float cost = squared(error) + squared(spacing) * AICA_ROUNDING_ERROR + next[after];
+                least = cost < least ? cost : least;
+            }
+            next[step - self->steps] = least;
+        }
+    }
+}
+
+static void offer(bridge *self, int slot_bits, node candidate)
+{
+    uint32_t hash = ((uint32_t)candidate.level << 16 | (uint32_t)candidate.step) * 0x9E3779B1u;
+    for (uint32_t at = hash >> (32 - slot_bits);; at = (at + 1) % (1u << slot_bits)) {
+        if (!self->slots[at]) {
+            self->pool.nodes[self->pool.count++] = candidate;
+            self->slots[at] = (uint32_t)self->pool.count;
+            return;
+        }
+        node *held = &self->pool.nodes[self->slots[at] - 1];
+        if (held->level == candidate.level && held->step == candidate.step) {
+            *held = candidate.cost < held->cost ? candidate : *held;
+            return;
+        }
+    }
+}
+
+static void expand(bridge *self, size_t frame)
+{
+    const layer *from = &self->layers[frame];
+    const float *to_come = self->to_come + (frame + 1) * self->steps;
+    int slot_bits = 1;
+    while ((size_t)1 << slot_bits < 2 * from->count * CODES)
+        slot_bits++;
+    memset(self->slots, 0, sizeof *self->slots << slot_bits);
     self->pool.count = 0;
-    memset(self->slots, 0, slot_count(self) * sizeof *self->slots);
-}
-
-static uint32_t *find_slot(const bridge *self, const node *wanted)
-{
-    size_t at = ((uint32_t)wanted->level << 15 ^ (uint32_t)wanted->step) * 0x9E3779B1u >> 8;
-    for (;; at++) {
-        uint32_t *slot = &self->slots[at & (slot_count(self) - 1)];
-        if (!*slot || (self->pool.nodes[*slot - 1].level == wanted->level &&
-                       self->pool.nodes[*slot - 1].step == wanted->step))
-            return slot;
+    for (size_t i = 0; i < from->count; i++) {
+        node parent = from->nodes[i];
+        for (int code = 0; code < CODES; code++) {
+            aica_adpcm_state to =
+                aica_next_state((aica_adpcm_state){parent.level, parent.step}, code);
+            if (to.step >= self->steps || isinf(to_come[to.step]) ||
+                aica_move(parent.step, code & AICA_SIZE_MASK) > AICA_MOST_MOVE ||
+                (frame + 1 == self->frames && to.level != self->goal.level))
+                continue;
+            float cost = parent.cost + squared((float)(to.level - self->target[frame]));
+            offer(self, slot_bits,
+                  (node){cost, cost + to_come[to.step], (int16_t)to.level, (int16_t)to.step,
+                         (uint16_t)i, (uint8_t)code});
+        }
     }
 }
 
-static void offer(bridge *self, node candidate)
-{
-    uint32_t *slot = find_slot(self, &candidate);
-    if (*slot && candidate.cost < self->pool.nodes[*slot - 1].cost) {
-        self->pool.nodes[*slot - 1] = candidate;
-    } else if (!*slot && self->pool.count < self->width * CHILDREN) {
-        self->pool.nodes[self->pool.count++] = candidate;
-        *slot = (uint32_t)self->pool.count;
-    }
-}
-
-static uint32_t cost_class(const node *of)
+static uint32_t key_class(const node *of)
 {
     uint32_t bits;
-    memcpy(&bits, &of->cost, sizeof bits);
-    return bits >> COST_CLASS_SHIFT;
+    memcpy(&bits, &of->key, sizeof bits);
+    return bits >> KEY_CLASS_SHIFT;
 }
 
-// Moves the pool's cheapest nodes to a layer.
-static void keep_best(bridge *self, layer *to)
+// Moves the pool's best nodes to a layer, by a histogram of their keys.
+static void keep_best(const layer *pool, size_t width, layer *to)
 {
-    uint32_t low = 0, high = COST_CLASSES;
-    size_t below = 0;
-    while (high - low > 1) {
-        uint32_t middle = (low + high) / 2;
-        size_t count = 0;
-        for (size_t i = 0; i < self->pool.count; i++)
-            count += cost_class(&self->pool.nodes[i]) < middle;
-        below = count <= self->width ? count : below;
-        *(count <= self->width ? &low : &high) = middle;
+    enum { CLASSES = 2048 };
+    uint32_t lowest = UINT32_MAX, counts[CLASSES] = {0}, last = 0;
+    for (size_t i = 0; i < pool->count; i++)
+        lowest = key_class(&pool->nodes[i]) < lowest ? key_class(&pool->nodes[i]) : lowest;
+    for (size_t i = 0; i < pool->count; i++) {
+        if (key_class(&pool->nodes[i]) - lowest < CLASSES)
+            counts[key_class(&pool->nodes[i]) - lowest]++;
     }
-    size_t spare = self->width - below;
+    for (; last + 1 < CLASSES && counts[last] < width; last++)
+        width -= counts[last];
     to->count = 0;
-    for (size_t i = 0; i < self->pool.count; i++) {
-        uint32_t class = cost_class(&self->pool.nodes[i]);
-        if (class > low || (class == low && !spare))
+    for (size_t i = 0; i < pool->count; i++) {
+        uint32_t class = key_class(&pool->nodes[i]) - lowest;
+        if (class > last || (class == last && !width))
             continue;
-        spare -= class == low;
-        to->nodes[to->count++] = self->pool.nodes[i];
-    }
-    empty_pool(self);
-}
-
-static float squared(int value)
-{
-    return (float)value * (float)value;
-}
-
-static void offer_successors(bridge *self, size_t frame, uint16_t index)
-{
-    node from = self->forward[frame].nodes[index];
-    for (int code = 0; code < 16; code++) {
-        if (aica_move(from.step, code & AICA_SIZE_MASK) > AICA_MOST_MOVE)
-            continue;
-        aica_adpcm_state to = aica_next_state((aica_adpcm_state){from.level, from.step}, code);
-        float cost = from.cost + squared(to.level - self->pcm[frame]);
-        offer(self, (node){cost, (int16_t)to.level, (int16_t)to.step, index, (uint8_t)code});
+        width -= class == last;
+        to->nodes[to->count++] = pool->nodes[i];
     }
 }
 
-// A backward node's cost includes the error of its own level, which is the frame before's.
-static void offer_predecessors(bridge *self, size_t frame, uint16_t index)
+// Writes the codes of a way to the goal if it costs less than `least`, and returns the new least.
+static float search(bridge *self, size_t width, float least, uint8_t *codes)
 {
-    node to = self->backward[frame + 1].nodes[index];
-    int target = self->pcm[frame - 1];
-    for (int size = 0; size <= AICA_SIZE_MASK; size++) {
-        int first = (to.step * 256 + aica_growth[size] - 1) / aica_growth[size];
-        if (first < AICA_ADPCM_LEAST_STEP || to.step == AICA_ADPCM_LEAST_STEP)
-            first = AICA_ADPCM_LEAST_STEP;
-        for (int step = first; step < first + MOST_PREDECESSORS; step++) {
-            int move = aica_move(step, size);
-            if (step > AICA_ADPCM_MOST_STEP || aica_next_step(step, size) != to.step ||
-                move > AICA_MOST_MOVE)
-                break;
-            // Only the smallest move is worth trying away from the source.
-            for (int away = 0; away <= (size == 0); away++) {
-                int negative = (target > to.level) != away ? AICA_NEGATIVE : 0;
-                int level = negative ? to.level + move : to.level - move;
-                if (level == pcm_clamp(level))
-                    offer(self, (node){to.cost + squared(level - target), (int16_t)level,
-                                       (int16_t)step, index, (uint8_t)(size | negative)});
-            }
-        }
-    }
-}
-
-static void grow_backward(bridge *self)
-{
-    empty_pool(self);
-    for (size_t frame = self->frames - 1; frame > 0; frame--) {
-        for (size_t i = 0; i < self->backward[frame + 1].count; i++)
-            offer_predecessors(self, frame, (uint16_t)i);
-        keep_best(self, &self->backward[frame]);
-    }
-}
-
-static void trace(const bridge *self, size_t joint, node before, node after, uint8_t *codes)
-{
-    for (size_t frame = joint; frame--; before = self->forward[frame].nodes[before.neighbour])
-        codes[frame] = before.code;
-    for (size_t frame = joint; frame < self->frames; frame++) {
-        codes[frame] = after.code;
-        after = self->backward[frame + 1].nodes[after.neighbour];
-    }
-}
-
-// Grows the forward beam. Writes the codes of any join that costs less than `least`, and returns
-// the new least.
-static float join_beams(bridge *self, float least, uint8_t *codes)
-{
+    size_t room = MOST_FRAMES * NARROW_WIDTH + (WIDE_FRAMES + CODES) * width;
+    node *nodes = codec_allocate(room * sizeof *nodes), *unused = nodes + CODES * width;
+    self->slots = codec_allocate(2 * width * CODES * sizeof *self->slots);
+    self->pool.nodes = nodes;
+    node first = {.level = (int16_t)self->start.level, .step = (int16_t)self->start.step};
+    self->layers[0] = (layer){&first, 1};
     for (size_t frame = 0; frame < self->frames; frame++) {
-        for (size_t i = 0; i < self->forward[frame].count; i++)
-            offer_successors(self, frame, (uint16_t)i);
-        for (size_t i = 0; i < self->backward[frame + 1].count; i++) {
-            node after = self->backward[frame + 1].nodes[i];
-            uint32_t slot = *find_slot(self, &after);
-            if (!slot)
-                continue;
-            node before = self->pool.nodes[slot - 1];
-            float cost = before.cost + after.cost - squared(after.level - self->pcm[frame]);
-            if (cost < least) {
-                least = cost;
-                trace(self, frame + 1, before, after, codes);
-            }
-        }
-        if (frame + 1 < self->frames)
-            keep_best(self, &self->forward[frame + 1]);
+        expand(self, frame);
+        self->layers[frame + 1].nodes = unused;
+        keep_best(&self->pool, self->frames - frame <= WIDE_FRAMES ? width : NARROW_WIDTH,
+                  &self->layers[frame + 1]);
+        unused += self->layers[frame + 1].count;
     }
-    return least;
-}
-
-static float search(bridge *self, aica_adpcm_state state, aica_adpcm_state goal, float least,
-                    uint8_t *codes)
-{
-    node *nodes = codec_allocate(self->width * (2 * (self->frames + 1) + CHILDREN) * sizeof *nodes);
-    self->slots = codec_allocate(slot_count(self) * sizeof *self->slots);
-    for (size_t i = 0; i <= self->frames; i++) {
-        self->forward[i] = (layer){nodes + 2 * i * self->width, 0};
-        self->backward[i] = (layer){nodes + (2 * i + 1) * self->width, 0};
+    const layer *last = &self->layers[self->frames];
+    if (last->count && last->nodes[0].cost < least) {
+        node at = last->nodes[0];
+        least = at.cost;
+        for (size_t frame = self->frames; frame--; at = self->layers[frame].nodes[at.parent])
+            codes[frame] = at.code;
     }
-    self->pool.nodes = nodes + 2 * (self->frames + 1) * self->width;
-    layer *first = &self->forward[0], *last = &self->backward[self->frames];
-    first->nodes[first->count++] =
-        (node){.level = (int16_t)state.level, .step = (int16_t)state.step};
-    last->nodes[last->count++] = (node){.cost = squared(goal.level - self->pcm[self->frames - 1]),
-                                        .level = (int16_t)goal.level,
-                                        .step = (int16_t)goal.step};
-    grow_backward(self);
-    least = join_beams(self, least, codes);
     free(self->slots);
     free(nodes);
     return least;
+}
+
+// The goal's level is seldom quite the source's, so the target eases over to it.
+static void set_target(bridge *self, const int16_t *pcm)
+{
+    float gap = (float)(self->goal.level - pcm[self->frames - 1]);
+    for (size_t i = 0; i < self->frames; i++)
+        self->target[i] = pcm[i] + (int)(gap * (float)(i + 1) / (float)self->frames);
 }
 
 bool aica_adpcm_close(const int16_t *pcm, size_t frames, aica_adpcm_state state,
                       aica_adpcm_state goal, uint8_t *data)
 {
     size_t kept = frames > MOST_FRAMES ? frames - MOST_FRAMES : 0;
-    bridge self = {.pcm = pcm + kept, .frames = frames - kept};
     aica_adpcm_decode(data, kept, &state, NULL);
+    bridge self = {.frames = frames - kept, .start = state, .goal = goal};
+    set_target(&self, pcm + kept);
 
-    int16_t decoded[MOST_FRAMES];
-    aica_adpcm_state end = state;
-    aica_adpcm_decode(data + kept / 2, self.frames, &end, decoded);
-    if (end.level == goal.level && end.step == goal.step)
-        return true;
     float before = 0, least = INFINITY;
-    for (size_t i = 0; i < self.frames; i++)
-        before += squared(decoded[i] - self.pcm[i]);
+    int largest = goal.step > state.step ? goal.step : state.step;
+    for (size_t i = kept; i < frames; i++) {
+        state = aica_next_state(state, data[i / 2] >> i % 2 * 4 & 15);
+        before += squared((float)(state.level - pcm[i]));
+        largest = state.step > largest ? state.step : largest;
+    }
+    if (state.level == goal.level && state.step == goal.step)
+        return true;
+    largest *= STEP_MARGIN;
+    self.steps = 1 + (largest < AICA_ADPCM_MOST_STEP ? largest : AICA_ADPCM_MOST_STEP);
+    self.to_come = codec_allocate((self.frames + 1) * self.steps * sizeof *self.to_come);
+    look_back(&self);
 
     uint8_t codes[MOST_FRAMES];
-    for (self.width = FIRST_WIDTH; self.width <= MOST_WIDTH; self.width *= 4) {
+    for (size_t width = FIRST_WIDTH; width <= MOST_WIDTH; width *= 4) {
         float previous = least;
-        least = search(&self, state, goal, least, codes);
-        if (least <= before * GOOD_ENOUGH || least > previous / GOOD_ENOUGH)
+        least = search(&self, width, least, codes);
+        if (least <= before * GOOD_ENOUGH || !isinf(previous))
             break;
     }
-    if (isinf(least))
-        return false;
-    aica_pack(codes, self.frames, data + kept / 2);
-    return true;
+    free(self.to_come);
+    if (!isinf(least))
+        aica_pack(codes, self.frames, data + kept / 2);
+    return !isinf(least);
+}
+
+void aica_adpcm_fade_end(int16_t *pcm, size_t frames)
+{
+    float ceiling = AICA_ADPCM_LEAST_STEP / 4.0f, gain = 1, gains[MOST_FRAMES];
+    size_t count = frames < MOST_FRAMES ? frames : MOST_FRAMES;
+    pcm += frames - count;
+    for (size_t i = count; i--; ceiling *= 256.0f / (float)aica_growth[0])
+        gains[i] = ceiling / ((float)abs(pcm[i]) + 1);
+    for (size_t i = 0; i < count; i++) {
+        gain = gains[i] < gain ? gains[i] : gain;
+        pcm[i] = (int16_t)((float)pcm[i] * gain);
+    }
 }

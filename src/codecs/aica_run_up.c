@@ -10,7 +10,6 @@
 enum {
     CLIMB_FRAMES = 4, // to a step of 4,192, from which the descent can cover the whole range
     DESCENT_FRAMES = 33,
-    LAST_SMALL_SIZE = 3,
 };
 
 // The last move on a shortest way from the least step to another.
@@ -31,7 +30,7 @@ static void plan(planner *self)
     memset(self->ways, 0, sizeof self->ways);
     self->queue[0] = self->ways[AICA_ADPCM_LEAST_STEP].from = AICA_ADPCM_LEAST_STEP;
     for (size_t next = 0, count = 1; next < count; next++) {
-        for (int size = LAST_SMALL_SIZE; size <= AICA_SIZE_MASK; size++) {
+        for (int size = AICA_LAST_SMALL_SIZE; size <= AICA_SIZE_MASK; size++) {
             int step = aica_next_step(self->queue[next], size);
             if (self->ways[step].from)
                 continue;
@@ -46,7 +45,7 @@ static void plan(planner *self)
         self->descent_steps[i] = step;
     self->reach[DESCENT_FRAMES] = 0;
     for (int i = DESCENT_FRAMES; i--;)
-        self->reach[i] = self->reach[i + 1] + aica_move(self->descent_steps[i], LAST_SMALL_SIZE);
+        self->reach[i] = self->reach[i + 1] + aica_move(self->descent_steps[i], AICA_LAST_SMALL_SIZE);
 }
 
 // A depth-first search for small codes that end on `goal`, trying the nearest first.
@@ -58,11 +57,11 @@ static bool descend(const planner *self, int frame, int level, int goal, uint8_t
         return true;
     aica_adpcm_state state = {level, self->descent_steps[frame]};
     int towards = goal < level ? AICA_NEGATIVE : 0, nearest = abs(goal - level) * 4 / state.step;
-    nearest = nearest > LAST_SMALL_SIZE ? LAST_SMALL_SIZE : nearest;
-    for (int attempt = 0; attempt < 2 * (LAST_SMALL_SIZE + 1); attempt++) {
-        int size = nearest ^ (attempt & LAST_SMALL_SIZE);
+    nearest = nearest > AICA_LAST_SMALL_SIZE ? AICA_LAST_SMALL_SIZE : nearest;
+    for (int attempt = 0; attempt < 2 * (AICA_LAST_SMALL_SIZE + 1); attempt++) {
+        int size = nearest ^ (attempt & AICA_LAST_SMALL_SIZE);
         codes[frame] =
-            (uint8_t)(size | (attempt > LAST_SMALL_SIZE ? towards ^ AICA_NEGATIVE : towards));
+            (uint8_t)(size | (attempt > AICA_LAST_SMALL_SIZE ? towards ^ AICA_NEGATIVE : towards));
         if (descend(self, frame + 1, aica_next_state(state, codes[frame]).level, goal, codes))
             return true;
     }

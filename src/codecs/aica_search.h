@@ -17,18 +17,14 @@ enum {
     // A float's exponent and first two fraction bits number the knots, from a step of 112.
     KNOT_SHIFT = 21,
     FIRST_KNOT = (127 + 6) * 4 + 3,
-    LAST_SMALL_SIZE = 3, // sizes up to this one all shrink the step alike
     FROM_HIGH_HALF = 16, // in a trail, beside the code
     REBASE_FRAMES = 8,   // costs are brought back near zero this often, to keep their precision
 };
 
-// The mean square of the rounding error, in squared distances between codes.
-#define ROUNDING_ERROR (1.0f / 12)
-
 LANES_INLINE floats outlook_after(const aica_outlook *outlook, floats step, int size)
 {
     step *= (float)aica_growth[size] / 256;
-    step = size <= LAST_SMALL_SIZE ? most_floats(step, all_floats(AICA_ADPCM_LEAST_STEP))
+    step = size <= AICA_LAST_SMALL_SIZE ? most_floats(step, all_floats(AICA_ADPCM_LEAST_STEP))
                                    : least_floats(step, all_floats(AICA_ADPCM_MOST_STEP));
     ints knot = ((ints)step >> KNOT_SHIFT) - FIRST_KNOT;
     return look_up(outlook->offset, knot) + look_up(outlook->slope, knot) * step;
@@ -38,12 +34,12 @@ LANES_INLINE floats outlook_after(const aica_outlook *outlook, floats step, int 
 // `distance` with `step`.
 LANES_INLINE floats expected_error(const aica_outlook *next, float distance, floats step)
 {
-    floats spacing = step * 0.25f, floor = spacing * spacing * ROUNDING_ERROR;
+    floats spacing = step * 0.25f, floor = spacing * spacing * AICA_ROUNDING_ERROR;
     floats best = all_floats(UNREACHED_COST);
-    UNROLLED for (int size = LAST_SMALL_SIZE; size <= AICA_SIZE_MASK; size++)
+    UNROLLED for (int size = AICA_LAST_SMALL_SIZE; size <= AICA_SIZE_MASK; size++)
     {
         floats error = distance - spacing * ((float)size + 0.5f);
-        if (size == LAST_SMALL_SIZE)
+        if (size == AICA_LAST_SMALL_SIZE)
             error = most_floats(error, all_floats(0));
         best =
             least_floats(best, most_floats(error * error, floor) + outlook_after(next, step, size));
@@ -110,12 +106,12 @@ LANES_INLINE aica_children aica_branch(int target, const aica_outlook *outlook,
     aica_children children;
     floats shrinking = from->cost[v];
     if (outlook)
-        shrinking += outlook_after(outlook, step, LAST_SMALL_SIZE);
+        shrinking += outlook_after(outlook, step, AICA_LAST_SMALL_SIZE);
     UNROLLED for (int passes = 0; passes < 2; passes++)
     {
         ints size = passing - 1 + passes;
         if (outlook)
-            size = least(size, all(LAST_SMALL_SIZE));
+            size = least(size, all(AICA_LAST_SMALL_SIZE));
         floats error = distance - spacing * (to_floats(size) + 0.5f);
         ints code = (size ^ (size >> 31 & AICA_SIZE_MASK) ^ negative) & 15;
         children.cost[passes] = with_tag(shrinking + error * error, code);
@@ -124,9 +120,9 @@ LANES_INLINE aica_children aica_branch(int target, const aica_outlook *outlook,
         return children;
 
     floats unreached = all_floats(UNREACHED_COST * 2), first_passing = to_floats(passing);
-    children.cost[1] = choose_floats(is_less(first_passing, all_floats(LAST_SMALL_SIZE + 1)),
+    children.cost[1] = choose_floats(is_less(first_passing, all_floats(AICA_LAST_SMALL_SIZE + 1)),
                                      children.cost[1], unreached);
-    UNROLLED for (int size = LAST_SMALL_SIZE + 1; size <= AICA_SIZE_MASK; size++)
+    UNROLLED for (int size = AICA_LAST_SMALL_SIZE + 1; size <= AICA_SIZE_MASK; size++)
     {
         floats error = distance - spacing * ((float)size + 0.5f);
         floats cost = from->cost[v] + error * error + outlook_after(outlook, step, size);

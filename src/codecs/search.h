@@ -36,7 +36,15 @@ typedef struct spu_path {
     uint8_t origin; // the state before the block
 } spu_path;
 
-enum { AICA_NEGATIVE = 8, AICA_SIZE_MASK = 7, AICA_MOST_MOVE = 32767 };
+enum {
+    AICA_NEGATIVE = 8,
+    AICA_SIZE_MASK = 7,
+    AICA_LAST_SMALL_SIZE = 3, // sizes up to this one all shrink the step alike
+    AICA_MOST_MOVE = 32767,
+};
+
+// The mean square of the rounding error, in squared distances between codes.
+#define AICA_ROUNDING_ERROR (1.0f / 12)
 
 // What a code of each size multiplies the step by, in 256ths.
 static const int aica_growth[] = {230, 230, 230, 230, 307, 409, 512, 614};
