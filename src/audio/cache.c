@@ -8,7 +8,7 @@
 #include <zlib.h>
 
 // Raise this with any change to what a recipe makes, or to how an entry is laid out.
-enum { CACHE_VERSION = 1 };
+enum { CACHE_VERSION = 2 };
 
 enum { CHECKSUM_BYTES = 4, MOST_REMEMBERED = 1 << 14, NANOSECONDS = 1000000000 };
 
@@ -152,31 +152,14 @@ static void add_text(GChecksum *sum, const char *text)
 static void add_recipe(GChecksum *sum, const sample_recipe *recipe)
 {
     const sample_loop *loop = &recipe->loop;
-    const double fields[] = {CACHE_VERSION,
-                             sizeof(sample),
-                             recipe->codec,
-                             recipe->stream,
-                             recipe->rate,
-                             recipe->channels,
-                             recipe->loop_unit,
-                             recipe->trim_db,
-                             recipe->normalize,
-                             recipe->level,
-                             recipe->effort,
-                             recipe->compensate,
-                             recipe->headroom_db,
-                             recipe->keeps_rate,
-                             recipe->most_rate,
-                             recipe->restart_frames,
-                             loop->start.seconds,
-                             loop->start.frames,
-                             loop->end.seconds,
-                             loop->end.frames,
-                             loop->length.seconds,
-                             loop->length.frames,
-                             loop->crossfade.seconds,
-                             loop->crossfade.frames,
-                             loop->kind};
+    const double fields[] = {
+        CACHE_VERSION,        sizeof(sample),      recipe->codec,           recipe->stream,
+        recipe->rate,         recipe->channels,    recipe->loop_unit,       recipe->trim_db,
+        recipe->normalize,    recipe->level,       recipe->effort,          recipe->compensate,
+        recipe->headroom_db,  recipe->keeps_rate,  recipe->most_rate,       recipe->restart_frames,
+        loop->start.seconds,  loop->start.frames,  loop->end.seconds,       loop->end.frames,
+        loop->length.seconds, loop->length.frames, loop->crossfade.seconds, loop->crossfade.frames,
+        loop->kind,           recipe->open_loop};
     g_checksum_update(sum, (const uint8_t *)fields, sizeof fields);
     add_text(sum, sf_version_string());
     add_text(sum, soxr_version());

@@ -24,19 +24,20 @@ static void encode_spu(const sample *self, const int16_t *pcm, const sample_reci
         spu_adpcm_encode(pcm, blocks, &options, &(spu_adpcm_history){0}, out);
 }
 
-static bool encode_aica(const sample *self, const int16_t *pcm, const sample_recipe *recipe,
-                        uint8_t *out)
+static bool encode_aica(const sample *self, int16_t *pcm, const sample_recipe *recipe, uint8_t *out)
 {
     aica_adpcm_state state = AICA_ADPCM_KEY_ON, goal = AICA_ADPCM_KEY_ON;
+    if (recipe->stream && !self->loop_end)
+        aica_adpcm_fade_end(pcm, self->frames);
     aica_adpcm_encode(pcm, self->frames, recipe->effort, &state, out);
-    if (!self->loop_end && !recipe->stream)
+    if (self->loop_end ? recipe->open_loop : !recipe->stream)
         return true;
     size_t start = self->loop_start;
     aica_adpcm_decode(out, start, &goal, NULL);
     return aica_adpcm_close(pcm + start, self->frames - start, goal, goal, out + start / 2);
 }
 
-bool coding_encode(sample *self, int channel, const int16_t *pcm, const sample_recipe *recipe)
+bool coding_encode(sample *self, int channel, int16_t *pcm, const sample_recipe *recipe)
 {
     uint8_t *out = self->data[channel];
     switch (self->codec) {

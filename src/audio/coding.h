@@ -5,7 +5,7 @@
 
 // Fills one channel of `self` from its `frames` frames. False if an AICA sample could not be
 // steered to the state in which it must end.
-bool coding_encode(sample *self, int channel, const int16_t *pcm, const sample_recipe *recipe);
+bool coding_encode(sample *self, int channel, int16_t *pcm, const sample_recipe *recipe);
 
 void coding_decode(const sample *self, int channel, int16_t *pcm);
 

@@ -8,6 +8,7 @@ static const container *const CONTAINERS[] = {
     &VAG_CONTAINER,      //
     &VAGI_CONTAINER,     //
     &SPU_CONTAINER,      //
+    &XA_CONTAINER,       //
     &AICA_CONTAINER,     //
     &AICA_WAV_CONTAINER, //
     &OSB_CONTAINER,      //

@@ -33,7 +33,8 @@ static bool check_header(byte_span file, GError **error)
                           file.size, size);
     }
     if (count == 0 || count > (file.size - HEADER_BYTES) / 4)
-        return audio_fail(error, "the bank claims %u sounds, which cannot be; export it again", count);
+        return audio_fail(error, "the bank claims %u sounds, which cannot be; export it again",
+                          count);
     return true;
 }
 
@@ -49,7 +50,8 @@ static sample *read_entry(byte_span file, const uint8_t *image, int index, GErro
     size_t frames = reg[AICA_LOOP_END];
     size_t bytes = round_up(frames * bits[format], 8) / 8;
     if (frames == 0 || start + bytes > file.size) {
-        audio_fail(error, "the sample of sound %d is empty or lies outside the bank; export it again",
+        audio_fail(error,
+                   "the sample of sound %d is empty or lies outside the bank; export it again",
                    index);
         return NULL;
     }

@@ -77,6 +77,7 @@ static sample_recipe complete_recipe(const encode_request *request, sample_shape
     recipe.codec = request->format->codec;
     recipe.stream = request->format->stream;
     recipe.keeps_rate = true;
+    recipe.open_loop = true; // as KallistiOS plays a sound effect
     recipe.headroom_db = recipe.compensate ? MOST_COMPENSATION_DB : 0;
     if (!recipe.channels)
         recipe.channels = MIN(source.channels, request->format->most_channels);

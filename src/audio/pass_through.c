@@ -35,7 +35,7 @@ static bool loop_suits(const sample *codes, const sample_recipe *recipe)
     size_t unit = recipe_loop_unit(recipe);
     return codes->loop_start % unit == 0 && codes->loop_end % unit == 0 &&
            codes->loop_end == codes->frames &&
-           (codes->codec != SAMPLE_AICA || aica_loop_is_closed(codes));
+           (codes->codec != SAMPLE_AICA || recipe->open_loop || aica_loop_is_closed(codes));
 }
 
 static bool suits(const sample *codes, const sample_recipe *recipe)

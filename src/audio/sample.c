@@ -62,7 +62,7 @@ typedef struct encoding {
 static void encode_channel(size_t channel, void *context)
 {
     encoding *work = context;
-    const int16_t *pcm = work->pcm[channel];
+    int16_t *pcm = work->pcm[channel];
     int16_t *decoded = work->decoded[channel];
     work->succeeded[channel] = coding_encode(work->result, (int)channel, pcm, work->recipe);
     coding_decode(work->result, (int)channel, decoded);

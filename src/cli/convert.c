@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "codecs/spu_adpcm.h"
 #include "codecs/xa_adpcm.h"
+#include "disc/sector.h"
 #include "project/quantity.h"
 #include "project/sample_keys.h"
 
@@ -92,7 +93,7 @@ static void read_container_options(arguments *args, encode_request *request, dia
                     options->interleave);
     int raw = 0;
     read_choice(OPTION("sector-size"), WORDS("2336", "2352"), &raw, diag);
-    options->sector_bytes = raw ? 2352 : 2336;
+    options->sector_bytes = raw ? SECTOR_RAW_BYTES : SECTOR_BODY_BYTES;
     read_integer(OPTION("xa-file"), 0, UINT8_MAX, &options->xa_file, diag);
     read_integer(OPTION("xa-channel"), 0, 31, &options->xa_channel, diag);
 }

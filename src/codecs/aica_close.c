@@ -38,7 +38,7 @@ typedef struct bridge {
     int target[MOST_FRAMES];
     size_t frames;
     aica_adpcm_state start, goal;
-    int steps;     // one more than the largest considered
+    int steps;      // one more than the largest considered
     float *to_come; // by frame and by the step before it
     layer layers[MOST_FRAMES + 1];
     layer pool;      // candidates for the next layer

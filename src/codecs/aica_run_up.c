@@ -45,7 +45,8 @@ static void plan(planner *self)
         self->descent_steps[i] = step;
     self->reach[DESCENT_FRAMES] = 0;
     for (int i = DESCENT_FRAMES; i--;)
-        self->reach[i] = self->reach[i + 1] + aica_move(self->descent_steps[i], AICA_LAST_SMALL_SIZE);
+        self->reach[i] =
+            self->reach[i + 1] + aica_move(self->descent_steps[i], AICA_LAST_SMALL_SIZE);
 }
 
 // A depth-first search for small codes that end on `goal`, trying the nearest first.

@@ -25,7 +25,7 @@ LANES_INLINE floats outlook_after(const aica_outlook *outlook, floats step, int 
 {
     step *= (float)aica_growth[size] / 256;
     step = size <= AICA_LAST_SMALL_SIZE ? most_floats(step, all_floats(AICA_ADPCM_LEAST_STEP))
-                                   : least_floats(step, all_floats(AICA_ADPCM_MOST_STEP));
+                                        : least_floats(step, all_floats(AICA_ADPCM_MOST_STEP));
     ints knot = ((ints)step >> KNOT_SHIFT) - FIRST_KNOT;
     return look_up(outlook->offset, knot) + look_up(outlook->slope, knot) * step;
 }
