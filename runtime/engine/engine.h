@@ -269,5 +269,7 @@ void keyon_voice_update_sends(keyon_engine *engine, keyon_voice *voice);
 
 // ---- sample_player.c ----
 
+// One of the sound's samples at random, never its `last_variant`.
+uint32_t keyon_choose_variant(keyon_engine *engine, keyon_sound *sound);
 bool keyon_sample_player_start(keyon_player *player, keyon_engine *engine,
                                keyon_instance *instance);

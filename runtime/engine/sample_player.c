@@ -1,7 +1,7 @@
 // Plays resident sounds. Once started they need nothing but the engine's defaults.
 #include "engine/engine.h"
 
-static uint32_t choose_variant(keyon_engine *engine, keyon_sound *sound)
+uint32_t keyon_choose_variant(keyon_engine *engine, keyon_sound *sound)
 {
     if (sound->sample_count == 1)
         return 0;
@@ -14,7 +14,7 @@ bool keyon_sample_player_start(keyon_player *player, keyon_engine *engine, keyon
 {
     (void)player;
     keyon_sound *sound = (keyon_sound *)instance->sound;
-    uint32_t variant = choose_variant(engine, sound);
+    uint32_t variant = keyon_choose_variant(engine, sound);
     const keyon_sample *sample = keyon_bank_sample(instance->bank, sound->first_sample + variant);
     if (!keyon_instance_claim(engine, instance, sample))
         return false;

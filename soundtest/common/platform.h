@@ -23,6 +23,10 @@ typedef struct screen {
     screen_cell cells[SCREEN_ROWS][SCREEN_COLUMNS];
 } screen;
 
+// Draws the cells of `text` that differ from `shown`, and brings that up to date.
+void screen_draw_changes(screen *shown, const screen *text,
+                         void (*draw)(screen_cell cell, uint32_t column, uint32_t row));
+
 enum {
     BUTTON_UP = 1 << 0,
     BUTTON_DOWN = 1 << 1,

@@ -25,6 +25,7 @@ enum {
 
     SCENE_STREAM_OPS = 32,
     SCENE_DISC_OPS = 48,
+    SCENE_SWITCH_TRACK = SCENE_DISC_OPS, // the next sound's ID
     SCENE_SONG_OPS = 64,
 };
 

@@ -12,6 +12,8 @@ static keyon_result load_bank(scene_player *player, uint32_t bank)
 {
     if (bank >= scene_manifest(&player->setup)->bank_count)
         return KEYON_ERROR_ARGUMENT;
+    if (player->load_bank)
+        return player->load_bank(player, bank);
     const machine_file *file = bank_file(player, bank);
     return keyon_load_bank(player->audio, file->bytes, file->size);
 }

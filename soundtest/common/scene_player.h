@@ -16,7 +16,9 @@ struct scene_player {
     keyon *audio;
     machine_setup setup;      // its files are word-aligned
     scene_fallback *fallback; // optional
-    void *context;            // for the fallback
+    // Optional: for a machine whose files may hold only a bank's tables.
+    keyon_result (*load_bank)(scene_player *player, uint32_t bank);
+    void *context; // for the fallback
 
     uint32_t next_event;
     uint32_t failed_calls;
@@ -30,7 +32,8 @@ static inline const preview_manifest *scene_manifest(const machine_setup *setup)
     return (const preview_manifest *)setup->files[0].bytes;
 }
 
-// `player` is zeroed but for its first four fields. Loads the banks that a scene starts with.
+// `player` is zeroed but for the fields above `next_event`. Loads the banks that a scene starts
+// with.
 keyon_result scene_player_start(scene_player *player);
 // Performs every event that is due by `now_ms`. Returns whether any remain.
 bool scene_player_run(scene_player *player, uint32_t now_ms);

@@ -16,6 +16,7 @@ enum {
     NAME_BYTES = 21,
     STATE_FIRST = 0x51,
     STATE_FREE = 0xA0,
+    STATE_FIRST_DELETED = 0xA1,
     STATE_LAST_DELETED = 0xA3,
     NO_NEXT = 0xFFFF,
 
@@ -126,14 +127,16 @@ static visit read_directory(void (*each_frame)(void))
     uint32_t linked = 0;
     for (uint32_t block = 1; block < BLOCKS && read_frame(&v, block, frame); block++) {
         uint32_t state = read_le32(frame), next = read_le16(frame + ENTRY_NEXT);
-        if (xor_of(frame) != 0)
-            v.directory_is_damaged = true;
-        else if (state == STATE_FREE)
-            v.unused |= 1u << block;
-        else if (state > STATE_FREE && state <= STATE_LAST_DELETED)
-            v.deleted |= 1u << block;
-        else if (state == STATE_FIRST && same_bytes(frame + ENTRY_NAME, v.name, NAME_BYTES))
+        bool is_whole = xor_of(frame) == 0;
+        bool is_ours = same_bytes(frame + ENTRY_NAME, v.name, NAME_BYTES);
+        if (is_ours && state == STATE_FIRST && is_whole)
             v.block = block;
+        else if (is_whole ? state == STATE_FREE : is_ours || state == STATE_FIRST_DELETED)
+            v.unused |= 1u << block; // if it is not whole, a cut stopped write_entry()
+        else if (!is_whole)
+            v.directory_is_damaged = true;
+        else if (state > STATE_FREE && state <= STATE_LAST_DELETED)
+            *(is_ours ? &v.unused : &v.deleted) |= 1u << block;
         else if (next < BLOCKS)
             linked |= 2u << next;
     }
@@ -252,14 +255,20 @@ static void write_icon(visit *v)
     write_frame(v, v->block * BLOCK_FRAMES + 1, frame);
 }
 
+// It is written as a deleted file first. A cut in that write leaves an entry that still says free,
+// and the second changes only the state and the check byte.
 static void write_entry(visit *v)
 {
-    uint8_t frame[CARD_FRAME_BYTES] = {STATE_FIRST};
+    uint8_t frame[CARD_FRAME_BYTES] = {0};
     write_le32(frame + ENTRY_SIZE, BLOCK_FRAMES * CARD_FRAME_BYTES);
     write_le16(frame + ENTRY_NEXT, NO_NEXT);
     __builtin_memcpy(frame + ENTRY_NAME, v->name, NAME_BYTES);
-    frame[CARD_FRAME_BYTES - 1] = xor_of(frame);
-    write_frame(v, v->block, frame);
+    const uint8_t states[] = {STATE_FIRST_DELETED, STATE_FIRST};
+    for (uint32_t i = 0; i < sizeof states; i++) {
+        frame[0] = states[i];
+        frame[CARD_FRAME_BYTES - 1] ^= xor_of(frame);
+        write_frame(v, v->block, frame);
+    }
 }
 
 platform_store_result platform_save(const void *record, uint32_t size, void (*each_frame)(void))

@@ -1,10 +1,103 @@
+// The PlayStation's sound test.
+#include "common/bank_format.h"
+#include "common/soundtest.h"
+#include "ps1/card_file.h"
+#include "ps1/drive.h"
 #include "ps1/system.h"
 #include "ps1/video.h"
+
+static keyon audio;
+static keyon_disc_player disc_player;
+static soundtest test;
+static uint32_t *free_memory;
+
+static uint32_t free_words(void)
+{
+    return ((uintptr_t)bss_start - (uintptr_t)free_memory) / 4;
+}
+
+static uint32_t *take_words(uint32_t words)
+{
+    if (words > free_words())
+        soundtest_fail("Main RAM", KEYON_ERROR_MEMORY);
+    free_memory += words;
+    return free_memory - words;
+}
+
+static uint32_t lock(void *context)
+{
+    (void)context;
+    return system_hold_interrupts();
+}
+
+static void unlock(void *context, uint32_t held)
+{
+    (void)context;
+    system_restore_interrupts(held);
+}
+
+static const payload_bank *bank_at(uint32_t bank)
+{
+    return PAYLOAD_ITEMS(payload_bank, test.payload, banks) + bank;
+}
+
+static keyon_result load_bank(scene_player *player, uint32_t bank)
+{
+    const payload_bank *file = bank_at(bank);
+    if (file->size == file->file_size)
+        return keyon_load_bank(player->audio, payload_text(test.payload, file->offset), file->size);
+    return drive_load_bank(payload_text(test.payload, file->file_name), file->file_size,
+                           soundtest_next_frame);
+}
+
+static keyon_result perform(scene_player *player, const scene_event *event)
+{
+    return keyon_switch_track(player->audio, scene_player_handle(player, event), event->values[0]);
+}
+
+static bool has_kind(keyon_kind kind)
+{
+    return test.payload->kinds >> kind & 1;
+}
+
+static bool needs_disc(void)
+{
+    for (uint32_t bank = 0; bank < test.payload->banks.count; bank++) {
+        if (bank_at(bank)->size < bank_at(bank)->file_size)
+            return true;
+    }
+    return has_kind(KEYON_KIND_STREAM) || has_kind(KEYON_KIND_DISC);
+}
+
+static void start_disc(void)
+{
+    if (has_kind(KEYON_KIND_DISC))
+        keyon_enable_disc_audio(&audio, &disc_player);
+    uint32_t kept = drive_start(&audio, &disc_player, free_memory, free_words());
+    take_words(kept);
+    if (!kept)
+        test.notice = "No disc, so some sounds are missing.";
+    test.each_frame = drive_update;
+}
 
 int main(void)
 {
     system_start();
     video_start();
-    for (system_print("@END\n");;) {
-    }
+    test.payload = (const payload *)payload_start;
+    test.player.audio = &audio;
+    test.player.load_bank = load_bank;
+    test.player.fallback = perform;
+    free_memory = (uint32_t *)(payload_start + test.payload->size);
+    card_file_choose(payload_text(test.payload, test.payload->name));
+
+    keyon_config config = {
+        .table_words = payload_manifest(test.payload)->table_words, .lock = lock, .unlock = unlock};
+    config.tables = take_words(config.table_words);
+    keyon_result result = keyon_init(&audio, &config);
+    if (result != KEYON_OK)
+        soundtest_fail("The driver", result);
+    if (needs_disc())
+        start_disc();
+    soundtest_run(&test);
 }

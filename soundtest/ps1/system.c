@@ -1,7 +1,5 @@
 #include "ps1/system.h"
 
-#include <stddef.h>
-
 #define INTERRUPTS_PENDING PORT16(0x070)
 #define INTERRUPTS_ENABLED PORT16(0x074)
 #define DMA_CHANNELS PORT32(0x0F0)
@@ -35,7 +33,7 @@ void system_on_exception(uint32_t cause, uint32_t address);
 extern const uint32_t exception_jump[4];
 
 static void (*handlers[INTERRUPT_SOURCES])(void);
-static void (*spu_dma_handler)(void);
+static void (*spu_dma_handler)(void), (*clock_handler)(void);
 
 void system_restore_interrupts(uint32_t held)
 {
@@ -129,6 +127,13 @@ void system_on_spu_dma(void (*handler)(void))
 static void on_clock(void)
 {
     system_clock();
+    if (clock_handler)
+        clock_handler();
+}
+
+void system_on_clock(void (*handler)(void))
+{
+    clock_handler = handler;
 }
 
 void system_start(void)

@@ -34,6 +34,8 @@ void system_start(void);
 void system_on_interrupt(interrupt_source source, void (*handler)(void));
 // Calls `handler` when a transfer on the SPU's DMA channel ends.
 void system_on_spu_dma(void (*handler)(void));
+// Calls `handler` from an interrupt 129 times a second.
+void system_on_clock(void (*handler)(void));
 
 // A critical section; they may nest.
 uint32_t system_hold_interrupts(void);

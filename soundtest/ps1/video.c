@@ -136,15 +136,7 @@ static void draw_cell(screen_cell cell, uint32_t column, uint32_t row)
 
 void platform_show(const screen *text)
 {
-    for (uint32_t row = 0; row < SCREEN_ROWS; row++) {
-        for (uint32_t column = 0; column < SCREEN_COLUMNS; column++) {
-            screen_cell cell = text->cells[row][column], *old = &shown.cells[row][column];
-            if (cell.character != old->character || cell.ink != old->ink) {
-                draw_cell(cell, column, row);
-                *old = cell;
-            }
-        }
-    }
+    screen_draw_changes(&shown, text, draw_cell);
 }
 
 uint32_t platform_next_frame(void)

@@ -4,7 +4,9 @@
 #include "ps1/format.h"
 #include "songs/song_kind.h"
 #include "targets/ps1/adsr.h"
+#include "targets/ps1/disc_audio.h"
 #include "targets/ps1/reverb.h"
+#include "targets/ps1/soundtest.h"
 #include "targets/sampled/verbs.h"
 
 static void read_settings(sampled_build *build, const node *settings)
@@ -22,6 +24,7 @@ static void read_voice(sampled_build *build, sampled_sound *sound, sample_recipe
 
 static const sampled_kind *const KINDS[] = {
     &SAMPLED_SONG,
+    &PS1_DISC_AUDIO,
     &SAMPLED_RESIDENT,
     NULL,
 };
@@ -42,6 +45,7 @@ static const sampled_machine SPU = {
 static void build(target_build *out, diagnostics *diag)
 {
     sampled_build_project(out, &SPU, diag);
+    ps1_finish_disc(out, diag);
 }
 
 static const char *register_name(uint32_t address)
@@ -65,6 +69,7 @@ static const char *register_name(uint32_t address)
 
 static const scene_verb *const VERB_TABLES[] = {
     SAMPLED_VERBS,
+    PS1_DISC_VERBS,
     SONG_VERBS,
     NULL,
 };
@@ -74,7 +79,7 @@ const target PS1_TARGET = {
         {
             .name = "ps1",
             .source_keys = WORDS(SAMPLED_SOURCE_KEYS),
-            .sound_keys = WORDS(SAMPLED_SOUND_KEYS, "adsr"),
+            .sound_keys = WORDS(SAMPLED_SOUND_KEYS, PS1_DISC_SOUND_KEYS, "adsr"),
             .project_keys = WORDS(SAMPLED_PROJECT_KEYS),
         },
     .title = "PlayStation",
@@ -83,4 +88,5 @@ const target PS1_TARGET = {
     .machine = &PS1_MACHINE,
     .register_name = register_name,
     .soundtest_extensions = WORDS(".exe", ".cue"),
+    .soundtest = ps1_soundtest,
 };

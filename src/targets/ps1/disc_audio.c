@@ -1,0 +1,276 @@
+#include "targets/ps1/disc_audio.h"
+
+#include "base/bytes.h"
+#include "base/text.h"
+#include "codecs/xa_adpcm.h"
+#include "common/scene_ops.h"
+#include "disc/disc.h"
+#include "disc/sector.h"
+#include "targets/ps1/xa_file.h"
+#include "targets/sampled/verbs.h"
+
+enum {
+    CD_AUDIO_RATE = 44100,
+    // Silence after a track, in which the driver sees the end and stops the drive.
+    RUN_OUT_SECTORS = SECTORS_PER_SECOND,
+    SHORTEST_TRACK_SECTORS = 4 * SECTORS_PER_SECOND,
+};
+
+static bool is_xa(const node *keys)
+{
+    return node_is_text(node_get(keys, "mode"), "xa");
+}
+
+static bool claims(const node *keys)
+{
+    return is_xa(keys) || node_is_text(node_get(keys, "mode"), "cdda");
+}
+
+static void refuse_keys(const sampled_sound *sound, const char *const *keys, const char *reason,
+                        diagnostics *diag)
+{
+    for (; *keys; keys++) {
+        const node *key = node_get_key(sound->keys, *keys);
+        if (key)
+            report_error(diag, key->at, "'%s' %s", *keys, reason);
+    }
+}
+
+static void check_format(const sampled_sound *sound, const sample_recipe *recipe, diagnostics *diag)
+{
+    const node *rate = node_get(sound->keys, "rate");
+    bool is_xa_rate = recipe->rate == XA_ADPCM_FULL_RATE || recipe->rate == XA_ADPCM_HALF_RATE;
+    if (rate && is_xa(sound->keys) && !is_xa_rate)
+        report_error(diag, rate->at, "XA cannot play at %s; give 37800 or 18900", rate->text);
+    if (rate && !is_xa(sound->keys) && recipe->rate != CD_AUDIO_RATE)
+        report_error(diag, rate->at, "CD audio plays at 44100, not %s; leave 'rate' out",
+                     rate->text);
+}
+
+static void read_sound(sampled_build *build, sampled_sound *sound)
+{
+    sample_recipe recipe = {.codec = SAMPLE_PCM16,
+                            .stream = true,
+                            .rate = CD_AUDIO_RATE,
+                            .loop_unit = KEYON_CD_AUDIO_FRAMES};
+    if (is_xa(sound->keys))
+        recipe = (sample_recipe){.codec = SAMPLE_XA, .stream = true, .rate = XA_ADPCM_FULL_RATE};
+    uint32_t chip[SAMPLED_MOST_CHIP_WORDS] = {0};
+    unsigned errors = diagnostics_error_count(build->diag);
+    recipe = sampled_read_recipe(build, sound, recipe, chip);
+    check_format(sound, &recipe, build->diag);
+    refuse_keys(sound, WORDS("pitch", "envelope", "adsr"),
+                "needs a voice, and the drive plays this sound; remove it or use 'mode: stream'",
+                build->diag);
+    if (sound->record.vary_pitch)
+        report_error(build->diag, node_get(sound->keys, "vary")->at,
+                     "the drive cannot vary a pitch; remove it or use 'mode: stream'");
+    if (diagnostics_error_count(build->diag) == errors)
+        sampled_add_recordings(build, sound, recipe, chip, false);
+}
+
+static void check_interleave_keys(sampled_build *build)
+{
+    for (guint i = 0; i < build->sounds->len; i++) {
+        const sampled_sound *sound = build->sounds->pdata[i];
+        const char *group;
+        if (!is_xa(sound->keys))
+            refuse_keys(sound, WORDS(PS1_DISC_SOUND_KEYS), "is only for 'mode: xa'", build->diag);
+        else if (read_text(node_get(sound->keys, "interleave"), &group, build->diag) &&
+                 node_get(sound->keys, "interleave-data"))
+            project_input_path(build->proj, node_get(sound->keys, "interleave-data"), build->diag);
+    }
+}
+
+// One recording on the disc, which sounds may share.
+typedef struct disc_track {
+    xa_track xa; // `placed` serves CD audio too
+    const sample *audio;
+} disc_track;
+
+static void free_track(void *track)
+{
+    g_clear_pointer(&((disc_track *)track)->xa.data, g_bytes_unref);
+    g_free(track);
+}
+
+static void set_name(keyon_disc_track *placed, const char *name)
+{
+    g_strlcpy((char *)placed->name, name, sizeof placed->name);
+}
+
+static void add_audio_track(sampled_build *build, const sampled_sound *sound, disc_track *track)
+{
+    const sample *audio = track->audio;
+    uint32_t sectors = round_up(audio->frames, KEYON_CD_AUDIO_FRAMES) / KEYON_CD_AUDIO_FRAMES;
+    size_t frames =
+        MAX(sectors + RUN_OUT_SECTORS, SHORTEST_TRACK_SECTORS) * (size_t)KEYON_CD_AUDIO_FRAMES;
+    g_autofree int16_t *stereo = g_new0(int16_t, 2 * frames);
+    for (size_t i = 0; i < 2 * audio->frames; i++)
+        stereo[i] = (int16_t)read_le16(audio->data[i % audio->channels] + i / 2 * 2);
+    const char *name = sampled_file_name(build, sound->declared->name, "WAV");
+    output_list_add(build->out->files, name, wav_from_pcm16(stereo, frames, 2, CD_AUDIO_RATE));
+
+    g_autofree char *listed = g_strdup_printf("%.*s.DA", (int)strcspn(name, "."), name);
+    track->xa.placed =
+        (keyon_disc_track){.stride = 1, .sectors = sectors, .sector_frames = KEYON_CD_AUDIO_FRAMES};
+    set_name(&track->xa.placed, listed);
+}
+
+static void describe_xa(sampled_build *build, const sampled_sound *sound, xa_track *track,
+                        const sample *audio, bool takes_data)
+{
+    const node *group = node_get(sound->keys, "interleave"),
+               *data = node_get(sound->keys, "interleave-data");
+    track->audio = audio->data[0];
+    track->coding = xa_adpcm_coding((int)audio->rate, audio->channels);
+    track->placed.sectors = audio->bytes / XA_ADPCM_BYTES;
+    track->placed.sector_frames = xa_adpcm_frames(track->coding);
+    if (group) {
+        track->group = group->text;
+        track->group_at = group->at;
+    }
+    if (data && takes_data) {
+        const char *path = project_input_path(build->proj, data, build->diag);
+        track->data =
+            read_input(path, (size_t)DISC_MOST_SECTORS * SECTOR_DATA_BYTES, data->at, build->diag);
+        track->data_at = data->at;
+    }
+}
+
+// The track for one of a sound's variants, which is added to `tracks` unless it is there.
+static disc_track *track_for(sampled_build *build, GPtrArray *tracks, const sampled_sound *sound,
+                             guint variant)
+{
+    const sample *audio =
+        sampled_result(build, g_array_index(sound->uses, sampled_use, variant).source);
+    disc_track *track = g_new0(disc_track, 1);
+    track->audio = audio;
+    // A group's data goes in once; otherwise each variant has a run, and a copy, of its own.
+    if (audio->codec == SAMPLE_XA)
+        describe_xa(build, sound, &track->xa, audio,
+                    variant == 0 || !node_get(sound->keys, "interleave"));
+    for (guint i = 0; i < tracks->len && !track->xa.data; i++) {
+        disc_track *earlier = tracks->pdata[i];
+        if (earlier->audio == audio && g_strcmp0(earlier->xa.group, track->xa.group) == 0) {
+            free_track(track);
+            return earlier;
+        }
+    }
+    if (audio->codec != SAMPLE_XA)
+        add_audio_track(build, sound, track);
+    g_ptr_array_add(tracks, track);
+    return track;
+}
+
+static void add_xa_file(sampled_build *build, const GPtrArray *tracks)
+{
+    g_autoptr(GPtrArray) interleaved = g_ptr_array_new();
+    for (guint i = 0; i < tracks->len; i++) {
+        disc_track *track = tracks->pdata[i];
+        if (track->audio->codec == SAMPLE_XA)
+            g_ptr_array_add(interleaved, &track->xa);
+    }
+    if (tracks->len - interleaved->len > DISC_MOST_AUDIO_TRACKS)
+        report_error(build->diag, build->proj->root->at,
+                     "there are %u CD audio tracks, and a disc holds %d; play some with 'mode: xa'",
+                     tracks->len - interleaved->len, DISC_MOST_AUDIO_TRACKS);
+    GBytes *file = interleaved->len ? xa_file_make((xa_track **)interleaved->pdata,
+                                                   interleaved->len, build->diag)
+                                    : NULL;
+    if (!file)
+        return;
+    const char *name = sampled_file_name(build, build->proj->name, "XA");
+    output_list_add(build->out->files, name, file);
+    for (guint i = 0; i < interleaved->len; i++)
+        set_name(&((xa_track *)interleaved->pdata[i])->placed, name);
+}
+
+static void add_track_to(sampled_build *build, sampled_sound *sound, const disc_track *track)
+{
+    const keyon_disc_track *placed = &track->xa.placed;
+    const sample *audio = track->audio;
+    uint32_t passes = sound->record.passes;
+    if (passes && !audio->loop_end)
+        report_error(build->diag, sound->declared->at, "'%s' has a 'loop-count' but does not loop",
+                     sound->declared->name);
+    double repeats = passes ? (passes - 1.0) * (audio->frames - audio->loop_start) : 0;
+    sound->seconds = MAX(sound->seconds, (audio->frames + repeats) / audio->rate);
+    sound->is_endless |= audio->loop_end && !passes;
+    sound->outside_bytes += (size_t)placed->sectors * SECTOR_RAW_BYTES;
+    if (!sound->data->len) {
+        g_string_printf(sound->summary, "%5.0f Hz %7.2f s%s%s  %s", audio->rate, sound->seconds,
+                        audio->channels == 2 ? "  stereo" : "", audio->loop_end ? "  loop" : "",
+                        (const char *)placed->name);
+        json_object_set_new(sound->details, "disc-file", json_string((const char *)placed->name));
+    }
+    if (!sound->data->len && audio->codec == SAMPLE_XA) {
+        g_string_append_printf(sound->summary, " file %u channel %u", placed->xa_file,
+                               placed->xa_channel);
+        json_object_set_new(sound->details, "xa",
+                            json_pack("{sisisisisi}", "file", placed->xa_file, "channel",
+                                      placed->xa_channel, "first-sector",
+                                      placed->run_start + placed->xa_channel, "stride",
+                                      placed->stride, "sectors", placed->sectors));
+    }
+    append_data(sound->data, placed, sizeof *placed);
+}
+
+static void finish(sampled_build *build)
+{
+    g_autoptr(GPtrArray) tracks = g_ptr_array_new_with_free_func(free_track);
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new(); // a sound and then its track, for each use
+    for (guint i = 0; i < build->sounds->len; i++) {
+        sampled_sound *sound = build->sounds->pdata[i];
+        for (guint variant = 0; sound->kind == &PS1_DISC_AUDIO && variant < sound->uses->len;
+             variant++) {
+            g_ptr_array_add(chosen, sound);
+            g_ptr_array_add(chosen, track_for(build, tracks, sound, variant));
+        }
+    }
+    add_xa_file(build, tracks);
+    for (guint i = 0; i < chosen->len; i += 2)
+        add_track_to(build, chosen->pdata[i], chosen->pdata[i + 1]);
+}
+
+const sampled_kind PS1_DISC_AUDIO = {
+    .kind = KEYON_KIND_DISC,
+    .claims = claims,
+    .read = read_sound,
+    .plan = check_interleave_keys,
+    .finish = finish,
+};
+
+void ps1_finish_disc(target_build *out, diagnostics *diag)
+{
+    g_autoptr(GArray) files = disc_files_among(out->files);
+    if (diagnostics_error_count(diag) || !disc_check_size(files, 0, out->proj->root->at, diag))
+        return;
+    g_autofree char *name = g_strconcat(out->proj->name, ".xml", NULL);
+    output_list_add_text(out->files, name, disc_mkpsxiso_project(out->proj->name, files));
+}
+
+static bool check_is_on_disc(scene_reader *reader, const project_sound *declared, const node *name)
+{
+    const sampled_sound *sound = sampled_find_sound(sampled_of(reader->build), declared);
+    return (sound && sound->kind == &PS1_DISC_AUDIO) ||
+           report_error(reader->diag, name->at,
+                        "'%s' is not a track; give it 'mode: xa' or 'mode: cdda'", declared->name);
+}
+
+static void read_switch(scene_reader *reader, const node *name)
+{
+    const project *proj = reader->build->proj;
+    const node *to = node_require(reader->event, "to", reader->diag);
+    const project_sound *next = to ? project_find_sound(proj, to, reader->diag) : NULL;
+    scene_event *event = sampled_add_on_handle(reader, SCENE_SWITCH_TRACK, name);
+    if (event && event->slot)
+        check_is_on_disc(reader, &proj->sounds[event->subject], name);
+    if (event && next && check_is_on_disc(reader, next, to))
+        event->values[0] = (int32_t)sampled_sound_id(next);
+}
+
+const scene_verb PS1_DISC_VERBS[] = {
+    {"switch-track", WORDS("to"), read_switch},
+    {0},
+};
