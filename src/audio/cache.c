@@ -8,7 +8,7 @@
 #include <zlib.h>
 
 // Raise this with any change to what a recipe makes, or to how an entry is laid out.
-enum { CACHE_VERSION = 2 };
+enum { CACHE_VERSION = 3 };
 
 enum { CHECKSUM_BYTES = 4, MOST_REMEMBERED = 1 << 14, NANOSECONDS = 1000000000 };
 
@@ -85,8 +85,10 @@ cache *cache_open(const char *directory)
 
 void cache_close(cache *self)
 {
-    if (self->has_learnt)
+    if (self->has_learnt) {
         write_checked(self->index_path, self->index);
+        cache_prune(self->directory, CACHE_MOST_BYTES);
+    }
     g_hash_table_unref(self->known);
     g_byte_array_unref(self->index);
     g_mutex_clear(&self->lock);
@@ -211,4 +213,40 @@ void cache_write(const cache_key *key, GByteArray *entry)
     if (key->entry_path && (!key->source_path || (read_stamp(key->source_path, &now) &&
                                                   stamps_equal(&now, &key->stamp))))
         write_checked(key->entry_path, entry);
+}
+
+typedef struct stored_entry {
+    char *path;
+    size_t bytes;
+    time_t used;
+} stored_entry;
+
+static int newest_first(const void *a, const void *b)
+{
+    time_t first = ((const stored_entry *)a)->used, second = ((const stored_entry *)b)->used;
+    return (first < second) - (first > second);
+}
+
+void cache_prune(const char *directory, size_t most_bytes)
+{
+    g_autoptr(GDir) listing = g_dir_open(directory, 0, NULL);
+    g_autoptr(GArray) entries = g_array_new(false, false, sizeof(stored_entry));
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *path = g_build_filename(directory, name, NULL);
+        GStatBuf status;
+        if (strspn(name, "0123456789abcdef") != 2 * CACHE_DIGEST_BYTES || g_stat(path, &status) != 0)
+            continue;
+        stored_entry entry = {g_steal_pointer(&path), (size_t)status.st_size,
+                              MAX(status.st_atime, status.st_mtime)};
+        g_array_append_val(entries, entry);
+    }
+    g_array_sort(entries, newest_first);
+    size_t total = 0;
+    for (unsigned i = 0; i < entries->len; i++) {
+        stored_entry entry = g_array_index(entries, stored_entry, i);
+        total += entry.bytes;
+        if (total > most_bytes)
+            g_remove(entry.path);
+        g_free(entry.path);
+    }
 }

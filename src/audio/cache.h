@@ -4,7 +4,7 @@
 
 #include "audio/sample.h"
 
-enum { CACHE_DIGEST_BYTES = 32 };
+enum { CACHE_DIGEST_BYTES = 32, CACHE_MOST_BYTES = 1 << 30 };
 
 typedef struct cache cache;
 
@@ -34,3 +34,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(cache_key, cache_key_clear)
 GBytes *cache_read(const cache_key *key);
 // Adds a checksum to `entry` and stores it.
 void cache_write(const cache_key *key, GByteArray *entry);
+
+// Removes the entries that were used longest ago, until the rest take at most `most_bytes`.
+// Closing a cache that has met new files does this.
+void cache_prune(const char *directory, size_t most_bytes);

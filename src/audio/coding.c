@@ -17,11 +17,18 @@ static void encode_spu(const sample *self, const int16_t *pcm, const sample_reci
     spu_adpcm_options options = {.effort = recipe->effort};
     if (recipe->compensate)
         treble_error_weights(self->rate, options.error_weights);
-    size_t blocks = self->frames / SPU_ADPCM_FRAMES;
+    // A stream may follow another with no key-on between them, so it cannot count on any history.
+    spu_adpcm_history history = {0};
+    size_t first = recipe->stream ? 1 : 0, blocks = self->frames / SPU_ADPCM_FRAMES - first;
+    if (first)
+        spu_adpcm_encode_alone(pcm, &history, out);
+    pcm += first * SPU_ADPCM_FRAMES;
+    out += first * SPU_ADPCM_BYTES;
     if (self->loop_end)
-        spu_adpcm_encode_loop(pcm, blocks, self->loop_start / SPU_ADPCM_FRAMES, &options, out);
+        spu_adpcm_encode_loop(pcm, blocks, self->loop_start / SPU_ADPCM_FRAMES - first, &options,
+                              history, out);
     else
-        spu_adpcm_encode(pcm, blocks, &options, &(spu_adpcm_history){0}, out);
+        spu_adpcm_encode(pcm, blocks, &options, &history, out);
 }
 
 static bool encode_aica(const sample *self, int16_t *pcm, const sample_recipe *recipe, uint8_t *out)

@@ -73,9 +73,9 @@ static void close_aica_stream(sample *codes)
 {
     enum { CLOSING_FRAMES = 128, WORD_FRAMES = 8 };
     static const int16_t silence[CLOSING_FRAMES + WORD_FRAMES];
-    size_t frames = codes->frames, added = round_up(frames + CLOSING_FRAMES, WORD_FRAMES) - frames;
+    size_t frames = codes->bytes * 2, added = round_up(frames + CLOSING_FRAMES, WORD_FRAMES) - frames;
     grow(codes, (frames + added) / 2);
-    codes->frames += added;
+    codes->frames = frames + added;
     for (int channel = 0; channel < codes->channels; channel++) {
         uint8_t *tail = codes->data[channel] + frames / 2;
         aica_adpcm_state state = AICA_ADPCM_KEY_ON;

@@ -122,6 +122,12 @@ static double encode_without_history(const int16_t *pcm, uint8_t *out)
     return least;
 }
 
+void spu_adpcm_encode_alone(const int16_t *pcm, spu_adpcm_history *history, uint8_t *out)
+{
+    encode_without_history(pcm, out);
+    play(pcm, out, 1, SPU_ADPCM_CONSOLE, history);
+}
+
 // The last resort: one block that uses no history, where it costs least, settles any loop.
 static void break_ring(const ring *loop, uint8_t *data)
 {
@@ -136,18 +142,17 @@ static void break_ring(const ring *loop, uint8_t *data)
     const int16_t *pcm = loop->pcm + cheapest * SPU_ADPCM_FRAMES;
     uint8_t *at = data + cheapest * SPU_ADPCM_BYTES;
     spu_adpcm_history history = {0};
-    encode_without_history(pcm, at);
-    play(pcm, at, 1, SPU_ADPCM_CONSOLE, &history);
+    spu_adpcm_encode_alone(pcm, &history, at);
     spu_adpcm_encode(pcm + SPU_ADPCM_FRAMES, loop->blocks - cheapest - 1, loop->options, &history,
                      at + SPU_ADPCM_BYTES);
     spu_adpcm_encode(loop->pcm, cheapest, loop->options, &history, data);
 }
 
 void spu_adpcm_encode_loop(const int16_t *pcm, size_t blocks, size_t loop_block,
-                           const spu_adpcm_options *options, uint8_t *out)
+                           const spu_adpcm_options *options, spu_adpcm_history history, uint8_t *out)
 {
-    spu_adpcm_encode(pcm, blocks, options, &(spu_adpcm_history){0}, out);
-    ring loop = {pcm + loop_block * SPU_ADPCM_FRAMES, blocks - loop_block, options, {{0}}};
+    ring loop = {pcm + loop_block * SPU_ADPCM_FRAMES, blocks - loop_block, options, {history, history}};
+    spu_adpcm_encode(pcm, blocks, options, &history, out);
     for (int rounding = SPU_ADPCM_CONSOLE; rounding <= SPU_ADPCM_EMULATOR; rounding++)
         play(pcm, out, loop_block, rounding, &loop.entry[rounding]);
 
