@@ -1,0 +1,437 @@
+; The four channels, each with a queue of notes and an envelope. They follow MOS 1.20 tick for tick,
+; oddities included, so that a sound worked out in BASIC is the same here.
+;
+; An envelope is four rows of the envelope_ tables, one for each phase of its level. The first
+; three are also the sections of its pitch, and the fourth holds its period and whether it repeats.
+
+QUEUE_END       = 5 * CHANNELS  ; a channel's entries are CHANNELS apart
+TICKS_PER_BEAT  = 5             ; the unit of durations
+LAST_ROW        = 3
+NO_CHORD        = $FF
+
+; `period` is one of these, or the ticks between an envelope's steps.
+PERIOD_EVERY_TICK = 0
+PERIOD_STEADY   = $80
+PERIOD_FRAMES   = $C0
+
+; Stores note Y in the queue at `offset` + X.
+        .macro store_note offset
+        tya
+        sta queue_note+offset,x
+        lda note_pitch,y
+        bit flags
+        bvs @fixed
+        clc
+        adc shift
+@fixed: sta queue_pitch+offset,x
+        .endmacro
+
+; For play.s: note Y replaces all that channel X has.
+        .macro replace_notes
+        lda #0
+        sta left,x
+        .if USE_QUEUES
+        sta blocked_note,x
+        .endif
+        .if USE_SYNC
+        sta unflushed,x
+        .endif
+        lda #CHANNELS
+        sta queued,x
+        store_note 0
+        .endmacro
+
+; For play.s: note Y joins channel X's queue, if there is room.
+        .macro append_note when_full
+        lda queued,x
+        cmp #QUEUE_END
+        bcs when_full
+        adc #CHANNELS
+        sta queued,x
+        stx scratch
+        ora scratch
+        tax
+        store_note -CHANNELS
+        ldx scratch
+        .endmacro
+
+; Out of line, but within reach of the loop's branches.
+run_note_over:
+        lda owner,x
+        bne @busy
+        dex
+        bpl run_channel
+        rts
+@busy:  jsr end_note
+        lda left,x
+        bne run_duration
+run_last_tick:
+        jsr end_note
+        jmp run_envelope
+
+run_beat:
+        lda #TICKS_PER_BEAT
+        sta beat,x
+        dec left,x
+        bne run_envelope
+        beq run_last_tick
+
+run_slowly:
+        bmi @no_envelope
+        dec wait,x
+        bne run_next
+        sta wait,x
+        beq run_level           ; always
+@no_envelope:
+        .if USE_FRAMES
+        asl
+        bpl run_next
+        jsr run_frames
+        .endif
+        jmp run_next
+
+run_out_of_range:
+        lda envelope_rate,y
+        asl
+        lda #0
+        bcs run_clamped
+        lda #127
+        bne run_clamped         ; always
+
+run_channels:
+        .if USE_SYNC
+        lda awaited
+        sta chord_pending
+        bne @counted
+        dec awaited
+@counted:
+        .endif
+        ldx #LAST_CHANNEL
+run_channel:
+        lda left,x
+        beq run_note_over
+run_duration:
+        cmp #FOREVER
+        beq run_envelope
+        dec beat,x
+        beq run_beat
+run_envelope:
+        lda period,x
+        bne run_slowly
+run_level:
+        ldy phase,x
+        beq run_pitch
+        lda level,x
+        clc
+        adc envelope_rate,y
+        bmi run_out_of_range
+run_clamped:
+        cmp envelope_limit,y    ; the target, with bit 7 flipped if the level is falling
+        bpl run_phase_over
+run_new_level:
+        tay
+        eor level,x
+        cmp #8
+        tya
+        sta level,x
+        bcs run_level_heard
+run_pitch:
+        dec steps,x
+        beq run_section
+run_slide:
+        lda bent,x
+        clc
+        adc slide,x
+        sta bent,x
+        cmp pitch,x
+        beq run_next
+        jsr set_pitch
+run_next:
+        dex
+        bpl run_channel
+        rts
+
+run_level_heard:
+        jsr write_level
+        jmp run_pitch
+
+run_phase_over:
+        iny
+        tya
+        and #LAST_ROW
+        beq @store              ; the release is over
+        tya
+@store: sta phase,x
+        lda envelope_rate-1,y
+        sec
+        sbc #1
+        and #$80
+        eor envelope_limit-1,y
+        jmp run_new_level
+
+run_section:
+        ldy section,x
+        beq @rest
+        iny
+        tya
+        and #LAST_ROW
+        cmp #LAST_ROW
+        bne @load
+        lda envelope_steps,y
+        beq @finish
+        lda base,x
+        sta bent,x
+        ldy envelope,x
+@load:  tya
+        sta section,x
+        lda envelope_slide,y
+        sta slide,x
+        lda envelope_steps,y
+        sta steps,x
+        bne run_slide
+        beq @rest               ; an empty section still takes a step
+@finish:
+        sta section,x
+@rest:  inc steps,x
+        bne run_next            ; always
+
+; Starts channel X's release, and its next note if that may begin.
+end_note:
+        lda phase,x
+        beq @released
+        ora #LAST_ROW
+        sta phase,x
+@released:
+        .if USE_SYNC
+        lda unflushed,x
+        bne @settled
+        inc unflushed,x
+        jsr cancel_chord
+@settled:
+        .endif
+        lda queued,x
+        .if USE_SYNC
+        beq @empty
+        jsr may_begin
+        beq begin_note
+        bne fall_silent
+        .else
+        bne begin_note
+        .endif
+@empty: lda phase,x
+        bne fall_silent
+        jsr free_channel
+
+; Only an envelope sounds between notes.
+fall_silent:
+        lda period,x
+        bmi @steady
+        rts
+@steady:
+        lda #PERIOD_STEADY
+        sta period,x
+        jmp silence
+
+begin_note:
+        ldy queue_note,x
+        lda queue_pitch,x
+        sta scratch
+        lda queued,x
+        sec
+        sbc #CHANNELS
+        sta queued,x
+        .if USE_QUEUES
+        beq @shuffled
+        txa
+@shuffle:
+        tax
+        lda queue_note+CHANNELS,x
+        sta queue_note,x
+        lda queue_pitch+CHANNELS,x
+        sta queue_pitch,x
+        txa
+        clc
+        adc #CHANNELS
+        cmp #QUEUE_END-CHANNELS
+        bcc @shuffle
+        and #LAST_CHANNEL
+        tax
+@shuffled:
+        .endif
+        .if USE_VGM
+        jsr take_from_vgm
+        .endif
+        lda owner,x
+        jsr duration_of_note
+        sta left,x
+        lda note_flags,y
+        and #NOTE_HOLD
+        bne fall_silent
+
+        lda #TICKS_PER_BEAT
+        sta beat,x
+        lda #1
+        sta wait,x
+        sta steps,x
+        lda detune,x
+        sta fine,x
+        lda note_voice,y
+        tay
+        lsr
+        bcs @steady
+        .if USE_FRAMES
+        lsr
+        bcs begin_frames
+        .endif
+        tya
+        sta envelope,x
+        sta phase,x
+        sta section,x
+        dec section,x
+        lda envelope_slide+LAST_ROW,y
+        bpl @tune               ; always
+@steady:
+        tya
+        jsr set_level
+        lda #0
+        sta phase,x
+        lda #PERIOD_STEADY
+@tune:  sta period,x
+        lda scratch
+        sta base,x
+        sta bent,x
+        jmp retune
+
+        .if USE_FRAMES
+; A frame is a byte of level (bits 4-7) and ticks (bits 0-2), then a pitch and what to add to its
+; divider if FRAME_HAS_PITCH is set. Above the highest pitch those two are the divider's low and high
+; bits, marked by bit 7 of the second. A zero ends the list, before an address to go on from or 0.
+FRAME_HAS_PITCH = $08
+FRAME_TICKS     = $07
+
+begin_frames:
+        tay
+        lda scratch
+        sta base,x
+        lda #0
+        sta phase,x
+        lda #PERIOD_FRAMES
+        sta period,x
+        lda frames_low,y
+        sta frame_low,x
+        lda frames_high,y
+        sta frame_high,x
+frames_wait:
+        rts
+
+run_frames:
+        dec wait,x
+        bne frames_wait
+        lda frame_low,x
+        ldy frame_high,x
+        jsr read_following_jump
+        bne @frame
+        sta left,x
+        jmp fall_silent
+@frame: sta flags
+        and #FRAME_TICKS
+        sta wait,x
+        lda flags
+        and #FRAME_HAS_PITCH
+        beq @advance
+        lda (pointer),y
+        pha
+        iny
+        lda (pointer),y
+        sta fine,x
+        iny
+@advance:
+        store_pointer frame_low, frame_high, x
+        dey
+        beq @level
+        pla
+        ldy fine,x
+        bpl @by_pitch
+        ora pitch_register,x
+        jsr write_chip
+        tya
+        and #$3F
+        jsr write_high_bits
+        jmp @level
+@by_pitch:
+        clc
+        adc base,x
+        jsr retune
+@level: lda flags
+        lsr
+        jmp set_level
+        .endif
+
+        .if USE_SYNC
+; Sets Z if channel X's next note may begin. A note that waits for others first counts itself.
+may_begin:
+        lda in_chord,x
+        beq @arriving
+        lda chord_pending
+        bne @done
+        sta in_chord,x
+        rts
+@arriving:
+        ldy queue_note,x
+        lda note_flags,y
+        and #NOTE_SYNC
+        beq @done
+        ldy awaited
+        beq @wait               ; the chord is complete without it
+        inc in_chord,x
+        dec awaited
+        iny
+        bne @wait
+        lsr                     ; it is the first, and says how many more there are
+        lsr
+        lsr
+        sta awaited
+@wait:  lda #1
+@done:  rts
+
+cancel_chord:
+        lda #NO_CHORD
+        sta awaited
+        lda #0
+        ldy #LAST_CHANNEL
+@channel:
+        sta in_chord,y
+        dey
+        bpl @channel
+        rts
+        .endif
+
+; What OSBYTE 21 does. Keeps X.
+flush_channel:
+        lda #0
+        sta queued,x
+        sta left,x
+        .if USE_VGM
+        sta vgm_holds,x
+        .endif
+        .if USE_SYNC
+        sta unflushed,x
+        jsr cancel_chord
+        .endif
+        jsr silence
+        lda #0
+        jmp set_pitch
+
+reset_channels:
+        ldx #LAST_CHANNEL
+@channel:
+        lda #PERIOD_STEADY
+        sta period,x
+        sta high_bits,x         ; no divider has these, so the first is written whole
+        lda #TICKS_PER_BEAT
+        sta beat,x
+        lda detune,x
+        sta fine,x
+        dex
+        bpl @channel
+        rts

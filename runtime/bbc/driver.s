@@ -1,0 +1,98 @@
+; Keyon's BBC Micro driver. Keyon assembles it for each project, with only the parts in use.
+;
+; Sounds are lists of SOUND statements, here called notes. play.s hands them to the channels, which
+; are either our own (channels.s) or the operating system's (osword.s). processor.s and vgm.s make
+; sounds in the background, and hook.s brings the 100 Hz tick that drives them all.
+;
+; The compiler supplies "tables.s", ZERO_PAGE, UPDATE, the USE_ switches and the FIRST_ numbers.
+; Sounds are numbered from 1 in this order: simple ones, effects, tunes, VGM music.
+
+        .include "machine.s"
+
+UPDATE_TIMER  = 0
+UPDATE_VSYNC  = 1
+UPDATE_POLLED = 2
+UPDATE_MANUAL = 3
+USE_EVENT     = UPDATE == UPDATE_TIMER || UPDATE == UPDATE_VSYNC
+USE_MUSIC     = USE_TUNES || USE_VGM
+
+CHANNELS      = 4
+LAST_CHANNEL  = 3
+FULL_VOLUME   = 15
+
+; The game's to read, and the first two to set.
+keyon_counter       = ZERO_PAGE + 0     ; counts down to 0 at 50 Hz; effects wait for it
+keyon_music_counter = ZERO_PAGE + 1     ; the same for music
+keyon_clock         = ZERO_PAGE + 2     ; counts up at 100 Hz
+keyon_volume        = ZERO_PAGE + 3
+
+; Shared by all routines, which is why they run with interrupts off.
+who           = ZERO_PAGE + 4           ; the sound being started or stopped
+wanted        = ZERO_PAGE + 5           ; its rank
+shift         = ZERO_PAGE + 6           ; what it adds to its pitches
+flags         = ZERO_PAGE + 7           ; of the note in hand
+scratch       = ZERO_PAGE + 8
+pointer       = ZERO_PAGE + 9
+ring          = ZERO_PAGE + 11          ; VGM only
+ZERO_PAGE_BYTES = 11 + 2 * USE_VGM
+
+; Every entry point may change A, X, Y and the flags, apart from I, and needs decimal mode off.
+keyon_install:      jmp install
+keyon_uninstall:    jmp uninstall       ; carry set if it could not unhook
+keyon_play:         jmp play            ; A = sound; carry set if refused
+keyon_play_pitch:   jmp play_pitch      ; and Y = pitch
+keyon_play_after:   jmp play_after      ; and Y = fiftieths of a second
+keyon_stop:         jmp stop            ; A = sound
+keyon_stop_all:     jmp stop_all
+keyon_playing:      jmp playing         ; A = sound; gives A = 1 or 0, and Z to match
+keyon_pause:        jmp pause
+keyon_resume:       jmp resume
+keyon_set_volume:   jmp set_volume      ; A = 0 to 15
+keyon_volume_up:    jmp volume_up
+keyon_volume_down:  jmp volume_down
+keyon_update:       jmp update
+
+; Opens an entry point, which must end by pulling the flags. Keeps A and Y.
+        .macro enter
+        .if UPDATE == UPDATE_POLLED
+        jsr catch_up            ; or the time that has passed would be taken from the new sound
+        .endif
+        php
+        .if !USE_OSWORD
+        sei
+        .endif
+        .endmacro
+
+; Moves `pointer` on by Y bytes and stores it.
+        .macro store_pointer low, high, index
+        tya
+        clc
+        adc pointer
+        sta low,index
+        lda pointer+1
+        adc #0
+        sta high,index
+        .endmacro
+
+        .include "notes.s"
+        .if USE_OSWORD
+        .include "osword.s"
+        .else
+        .include "chip.s"
+        .include "channels.s"
+        .endif
+        .include "play.s"
+        .include "control.s"
+        .include "processor.s"
+        .include "hook.s"
+vgm_code:
+        .if USE_VGM
+        .include "vgm.s"
+        .endif
+code_end:
+
+        .include "tables.s"
+file_end:
+
+        .include "variables.s"
+keyon_end:

@@ -1,0 +1,32 @@
+; The machine and its operating system. The Model B and the Master agree on all of these.
+
+OSRDCH          = $FFE0
+OSASCI          = $FFE3
+OSWORD          = $FFF1
+OSBYTE          = $FFF4
+
+OSWORD_SOUND    = 7
+OSWORD_ENVELOPE = 8
+OSBYTE_CURSOR_KEYS   = 4
+OSBYTE_DISABLE_EVENT = 13
+OSBYTE_ENABLE_EVENT  = 14
+OSBYTE_FLUSH_BUFFER  = 21
+OSBYTE_BUFFER_SPACE  = 128
+OSBYTE_READ_KEY      = 129
+OSBYTE_ESCAPE_KEY    = 229
+FIRST_SOUND_BUFFER   = 4
+
+EVNTV           = $0220
+EVENT_VSYNC     = 4
+EVENT_TIMER     = 5             ; the interval timer has reached zero
+
+INTERVAL_TIMER  = $029C         ; five bytes, the lowest last, which count up at 100 Hz
+CENTISECONDS    = INTERVAL_TIMER + 4
+OS_CHANNEL_BUSY = $0804         ; a byte for each channel; zero once its sound has died away
+
+; The System VIA. Port A is a bus that the sound chip shares with the keyboard.
+VIA_LATCH       = $FE40
+VIA_DIRECTION   = $FE43
+VIA_BUS         = $FE4F
+SOUND_WRITE_ON  = 0
+SOUND_WRITE_OFF = 8

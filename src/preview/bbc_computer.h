@@ -1,0 +1,67 @@
+// Just enough of a BBC Micro to run the driver's own bytes: a 6502, memory, the System VIA's port
+// to the sound chip, and an operating system whose calls do nothing.
+#pragma once
+
+#include "chips/m6502.h"
+#include "preview/machine.h"
+
+enum { BBC_CPU_HERTZ = 2000000, BBC_TICK_HERTZ = 100, BBC_CHANNELS = 4, BBC_SOUND_PORT = 0xFE4F };
+
+// As runtime/bbc/driver.s numbers them.
+typedef enum bbc_update {
+    BBC_UPDATE_TIMER,
+    BBC_UPDATE_VSYNC,
+    BBC_UPDATE_POLLED,
+    BBC_UPDATE_MANUAL,
+} bbc_update;
+
+// The driver's jump table.
+typedef enum bbc_entry {
+    BBC_INSTALL,
+    BBC_UNINSTALL,
+    BBC_PLAY,
+    BBC_PLAY_PITCH,
+    BBC_PLAY_AFTER,
+    BBC_STOP,
+    BBC_STOP_ALL,
+    BBC_PLAYING,
+    BBC_PAUSE,
+    BBC_RESUME,
+    BBC_SET_VOLUME,
+    BBC_VOLUME_UP,
+    BBC_VOLUME_DOWN,
+    BBC_UPDATE,
+    BBC_ENTRY_COUNT,
+} bbc_entry;
+
+typedef struct bbc_call {
+    unsigned entry;
+    uint8_t a, y;
+} bbc_call;
+
+typedef struct bbc_program {
+    machine_file code;
+    uint16_t origin;
+    bbc_update update;
+} bbc_program;
+
+typedef struct bbc_computer {
+    m6502 cpu;
+    bbc_program program;
+    void (*hear)(void *context, uint64_t cycle, uint8_t byte); // each write to the chip; optional
+    void *listener;
+    bool has_crashed;
+    uint8_t memory[0x10000];
+} bbc_computer;
+
+// Loads and installs the driver. `computer` is zeroed, apart from its listener.
+bool bbc_computer_boot(bbc_computer *computer, const bbc_program *program);
+// Returns whether the carry flag came back clear.
+bool bbc_computer_call(bbc_computer *computer, bbc_call call);
+// Lets one interval of the update pass. A game that is not `polling` leaves a polled driver behind.
+void bbc_computer_update(bbc_computer *computer, bool polling);
+
+static inline unsigned bbc_ticks_per_update(bbc_update update)
+{
+    return update == BBC_UPDATE_VSYNC ? 2 : 1;
+}

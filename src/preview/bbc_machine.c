@@ -1,0 +1,180 @@
+#include "preview/bbc_machine.h"
+
+#include "base/endian.h"
+#include "chips/sn76489.h"
+
+enum {
+    CYCLES_PER_TICK = BBC_CPU_HERTZ / BBC_TICK_HERTZ,
+    SAMPLES_PER_TICK = MACHINE_RATE / BBC_TICK_HERTZ,
+    MOST_PENDING = 4096,
+    OWNER_EFFECT = BBC_CHANNELS, // the processor's two sounds follow the channels' owners
+    OWNER_MUSIC,
+};
+
+typedef struct timed_write {
+    uint32_t sample;
+    uint8_t byte;
+} timed_write;
+
+typedef struct bbc_machine {
+    machine_setup setup;
+    bbc_computer computer;
+    sn76489 chip;
+    // A call runs at once, and the chip gets each of its writes when the time comes.
+    timed_write pending[MOST_PENDING];
+    uint32_t written, heard;
+    uint32_t sample, ticks, next_event, busy_until;
+    uint32_t steals, refusals;
+} bbc_machine;
+
+bbc_call bbc_event_call(const scene_event *event, uint8_t id)
+{
+    bbc_call call = {(unsigned)event->values[BBC_VALUE_ENTRY], (uint8_t)event->values[BBC_VALUE_A],
+                     (uint8_t)event->values[BBC_VALUE_Y]};
+    switch (event->op) {
+    case SCENE_PLAY:
+        return (bbc_call){call.entry ? call.entry : BBC_PLAY, id, call.y};
+    case SCENE_STOP:
+        return (bbc_call){.entry = BBC_STOP, .a = id};
+    case SCENE_STOP_ALL:
+        return (bbc_call){.entry = BBC_STOP_ALL};
+    default:
+        return call;
+    }
+}
+
+// 0 beyond the end.
+static uint32_t map_word(const bbc_machine *bbc, uint32_t index)
+{
+    const machine_file *map = &bbc->setup.files[1];
+    return index < map->size / 2 ? read_le16(map->bytes + 2 * index) : 0;
+}
+
+static uint32_t sound_word(const bbc_machine *bbc, uint32_t sound, uint32_t field)
+{
+    return map_word(bbc, BBC_MAP_SOUNDS + sound * BBC_MAP_SOUND_WORDS + field);
+}
+
+static uint8_t owner_of(const bbc_machine *bbc, unsigned player)
+{
+    return bbc->computer.memory[(uint16_t)(map_word(bbc, BBC_MAP_OWNER) + player)];
+}
+
+static void pass_on_write(bbc_machine *bbc)
+{
+    sn76489_write(&bbc->chip, bbc->pending[bbc->heard++ % MOST_PENDING].byte);
+}
+
+static void hear(void *context, uint64_t cycle, uint8_t byte)
+{
+    bbc_machine *bbc = context;
+    uint32_t sample = (uint32_t)(cycle * MACHINE_RATE / BBC_CPU_HERTZ);
+    if (bbc->written - bbc->heard == MOST_PENDING)
+        pass_on_write(bbc);
+    bbc->pending[bbc->written++ % MOST_PENDING] = (timed_write){sample, byte};
+    if (bbc->setup.trace.write)
+        bbc->setup.trace.write(bbc->setup.trace.context, sample, cycle, BBC_SOUND_PORT, byte);
+}
+
+static bool boot(void *state, const machine_setup *setup)
+{
+    bbc_machine *bbc = state;
+    if (setup->file_count != 2)
+        return false;
+    bbc->setup = *setup;
+    sn76489_reset(&bbc->chip);
+    bbc->computer.hear = hear;
+    bbc->computer.listener = bbc;
+    bbc_program program = {setup->files[0], (uint16_t)map_word(bbc, BBC_MAP_ORIGIN),
+                           (bbc_update)map_word(bbc, BBC_MAP_UPDATE)};
+    return bbc_computer_boot(&bbc->computer, &program);
+}
+
+static void idle_until_now(bbc_machine *bbc)
+{
+    uint64_t now = (uint64_t)bbc->sample * CYCLES_PER_TICK / SAMPLES_PER_TICK;
+    if (bbc->computer.cpu.cycles < now)
+        bbc->computer.cpu.cycles = now;
+}
+
+static void start_sound(bbc_machine *bbc, bbc_call call)
+{
+    uint8_t before[BBC_CHANNELS];
+    for (unsigned channel = 0; channel < BBC_CHANNELS; channel++)
+        before[channel] = owner_of(bbc, channel);
+    bbc->refusals += !bbc_computer_call(&bbc->computer, call);
+    for (unsigned channel = 0; channel < BBC_CHANNELS; channel++)
+        bbc->steals += before[channel] && before[channel] != owner_of(bbc, channel);
+}
+
+static void perform(void *state, const scene_event *event)
+{
+    bbc_machine *bbc = state;
+    bbc_call call =
+        bbc_event_call(event, (uint8_t)sound_word(bbc, event->subject, BBC_MAP_SOUND_ID));
+    idle_until_now(bbc);
+    if (event->op == SCENE_PLAY)
+        start_sound(bbc, call);
+    else if (call.entry == BBC_SET_COUNTER)
+        bbc->computer.memory[map_word(bbc, BBC_MAP_COUNTER)] = call.a;
+    else if (call.entry == BBC_KEEP_BUSY)
+        bbc->busy_until = bbc->ticks + call.a + 256u * call.y;
+    else if (call.entry < BBC_ENTRY_COUNT)
+        bbc_computer_call(&bbc->computer, call);
+}
+
+static void update(bbc_machine *bbc)
+{
+    idle_until_now(bbc);
+    bbc->ticks += bbc_ticks_per_update(bbc->computer.program.update);
+    bbc_computer_update(&bbc->computer, bbc->ticks >= bbc->busy_until);
+    while (bbc->next_event < bbc->setup.event_count && bbc->ticks >= bbc->busy_until &&
+           bbc_event_tick(&bbc->setup.events[bbc->next_event]) < bbc->ticks)
+        perform(bbc, &bbc->setup.events[bbc->next_event++]);
+}
+
+static void render(void *state, int16_t *samples, uint32_t frames)
+{
+    bbc_machine *bbc = state;
+    for (uint32_t i = 0; i < frames; i++, bbc->sample++) {
+        if (bbc->sample == bbc->ticks * SAMPLES_PER_TICK)
+            update(bbc);
+        while (bbc->heard != bbc->written &&
+               bbc->pending[bbc->heard % MOST_PENDING].sample <= bbc->sample)
+            pass_on_write(bbc);
+        samples[2 * i] = samples[2 * i + 1] = sn76489_sample(&bbc->chip, MACHINE_RATE);
+    }
+}
+
+static machine_voice view_channel(const bbc_machine *bbc, unsigned channel)
+{
+    unsigned attenuation = bbc->chip.registers.attenuation[SN76489_NOISE - channel];
+    machine_voice voice = {.sound = -1, .level = (SN76489_SILENT - attenuation) * 17};
+    uint8_t id = owner_of(bbc, channel);
+    if (!id && voice.level)
+        id = owner_of(bbc, OWNER_MUSIC); // VGM music plays on the channels that nothing owns
+    uint32_t count = (bbc->setup.files[1].size / 2 - BBC_MAP_SOUNDS) / BBC_MAP_SOUND_WORDS;
+    for (uint32_t sound = 0; id && sound < count; sound++) {
+        if (sound_word(bbc, sound, BBC_MAP_SOUND_ID) == id) {
+            voice.sound = (int32_t)sound;
+            voice.priority = sound_word(bbc, sound, BBC_MAP_SOUND_PRIORITY);
+        }
+    }
+    return voice;
+}
+
+static void inspect(void *state, machine_view *view)
+{
+    const bbc_machine *bbc = state;
+    view->is_busy = bbc->next_event < bbc->setup.event_count;
+    for (unsigned player = 0; player <= OWNER_MUSIC; player++)
+        view->is_busy |= owner_of(bbc, player) != 0;
+    view->steals = bbc->steals;
+    view->refusals = bbc->refusals;
+    view->failed_calls = bbc->computer.has_crashed;
+    view->voice_count = BBC_CHANNELS;
+    for (unsigned channel = 0; channel < BBC_CHANNELS; channel++)
+        view->voices[channel] = view_channel(bbc, channel);
+}
+
+const machine_type BBC_MACHINE = {sizeof(bbc_machine), boot, perform, render, inspect};

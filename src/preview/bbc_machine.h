@@ -1,0 +1,36 @@
+// The BBC Micro's preview. It boots from two files: the driver, and a map of it.
+#pragma once
+
+#include "preview/bbc_computer.h"
+
+// The map is 16-bit little-endian words: these, then BBC_MAP_SOUND_WORDS for each project sound.
+enum {
+    BBC_MAP_ORIGIN,
+    BBC_MAP_UPDATE,
+    BBC_MAP_COUNTER, // the addresses of the driver's variables
+    BBC_MAP_OWNER,
+    BBC_MAP_SOUNDS,
+};
+enum { BBC_MAP_SOUND_ID, BBC_MAP_SOUND_PRIORITY, BBC_MAP_SOUND_WORDS };
+
+// What a scene does besides calling the driver, numbered after its entry points.
+enum {
+    BBC_SET_COUNTER = BBC_ENTRY_COUNT,
+    BBC_KEEP_BUSY, // for A + 256 Y ticks the game neither polls nor calls
+};
+
+// BBC_SCENE_CALL's values are an entry, A and Y. SCENE_PLAY's may give another entry, and Y.
+enum { BBC_SCENE_CALL = SCENE_OWN_OPS };
+enum { BBC_VALUE_ENTRY, BBC_VALUE_A, BBC_VALUE_Y };
+
+// `id` is the driver's number for the event's sound.
+bbc_call bbc_event_call(const scene_event *event, uint8_t id);
+
+// The tick, counted from the first after installing, that an event follows.
+static inline uint32_t bbc_event_tick(const scene_event *event)
+{
+    enum { TICK_MS = 1000 / BBC_TICK_HERTZ };
+    return (event->at_ms + TICK_MS - 1) / TICK_MS;
+}
+
+extern const machine_type BBC_MACHINE;

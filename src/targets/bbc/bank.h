@@ -1,0 +1,151 @@
+// A project's sounds in the driver's terms, before they become its tables.
+#pragma once
+
+#include "preview/bbc_computer.h"
+#include "targets/asm6502/asm6502.h"
+#include "targets/target.h"
+
+enum {
+    BBC_COUNT_HERTZ = 50,
+    BBC_DURATION_HERTZ = 20, // SOUND's unit
+    BBC_FOREVER = 255,       // as a duration
+    BBC_LOUDEST = 15,
+    BBC_DB_PER_STEP = 2,
+    BBC_NOISE_CHANNEL = 0,
+    BBC_NOISE_CLOCK_CHANNEL = 1,
+    BBC_PITCHES = 256,
+    BBC_PITCHES_PER_SEMITONE = 4,
+    BBC_LOWEST_NOTE = 47, // B2, the MIDI note at pitch 0
+    BBC_ENVELOPE_NUMBERS = 16,
+    BBC_VGM_STREAMS = 8,
+    BBC_VGM_BUFFER_BYTES = 256 * BBC_VGM_STREAMS,
+};
+
+// What a byte of the driver's can index.
+enum { BBC_MOST_SOUNDS = 254, BBC_MOST_NOTES = 255, BBC_MOST_ENVELOPES = 63, BBC_MOST_FRAMES = 64 };
+
+// ENVELOPE's parameters after its number, as bytes.
+typedef struct bbc_envelope {
+    uint8_t period; // bit 7 set: the pitch does not repeat
+    int8_t slide[3];
+    uint8_t steps[3];
+    int8_t rate[4];
+    uint8_t target[2];
+} bbc_envelope;
+
+enum { BBC_PITCH_RUNS_ONCE = 0x80, BBC_LEVELS_PER_STEP = 8, BBC_HIGHEST_LEVEL = 126 };
+
+typedef enum bbc_voice { BBC_STEADY, BBC_ENVELOPE, BBC_FRAMES } bbc_voice;
+
+// One SOUND statement.
+typedef struct bbc_note {
+    uint8_t channel, sync;
+    bool flush, hold;
+    bool is_fixed; // a pitch given at the call leaves it alone
+    bbc_voice voice;
+    unsigned voice_index; // loudness from 0 to 15, or a place in the bank's envelopes or frames
+    uint8_t pitch, duration;
+} bbc_note;
+
+// Bytes that the driver reads in order. The tables end each with a jump.
+typedef struct bbc_script {
+    GByteArray *bytes;
+    int loop_offset; // negative if it ends
+} bbc_script;
+
+// In the order in which sounds are numbered.
+typedef enum bbc_kind { BBC_SIMPLE, BBC_EFFECT, BBC_TUNE, BBC_VGM } bbc_kind;
+
+// How the sound processor plays a sound's notes again and again. Waits are in counts.
+typedef struct bbc_effect {
+    unsigned count; // 0 until stopped
+    int step;
+    unsigned shortest_wait, longest_wait;
+} bbc_effect;
+
+typedef struct bbc_cost {
+    unsigned start, mean, worst; // cycles; the last two are for an update
+} bbc_cost;
+
+typedef struct bbc_sound {
+    const project_sound *source;
+    const node *keys;
+    bbc_kind kind;
+    unsigned id, rank;
+    int priority;
+    double decibels;
+    unsigned delay; // counts
+
+    GArray *notes;       // bbc_note; a tune's are the voices and durations that it uses
+    unsigned first_note; // their place among all notes, from 1
+    bool takes_any_channel;
+    uint8_t pitch; // the one that a pitch given at the call replaces
+    bbc_effect effect;
+
+    GArray *scripts; // bbc_script: a tune's one, or a stream for each register
+    unsigned vgm_rate, vgm_frames;
+
+    double seconds;
+    bool is_endless;
+    size_t bytes;
+    bbc_cost cost;
+} bbc_sound;
+
+typedef struct bbc_settings {
+    int origin, zero_page;
+    int memory;     // bytes from the origin
+    int vgm_buffer; // 0 puts it after the variables
+    bbc_update update;
+    bool uses_osword, is_equal_tempered;
+    const project_sound *ping;
+    unsigned ping_counts;
+    position at; // for errors about the whole
+} bbc_settings;
+
+// ENVELOPE definitions by their number, from 1.
+typedef struct bbc_envelope_set {
+    bbc_envelope envelopes[BBC_ENVELOPE_NUMBERS + 1];
+    bool is_defined[BBC_ENVELOPE_NUMBERS + 1];
+} bbc_envelope_set;
+
+typedef struct bbc_bank {
+    project *proj;
+    bbc_settings settings;
+    bbc_envelope_set shared;
+    GPtrArray *sounds; // bbc_sound; by ID once they are numbered
+    GArray *envelopes; // bbc_envelope
+    GArray *frames;    // bbc_script
+    unsigned note_count;
+} bbc_bank;
+
+bbc_bank *bbc_bank_new(project *proj);
+void bbc_bank_free(bbc_bank *bank);
+bbc_sound *bbc_bank_add_sound(bbc_bank *bank, const project_sound *source, const node *keys);
+// These return a place, which an equal one may already have.
+unsigned bbc_bank_add_envelope(bbc_bank *bank, bbc_envelope envelope, double decibels);
+unsigned bbc_bank_add_frames(bbc_bank *bank, bbc_script frames);
+// Gives the sounds their IDs and ranks.
+void bbc_bank_number(bbc_bank *bank);
+// 0 for a sound that the BBC Micro lacks.
+unsigned bbc_bank_id(const bbc_bank *bank, const project_sound *source);
+
+// `loudness` turned down, in the chip's steps.
+unsigned bbc_soften(unsigned loudness, double decibels);
+
+static inline bbc_sound *bbc_sound_at(const bbc_bank *bank, unsigned index)
+{
+    return bank->sounds->pdata[index];
+}
+
+static inline bbc_note *bbc_note_at(const bbc_sound *sound, unsigned index)
+{
+    return &g_array_index(sound->notes, bbc_note, index);
+}
+
+static inline const bbc_envelope *bbc_envelope_at(const bbc_bank *bank, unsigned index)
+{
+    return &g_array_index(bank->envelopes, bbc_envelope, index);
+}
+
+// A bit for each channel that its notes name, channel 0 lowest.
+unsigned bbc_sound_channels(const bbc_sound *sound);

@@ -1,0 +1,64 @@
+#include "targets/bbc/pitch.h"
+
+#include "chips/sn76489.h"
+#include "project/quantity.h"
+
+#include <math.h>
+
+enum { SEMITONES = 12, PITCHES_PER_OCTAVE = SEMITONES * BBC_PITCHES_PER_SEMITONE };
+
+unsigned bbc_divider(const bbc_settings *settings, unsigned pitch)
+{
+    if (settings->is_equal_tempered) {
+        double note = BBC_LOWEST_NOTE + (double)pitch / BBC_PITCHES_PER_SEMITONE;
+        return (unsigned)lround(SN76489_TONE_HERTZ / note_to_hertz(note));
+    }
+    // The lowest octave, and what each quarter of a semitone takes off it.
+    static const unsigned DIVIDERS[SEMITONES] = {1008, 951, 898, 847, 800, 755,
+                                                 712,  672, 635, 599, 565, 534};
+    static const unsigned QUARTERS[SEMITONES] = {14, 13, 12, 12, 11, 10, 10, 9, 9, 8, 8, 7};
+    unsigned semitone = pitch / BBC_PITCHES_PER_SEMITONE % SEMITONES;
+    unsigned lowest = DIVIDERS[semitone] - pitch % BBC_PITCHES_PER_SEMITONE * QUARTERS[semitone];
+    return lowest >> (pitch / PITCHES_PER_OCTAVE);
+}
+
+unsigned bbc_pitch_within(const bbc_settings *settings, unsigned divider)
+{
+    unsigned low = 0, high = BBC_PITCHES - 1;
+    while (low < high) {
+        unsigned middle = (low + high) / 2;
+        if (bbc_divider(settings, middle) <= divider)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+bool bbc_read_pitch(const node *value, int *pitch, diagnostics *diag)
+{
+    int note;
+    const char *end = value ? parse_note_name(value->text, &note) : NULL;
+    if (!end || *end)
+        return read_integer(value, 0, BBC_PITCHES - 1, pitch, diag);
+    int steps = (note - BBC_LOWEST_NOTE) * BBC_PITCHES_PER_SEMITONE;
+    if (steps < 0 || steps >= BBC_PITCHES)
+        return report_error(diag, value->at, "the BBC Micro cannot play %s; use B2 to D8",
+                            value->text);
+    *pitch = steps;
+    return true;
+}
+
+bool bbc_read_counts(const node *value, unsigned least, unsigned *counts, diagnostics *diag)
+{
+    duration time = {.amount = *counts, .is_counted = true};
+    if (!read_video_duration(value, &time, diag))
+        return false;
+    double rounded = round(duration_seconds(time, BBC_COUNT_HERTZ) * BBC_COUNT_HERTZ);
+    if (value && (rounded < least || rounded > UINT8_MAX))
+        return report_error(diag, value->at,
+                            "%s does not fit the 50 Hz counter; use %ums to 5.1s", value->text,
+                            least * 1000 / BBC_COUNT_HERTZ);
+    *counts = (unsigned)rounded;
+    return true;
+}

@@ -1,0 +1,212 @@
+// Lays a `synth` recipe's layers out on the chip's channels.
+#include "project/synth.h"
+#include "chips/sn76489.h"
+#include "targets/bbc/pitch.h"
+#include "targets/bbc/sources.h"
+#include "targets/bbc/track.h"
+
+#include <math.h>
+
+// A longer sound changes 50 times a second and not 100, which halves its size.
+static const double LONGEST_FAST_SECONDS = 0.5;
+static const double LONGEST_ENVELOPE_SECONDS = (BBC_FOREVER - 1.0) / BBC_DURATION_HERTZ;
+// Noise this near to a fixed rate, in octaves, takes that rate and leaves channel 1 free.
+static const double FIXED_NOISE_TOLERANCE = 0.3;
+static const double AUDIBLE_ENVELOPE_ERROR = 1.5;
+static const double AUDIBLE_CENTS = 50;
+
+typedef struct arrangement {
+    const bbc_sound *sound;
+    diagnostics *diag;
+    unsigned ticks_per_step, ticks;
+    bbc_moment *channels[BBC_CHANNELS];
+} arrangement;
+
+// Where a layer can be heard.
+typedef struct extent {
+    unsigned start, end; // ticks
+    double lowest, highest;
+} extent;
+
+static synth_point point_at(const arrangement *out, const synth_layer *layer, unsigned tick)
+{
+    return synth_layer_at_tick(layer, tick / out->ticks_per_step,
+                               (double)BBC_TICK_HERTZ / out->ticks_per_step);
+}
+
+static uint8_t loudness_of(const arrangement *out, synth_point point)
+{
+    if (point.gain <= 0)
+        return 0;
+    return (uint8_t)bbc_soften(BBC_LOUDEST, 20 * log10(point.gain) + out->sound->decibels);
+}
+
+static extent extent_of(const arrangement *out, const synth_layer *layer)
+{
+    extent heard = {.start = out->ticks, .lowest = INFINITY};
+    for (unsigned tick = 0; tick < out->ticks; tick++) {
+        synth_point point = point_at(out, layer, tick);
+        if (loudness_of(out, point))
+            heard = (extent){MIN(heard.start, tick), tick + 1, MIN(heard.lowest, point.hertz),
+                             MAX(heard.highest, point.hertz)};
+    }
+    return heard;
+}
+
+static bool is_free(const arrangement *out, unsigned channel, extent heard)
+{
+    for (unsigned tick = heard.start; tick < heard.end; tick++) {
+        if (out->channels[channel][tick].is_used)
+            return false;
+    }
+    return true;
+}
+
+// Sets the channel's divider to `multiple` times the layer's pitch.
+static void write_tone(arrangement *out, const synth_layer *layer, extent heard, unsigned channel,
+                       double multiple)
+{
+    double worst_cents = 0, worst_hertz = 0;
+    for (unsigned tick = heard.start; tick < heard.end; tick++) {
+        synth_point point = point_at(out, layer, tick);
+        double exact = SN76489_TONE_HERTZ / (point.hertz * multiple);
+        double divider = CLAMP(round(exact), 1, SN76489_LARGEST_DIVIDER);
+        uint8_t loudness = loudness_of(out, point);
+        out->channels[channel][tick] =
+            (bbc_moment){(uint16_t)divider, multiple == 1 ? loudness : 0, true};
+        double cents = loudness ? fabs(1200 * log2(divider / exact)) : 0;
+        if (cents > worst_cents) {
+            worst_cents = cents;
+            worst_hertz = point.hertz;
+        }
+    }
+    if (layer->wave != SYNTH_NOISE && worst_cents > AUDIBLE_CENTS)
+        report_warning(out->diag, layer->pitch_at,
+                       "the BBC Micro is %.0f cents off at %.0f Hz; its tones run from 122 Hz to "
+                       "about 7 kHz, and 'buzz' from 8 Hz to about 500 Hz",
+                       worst_cents, worst_hertz);
+}
+
+static unsigned noise_rate_for(const synth_layer *layer, extent heard)
+{
+    for (unsigned rate = 0; layer->wave == SYNTH_NOISE && rate < SN76489_NOISE_FOLLOWS_TONE;
+         rate++) {
+        double hertz = SN76489_TONE_HERTZ / 2.0 / (SN76489_FASTEST_NOISE_DIVIDER << rate);
+        if (heard.lowest == heard.highest &&
+            fabs(log2(heard.lowest / hertz)) < FIXED_NOISE_TOLERANCE)
+            return rate;
+    }
+    return SN76489_NOISE_FOLLOWS_TONE;
+}
+
+static bool place_noise(arrangement *out, const synth_layer *layer, extent heard)
+{
+    unsigned rate = noise_rate_for(layer, heard);
+    bool is_clocked = rate == SN76489_NOISE_FOLLOWS_TONE, is_white = layer->wave == SYNTH_NOISE;
+    if (!is_free(out, BBC_NOISE_CHANNEL, heard) ||
+        (is_clocked && !is_free(out, BBC_NOISE_CLOCK_CHANNEL, heard)))
+        return false;
+    if (is_clocked)
+        write_tone(out, layer, heard, BBC_NOISE_CLOCK_CHANNEL, is_white ? 2 : SN76489_NOISE_BITS);
+    uint16_t setting = (uint16_t)(rate | (is_white ? SN76489_NOISE_WHITE : 0));
+    for (unsigned tick = heard.start; tick < heard.end; tick++)
+        out->channels[BBC_NOISE_CHANNEL][tick] =
+            (bbc_moment){setting, loudness_of(out, point_at(out, layer, tick)), true};
+    return true;
+}
+
+static bool place_tone(arrangement *out, const synth_layer *layer, extent heard)
+{
+    if (heard.highest * SN76489_LARGEST_DIVIDER < SN76489_TONE_HERTZ &&
+        place_noise(out, layer, heard)) {
+        report_warning(out->diag, layer->pitch_at,
+                       "the BBC Micro's tones stop at 122 Hz, so this plays as 'buzz'; choose "
+                       "that wave in the sound's bbc block, or raise the pitch");
+        return true;
+    }
+    if (layer->wave == SYNTH_PULSE)
+        report_warning(out->diag, layer->at,
+                       "the BBC Micro has no pulse wave, so this plays as 'square'; choose that "
+                       "wave in the sound's bbc block");
+    for (unsigned channel = BBC_CHANNELS - 1; channel > BBC_NOISE_CHANNEL; channel--) {
+        if (is_free(out, channel, heard)) {
+            write_tone(out, layer, heard, channel, 1);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void place_layer(arrangement *out, const synth_layer *layer)
+{
+    extent heard = extent_of(out, layer);
+    bool is_noise = layer->wave == SYNTH_NOISE || layer->wave == SYNTH_BUZZ;
+    if (heard.end == 0)
+        report_warning(out->diag, layer->volume_at,
+                       "this is too quiet for the BBC Micro, whose levels stop at -28dB; raise it");
+    else if (!(is_noise ? place_noise : place_tone)(out, layer, heard))
+        report_warning(out->diag, layer->at,
+                       "the BBC Micro has no channel left for this layer, and leaves it out; it "
+                       "has three tones and one noise or buzz, which may take a tone with it");
+}
+
+static bbc_track track_of(const arrangement *out, unsigned channel)
+{
+    const bbc_moment *moments = out->channels[channel];
+    unsigned start = 0, end = out->ticks;
+    while (end > 0 && !moments[end - 1].is_used)
+        end--;
+    while (start < end && !moments[start].is_used)
+        start++;
+    return (bbc_track){channel, moments + start, start, end - start};
+}
+
+static void add_notes(bbc_bank *bank, bbc_sound *sound, const arrangement *out, position at,
+                      bool loops)
+{
+    for (unsigned channel = BBC_CHANNELS; channel-- > 0;) {
+        bbc_track track = track_of(out, channel);
+        if (track.length == 0)
+            continue;
+        if (sound->notes->len == 0 && channel != BBC_NOISE_CHANNEL)
+            sound->pitch = (uint8_t)bbc_pitch_within(&bank->settings, track.moments[0].pitch);
+        if (!bank->settings.uses_osword)
+            bbc_add_frames_note(bank, sound, track, loops ? out->ticks : 0);
+        else if (bbc_add_envelope_notes(bank, sound, track) > AUDIBLE_ENVELOPE_ERROR)
+            report_warning(out->diag, at,
+                           "no ENVELOPE comes near '%s'; give it 'basic' in its bbc block, or use "
+                           "the direct driver",
+                           sound->source->name);
+    }
+    // A sound that cannot be heard still has its ID.
+    if (sound->notes->len == 0)
+        g_array_append_val(sound->notes, ((bbc_note){.channel = BBC_CHANNELS - 1}));
+    sound->takes_any_channel = bbc_sound_channels(sound) == 1u << (BBC_CHANNELS - 1);
+}
+
+void bbc_compile_synth(bbc_bank *bank, bbc_sound *sound, const node *recipe, bool loops,
+                       diagnostics *diag)
+{
+    g_autofree synth *layers = synth_read(recipe, BBC_COUNT_HERTZ, diag);
+    if (!layers)
+        return;
+    if (bank->settings.uses_osword && layers->length > LONGEST_ENVELOPE_SECONDS) {
+        report_error(diag, recipe->at, "a SOUND lasts at most 12.7s; shorten '%s'",
+                     sound->source->name);
+        return;
+    }
+    bool is_slow =
+        layers->length > LONGEST_FAST_SECONDS || bank->settings.update == BBC_UPDATE_VSYNC;
+    arrangement out = {.sound = sound, .diag = diag, .ticks_per_step = is_slow ? 2 : 1};
+    out.ticks = out.ticks_per_step *
+                synth_tick_count(layers, (double)BBC_TICK_HERTZ / out.ticks_per_step);
+    g_autofree bbc_moment *moments = g_new0(bbc_moment, (size_t)BBC_CHANNELS * out.ticks);
+    for (unsigned channel = 0; channel < BBC_CHANNELS; channel++)
+        out.channels[channel] = moments + (size_t)channel * out.ticks;
+
+    for (unsigned i = 0; i < layers->layer_count; i++)
+        place_layer(&out, &layers->layers[i]);
+    add_notes(bank, sound, &out, recipe->at, loops);
+    sound->seconds = (double)out.ticks / BBC_TICK_HERTZ;
+    sound->is_endless = loops;
+}

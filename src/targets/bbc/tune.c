@@ -1,0 +1,173 @@
+// Compiles `notes` for the sound processor. runtime/bbc/processor.s describes the bytes.
+#include "base/bytes.h"
+#include "project/notes.h"
+#include "project/quantity.h"
+#include "targets/bbc/basic.h"
+#include "targets/bbc/sources.h"
+
+#include <math.h>
+
+enum {
+    USE_NOTE = 0x3C,
+    LONGEST_WAIT = USE_NOTE - 1,
+    CHANNEL_SHIFT = 6,
+    SEMITONES = BBC_PITCHES / BBC_PITCHES_PER_SEMITONE,
+    OCTAVE = 12,
+    LONGEST_DURATION = BBC_FOREVER - 1,
+};
+
+// Strikes each note 6 dB above the level that it then holds, so that repeated notes are heard.
+static const bbc_envelope DEFAULT_INSTRUMENT = {
+    .period = BBC_PITCH_RUNS_ONCE | 1,
+    .rate = {127, -2, 0, -16},
+    .target = {BBC_HIGHEST_LEVEL, BBC_HIGHEST_LEVEL - 3 * BBC_LEVELS_PER_STEP},
+};
+
+typedef struct tune_writer {
+    bbc_bank *bank;
+    bbc_sound *sound;
+    const node *text;
+    diagnostics *diag;
+    const tune *music;
+    bbc_channel_choice channels;
+    bbc_envelope_set instruments;
+    double ring_seconds; // 0 keeps each part to its own channel
+    bbc_script script;
+    long now;                      // counts
+    unsigned in_use[BBC_CHANNELS]; // the note that each channel has been told to use, or 0
+    unsigned played, folded;
+} tune_writer;
+
+static long counts_at(double seconds)
+{
+    return lround(seconds * BBC_COUNT_HERTZ);
+}
+
+static void wait_until(tune_writer *out, long time)
+{
+    for (long wait; (wait = MIN(time - out->now, LONGEST_WAIT)) > 0; out->now += wait)
+        append_u8(out->script.bytes, (uint32_t)wait);
+}
+
+// Envelope N plays part N, and the lowest-numbered one plays the parts that have none.
+static bbc_envelope instrument_for(const tune_writer *out, unsigned part)
+{
+    if (out->instruments.is_defined[part + 1])
+        return out->instruments.envelopes[part + 1];
+    for (unsigned number = 1; number <= BBC_ENVELOPE_NUMBERS; number++) {
+        if (out->instruments.is_defined[number])
+            return out->instruments.envelopes[number];
+    }
+    return DEFAULT_INSTRUMENT;
+}
+
+static bool runs_into_next(const tune *music, unsigned index)
+{
+    const tune_note *note = tune_note_at(music, index);
+    while (++index < music->notes->len && tune_note_at(music, index)->start <= note->end) {
+        if (tune_note_at(music, index)->part == note->part)
+            return true;
+    }
+    return false;
+}
+
+static uint8_t duration_of(tune_writer *out, unsigned index)
+{
+    const tune_note *note = tune_note_at(out->music, index);
+    double beats = MAX(note->end - note->start, out->ring_seconds) * BBC_DURATION_HERTZ;
+    // A note that the next one replaces must not start its release just before.
+    long duration = lround(beats) + runs_into_next(out->music, index);
+    if (beats > LONGEST_DURATION)
+        report_warning(out->diag, node_position_at(out->text, note->offset),
+                       "the BBC Micro holds a note for at most 12.7s; strike this one again");
+    return (uint8_t)CLAMP(duration, 1, LONGEST_DURATION);
+}
+
+static unsigned semitone_of(tune_writer *out, const tune_note *note)
+{
+    int semitone = note->pitch - BBC_LOWEST_NOTE;
+    if ((semitone < 0 || semitone >= SEMITONES) && out->folded++ == 0)
+        report_warning(out->diag, node_position_at(out->text, note->offset),
+                       "the BBC Micro plays B2 to D8, so this note and any like it move by "
+                       "octaves; 'transpose' the voice to keep its shape");
+    while (semitone < 0)
+        semitone += OCTAVE;
+    while (semitone >= SEMITONES)
+        semitone -= OCTAVE;
+    return (unsigned)semitone;
+}
+
+// The driver's number for a note of this voice and duration.
+static unsigned note_number(bbc_sound *sound, unsigned envelope, uint8_t duration)
+{
+    unsigned index = 0;
+    while (index < sound->notes->len && (bbc_note_at(sound, index)->voice_index != envelope ||
+                                         bbc_note_at(sound, index)->duration != duration))
+        index++;
+    if (index == sound->notes->len) {
+        bbc_note note = {
+            .flush = true, .voice = BBC_ENVELOPE, .voice_index = envelope, .duration = duration};
+        g_array_append_val(sound->notes, note);
+    }
+    return sound->first_note + index;
+}
+
+static void write_note(tune_writer *out, unsigned index)
+{
+    const tune_note *note = tune_note_at(out->music, index);
+    unsigned channel_count = (unsigned)(out->channels.last - out->channels.first + 1);
+    unsigned turn = out->ring_seconds > 0 ? out->played++ % channel_count : note->part;
+    unsigned channel = (unsigned)out->channels.first + turn;
+    unsigned envelope = bbc_bank_add_envelope(out->bank, instrument_for(out, note->part),
+                                              note->decibels + out->sound->decibels);
+    unsigned number = note_number(out->sound, envelope, duration_of(out, index));
+
+    wait_until(out, counts_at(note->start));
+    if (out->in_use[channel] != number) {
+        out->in_use[channel] = number;
+        append_u8(out->script.bytes, USE_NOTE + channel);
+        append_u8(out->script.bytes, number);
+    }
+    append_u8(out->script.bytes, channel << CHANNEL_SHIFT | semitone_of(out, note));
+}
+
+static void write_tune(tune_writer *out, bool loops)
+{
+    const tune *music = out->music;
+    unsigned index = 0;
+    if (loops) {
+        for (; index < music->notes->len && tune_note_at(music, index)->start < music->loop_start;
+             index++)
+            write_note(out, index);
+        wait_until(out, counts_at(music->loop_start));
+        out->script.loop_offset = (int)out->script.bytes->len;
+        memset(out->in_use, 0, sizeof out->in_use);
+    }
+    for (; index < music->notes->len; index++)
+        write_note(out, index);
+    // It ends on a wait, or a loop could hold the driver for ever.
+    wait_until(out, MAX(counts_at(music->seconds), out->now + 1));
+}
+
+void bbc_compile_tune(bbc_bank *bank, bbc_sound *sound, const node *text, bbc_channel_choice choice,
+                      diagnostics *diag)
+{
+    sound->kind = BBC_TUNE;
+    tune_writer out = {.bank = bank, .sound = sound, .text = text, .diag = diag, .channels = choice};
+    bbc_read_envelopes(node_get(sound->keys, "instrument"), &out.instruments, diag);
+    read_seconds(node_get(sound->keys, "ring"), 1.0 / BBC_DURATION_HERTZ,
+                 (double)LONGEST_DURATION / BBC_DURATION_HERTZ, &out.ring_seconds, diag);
+    g_autoptr(tune) music = notes_read(text, (unsigned)(choice.last - choice.first + 1), diag);
+    if (!music)
+        return;
+    const node *loop = node_get(sound->keys, "loop");
+    sound->is_endless = music->loops;
+    if (node_is_bool(loop))
+        read_bool(loop, &sound->is_endless, diag);
+    sound->seconds = music->seconds;
+
+    out.music = music;
+    out.script = (bbc_script){g_byte_array_new(), -1};
+    write_tune(&out, sound->is_endless);
+    g_array_append_val(sound->scripts, out.script);
+}
