@@ -1,6 +1,6 @@
 ; The machine and its operating system. The Model B and the Master agree on all of these.
 
-OSRDCH          = $FFE0
+OSWRCH          = $FFEE
 OSASCI          = $FFE3
 OSWORD          = $FFF1
 OSBYTE          = $FFF4

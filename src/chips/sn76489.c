@@ -5,12 +5,10 @@ enum {
     REGISTER_IS_LEVEL = 1,
     STEP_RATE = SN76489_CLOCK / 16,
     NOISE_START = 1 << (SN76489_NOISE_BITS - 1),
-    FRACTION_BITS = 8,
-    POLE_COEFFICIENT = 47, // of 256: 1 - exp(-2 pi 8 kHz / STEP_RATE)
-    COUPLING_SHIFT = 9,    // 14 Hz at 44,100
+    ROLL_OFF_LAG = 88, // of 256; 3 dB down at 8 kHz
 };
 
-// Four at their loudest stay within 16 bits even before the coupling capacitor has charged.
+// Four at their loudest stay within 16 bits.
 static const int32_t LEVELS[SN76489_SILENT + 1] = {8000, 6355, 5048, 4009, 3185, 2530, 2010, 1596,
                                                    1268, 1007, 800,  635,  505,  401,  318,  0};
 
@@ -85,19 +83,18 @@ static int32_t step(sn76489 *chip)
     return sum;
 }
 
-int16_t sn76489_sample(sn76489 *chip, uint32_t rate)
+int16_t sn76489_sample(sn76489 *chip)
 {
-    // The filter runs at the chip's own rate, so that little is left to alias.
-    int32_t before = chip->second_pole;
-    for (; chip->step_phase < STEP_RATE; chip->step_phase += rate) {
-        before = chip->second_pole;
-        int32_t input = step(chip) << FRACTION_BITS;
-        chip->first_pole += (input - chip->first_pole) * POLE_COEFFICIENT / 256;
-        chip->second_pole += (chip->first_pole - chip->second_pole) * POLE_COEFFICIENT / 256;
+    for (; chip->step_phase < STEP_RATE; chip->step_phase += SN76489_SAMPLE_RATE) {
+        int32_t level = step(chip);
+        if (level != chip->level) {
+            uint64_t time = ((uint64_t)chip->step_phase << BAND_LIMITER_TIME_BITS) / STEP_RATE;
+            band_limiter_set(&chip->limiter, (uint32_t)time, level);
+        }
+        chip->level = level;
     }
     chip->step_phase -= STEP_RATE;
-    int32_t overshoot = (int32_t)(chip->step_phase * 256 / rate);
-    int32_t level = chip->second_pole + (before - chip->second_pole) / 256 * overshoot;
-    chip->offset += (level - chip->offset) / (1 << COUPLING_SHIFT);
-    return (int16_t)((level - chip->offset) / (2 << FRACTION_BITS) * 2);
+    int32_t change = band_limiter_take(&chip->limiter) - chip->output;
+    chip->output += change - change * ROLL_OFF_LAG / 256;
+    return (int16_t)chip->output;
 }

@@ -1,11 +1,12 @@
 // The BBC Micro's SN76489 at 4 MHz, with its 15-bit noise register, and the output stage after it.
 //
 // Left out: the time that a write takes, and the slow decay of a held output. The output stage is
-// an estimate: two poles at 8 kHz and a coupling capacitor.
+// an estimate: one pole at 8 kHz.
 #pragma once
 
+#include "chips/band_limiter.h"
+
 #include <stdbool.h>
-#include <stdint.h>
 
 enum {
     SN76489_CLOCK = 4000000,
@@ -15,6 +16,7 @@ enum {
     SN76489_LARGEST_DIVIDER = 1023,
     SN76489_SILENT = 15, // attenuation, in steps of 2 dB
     SN76489_NOISE_BITS = 15,
+    SN76489_SAMPLE_RATE = 44100,
 };
 
 // The noise register.
@@ -35,7 +37,8 @@ typedef struct sn76489 {
     bool is_high[SN76489_CHANNELS];
     uint16_t noise;
     uint32_t step_phase;
-    int32_t first_pole, second_pole, offset;
+    int32_t level, output;
+    band_limiter limiter;
 } sn76489;
 
 // Silent, with every pitch at zero.
@@ -45,5 +48,4 @@ bool sn76489_decode(sn76489_registers *registers, uint8_t byte);
 
 void sn76489_reset(sn76489 *chip);
 void sn76489_write(sn76489 *chip, uint8_t byte);
-// Runs for one sample at `rate`, which is at most 250,000.
-int16_t sn76489_sample(sn76489 *chip, uint32_t rate);
+int16_t sn76489_sample(sn76489 *chip);

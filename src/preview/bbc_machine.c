@@ -142,7 +142,7 @@ static void render(void *state, int16_t *samples, uint32_t frames)
         while (bbc->heard != bbc->written &&
                bbc->pending[bbc->heard % MOST_PENDING].sample <= bbc->sample)
             pass_on_write(bbc);
-        samples[2 * i] = samples[2 * i + 1] = sn76489_sample(&bbc->chip, MACHINE_RATE);
+        samples[2 * i] = samples[2 * i + 1] = sn76489_sample(&bbc->chip);
     }
 }
 

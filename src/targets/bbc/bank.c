@@ -57,14 +57,18 @@ bbc_sound *bbc_bank_add_sound(bbc_bank *bank, const project_sound *source, const
 
 unsigned bbc_soften(unsigned loudness, double decibels)
 {
+    if (loudness == 0)
+        return 0;
     return (unsigned)CLAMP((long)loudness + lround(decibels / BBC_DB_PER_STEP), 0, BBC_LOUDEST);
 }
 
 unsigned bbc_bank_add_envelope(bbc_bank *bank, bbc_envelope envelope, double decibels)
 {
     long levels = lround(decibels / BBC_DB_PER_STEP) * BBC_LEVELS_PER_STEP;
-    for (size_t i = 0; i < G_N_ELEMENTS(envelope.target); i++)
-        envelope.target[i] = (uint8_t)MAX(envelope.target[i] + levels, 0);
+    for (size_t i = 0; levels && i < G_N_ELEMENTS(envelope.target); i++) {
+        if (envelope.target[i])
+            envelope.target[i] = (uint8_t)CLAMP(envelope.target[i] + levels, 0, BBC_HIGHEST_LEVEL);
+    }
     for (unsigned i = 0; i < bank->envelopes->len; i++) {
         if (memcmp(bbc_envelope_at(bank, i), &envelope, sizeof envelope) == 0)
             return i;

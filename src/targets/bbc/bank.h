@@ -129,7 +129,7 @@ void bbc_bank_number(bbc_bank *bank);
 // 0 for a sound that the BBC Micro lacks.
 unsigned bbc_bank_id(const bbc_bank *bank, const project_sound *source);
 
-// `loudness` turned down, in the chip's steps.
+// `loudness` changed by `decibels`, in the chip's steps. Silence stays silent.
 unsigned bbc_soften(unsigned loudness, double decibels);
 
 static inline bbc_sound *bbc_sound_at(const bbc_bank *bank, unsigned index)

@@ -219,7 +219,7 @@ static void read_sound(bbc_bank *bank, bbc_sound *sound, diagnostics *diag)
 {
     const node *keys = sound->keys;
     read_integer(node_get(keys, "priority"), 0, UINT8_MAX, &sound->priority, diag);
-    read_decibels(node_get(keys, "volume"), -96, 0, &sound->decibels, diag);
+    read_decibels(node_get(keys, "volume"), -96, 24, &sound->decibels, diag);
     bbc_read_counts(node_get(keys, "delay"), 0, &sound->delay, diag);
     bbc_channel_choice choice = read_channel(node_get(keys, "channel"), diag);
     if (node_get(keys, "notes")) {

@@ -1,0 +1,126 @@
+; The sound test that plays a scene from boot. "events.s" holds its events, each a tick (16 bits),
+; an entry point's number, A and Y. The last is at tick $FFFF, which never comes.
+
+EVENT_BYTES     = 5
+event           = ZERO_PAGE + 16
+now             = ZERO_PAGE + 18        ; ticks since installing
+busy            = ZERO_PAGE + 20        ; ticks for which the game still does nothing
+seen            = ZERO_PAGE + 22
+
+        .include "driver.s"
+
+        .if USE_EVENT
+CLOCK = keyon_clock
+        .else
+CLOCK = CENTISECONDS
+        .endif
+
+start:  ldx #0
+@title: lda title,x
+        jsr OSASCI
+        inx
+        cpx #title_end-title
+        bne @title
+        lda #<events
+        sta event
+        lda #>events
+        sta event+1
+        lda #0
+        sta now
+        sta now+1
+        sta busy
+        sta busy+1
+        sei
+        jsr keyon_install
+        lda CLOCK
+        sta seen
+        cli
+
+next_tick:
+        lda CLOCK
+        cmp seen
+        beq next_tick
+        inc seen
+        .if UPDATE == UPDATE_MANUAL
+        jsr keyon_update
+        .endif
+        lda busy
+        bne @count_down
+        lda busy+1
+        beq @free
+        dec busy+1
+@count_down:
+        dec busy
+@free:  jsr run_events
+        inc now
+        bne next_tick
+        ldx now+1
+        inx
+        cpx #$FF
+        beq next_tick
+        stx now+1
+        bne next_tick           ; always
+
+run_events:
+        lda busy
+        ora busy+1
+        bne @done
+        .if UPDATE == UPDATE_POLLED
+        jsr keyon_update
+        .endif
+        ldy #0
+        lda now
+        cmp (event),y
+        iny
+        lda now+1
+        sbc (event),y
+        bcc @done
+        jsr perform
+        lda event
+        clc
+        adc #EVENT_BYTES
+        sta event
+        bcc run_events
+        inc event+1
+        bcs run_events          ; always
+@done:  rts
+
+perform:
+        ldy #2
+        lda (event),y
+        asl
+        tax
+        lda routines+1,x
+        pha
+        lda routines,x
+        pha
+        iny
+        lda (event),y
+        pha
+        iny
+        lda (event),y
+        tay
+        pla
+        rts
+
+set_counter:
+        sta keyon_counter
+        rts
+
+keep_busy:
+        sta busy
+        sty busy+1
+        rts
+
+; Less one, for RTS.
+routines:
+        .repeat ENTRY_COUNT, entry
+        .word keyon_install + 3 * entry - 1
+        .endrepeat
+        .word set_counter-1, keep_busy-1
+
+title:  .byte 22, 7, 13, 131, "Keyon is playing a scene.", 13
+title_end:
+
+events: .include "events.s"
+        .word $FFFF

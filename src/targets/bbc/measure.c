@@ -1,0 +1,74 @@
+// Runs the assembled driver to learn how long each sound lasts and what it costs.
+#include "targets/bbc/program.h"
+
+// A sound that outlasts what it was given by this much has a release that never ends.
+enum { LONGEST_RELEASE_SECONDS = 20 };
+
+typedef struct estimate {
+    double seconds; // at most, releases aside
+    bool is_endless;
+} estimate;
+
+static estimate estimate_length(const bbc_sound *sound)
+{
+    estimate length = {sound->seconds + (double)sound->delay / BBC_COUNT_HERTZ, sound->is_endless};
+    if (sound->kind >= BBC_TUNE)
+        return length;
+    length.seconds += (double)(MAX(sound->effect.count, 1) * sound->effect.longest_wait) /
+                      BBC_COUNT_HERTZ;
+    length.is_endless |= sound->effect.count == 0;
+    for (unsigned i = 0; i < sound->notes->len; i++) {
+        const bbc_note *note = bbc_note_at(sound, i);
+        if (note->duration != BBC_FOREVER)
+            length.seconds += (double)note->duration / BBC_DURATION_HERTZ;
+    }
+    return length;
+}
+
+static unsigned time_update(bbc_computer *computer)
+{
+    uint64_t before = computer->cpu.cycles;
+    bbc_computer_update(computer, true);
+    return (unsigned)(computer->cpu.cycles - before);
+}
+
+static bool is_playing(bbc_computer *computer, const bbc_sound *sound)
+{
+    bbc_computer_call(computer, (bbc_call){.entry = BBC_PLAYING, .a = (uint8_t)sound->id});
+    return computer->cpu.a != 0;
+}
+
+static void measure_sound(bbc_computer *computer, bbc_sound *sound)
+{
+    uint64_t before = computer->cpu.cycles;
+    bbc_computer_call(computer, (bbc_call){.entry = BBC_PLAY, .a = (uint8_t)sound->id});
+    sound->cost.start = (unsigned)(computer->cpu.cycles - before);
+
+    estimate length = estimate_length(sound);
+    double rate = (double)BBC_TICK_HERTZ / bbc_ticks_per_update(computer->program.update);
+    double most = rate * (length.seconds + (length.is_endless ? 0 : LONGEST_RELEASE_SECONDS));
+    uint64_t total = 0;
+    unsigned updates = 0;
+    do {
+        unsigned cycles = time_update(computer);
+        sound->cost.worst = MAX(sound->cost.worst, cycles);
+        total += cycles;
+    } while (++updates < most && is_playing(computer, sound));
+    sound->cost.mean = (unsigned)(total / updates);
+
+    sound->is_endless = length.is_endless || is_playing(computer, sound);
+    sound->seconds = sound->is_endless ? length.seconds : updates / rate;
+}
+
+unsigned bbc_measure(bbc_bank *bank, const bbc_program *program)
+{
+    g_autofree bbc_computer *computer = g_new0(bbc_computer, 1);
+    bbc_computer_boot(computer, program);
+    unsigned silent = time_update(computer);
+    silent = (silent + time_update(computer)) / 2;
+    for (unsigned i = 0; i < bank->sounds->len; i++) {
+        bbc_computer_call(computer, (bbc_call){.entry = BBC_INSTALL});
+        measure_sound(computer, bbc_sound_at(bank, i));
+    }
+    return silent;
+}

@@ -1,0 +1,65 @@
+// Shares the operating system's four envelope numbers among a project's envelopes. Numbers 5 to 16
+// lie over its serial and cassette buffers, so they are used only when one sound needs them.
+#include "targets/bbc/program.h"
+
+#include <string.h>
+
+enum { SAFE_SLOTS = 4 };
+
+// Loading an envelope changes any note that is using its number. That is certain within a sound,
+// possible across channels, and unlikely on one channel, where a new sound replaces the old.
+enum { SAME_CHANNEL = 1, OTHER_CHANNEL = 4, SAME_SOUND = 1024 };
+
+typedef struct usage {
+    uint64_t companions; // the envelopes that share a sound with it
+    unsigned channels;
+} usage;
+
+static void note_usage(const bbc_sound *sound, usage *uses)
+{
+    uint64_t envelopes = 0;
+    for (unsigned i = 0; i < sound->notes->len; i++) {
+        const bbc_note *note = bbc_note_at(sound, i);
+        if (note->voice == BBC_ENVELOPE) {
+            envelopes |= UINT64_C(1) << note->voice_index;
+            uses[note->voice_index].channels |=
+                sound->kind == BBC_TUNE ? sound->tune_channels : 1u << note->channel;
+        }
+    }
+    for (unsigned i = 0; i < BBC_MOST_ENVELOPES; i++)
+        uses[i].companions |= envelopes >> i & 1 ? envelopes : 0;
+}
+
+static unsigned clash(const usage *uses, unsigned first, unsigned second)
+{
+    if (uses[first].companions >> second & 1)
+        return SAME_SOUND;
+    return uses[first].channels == uses[second].channels ? SAME_CHANNEL : OTHER_CHANNEL;
+}
+
+bbc_slots bbc_choose_slots(const bbc_bank *bank)
+{
+    usage uses[BBC_MOST_ENVELOPES] = {0};
+    for (unsigned i = 0; i < bank->sounds->len; i++)
+        note_usage(bbc_sound_at(bank, i), uses);
+
+    bbc_slots slots = {.count = SAFE_SLOTS};
+    for (unsigned envelope = 0; envelope < bank->envelopes->len; envelope++) {
+        unsigned costs[BBC_ENVELOPE_NUMBERS + 1] = {0}, best = 1;
+        for (unsigned earlier = 0; earlier < envelope; earlier++)
+            costs[slots.numbers[earlier]] += clash(uses, envelope, earlier);
+        for (unsigned number = 1; number <= slots.count; number++)
+            best = costs[number] < costs[best] ? number : best;
+        if (costs[best] >= SAME_SOUND && slots.count < BBC_ENVELOPE_NUMBERS)
+            best = ++slots.count;
+        slots.numbers[envelope] = (uint8_t)best;
+    }
+    return slots;
+}
+
+void bbc_envelope_block(const bbc_bank *bank, const bbc_slots *slots, unsigned index,
+                        uint8_t block[BBC_ENVELOPE_BLOCK_BYTES])
+{
+    block[0] = slots->numbers[index];
+    memcpy(block + 1, bbc_envelope_at(bank, index), sizeof(bbc_envelope));
+}

@@ -1,0 +1,183 @@
+// The BBC Micro as one of Keyon's targets.
+#include "targets/bbc/target.h"
+
+#include "base/bytes.h"
+#include "preview/bbc_machine.h"
+#include "project/quantity.h"
+#include "scene/scene.h"
+#include "targets/bbc/pitch.h"
+#include "targets/bbc/program.h"
+#include "targets/bbc/sources.h"
+
+// More than the machine has, and few enough to assemble below &FFFF from any origin.
+enum { DRIVER_ALLOWANCE = 0x2000, ADDRESS_SPACE = 0x10000 };
+
+static bool check_size(const bbc_bank *bank, diagnostics *diag)
+{
+    size_t bytes = 0;
+    for (unsigned i = 0; i < bank->sounds->len; i++) {
+        const bbc_sound *sound = bbc_sound_at(bank, i);
+        bytes += bbc_sound_bytes(bank, sound);
+        if (bank->settings.origin + bytes + DRIVER_ALLOWANCE > ADDRESS_SPACE)
+            return report_error(diag, sound->source->at,
+                                "with '%s' the sounds take %zu bytes, and the BBC Micro has %d; "
+                                "shorten or remove some",
+                                sound->source->name, bytes, bank->settings.memory);
+    }
+    return true;
+}
+
+static GBytes *write_map(const bbc_bank *bank, const asm6502 *driver, const bbc_program *program)
+{
+    GByteArray *map = g_byte_array_new();
+    append_le16(map, program->origin);
+    append_le16(map, program->update);
+    append_le16(map, (uint32_t)asm6502_value(driver, "keyon_counter"));
+    append_le16(map, (uint32_t)asm6502_value(driver, "owner"));
+    for (unsigned i = 0; i < bank->proj->sound_count; i++) {
+        unsigned id = bbc_bank_id(bank, &bank->proj->sounds[i]);
+        append_le16(map, id);
+        append_le16(map, id ? (uint32_t)bbc_sound_at(bank, id - 1)->priority : 0);
+    }
+    return g_byte_array_free_to_bytes(map);
+}
+
+// Keyon cannot ship the operating system, so a game that uses its channels is previewed on the
+// driver's, which behave the same.
+static asm6502 *assemble_stand_in(const bbc_bank *bank, diagnostics *diag)
+{
+    bbc_settings settings = bank->settings;
+    settings.uses_osword = false;
+    settings.memory = ADDRESS_SPACE;
+    settings.vgm_buffer = 0;
+    g_autoptr(asm6502) driver = bbc_assembler_new(bank, &settings);
+    return bbc_assemble(driver, "driver.s", &settings, diag) ? g_steal_pointer(&driver) : NULL;
+}
+
+static void build_project(target_build *build, diagnostics *diag)
+{
+    bbc_bank *bank = build->state = bbc_read_project(build, diag);
+    build->free_state = (GDestroyNotify)bbc_bank_free;
+    if (diagnostics_error_count(diag) || !check_size(bank, diag))
+        return;
+    g_autoptr(asm6502) driver = bbc_assembler_new(bank, &bank->settings);
+    if (!bbc_assemble(driver, "driver.s", &bank->settings, diag))
+        return;
+    g_autoptr(asm6502) stand_in = bank->settings.uses_osword ? assemble_stand_in(bank, diag) : NULL;
+    const asm6502 *previewed = stand_in ? stand_in : driver;
+
+    bbc_program program = bbc_program_of(previewed, &bank->settings);
+    output_list_add(build->preview_files, "driver",
+                    g_bytes_new(program.code.bytes, program.code.size));
+    output_list_add(build->preview_files, "map", write_map(bank, previewed, &program));
+    bbc_add_driver_files(build, bank, driver);
+    bbc_add_mos_files(build, bank);
+    bbc_report(build, bank, driver, bbc_measure(bank, &program));
+}
+
+static void write_soundtest(const target_build *build, const scene *timeline, const char *path,
+                            GPtrArray *outputs, diagnostics *diag)
+{
+    GBytes *disc = bbc_soundtest(build->state, timeline, diag);
+    if (disc)
+        output_list_add(outputs, path, disc);
+}
+
+static void add_call(scene_reader *reader, unsigned entry, unsigned a, unsigned y)
+{
+    scene_event *event = scene_add(reader, BBC_SCENE_CALL);
+    event->values[BBC_VALUE_ENTRY] = (int32_t)entry;
+    event->values[BBC_VALUE_A] = (int32_t)a;
+    event->values[BBC_VALUE_Y] = (int32_t)y;
+}
+
+static void read_play(scene_reader *reader, const node *name)
+{
+    const node *pitch_key = node_get(reader->event, "pitch");
+    const node *after_key = node_get(reader->event, "after");
+    int pitch = 0;
+    unsigned counts = 0;
+    bbc_read_pitch(pitch_key, &pitch, reader->diag);
+    bbc_read_counts(after_key, 0, &counts, reader->diag);
+    if (pitch_key && after_key)
+        report_error(reader->diag, after_key->at,
+                     "one call takes 'pitch' or 'after'; give the sound a 'delay' instead");
+    scene_event *event = scene_add_start(reader, SCENE_PLAY, name);
+    if (event && (pitch_key || after_key)) {
+        event->values[BBC_VALUE_ENTRY] = pitch_key ? BBC_PLAY_PITCH : BBC_PLAY_AFTER;
+        event->values[BBC_VALUE_Y] = pitch_key ? pitch : (int32_t)counts;
+    }
+}
+
+static void read_stop(scene_reader *reader, const node *label)
+{
+    scene_add_on_started(reader, SCENE_STOP, label);
+}
+
+static void read_stop_all(scene_reader *reader, const node *value G_GNUC_UNUSED)
+{
+    scene_add(reader, SCENE_STOP_ALL);
+}
+
+static void read_pause_or_resume(scene_reader *reader, const node *value)
+{
+    if (!node_is_text(value, "all"))
+        report_error(reader->diag, value->at, "the BBC Micro pauses everything at once; write '%s: all'",
+                     value->name);
+    add_call(reader, g_str_equal(value->name, "pause") ? BBC_PAUSE : BBC_RESUME, 0, 0);
+}
+
+static void read_volume(scene_reader *reader, const node *value)
+{
+    int volume = 0;
+    if (node_is_text(value, "up") || node_is_text(value, "down"))
+        add_call(reader, node_is_text(value, "up") ? BBC_VOLUME_UP : BBC_VOLUME_DOWN, 0, 0);
+    else if (read_integer(value, 0, BBC_LOUDEST, &volume, reader->diag))
+        add_call(reader, BBC_SET_VOLUME, (unsigned)volume, 0);
+}
+
+static void read_counter(scene_reader *reader, const node *value)
+{
+    unsigned counts = 0;
+    bbc_read_counts(value, 0, &counts, reader->diag);
+    add_call(reader, BBC_SET_COUNTER, counts, 0);
+}
+
+static void read_busy(scene_reader *reader, const node *value)
+{
+    // A polled driver keeps time by one byte.
+    double seconds = 0;
+    read_seconds(value, 0, (double)UINT8_MAX / BBC_TICK_HERTZ, &seconds, reader->diag);
+    add_call(reader, BBC_KEEP_BUSY, (unsigned)(seconds * BBC_TICK_HERTZ + 0.5), 0);
+}
+
+static const char *register_name(uint32_t address G_GNUC_UNUSED)
+{
+    return "SN76489";
+}
+
+static const scene_verb VERBS[] = {
+    {"play", WORDS("as", "pitch", "after"), read_play},
+    {"stop", NULL, read_stop},
+    {"stop-all", NULL, read_stop_all},
+    {"pause", NULL, read_pause_or_resume},
+    {"resume", NULL, read_pause_or_resume},
+    {"volume", NULL, read_volume},
+    {"counter", NULL, read_counter},
+    {"busy", NULL, read_busy},
+    {0},
+};
+
+const target BBC_TARGET = {
+    .schema = {"bbc", WORDS("basic", "synth", "notes", "file"),
+               WORDS("priority", "volume", "loop", "channel", "delay", "repeat", "sweep",
+                     "instrument", "ring"),
+               (const char *const[]){NULL}},
+    .title = "BBC Micro",
+    .build = build_project,
+    .verb_tables = (const scene_verb *const[]){VERBS, NULL},
+    .machine = &BBC_MACHINE,
+    .register_name = register_name,
+    .soundtest_extensions = WORDS(".ssd"),
+    .soundtest = write_soundtest,
+};

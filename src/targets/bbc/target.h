@@ -1,0 +1,5 @@
+#pragma once
+
+#include "targets/target.h"
+
+extern const target BBC_TARGET;
