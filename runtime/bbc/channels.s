@@ -5,8 +5,8 @@
 ; three are also the sections of its pitch, and the fourth holds its period and whether it repeats.
 
 QUEUE_END       = 5 * CHANNELS  ; a channel's entries are CHANNELS apart
-TICKS_PER_BEAT  = 5             ; the unit of durations
 LAST_ROW        = 3
+QUIETEST_LEVEL  = 8             ; and the size of one of the chip's steps
 NO_CHORD        = $FF
 
 ; `period` is one of these, or the ticks between an envelope's steps.
@@ -58,11 +58,15 @@ PERIOD_FRAMES   = $C0
 ; Out of line, but within reach of the loop's branches.
 run_note_over:
         lda owner,x
-        bne @busy
+        ora lingers,x
+        bne run_release
+run_skip:
         dex
         bpl run_channel
         rts
-@busy:  jsr end_note
+
+run_release:
+        jsr end_note
         lda left,x
         bne run_duration
 run_last_tick:
@@ -79,16 +83,16 @@ run_beat:
 run_slowly:
         bmi @no_envelope
         dec wait,x
-        bne run_next
+        bne run_skip
         sta wait,x
         beq run_level           ; always
 @no_envelope:
         .if USE_FRAMES
         asl
-        bpl run_next
+        bpl run_skip
         jsr run_frames
         .endif
-        jmp run_next
+        jmp run_skip
 
 run_out_of_range:
         lda envelope_rate,y
@@ -131,7 +135,7 @@ run_clamped:
 run_new_level:
         tay
         eor level,x
-        cmp #8
+        cmp #QUIETEST_LEVEL
         tya
         sta level,x
         bcs run_level_heard
@@ -145,11 +149,28 @@ run_slide:
         sta bent,x
         cmp pitch,x
         beq run_next
-        jsr set_pitch
+        sta pitch,x             ; set_pitch, with its own work in place of write_chip's wait
+        tay
+        txa
+        beq run_noise
+        low_bits_of_pitch
+        sta VIA_BUS
+        lda #SOUND_WRITE_ON
+        sta VIA_LATCH
+        lda divider_high,y
+        adc #0
+        ldy #SOUND_WRITE_OFF
+        cmp high_bits,x
+        sty VIA_LATCH
+        beq run_next
+        jsr write_high_bits
 run_next:
         dex
         bpl run_channel
         rts
+
+run_noise:
+        jmp write_noise         ; the last channel
 
 run_level_heard:
         jsr write_level
@@ -188,12 +209,12 @@ run_section:
         sta slide,x
         lda envelope_steps,y
         sta steps,x
-        bne run_slide
         beq @rest               ; an empty section still takes a step
+        jmp run_slide
 @finish:
         sta section,x
 @rest:  inc steps,x
-        bne run_next            ; always
+        jmp run_next
 
 ; Starts channel X's release, and its next note if that may begin.
 end_note:
@@ -218,9 +239,13 @@ end_note:
         .else
         bne begin_note
         .endif
-@empty: lda phase,x
-        bne fall_silent
-        jsr free_channel
+@empty: lda phase,x             ; a release that is out of earshot may never end, so it goes on unowned
+        sta lingers,x
+        beq @free
+        lda level,x
+        cmp #QUIETEST_LEVEL
+        bcs fall_silent
+@free:  jsr free_channel
 
 ; Only an envelope sounds between notes.
 fall_silent:
@@ -273,6 +298,11 @@ begin_note:
         lda #1
         sta wait,x
         sta steps,x
+        lsr
+        sta phase,x
+        lda scratch
+        sta base,x
+        sta bent,x
         lda detune,x
         sta fine,x
         lda note_voice,y
@@ -293,13 +323,9 @@ begin_note:
 @steady:
         tya
         jsr set_level
-        lda #0
-        sta phase,x
         lda #PERIOD_STEADY
 @tune:  sta period,x
         lda scratch
-        sta base,x
-        sta bent,x
         jmp retune
 
         .if USE_FRAMES
@@ -311,10 +337,6 @@ FRAME_TICKS     = $07
 
 begin_frames:
         tay
-        lda scratch
-        sta base,x
-        lda #0
-        sta phase,x
         lda #PERIOD_FRAMES
         sta period,x
         lda frames_low,y
@@ -411,6 +433,7 @@ flush_channel:
         lda #0
         sta queued,x
         sta left,x
+        sta lingers,x
         .if USE_VGM
         sta vgm_holds,x
         .endif
@@ -422,9 +445,7 @@ flush_channel:
         lda #0
         jmp set_pitch
 
-reset_channels:
-        ldx #LAST_CHANNEL
-@channel:
+        .macro reset_channel
         lda #PERIOD_STEADY
         sta period,x
         sta high_bits,x         ; no divider has these, so the first is written whole
@@ -432,6 +453,4 @@ reset_channels:
         sta beat,x
         lda detune,x
         sta fine,x
-        dex
-        bpl @channel
-        rts
+        .endmacro

@@ -1,11 +1,9 @@
 ; Writing to the SN76489. X is a channel as SOUND numbers them, and is kept.
 
-; Takes port A from the keyboard, and gives it back just as it was. Both keep X and Y.
+; The keyboard scan leaves one pin of port A an input, and may count on its staying so.
         .macro open_port
         lda VIA_DIRECTION
         sta saved_direction
-        lda VIA_BUS
-        sta saved_bus
         lda #$FF
         sta VIA_DIRECTION
         .endmacro
@@ -13,8 +11,15 @@
         .macro close_port
         lda saved_direction
         sta VIA_DIRECTION
-        lda saved_bus
-        sta VIA_BUS
+        .endmacro
+
+; Gives the byte for the low bits of pitch Y's divider, and a carry for its high bits.
+        .macro low_bits_of_pitch
+        lda divider_low,y       ; its top four bits are set
+        clc
+        adc fine,x
+        and #$0F
+        ora pitch_register,x
         .endmacro
 
 ; Sets pitch A, even if it is the present one. Writing the noise register would restart the noise.
@@ -26,23 +31,13 @@ retune: cpx #0
 
 set_pitch:
         sta pitch,x
-        cpx #0
-        beq write_noise
         tay
-        lda divider_low,y       ; its top four bits are set, to carry into divider_high
-        clc
-        adc fine,x
-        and #$0F
-        ora pitch_register,x
-        sta VIA_BUS
-        lda #SOUND_WRITE_ON
-        sta VIA_LATCH
-        lda divider_high,y      ; these five stand in for the wait in write_chip
+        txa
+        beq write_noise
+        low_bits_of_pitch
+        jsr write_chip
+        lda divider_high,y
         adc #0
-        nop
-        nop
-        ldy #SOUND_WRITE_OFF
-        sty VIA_LATCH
 write_high_bits:
         cmp high_bits,x
         bne @changed
@@ -52,6 +47,7 @@ write_high_bits:
         bne write_chip          ; always
 
 write_noise:
+        tya
         and #$0F
         ora pitch_register,x
         bne write_chip          ; always
@@ -73,7 +69,7 @@ write_level:
 @audible:
         eor level_register,x
 
-; Sends A, holding the write line for 9 microseconds as the operating system does. Keeps Y.
+; Sends A, holding the write line for 9 microseconds as the operating system does. Keeps Y and C.
 write_chip:
         sta VIA_BUS
         lda #SOUND_WRITE_ON

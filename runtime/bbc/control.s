@@ -5,11 +5,11 @@ PAUSED          = $0F           ; as damping, it silences everything
 ; Opens an entry point that writes to the chip, and which must end at `leave`. Leaves its A in X.
         .macro enter_with_port
         enter
-        tax
         jsr take_port
         .endmacro
 
 take_port:
+        tax
         open_port
         rts
 
@@ -23,16 +23,16 @@ leave:  close_port
 
 stop_all:
         enter_with_port
-        jsr stop_everything
-        jmp leave
-
-stop_everything:
         .if USE_MUSIC
         lda music
         jsr stop_sound
         .endif
         lda #0
         sta effect
+stop_and_leave:
+        jsr stop_channels
+        jmp leave
+
 stop_channels:
         ldx #LAST_CHANNEL
 @channel:
@@ -88,9 +88,7 @@ playing:
         bpl @player
         lda #0
 @found: plp
-        cmp #1
-        lda #0
-        rol
+        tax
         rts
 
 pause:  lda #PAUSED

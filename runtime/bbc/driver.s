@@ -24,17 +24,21 @@ FULL_VOLUME   = 15
 keyon_counter       = ZERO_PAGE + 0     ; counts down to 0 at 50 Hz; effects wait for it
 keyon_music_counter = ZERO_PAGE + 1     ; the same for music
 keyon_clock         = ZERO_PAGE + 2     ; counts up at 100 Hz
-keyon_volume        = ZERO_PAGE + 3
+
+; What is playing, or 0.
+owner         = ZERO_PAGE + 3           ; on each channel
+effect        = ZERO_PAGE + 7
+music         = ZERO_PAGE + 8
+PLAYERS       = CHANNELS + 2
 
 ; Shared by all routines, which is why they run with interrupts off.
-who           = ZERO_PAGE + 4           ; the sound being started or stopped
-wanted        = ZERO_PAGE + 5           ; its rank
-shift         = ZERO_PAGE + 6           ; what it adds to its pitches
-flags         = ZERO_PAGE + 7           ; of the note in hand
-scratch       = ZERO_PAGE + 8
-pointer       = ZERO_PAGE + 9
-ring          = ZERO_PAGE + 11          ; VGM only
-ZERO_PAGE_BYTES = 11 + 2 * USE_VGM
+who           = ZERO_PAGE + 9           ; the sound being started or stopped
+wanted        = ZERO_PAGE + 10          ; its rank
+shift         = ZERO_PAGE + 11          ; what it adds to its pitches
+flags         = ZERO_PAGE + 12          ; of the note in hand
+scratch       = ZERO_PAGE + 13
+pointer       = ZERO_PAGE + 14
+ZERO_PAGE_BYTES = 16
 
 ; Every entry point may change A, X, Y and the flags, apart from I, and needs decimal mode off.
 keyon_install:      jmp install
@@ -44,7 +48,7 @@ keyon_play_pitch:   jmp play_pitch      ; and Y = pitch
 keyon_play_after:   jmp play_after      ; and Y = fiftieths of a second
 keyon_stop:         jmp stop            ; A = sound
 keyon_stop_all:     jmp stop_all
-keyon_playing:      jmp playing         ; A = sound; gives A = 1 or 0, and Z to match
+keyon_playing:      jmp playing         ; A = sound; gives A = 0 and sets Z if it is not
 keyon_pause:        jmp pause
 keyon_resume:       jmp resume
 keyon_set_volume:   jmp set_volume      ; A = 0 to 15
@@ -72,6 +76,18 @@ keyon_update:       jmp update
         lda pointer+1
         adc #0
         sta high,index
+        .endmacro
+
+; OSBYTE 21 for channel X, which it keeps.
+        .macro flush_os_channel
+        txa
+        pha
+        ora #FIRST_SOUND_BUFFER
+        tax
+        lda #OSBYTE_FLUSH_BUFFER
+        jsr OSBYTE
+        pla
+        tax
         .endmacro
 
         .include "notes.s"

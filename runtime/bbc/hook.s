@@ -5,23 +5,17 @@ tick:   inc keyon_clock
         lda paused
         bne @done
         open_port
-        .if USE_TUNES
-        dec tune_beat
-        bne @rejoined
-        jsr rejoin_tune
-@rejoined:
+        .if USE_MUSIC
+        lda music
+        beq @no_music
+        jsr tick_music
+@no_music:
         .endif
         lda keyon_clock
         lsr
         bcs @counted
-        jsr count
+        count
 @counted:
-        .if USE_VGM
-        lda vgm_rate
-        beq @no_vgm
-        jsr tick_vgm
-@no_vgm:
-        .endif
         jsr run_channels
         .if USE_QUEUES
         lda any_blocked
@@ -65,44 +59,46 @@ catch_up:
 
         .if UPDATE == UPDATE_TIMER
 EVENT = EVENT_TIMER
-
-; One more centisecond takes it to zero, and the operating system raises the event just before it
-; steps its own sound.
-        .macro wind_timer
-        lda #$FF
-        .repeat 5, place
-        sta INTERVAL_TIMER+place
-        .endrepeat
-        .endmacro
         .else
 EVENT = EVENT_VSYNC
         .endif
 
+; The operating system keeps the flags.
 on_event:
-        php
         cmp #EVENT
-        bne on_other_event
-        txa
-        pha
-        tya
-        pha
+        bne next_handler
+        stx saved_x
+        sty saved_y
         .if UPDATE == UPDATE_TIMER
-        wind_timer
+        lda #$FF                ; the next centisecond raises the event again
+        .repeat 5, place
+        sta INTERVAL_TIMER+place
+        .endrepeat
         .else
         jsr tick
         .endif
         jsr tick
-        pla
-        tay
-        pla
-        tax
+        ldx saved_x
+        ldy saved_y
         lda #EVENT
-on_other_event:
-        plp
 next_handler:
-        jmp 0                   ; the old vector; its high byte is 0 while we are not hooked
+        jmp on_event            ; exchanged with EVNTV while we are hooked
+
+is_hooked:
+        .byte 0
 event_was_enabled:
         .byte 0
+
+exchange_vector:
+        ldx #1
+@byte:  lda EVNTV,x
+        ldy next_handler+1,x
+        sta next_handler+1,x
+        tya
+        sta EVNTV,x
+        dex
+        bpl @byte
+        rts
         .endif
 
 install:
@@ -113,73 +109,69 @@ install:
 @clear: sta variables-1,x
         dex
         bne @clear
-        sta keyon_counter
-        sta keyon_music_counter
-        sta keyon_clock
-        lda #FULL_VOLUME
-        sta keyon_volume
-        .if USE_TUNES
-        inc tune_beat
-        .endif
-        .if UPDATE == UPDATE_POLLED
+        ldx #ZERO_PAGE_BYTES-1
+@clear_zero_page:
+        sta ZERO_PAGE,x
+        dex
+        bpl @clear_zero_page
+        .if UPDATE == UPDATE_TIMER
+        txa
+        ldx #4
+@wind:  sta INTERVAL_TIMER,x
+        dex
+        bpl @wind
+        .elseif UPDATE == UPDATE_POLLED
         lda CENTISECONDS
         sta ticked_until
         .endif
+        lda #FULL_VOLUME
+        sta keyon_volume
 
-        .if UPDATE != UPDATE_MANUAL && !USE_OSWORD
-        ldx #LAST_CHANNEL       ; the start-up beep may still be sounding
-@flush: jsr flush_os_channel
+        .if !USE_OSWORD
+        ldx #LAST_CHANNEL
+@channel:
+        reset_channel
+        .if UPDATE != UPDATE_MANUAL
+        flush_os_channel        ; the start-up beep may still be sounding
+        .endif
         dex
-        bpl @flush
+        bpl @channel
         .endif
 
         .if USE_EVENT
-        .if UPDATE == UPDATE_TIMER
-        wind_timer
-        .endif
-        lda next_handler+2
+        lda is_hooked
         bne @hooked
+        inc is_hooked
         lda #OSBYTE_ENABLE_EVENT
         ldx #EVENT
         jsr OSBYTE
         stx event_was_enabled
-        lda EVNTV
-        sta next_handler+1
-        lda EVNTV+1
-        sta next_handler+2
-        lda #<on_event
-        sta EVNTV
-        lda #>on_event
-        sta EVNTV+1
+        jsr exchange_vector
 @hooked:
         .endif
-        jsr reset_channels
         jsr take_port
-        jsr stop_channels
-        jmp leave
+        jmp stop_and_leave
 
 ; A handler that was hooked later still calls ours, which then has to stay. It stays paused.
 uninstall:
         jsr stop_all
-        lda #PAUSED
-        sta paused
+        jsr pause
         .if USE_EVENT
         php
         sei
-        lda next_handler+2
+        lda is_hooked
         beq @unhooked
         lda EVNTV
         cmp #<on_event
         bne @covered
         lda EVNTV+1
         cmp #>on_event
-        bne @covered
-        lda next_handler+1
-        sta EVNTV
-        lda next_handler+2
-        sta EVNTV+1
-        lda #0
-        sta next_handler+2
+        beq @unhook
+@covered:
+        jmp refuse
+@unhook:
+        dec is_hooked
+        jsr exchange_vector
         lda event_was_enabled
         bne @unhooked
         lda #OSBYTE_DISABLE_EVENT
@@ -188,23 +180,5 @@ uninstall:
 @unhooked:
         plp
         clc
-        rts
-@covered:
-        jmp refuse
-        .else
-        rts
         .endif
-
-        .if UPDATE != UPDATE_MANUAL
-; Keeps X.
-flush_os_channel:
-        txa
-        pha
-        ora #FIRST_SOUND_BUFFER
-        tax
-        lda #OSBYTE_FLUSH_BUFFER
-        jsr OSBYTE
-        pla
-        tax
         rts
-        .endif

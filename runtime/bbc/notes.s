@@ -12,6 +12,7 @@ NOTE_LAST       = $01
 ; number of an envelope, or of a list of frames if VOICE_FRAMES is set.
 VOICE_FRAMES    = $02
 
+TICKS_PER_BEAT  = 5             ; the unit of durations
 FOREVER         = 255           ; a duration
 
 ; sound_channel is the one channel that a sound uses, or CHANNEL_ANY, or CHANNEL_ANY with the first

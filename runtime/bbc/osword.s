@@ -32,8 +32,8 @@ NOTE_BYTES      = 3             ; in the operating system's queue
 
 ; Sets carry if channel X can take another note. Keeps X and Y.
 has_room:
-        stx saved_channel
-        sty saved_note
+        stx saved_x
+        sty saved_y
         txa
         eor #255-FIRST_SOUND_BUFFER
         tax
@@ -42,15 +42,15 @@ has_room:
         jsr OSBYTE
         cpx #NOTE_BYTES
 restore_indexes:
-        ldx saved_channel
-        ldy saved_note
+        ldx saved_x
+        ldy saved_y
         rts
 
 ; Sends note Y to channel X, with A as its flush digit. Keeps X and Y.
 send_note:
-        stx saved_channel
-        sty saved_note
-        ora saved_channel
+        stx saved_x
+        sty saved_y
+        ora saved_x
         sta sound_block
         lda flags
         and #NOTE_SYNC
@@ -147,8 +147,9 @@ apply_volume:
         dex
         bpl @forget
         lda paused
-        beq reset_channels
+        beq @done
         jmp stop_channels
+@done:  rts
 
 run_channels:
         ldx #LAST_CHANNEL
@@ -158,8 +159,8 @@ run_channels:
         jsr free_channel
 @next:  dex
         bpl @channel
-reset_channels:
         rts
 
 flush_channel:
-        jmp flush_os_channel
+        flush_os_channel
+        rts

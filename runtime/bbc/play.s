@@ -45,7 +45,7 @@ choose_any_channel:
         lda rank+1
         cmp rank+3
         bcs claim_channel
-@first: ldx #1
+        ldx #1
         bne claim_channel       ; always
 @second:
         dex

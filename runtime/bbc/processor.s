@@ -73,30 +73,20 @@ start_music:
         .endif
 
 ; Fifty times a second.
-count:  lda ping_counter
-        beq @music
+        .macro count
+        lda ping_counter
+        beq @pinged
         dec ping_counter
-@music: lda keyon_music_counter
-        beq @music_due
-        dec keyon_music_counter
-        .if USE_TUNES
-        bne @effect
-        .endif
-@music_due:
-        .if USE_TUNES
-        jsr has_tune
-        bcs @effect
-        jsr step_tune
-        .endif
-@effect:
+@pinged:
         lda keyon_counter
-        beq @effect_due
+        beq @due
         dec keyon_counter
         bne @done
-@effect_due:
-        ldx effect
-        bne step_effect
-@done:  rts
+@due:   ldx effect
+        beq @done
+        jsr step_effect
+@done:
+        .endmacro
 
 ; Plays effect X once more. An effect_left of 0 goes on until it is stopped.
 step_effect:
@@ -141,19 +131,41 @@ random: ldy #8
         rts
         .endif
 
+        .if USE_MUSIC
+; Every tick while music A plays.
+tick_music:
+        .if USE_VGM
+        cmp #FIRST_VGM
+        bcc @tune
+        jmp tick_vgm
+@tune:
+        .endif
+        .if USE_TUNES
+        dec tune_beat
+        bpl @rejoined
+        jsr rejoin_tune
+@rejoined:
+        jsr count_music
+        beq step_tune
+        rts
+        .endif
+
+; Sets Z if the music's counter has run out.
+count_music:
+        lda keyon_clock
+        and #1
+        bne @done
+        lda keyon_music_counter
+        beq @done
+        dec keyon_music_counter
+@done:  rts
+        .endif
+
         .if USE_TUNES
 ; A byte of a tune is a channel in bits 6-7 and a semitone, or else one of these, or else a wait in
 ; counts. A zero ends it, before an address to go on from or 0.
 TUNE_USE_NOTE   = $3C           ; plus a channel, whose voice and duration are the next byte's note's
 TUNE_FIRST_PITCH = $40
-
-; Clears carry if the music is a tune.
-has_tune:
-        lda music
-        sec
-        sbc #FIRST_TUNE
-        cmp #FIRST_VGM-FIRST_TUNE
-        rts
 
 step_tune:
         lda tune_low
@@ -199,10 +211,8 @@ step_tune:
 
 ; Twenty times a second: a channel that an effect has finished with goes back to the tune's note.
 rejoin_tune:
-        lda #5
+        lda #TICKS_PER_BEAT-1
         sta tune_beat
-        jsr has_tune
-        bcs @done
         ldx #LAST_CHANNEL
 @channel:
         lda tune_left,x
@@ -214,7 +224,7 @@ rejoin_tune:
         jsr sound_tune_note
 @next:  dex
         bne @channel
-@done:  rts
+        rts
 
 sound_tune_note:
         lda tune_pitch,x

@@ -1,11 +1,8 @@
 ; Working memory. It follows the file, and keyon_install clears it.
 
 variables:
-owner:          .res CHANNELS   ; the sound on each channel, or 0
-effect:         .res 1
-music:          .res 1
-PLAYERS = * - owner
-rank:           .res CHANNELS   ; of the owner
+rank:           .res CHANNELS   ; of each channel's owner
+keyon_volume:   .res 1          ; the game's to read
 paused:         .res 1
 damping:        .res 1          ; taken from every level, in steps of 2 dB
 ping_counter:   .res 1
@@ -13,6 +10,8 @@ effect_shift:   .res 1
 effect_left:    .res 1
 seed:           .res 2
 ticked_until:   .res 1
+saved_x:        .res 1
+saved_y:        .res 1
 
         .if USE_QUEUES
 blocked_note:   .res CHANNELS   ; where a sound goes on from once the queue has room, or 0
@@ -36,13 +35,12 @@ tune_beat:      .res 1
 sound_block:    .res 8
 envelope_block: .res ENVELOPE_BYTES
 loaded:         .res ENVELOPE_SLOTS     ; the project's envelope in each of the system's, or 0
-saved_channel:  .res 1
-saved_note:     .res 1
         .else
 queued:         .res CHANNELS   ; the notes waiting, times CHANNELS
 queue_note:     .res CHANNELS + (QUEUE_END - CHANNELS) * USE_QUEUES
 queue_pitch:    .res CHANNELS + (QUEUE_END - CHANNELS) * USE_QUEUES
 left:           .res CHANNELS   ; of the note's duration
+lingers:        .res CHANNELS   ; not 0 while a release goes on
 beat:           .res CHANNELS   ; ticks until that next goes down
 period:         .res CHANNELS
 wait:           .res CHANNELS   ; ticks until the next step or frame
@@ -58,7 +56,6 @@ pitch:          .res CHANNELS   ; as last written
 fine:           .res CHANNELS   ; added to the divider
 high_bits:      .res CHANNELS   ; of the divider, as last written
 saved_direction: .res 1
-saved_bus:      .res 1
 
         .if USE_SYNC
 awaited:        .res 1          ; the channels that a chord still needs, or NO_CHORD
@@ -75,7 +72,7 @@ frame_high:     .res CHANNELS
 
         .if USE_VGM
 idle_rank:      .res 1
-vgm_rate:       .res 1          ; frames a second, or 0
+vgm_rate:       .res 1          ; frames a second
 vgm_due:        .res 1
 vgm_left:       .res 2
 vgm_holds:      .res CHANNELS   ; 1 while the chip has the music's registers

@@ -8,6 +8,8 @@ TICKS_PER_SECOND = 100
 NOISE_UNCHANGED = 8
 NOISE_FOLLOWS_TONE = 3
 
+ring            = shift         ; and `flags`; both are free while a frame is read
+
 ; Starts music X, whose header is at tune_low and tune_high.
 start_vgm:
         lda sound_rank,x
@@ -49,7 +51,6 @@ stop_vgm:
         dex
         bpl @channel
         lda #0
-        sta vgm_rate
 
 ; A channel that no sound owns has the music's rank, so that lesser sounds leave it alone.
 set_idle_rank:
@@ -78,16 +79,17 @@ take_from_vgm:
         tay
 @done:  rts
 
-; A is vgm_rate. Music keeps its own rate, so 60 Hz loses no frames and keeps its tempo.
+; Music keeps its own rate, so 60 Hz loses no frames and keeps its tempo.
 tick_vgm:
-        ldx keyon_music_counter
-        bne @done
-        eor #$FF
+        lda keyon_music_counter
+        beq @begun
+        jmp count_music
+@begun: lda vgm_due
         sec
-        adc vgm_due
+        sbc vgm_rate
         bcc @frame
         sta vgm_due
-@done:  rts
+        rts
 @frame: adc #TICKS_PER_SECOND
         sta vgm_due
         lda vgm_left            ; the frames to come, plus one; 0 for music that loops
@@ -127,6 +129,8 @@ play_vgm_frame:
 @ours:  lda vgm_holds,x
         and vgm_written,x
         bne @level
+        lda #0
+        sta lingers,x
         lda #1
         sta vgm_holds,x
         sta vgm_written,x

@@ -1,4 +1,4 @@
-; The sound test's menu, in MODE 7. "names.s" holds each sound's ID and a line of NAME_BYTES.
+; The sound test's menu, in MODE 7. "names.s" holds a line of 32 bytes for each sound, in order of ID.
 
 ROWS            = 16
 FIRST_ROW       = 4
@@ -125,7 +125,9 @@ move_to:
 
 obey_key:
         ldy chosen
-        lda ids,y
+        tya
+        clc
+        adc #1
         cpx #KEY_RETURN
         bne @not_play
         jmp keyon_play
@@ -202,9 +204,22 @@ draw_row:
         cpx #NAME_COUNT
         bcc @named
         ldx #NAME_COUNT                 ; a blank line follows the names
-@named: lda names_low,x
+@named: txa
+        asl
+        asl
+        asl
+        asl
+        asl
+        clc
+        adc #<names
         sta text
-        lda names_high,x
+        php
+        txa
+        lsr
+        lsr
+        lsr
+        plp
+        adc #>names
         sta text+1
         ldy #0
 @letter:
@@ -224,4 +239,5 @@ frame:  .byte VDU_MODE, 7, VDU_PROGRAM, 1, 0, 0, 0, 0, 0, 0, 0, 0
         .byte "LEFT/RIGHT volume  P pause  ESC silence"
 frame_end:
 
+names:
         .include "names.s"

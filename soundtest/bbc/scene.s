@@ -5,7 +5,7 @@ EVENT_BYTES     = 5
 event           = ZERO_PAGE + 16
 now             = ZERO_PAGE + 18        ; ticks since installing
 busy            = ZERO_PAGE + 20        ; ticks for which the game still does nothing
-seen            = ZERO_PAGE + 22
+seen            = ZERO_PAGE + 21
 
         .include "driver.s"
 
@@ -29,7 +29,6 @@ start:  ldx #0
         sta now
         sta now+1
         sta busy
-        sta busy+1
         sei
         jsr keyon_install
         lda CLOCK
@@ -45,11 +44,7 @@ next_tick:
         jsr keyon_update
         .endif
         lda busy
-        bne @count_down
-        lda busy+1
         beq @free
-        dec busy+1
-@count_down:
         dec busy
 @free:  jsr run_events
         inc now
@@ -63,7 +58,6 @@ next_tick:
 
 run_events:
         lda busy
-        ora busy+1
         bne @done
         .if UPDATE == UPDATE_POLLED
         jsr keyon_update
@@ -109,7 +103,6 @@ set_counter:
 
 keep_busy:
         sta busy
-        sty busy+1
         rts
 
 ; Less one, for RTS.
@@ -122,5 +115,6 @@ routines:
 title:  .byte 22, 7, 13, 131, "Keyon is playing a scene.", 13
 title_end:
 
-events: .include "events.s"
+events:
+        .include "events.s"
         .word $FFFF

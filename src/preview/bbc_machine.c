@@ -118,7 +118,7 @@ static void perform(void *state, const scene_event *event)
     else if (call.entry == BBC_SET_COUNTER)
         bbc->computer.memory[map_word(bbc, BBC_MAP_COUNTER)] = call.a;
     else if (call.entry == BBC_KEEP_BUSY)
-        bbc->busy_until = bbc->ticks + call.a + 256u * call.y;
+        bbc->busy_until = bbc->ticks + call.a;
     else if (call.entry < BBC_ENTRY_COUNT)
         bbc_computer_call(&bbc->computer, call);
 }

@@ -16,7 +16,7 @@ enum { BBC_MAP_SOUND_ID, BBC_MAP_SOUND_PRIORITY, BBC_MAP_SOUND_WORDS };
 // What a scene does besides calling the driver, numbered after its entry points.
 enum {
     BBC_SET_COUNTER = BBC_ENTRY_COUNT,
-    BBC_KEEP_BUSY, // for A + 256 Y ticks the game neither polls nor calls
+    BBC_KEEP_BUSY, // for A ticks the game neither polls nor calls
 };
 
 // BBC_SCENE_CALL's values are an entry, A and Y. SCENE_PLAY's may give another entry, and Y.

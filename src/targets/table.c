@@ -1,4 +1,5 @@
 // A new machine is one entry here.
+#include "targets/bbc/target.h"
 #include "targets/dreamcast/dreamcast.h"
 #include "targets/ps1/ps1.h"
 #include "targets/vcs/target.h"
@@ -7,5 +8,6 @@ const target *const TARGETS[] = {
     &PS1_TARGET,
     &DREAMCAST_TARGET,
     &VCS_TARGET,
+    &BBC_TARGET,
     NULL,
 };

@@ -82,12 +82,12 @@ typedef struct bbc_sound {
     uint8_t pitch; // the one that a pitch given at the call replaces
     bbc_effect effect;
 
+    unsigned tune_channels; // see bbc_sound_channels()
     GArray *scripts; // bbc_script: a tune's one, or a stream for each register
     unsigned vgm_rate, vgm_frames;
 
     double seconds;
     bool is_endless;
-    size_t bytes;
     bbc_cost cost;
 } bbc_sound;
 
@@ -147,5 +147,5 @@ static inline const bbc_envelope *bbc_envelope_at(const bbc_bank *bank, unsigned
     return &g_array_index(bank->envelopes, bbc_envelope, index);
 }
 
-// A bit for each channel that its notes name, channel 0 lowest.
+// A bit for each channel that its notes or its tune use, channel 0 lowest.
 unsigned bbc_sound_channels(const bbc_sound *sound);

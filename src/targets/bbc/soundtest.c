@@ -12,7 +12,7 @@ DECLARE_EMBEDDED(bbc_scene);
 // It has the machine to itself, wherever the game puts the driver.
 enum { ORIGIN = 0x1900, MODE_7_SCREEN = 0x7C00, ZERO_PAGE = 0x70 };
 
-enum { NAME_BYTES = 24, LAST_TICK = 0xFE00 };
+enum { NAME_BYTES = 32, LAST_TICK = 0xFE00 };
 
 enum {
     SECTOR_BYTES = 256,
@@ -27,10 +27,6 @@ static GString *write_names(const bbc_bank *bank)
 {
     GString *text = g_string_new("");
     unsigned count = bank->sounds->len;
-    g_string_append(text, "ids:\n");
-    for (unsigned i = 0; i < count; i++)
-        g_string_append_printf(text, ".byte %u\n", bbc_sound_at(bank, i)->id);
-    g_string_append(text, "names:\n");
     for (unsigned i = 0; i <= count; i++) {
         g_autofree char *name = text_to_comment(i < count ? bbc_sound_at(bank, i)->source->name : "");
         g_autofree char *line = g_strdup_printf(" %-*s", NAME_BYTES, name);

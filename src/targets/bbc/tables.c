@@ -141,8 +141,8 @@ static void write_envelopes(GString *text, const bbc_bank *bank)
         const bbc_envelope *envelope = bbc_envelope_at(bank, i);
         unsigned period = envelope->period & ~BBC_PITCH_RUNS_ONCE;
         for (size_t row = 0; row < ENVELOPE_ROWS; row++) {
-            unsigned target = 1 + (row < G_N_ELEMENTS(envelope->target) ? envelope->target[row] : 0);
-            uint8_t cells[] = {envelope->rate[row], target ^ ((envelope->rate[row] - 1) & 0x80),
+            unsigned goal = 1 + (row < G_N_ELEMENTS(envelope->target) ? envelope->target[row] : 0);
+            uint8_t cells[] = {envelope->rate[row], goal ^ ((envelope->rate[row] - 1) & 0x80),
                                period > 1 ? period : 0, !(envelope->period & BBC_PITCH_RUNS_ONCE)};
             if (row < G_N_ELEMENTS(envelope->slide)) {
                 cells[2] = (uint8_t)envelope->slide[row];

@@ -9,7 +9,7 @@
 #include "targets/bbc/program.h"
 #include "targets/bbc/sources.h"
 
-// More than the machine has, and few enough to assemble below &FFFF from any origin.
+// Sounds that would not even assemble below &FFFF are refused before the attempt.
 enum { DRIVER_ALLOWANCE = 0x2000, ADDRESS_SPACE = 0x10000 };
 
 static bool check_size(const bbc_bank *bank, diagnostics *diag)

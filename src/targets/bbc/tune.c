@@ -76,11 +76,11 @@ static uint8_t duration_of(tune_writer *out, unsigned index)
     const tune_note *note = tune_note_at(out->music, index);
     double beats = MAX(note->end - note->start, out->ring_seconds) * BBC_DURATION_HERTZ;
     // A note that the next one replaces must not start its release just before.
-    long duration = lround(beats) + runs_into_next(out->music, index);
+    long whole = lround(beats) + runs_into_next(out->music, index);
     if (beats > LONGEST_DURATION)
         report_warning(out->diag, node_position_at(out->text, note->offset),
                        "the BBC Micro holds a note for at most 12.7s; strike this one again");
-    return (uint8_t)CLAMP(duration, 1, LONGEST_DURATION);
+    return (uint8_t)CLAMP(whole, 1, LONGEST_DURATION);
 }
 
 static unsigned semitone_of(tune_writer *out, const tune_note *note)
@@ -98,15 +98,15 @@ static unsigned semitone_of(tune_writer *out, const tune_note *note)
 }
 
 // The driver's number for a note of this voice and duration.
-static unsigned note_number(bbc_sound *sound, unsigned envelope, uint8_t duration)
+static unsigned note_number(bbc_sound *sound, unsigned envelope, uint8_t beats)
 {
     unsigned index = 0;
     while (index < sound->notes->len && (bbc_note_at(sound, index)->voice_index != envelope ||
-                                         bbc_note_at(sound, index)->duration != duration))
+                                         bbc_note_at(sound, index)->duration != beats))
         index++;
     if (index == sound->notes->len) {
         bbc_note note = {
-            .flush = true, .voice = BBC_ENVELOPE, .voice_index = envelope, .duration = duration};
+            .flush = true, .voice = BBC_ENVELOPE, .voice_index = envelope, .duration = beats};
         g_array_append_val(sound->notes, note);
     }
     return sound->first_note + index;
@@ -122,6 +122,7 @@ static void write_note(tune_writer *out, unsigned index)
                                               note->decibels + out->sound->decibels);
     unsigned number = note_number(out->sound, envelope, duration_of(out, index));
 
+    out->sound->tune_channels |= 1u << channel;
     wait_until(out, counts_at(note->start));
     if (out->in_use[channel] != number) {
         out->in_use[channel] = number;

@@ -1,0 +1,102 @@
+"""Listings as people paste them, and the errors in a project."""
+import itertools
+
+import pytest
+
+CLEAN = "ENVELOPE 1,1,-4,2,0,5,5,0,126,-5,-2,-9,126,60\nSOUND 17,1,160,4\nSOUND 0,-15,5,255"
+PING = {"basic": "SOUND &13,-15,148,2"}
+
+
+def binary_of(bbc, listing):
+    bbc.build({"zap": {"basic": listing}})
+    return (bbc.output / "game.bin").read_bytes()
+
+
+@pytest.mark.parametrize("pasted", [
+    "   10REM Zap: SOUND 1,1,1,1\n   20ENVELOPE1,1,-4,2,0,5,5,0,126,-5,-2,-9,126,60\n   30\n"
+    "   40SOUND&11,1,160,4:SOUND0,-15,5,-1:REM 'noise'",
+    ">ENV.1,1,252,2,0,5,5,0,&7E,-5,-2,-9,126,60\r\n>SO.&0011,1,&A0,4::SOU. 0,&FFFFFFF1,5,&FF\r\n",
+    "100 DEF PROCzap\n110 sound 17, 1, 40*(3+1), 4.5 : sound 0, \u221215, 5, 255\n"
+    "120 envelope\u00a01,1,\u20134,2,0,5,5,\n 0,126,-5,-2,-9,126,60\n130 ENDPROC",
+], ids=["listed", "abbreviated", "from-a-page"])
+def test_a_pasted_listing_gives_the_same_bytes_as_a_clean_one(bbc, pasted):
+    assert binary_of(bbc, pasted) == binary_of(bbc, CLEAN)
+
+
+def test_every_error_in_a_listing_has_its_line_and_column(keyon):
+    keyon.write("keyon.yaml", """
+        keyon: 1
+        targets: [bbc]
+        sounds:
+          zap:
+            basic: |
+              10 SOUND 1,-15,P%,4
+              20 FOR I=1 TO 9:SOUND 1,-16,0,1
+              30 ENVELOPE 1,1,2
+              40 SOUND 1,-15,53,20,1
+              50 SOUND &FF00,0,0,0:SOUND 1,0,1/0,0
+          pow:
+            basic: SOUND 1,2,0,1
+        """)
+    errors = keyon.errors("build").splitlines()
+    expected = [("6:22", "found 'P%' in place of a number"), ("7:10", "'FOR I=1 TO 9' is not"),
+                ("7:31", "the amplitude is -16; use -15 to 16"), ("8:23", "takes 14 numbers"),
+                ("9:27", "SOUND takes 4 numbers"), ("10:16", "&FF00 is not a channel"),
+                ("10:38", "'1/0' does not fit"), ("12:20", "envelope 2 is not defined")]
+    assert len(errors) == len(expected)
+    for error, (place, words) in zip(errors, expected):
+        assert error.startswith(f"keyon.yaml:{place}: error: ") and words in error
+
+
+@pytest.mark.parametrize("sounds, settings, message", [
+    ({"a": {"basic": "ENVELOPE 1" + ",1" * 13 + ":ENVELOPE 1" + ",2" * 13}}, {}, "defined twice"),
+    ({"a": {"basic": "REM nothing"}}, {}, "has no SOUND statement"),
+    ({"a": {"basic": "SOUND 0,-9,4,1", "channel": "any"}}, {}, "so it cannot move"),
+    ({"a": {**PING, "channel": "any", "repeat": "1s"}}, {}, "choose 1, 2 or 3"),
+    ({"a": {**PING, "repeat": "6s"}}, {}, "use 20ms to 5.1s"),
+    ({"a": {**PING, "loop": True}}, {}, "give 'a' a 'repeat' time"),
+    ({"a": {**PING, "sweep": {"to": "C2"}}}, {}, "cannot play C2; use B2 to D8"),
+    ({"a": {"notes": "C4+E4+G4", "channel": "1-2"}}, {}, "needs 3 channels and has 2"),
+    ({"a": {"notes": "C4", "repeat": "1s"}}, {}, "'repeat' does not go with 'notes'"),
+    ({"a": PING}, {"driver": "mos", "update": "timer"}, "not safe inside an interrupt"),
+    ({"a": PING}, {"origin": 0x8000}, "may be paged out"),
+    ({"a": PING}, {"memory": "1KiB"}, "from &1900, and there are 1024"),
+    ({"a": PING}, {"volume_keys": {"ping": "b"}}, "'b'"),
+    ({f"s{i}": {"basic": "SOUND 1,0,0,0:" * 8} for i in range(32)}, {}, "with 's31' there are 256"),
+    ({"a": {"notes": "((C4/16 D4)x999)x20"}}, {}, "shorten or remove some"),
+])
+def test_a_mistake_is_explained(bbc, sounds, settings, message):
+    bbc.define(sounds, **settings)
+    errors = bbc.keyon.errors("build")
+    assert errors.startswith("keyon.yaml:") and message in errors
+    assert not bbc.output.exists()
+
+
+@pytest.mark.parametrize("sound, message", [
+    ({"notes": "C2"}, "move by octaves"),
+    ({"basic": "SOUND 1,-15,300,1"}, "the machine takes it as 44"),
+    ({"synth": {"wave": "pulse", "pitch": 440, "length": "1s"}}, "has no pulse wave"),
+    ({"synth": {"wave": "square", "pitch": [200, 60], "length": "1s"}}, "cents off at 60 Hz"),
+    ({"synth": {"wave": "square", "pitch": 60, "length": "1s"}}, "plays as 'buzz'"),
+])
+def test_what_the_chip_cannot_do_is_reported(bbc, sound, message):
+    bbc.define({"a": sound})
+    assert message in bbc.keyon.run("build").stderr
+
+
+FEATURES = {
+    "queue": {"basic": "SOUND 1,-15,0,1"},
+    "sync": {"basic": "SOUND &111,-15,0,1:SOUND &112,-15,0,1"},
+    "effect": {**PING, "sweep": {"to": 140}},
+    "tune": {"notes": "C4/16"},
+    "synth": {"synth": {"wave": "square", "pitch": 440, "length": "50ms"}},
+}
+
+
+@pytest.mark.parametrize("settings", [{"update": "timer"}, {"update": "polled"}, {"driver": "mos"}])
+def test_features_assemble_and_end_alone_and_in_pairs_and_cost_only_when_used(bbc, settings):
+    bare = bbc.build({"ping": PING}, **settings)["bytes"]["code"]
+    for names in itertools.combinations_with_replacement(FEATURES, 2):
+        report = bbc.build({name: FEATURES[name] for name in names}, **settings)
+        assert all(0 < sound["seconds"] < 1 for sound in report["sounds"].values())
+        assert report["bytes"]["code"] > bare or "driver" in settings

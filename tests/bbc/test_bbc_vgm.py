@@ -1,0 +1,128 @@
+"""VGM music, against a reading of the file that shares nothing with Keyon's."""
+import gzip
+import struct
+
+import pytest
+from support.beeb import Beeb, Write, from_first_sound, heard, states
+
+BBC_CLOCK, SEGA_CLOCK = 4_000_000, 3_579_545
+WILD = ["ne7-magic-beans.bbc.vgm", "slimeball-fluid-dynamics.bbc.vgm"]
+
+
+def tone(channel, divider):
+    return [0xE0 - 32 * channel | divider & 15, divider >> 4]
+
+
+def level(channel, loudness):
+    return [0xFF - 32 * channel - loudness]
+
+
+def make_vgm(frames, clock=BBC_CLOCK, loop=None):
+    """Each frame is a list of chip bytes. Sega's run at 60 Hz, and the BBC Micro's at 50."""
+    is_sega = clock == SEGA_CLOCK
+    parts = [b"".join(bytes([0x50, byte]) for byte in frame) + (b"\x62" if is_sega else b"\x63")
+             for frame in frames]
+    header = bytearray(b"Vgm " + bytes(60))
+    struct.pack_into("<II", header, 8, 0x150, clock)
+    struct.pack_into("<HB", header, 0x28, *((9, 16) if is_sega else (3, 15)))
+    if loop is not None:
+        struct.pack_into("<I", header, 0x1C, 0x40 - 0x1C + len(b"".join(parts[:loop])))
+    return bytes(header) + b"".join(parts) + b"\x66"
+
+
+def read_vgm(data):
+    """The writes of a 50 Hz file, stamped with their ticks, and its length in ticks."""
+    writes, samples, at = [], 0, 0x34 + struct.unpack_from("<I", data, 0x34)[0]
+    while data[at] != 0x66:
+        if data[at] == 0x50:
+            writes.append(Write(None, samples // 441, data[at + 1], None))
+        samples += {0x50: 0, 0x61: data[at + 1] + 256 * data[at + 2 - len(data)],
+                    0x63: 882}[data[at]]
+        at += {0x50: 2, 0x61: 3, 0x63: 1}[data[at]]
+    return writes, samples // 441
+
+
+def use(bbc, data, sounds=None, **keys):
+    (bbc.keyon / "music.vgm").write_bytes(data)
+    bbc.define({"music": {"file": "music.vgm", **keys}, **(sounds or {})})
+
+
+def before(changes, end):
+    return {tick: state for tick, state in changes.items() if tick < end}
+
+
+@pytest.mark.parametrize("name", WILD)
+def test_a_real_file_keeps_every_register_state(bbc, shared_audio, name):
+    data = (shared_audio / "wild" / name).read_bytes()
+    use(bbc, gzip.compress(data))
+    writes, ticks = read_vgm(data)
+    played = bbc.preview(ticks / 100 + 0.1, (0, "play: music"))
+    start = next(tick for tick, state in states(writes).items() if any(state.loudness))
+    expected = before(from_first_sound(states(writes)), ticks - start)
+    assert len(expected) > 3000
+    assert before(from_first_sound(played), ticks - start) == expected
+    assert played[max(played)].loudness == (0, 0, 0, 0)
+
+    with Beeb(disc=bbc.disc("--scene", "scene.yaml")) as beeb:
+        beeb.wait(3 + start / 100)
+        assert before(from_first_sound(states(beeb.writes())), 280) == before(expected, 280)
+
+
+def test_a_master_system_file_keeps_its_pitch_its_tempo_and_every_frame(bbc):
+    frames = [tone(3, 200 + frame) + level(3, 15) for frame in range(120)]
+    use(bbc, make_vgm(frames, SEGA_CLOCK))
+    *steps, end = heard(bbc.preview(2.5, (0, "play: music")), 3)
+    assert len(steps) == 120 and end[0] - steps[0][0] in (199, 200)
+    for frame, (tick, divider, _) in enumerate(steps):
+        assert abs(tick - 1 - frame * 100 / 60) <= 1
+        assert divider == round((200 + frame) * BBC_CLOCK / SEGA_CLOCK)
+
+
+def test_a_master_system_bass_is_retuned_for_the_shorter_noise_register(bbc):
+    use(bbc, make_vgm([tone(1, 100) + [0xE3] + level(0, 15), []], SEGA_CLOCK))
+    divider = bbc.preview(0.1, (0, "play: music"))[1].pitch[1]
+    assert BBC_CLOCK / divider / 15 == pytest.approx(SEGA_CLOCK / 100 / 16, rel=0.005)
+
+
+@pytest.mark.parametrize("frame, warning", [
+    (tone(3, 1000) + level(3, 15), "where it plays an octave up"),
+    (tone(1, 100) + [0xE3] + level(0, 15) + level(1, 15), "the noise is a semitone sharp")])
+def test_what_cannot_be_retuned_is_reported(bbc, frame, warning):
+    use(bbc, make_vgm([frame], SEGA_CLOCK))
+    assert warning in bbc.keyon.run("build").stderr
+
+
+@pytest.mark.parametrize("keys, dividers", [
+    ({}, [100, 101, 102, 101, 102, 101]), ({"loop": False}, [100, 101, 102])])
+def test_music_returns_to_its_loop_point(bbc, keys, dividers):
+    use(bbc, make_vgm([tone(2, 100) + level(2, 15), tone(2, 101), tone(2, 102)], loop=1), **keys)
+    played = heard(bbc.preview(0.125, (0, "play: music")), 2)
+    assert [divider for _, divider, loudness in played if loudness] == dividers
+
+
+def test_an_effect_that_borrows_the_noises_clock_silences_the_noise_and_gives_both_back(bbc):
+    drum = tone(1, 300) + [0xE7] + level(0, 12) + tone(3, 200) + level(3, 9)
+    use(bbc, make_vgm([drum] + [[]] * 50), {"ping": {"basic": "SOUND &11,-15,148,2"}})
+    changes = bbc.preview(0.5, (0, "play: music"), (100, "play: ping"))
+    assert changes[11].loudness == (0, 15, 0, 9) and changes[11].pitch[1] == 118
+    assert changes[max(changes)][:2] == changes[1][:2] and max(changes) <= 23
+
+
+def test_music_of_a_higher_priority_refuses_an_effect_until_it_is_stopped(bbc):
+    use(bbc, make_vgm([tone(3, 200) + level(3, 9)] + [[]] * 50),
+        {"ping": {"basic": "SOUND &11,-15,148,2"}}, priority=1)
+    changes = bbc.preview(0.5, (0, "play: music"), (100, "play: ping"), (200, "stop: music"),
+                          (300, "play: ping"))
+    assert heard(changes, 1)[0][0] == 31 and heard(changes, 3)[-1][::2] == (20, 0)
+
+
+@pytest.mark.parametrize("data, message", [
+    (b"RIFF" + bytes(100), "is not a VGM or VGZ file"),
+    (make_vgm([[0x9F]])[:-1], "is cut short or damaged at byte 67"),
+    (make_vgm([[0x9F]], clock=0), "has no SN76489"),
+    (gzip.compress(make_vgm([[0x9F]] * 99))[:-12], "is unreadable, damaged or over 16 MiB")],
+    ids=["wav", "short", "chip", "vgz"])
+def test_a_bad_file_is_a_positioned_error(bbc, data, message):
+    use(bbc, data)
+    errors = bbc.keyon.errors("build")
+    assert errors.startswith("keyon.yaml:10:12: error: ") and message in errors
