@@ -42,6 +42,9 @@ start:  lda #OSBYTE_CURSOR_KEYS         ; both give characters
         inx
         cpx #frame_end-frame
         bne @frame
+        lda #OSBYTE_FLUSH_ALL   ; the start-up beep, which a manual driver leaves alone
+        ldx #0
+        jsr OSBYTE
         lda CENTISECONDS
         sta ticked
         jsr keyon_install

@@ -21,6 +21,9 @@ start:  ldx #0
         inx
         cpx #title_end-title
         bne @title
+        lda #OSBYTE_FLUSH_ALL   ; the start-up beep, which a manual driver leaves alone
+        ldx #0
+        jsr OSBYTE
         lda #<events
         sta event
         lda #>events

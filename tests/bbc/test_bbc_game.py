@@ -41,6 +41,9 @@ def test_a_ca65_game_plays_beside_its_own_keyboard_scan(bbc):
                 lda #SND_ZAP
                 jsr keyon_play
         scan:   sei
+                lda $FE43
+                ora $81
+                sta $81
                 lda #3
                 sta $FE40
                 lda #$41        ; the A key
@@ -49,6 +52,7 @@ def test_a_ca65_game_plays_beside_its_own_keyboard_scan(bbc):
                 ldx #11
                 stx $FE40
                 cli
+                tax
                 bpl scan
                 inc $80
                 rts
@@ -56,11 +60,11 @@ def test_a_ca65_game_plays_beside_its_own_keyboard_scan(bbc):
     with Beeb() as beeb:
         Driver(beeb, bbc.output, "game")
         beeb.store(0x3000, list(assemble(bbc.keyon, "game.s", 0x3000)))
-        beeb.store(0x80, [0])
+        beeb.store(0x80, [0, 0])
         beeb.start(0x3000, 0, 0, 0)
         beeb.wait(0.5)
         assert audible(states(beeb.writes())) == audible(bbc.preview(1, (0, "play: zap")))
-        assert beeb.fetch(0x80, 1) == [0]
+        assert beeb.fetch(0x80, 2) == [0, 0x7F]
         beeb.press(ord("A"))
         assert beeb.fetch(0x80, 1) == [1]
 

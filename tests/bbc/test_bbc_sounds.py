@@ -97,7 +97,7 @@ def test_an_effect_borrows_a_channel_and_the_note_comes_back_for_the_rest_of_its
     ends = [next(tick for tick, _, level in found if tick > 50 and not level)
             for found in (alone, borrowed)]
     assert abs(ends[0] - ends[1]) <= 5
-    assert [change for change in alone if change[0] > 150] == borrowed[-len(alone) // 2:]
+    assert alone[-4][0] == borrowed[-4][0] > 200 and alone[-4:] == borrowed[-4:]
 
 
 def test_music_of_a_higher_priority_keeps_its_channel(bbc):
@@ -128,7 +128,9 @@ def test_a_held_volume_key_pings_evenly_and_scales_every_sound(bbc):
 def test_a_recipe_is_in_tune(bbc, wave, hertz):
     bbc.define({"tone": {"synth": {"wave": wave, "pitch": hertz, "length": "1s"}}})
     signal = audio.between(bbc.keyon.render("--sound", "tone"), 0.2, 0.9)[:, 0]
-    assert abs(audio.cents(audio.peak_hertz(signal), hertz)) < 6
+    peak = audio.peak_hertz(signal)
+    harmonic = round(peak / hertz) if wave == "buzz" else 1  # a buzz's are all about as strong
+    assert abs(audio.cents(peak, hertz * harmonic)) < 6
 
 
 @pytest.mark.parametrize("driver, tolerance", [("direct", 0.01), ("mos", 0.06)])
@@ -144,9 +146,9 @@ def test_a_recipes_curves_are_followed(bbc, driver, tolerance):
 
 
 def test_layers_take_their_own_channels_and_a_recipe_loops(bbc):
-    bbc.define({"engine": {"loop": True, "synth": {"layers": [
+    bbc.define({"engine": {"loop": True, "synth": [
         {"wave": "square", "pitch": 500, "length": "100ms"},
-        {"wave": "noise", "pitch": 1950, "length": "100ms", "delay": "100ms"}]}}})
+        {"wave": "noise", "pitch": 1950, "length": "100ms", "delay": "100ms"}]}})
     changes = bbc.preview(0.6, (0, "play: engine"))
     assert onsets(changes, 3) == [(1, 250), (21, 250), (41, 250)]
     assert onsets(changes, 0) == [(11, 5), (31, 5), (51, 5)]

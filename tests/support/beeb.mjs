@@ -136,6 +136,7 @@ class Beeb {
         this.chip.catchUp();
         this.blocks = [];
         this.run(cycles);
+        this.chip.catchUp();
         const samples = this.blocks;
         this.blocks = null;
         return samples;

@@ -110,13 +110,13 @@ static void refuse_keys(const bbc_sound *sound, const char *const *keys, const c
 }
 
 // A pitch given at the call moves the tones, and moves the noise only if that is all there is.
-static void choose_pitch(bbc_sound *sound)
+static void choose_pitch(bbc_sound *sound, bool is_listing)
 {
     bool has_tone = bbc_sound_channels(sound) > 1u << BBC_NOISE_CHANNEL;
     for (unsigned i = sound->notes->len; i-- > 0;) {
         bbc_note *note = bbc_note_at(sound, i);
         note->is_fixed |= has_tone && note->channel == BBC_NOISE_CHANNEL;
-        if (!note->is_fixed && !note->hold && note->voice != BBC_FRAMES)
+        if (!note->is_fixed && !note->hold && is_listing)
             sound->pitch = note->pitch;
     }
 }
@@ -210,7 +210,7 @@ static void read_notes_source(bbc_bank *bank, bbc_sound *sound, bbc_channel_choi
         bbc_compile_synth(bank, sound, node_get(sound->keys, "synth"), loops, diag);
     if (sound->notes->len == 0)
         return;
-    choose_pitch(sound);
+    choose_pitch(sound, listing != NULL);
     read_effect(sound, diag);
     place_on_channel(sound, choice, diag);
 }

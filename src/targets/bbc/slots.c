@@ -7,8 +7,9 @@
 enum { SAFE_SLOTS = 4 };
 
 // Loading an envelope changes any note that is using its number. That is certain within a sound,
-// possible across channels, and unlikely on one channel, where a new sound replaces the old.
-enum { SAME_CHANNEL = 1, OTHER_CHANNEL = 4, SAME_SOUND = 1024 };
+// possible across channels, and unlikely on one channel, where a new sound replaces the old. So
+// when numbers are short, an unused one is kept for another channel.
+enum { SAME_CHANNEL = 0, UNUSED = 1, OTHER_CHANNEL = 2, SAME_SOUND = 1024 };
 
 typedef struct usage {
     uint64_t companions; // the envelopes that share a sound with it
@@ -37,6 +38,31 @@ static unsigned clash(const usage *uses, unsigned first, unsigned second)
     return uses[first].channels == uses[second].channels ? SAME_CHANNEL : OTHER_CHANNEL;
 }
 
+static unsigned cost_of(const bbc_slots *slots, const usage *uses, unsigned envelope,
+                        unsigned number)
+{
+    unsigned cost = 0;
+    bool is_used = false;
+    for (unsigned earlier = 0; earlier < envelope; earlier++) {
+        if (slots->numbers[earlier] == number) {
+            cost += clash(uses, envelope, earlier);
+            is_used = true;
+        }
+    }
+    return is_used ? cost : UNUSED;
+}
+
+static unsigned choose_number(bbc_slots *slots, const usage *uses, unsigned envelope)
+{
+    unsigned best = 1;
+    for (unsigned number = 2; number <= slots->count; number++) {
+        if (cost_of(slots, uses, envelope, number) < cost_of(slots, uses, envelope, best))
+            best = number;
+    }
+    bool needs_another = cost_of(slots, uses, envelope, best) >= SAME_SOUND;
+    return needs_another && slots->count < BBC_ENVELOPE_NUMBERS ? ++slots->count : best;
+}
+
 bbc_slots bbc_choose_slots(const bbc_bank *bank)
 {
     usage uses[BBC_MOST_ENVELOPES] = {0};
@@ -44,16 +70,9 @@ bbc_slots bbc_choose_slots(const bbc_bank *bank)
         note_usage(bbc_sound_at(bank, i), uses);
 
     bbc_slots slots = {.count = SAFE_SLOTS};
-    for (unsigned envelope = 0; envelope < bank->envelopes->len; envelope++) {
-        unsigned costs[BBC_ENVELOPE_NUMBERS + 1] = {0}, best = 1;
-        for (unsigned earlier = 0; earlier < envelope; earlier++)
-            costs[slots.numbers[earlier]] += clash(uses, envelope, earlier);
-        for (unsigned number = 1; number <= slots.count; number++)
-            best = costs[number] < costs[best] ? number : best;
-        if (costs[best] >= SAME_SOUND && slots.count < BBC_ENVELOPE_NUMBERS)
-            best = ++slots.count;
-        slots.numbers[envelope] = (uint8_t)best;
-    }
+    bool has_enough = bank->envelopes->len <= SAFE_SLOTS;
+    for (unsigned i = 0; i < bank->envelopes->len; i++)
+        slots.numbers[i] = (uint8_t)(has_enough ? i + 1 : choose_number(&slots, uses, i));
     return slots;
 }
 

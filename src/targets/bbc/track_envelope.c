@@ -16,6 +16,11 @@ typedef struct goal {
     unsigned peak; // the first tick at its loudest
 } goal;
 
+typedef struct fit {
+    bbc_envelope envelope;
+    int pitch;
+} fit;
+
 static int pitch_at(const goal *wanted, unsigned tick)
 {
     const bbc_moment *moment = &wanted->track.moments[MIN(tick, wanted->track.length - 1)];
@@ -37,22 +42,30 @@ static int8_t rate_for(int change, unsigned steps)
     return (int8_t)CLAMP(lround((double)change / MAX(steps, 1)), -INT8_MAX, INT8_MAX);
 }
 
-static bbc_envelope fit_at_period(const goal *wanted, unsigned period)
+// Each step aims at the middle of its time. Returns the note's own pitch, which is never heard,
+// because the first step comes at once.
+static int fit_pitch(const goal *wanted, unsigned period, unsigned steps, bbc_envelope *envelope)
 {
-    unsigned length = wanted->track.length, steps = (length + period - 1) / period;
-    bbc_envelope envelope = {.period = (uint8_t)(BBC_PITCH_RUNS_ONCE | period)};
-    int pitch = pitch_at(wanted, 0);
-    for (unsigned section = 0, done = 0; section < SECTIONS; section++) {
-        unsigned count = MIN((steps - done) / (SECTIONS - section), UINT8_MAX);
+    int first = pitch_at(wanted, period / 2), pitch = first;
+    for (unsigned section = 0, done = 1; section < SECTIONS; section++) {
+        unsigned count = MIN((steps - done) / (SECTIONS - section), UINT8_MAX - 1);
         done += count;
-        int slide = rate_for(pitch_at(wanted, done * period) - pitch, count);
+        int slide = rate_for(pitch_at(wanted, (done - 1) * period + period / 2) - pitch, count);
         // A pitch that passed either end would wrap round to the other.
         while (pitch + slide * (int)count < 0 || pitch + slide * (int)count >= BBC_PITCHES)
             slide += slide < 0 ? 1 : -1;
-        envelope.slide[section] = (int8_t)slide;
-        envelope.steps[section] = (uint8_t)count;
+        envelope->slide[section] = (int8_t)slide;
+        envelope->steps[section] = (uint8_t)(count + (section == 0));
         pitch += slide * (int)count;
     }
+    return first - envelope->slide[0];
+}
+
+static fit fit_at_period(const goal *wanted, unsigned period)
+{
+    unsigned length = wanted->track.length, steps = (length + period - 1) / period;
+    bbc_envelope envelope = {.period = (uint8_t)(BBC_PITCH_RUNS_ONCE | period)};
+    int pitch = fit_pitch(wanted, period, steps, &envelope);
     int peak = level_at(wanted, wanted->peak), end = level_at(wanted, length - 1);
     unsigned attack = wanted->peak / period + 1;
     envelope.rate[0] = (int8_t)MIN((peak + (int)attack) / (int)attack, INT8_MAX);
@@ -60,12 +73,13 @@ static bbc_envelope fit_at_period(const goal *wanted, unsigned period)
     envelope.rate[3] = -INT8_MAX;
     envelope.target[0] = (uint8_t)peak;
     envelope.target[1] = (uint8_t)end;
-    return envelope;
+    return (fit){envelope, pitch};
 }
 
-static double error_of(const goal *wanted, const bbc_envelope *envelope, unsigned period)
+static double error_of(const goal *wanted, const fit *tried, unsigned period)
 {
-    int pitch = pitch_at(wanted, 0), level = 0;
+    const bbc_envelope *envelope = &tried->envelope;
+    int pitch = tried->pitch, level = 0;
     unsigned section = 0, taken = 0;
     bool is_attacking = true;
     double sum = 0;
@@ -97,14 +111,14 @@ double bbc_add_envelope_notes(bbc_bank *bank, bbc_sound *sound, bbc_track track)
         if (track.moments[tick].loudness > track.moments[wanted.peak].loudness)
             wanted.peak = tick;
     }
-    bbc_envelope best = {0};
+    fit best = {0};
     double least_error = INFINITY;
     for (unsigned period = 1; period <= MIN(track.length, LONGEST_PERIOD); period++) {
-        bbc_envelope envelope = fit_at_period(&wanted, period);
-        double error = error_of(&wanted, &envelope, period);
+        fit tried = fit_at_period(&wanted, period);
+        double error = error_of(&wanted, &tried, period);
         if (error < least_error) {
             least_error = error;
-            best = envelope;
+            best = tried;
         }
     }
 
@@ -112,7 +126,7 @@ double bbc_add_envelope_notes(bbc_bank *bank, bbc_sound *sound, bbc_track track)
         .channel = (uint8_t)track.channel,
         .flush = true,
         .is_fixed = track.channel == BBC_NOISE_CHANNEL,
-        .pitch = (uint8_t)pitch_at(&wanted, 0),
+        .pitch = (uint8_t)best.pitch,
         .duration = beats_in(track.start),
     };
     if (note.duration) {
@@ -120,7 +134,7 @@ double bbc_add_envelope_notes(bbc_bank *bank, bbc_sound *sound, bbc_track track)
         note.flush = false;
     }
     note.voice = BBC_ENVELOPE;
-    note.voice_index = bbc_bank_add_envelope(bank, best, 0);
+    note.voice_index = bbc_bank_add_envelope(bank, best.envelope, 0);
     note.duration = MAX(beats_in(track.length), 1);
     g_array_append_val(sound->notes, note);
     return least_error;
