@@ -83,7 +83,7 @@ typedef struct bbc_sound {
     bbc_effect effect;
 
     unsigned tune_channels; // see bbc_sound_channels()
-    GArray *scripts; // bbc_script: a tune's one, or a stream for each register
+    GArray *scripts;        // bbc_script: a tune's one, or a stream for each register
     unsigned vgm_rate, vgm_frames;
 
     double seconds;

@@ -45,7 +45,8 @@ static void report_sound(target_build *build, const bbc_bank *bank, const bbc_so
 }
 
 // Sounds' rows are spread through the tables, so the map shows each as one stretch of its size.
-static void report_sound_regions(target_build *build, const bbc_bank *bank, size_t start, size_t end)
+static void report_sound_regions(target_build *build, const bbc_bank *bank, size_t start,
+                                 size_t end)
 {
     for (unsigned i = 0; i < bank->sounds->len; i++) {
         const bbc_sound *sound = bbc_sound_at(bank, i);
@@ -63,7 +64,8 @@ static void report_memory(target_build *build, const bbc_bank *bank, const asm65
     int tables_start = asm6502_value(driver, "code_end") - settings->origin;
     int file = asm6502_value(driver, "file_end") - settings->origin;
     int variables = asm6502_value(driver, "variables_end") - settings->origin - file;
-    int used = (int)asm6502_bytes(driver)->len, zero_page = asm6502_value(driver, "ZERO_PAGE_BYTES");
+    int used = (int)asm6502_bytes(driver)->len,
+        zero_page = asm6502_value(driver, "ZERO_PAGE_BYTES");
     int vgm_code = tables_start - code, buffer = vgm_code ? BBC_VGM_BUFFER_BYTES : 0;
 
     target_report_memory(build, (size_t)used, (size_t)settings->memory);
@@ -83,8 +85,8 @@ static void report_memory(target_build *build, const bbc_bank *bank, const asm65
                            used_text, total_text, settings->origin, settings->origin + used - 1,
                            code, file - tables_start, variables);
     if (buffer)
-        g_string_append_printf(build->budget, "  VGM        code %d, buffer %d at &%04X\n", vgm_code,
-                               buffer, asm6502_value(driver, "VGM_BUFFER"));
+        g_string_append_printf(build->budget, "  VGM        code %d, buffer %d at &%04X\n",
+                               vgm_code, buffer, asm6502_value(driver, "VGM_BUFFER"));
     g_string_append_printf(build->budget, "  Zero page  %d bytes, &%02X-&%02X\n", zero_page,
                            settings->zero_page, settings->zero_page + zero_page - 1);
 }
@@ -103,7 +105,8 @@ void bbc_report(target_build *build, const bbc_bank *bank, const asm6502 *driver
                                bbc_choose_slots(bank).count);
         return;
     }
-    unsigned interval = BBC_CPU_HERTZ / BBC_TICK_HERTZ * bbc_ticks_per_update(bank->settings.update);
+    unsigned interval =
+        BBC_CPU_HERTZ / BBC_TICK_HERTZ * bbc_ticks_per_update(bank->settings.update);
     g_string_append_printf(build->budget,
                            "  Cycles     %u of every %u when silent; above, a call and an update "
                            "with that sound alone\n",

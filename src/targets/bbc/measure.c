@@ -14,8 +14,8 @@ static estimate estimate_length(const bbc_sound *sound)
     estimate length = {sound->seconds + (double)sound->delay / BBC_COUNT_HERTZ, sound->is_endless};
     if (sound->kind >= BBC_TUNE)
         return length;
-    length.seconds += (double)(MAX(sound->effect.count, 1) * sound->effect.longest_wait) /
-                      BBC_COUNT_HERTZ;
+    length.seconds +=
+        (double)(MAX(sound->effect.count, 1) * sound->effect.longest_wait) / BBC_COUNT_HERTZ;
     length.is_endless |= sound->effect.count == 0;
     for (unsigned i = 0; i < sound->notes->len; i++) {
         const bbc_note *note = bbc_note_at(sound, i);

@@ -75,12 +75,11 @@ static void write_procedure(GString *text, unsigned *line, const char *symbol,
         const uint8_t *block = made->envelopes[i];
         const bbc_envelope *envelope = (const bbc_envelope *)(block + 1);
         start_line(text, line);
-        g_string_append_printf(text, "ENVELOPE %u,%u,%d,%d,%d,%u,%u,%u,%d,%d,%d,%d,%u,%u", block[0],
-                               envelope->period, envelope->slide[0], envelope->slide[1],
-                               envelope->slide[2], envelope->steps[0], envelope->steps[1],
-                               envelope->steps[2], envelope->rate[0], envelope->rate[1],
-                               envelope->rate[2], envelope->rate[3], envelope->target[0],
-                               envelope->target[1]);
+        g_string_append_printf(
+            text, "ENVELOPE %u,%u,%d,%d,%d,%u,%u,%u,%d,%d,%d,%d,%u,%u", block[0], envelope->period,
+            envelope->slide[0], envelope->slide[1], envelope->slide[2], envelope->steps[0],
+            envelope->steps[1], envelope->steps[2], envelope->rate[0], envelope->rate[1],
+            envelope->rate[2], envelope->rate[3], envelope->target[0], envelope->target[1]);
     }
     for (unsigned i = 0; i < made->sound_count; i++) {
         const int *words = made->sounds[i];

@@ -56,9 +56,8 @@ bool bbc_read_counts(const node *value, unsigned least, unsigned *counts, diagno
         return false;
     double rounded = round(duration_seconds(time, BBC_COUNT_HERTZ) * BBC_COUNT_HERTZ);
     if (value && (rounded < least || rounded > UINT8_MAX))
-        return report_error(diag, value->at,
-                            "%s does not fit the 50 Hz counter; use %ums to 5.1s", value->text,
-                            least * 1000 / BBC_COUNT_HERTZ);
+        return report_error(diag, value->at, "%s does not fit the 50 Hz counter; use %ums to 5.1s",
+                            value->text, least * 1000 / BBC_COUNT_HERTZ);
     *counts = (unsigned)rounded;
     return true;
 }

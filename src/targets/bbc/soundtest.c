@@ -28,7 +28,8 @@ static GString *write_names(const bbc_bank *bank)
     GString *text = g_string_new("");
     unsigned count = bank->sounds->len;
     for (unsigned i = 0; i <= count; i++) {
-        g_autofree char *name = text_to_comment(i < count ? bbc_sound_at(bank, i)->source->name : "");
+        g_autofree char *name =
+            text_to_comment(i < count ? bbc_sound_at(bank, i)->source->name : "");
         g_autofree char *line = g_strdup_printf(" %-*s", NAME_BYTES, name);
         bbc_append_bytes(text, ".byte", (const uint8_t *)line, NAME_BYTES);
     }
@@ -44,9 +45,10 @@ static GString *write_events(const bbc_bank *bank, const scene *timeline, diagno
         unsigned id = has_sound ? bbc_bank_id(bank, &bank->proj->sounds[event->subject]) : 0;
         bbc_call call = bbc_event_call(event, (uint8_t)id);
         if (bbc_event_tick(event) > LAST_TICK) {
-            report_error(diag, NOWHERE,
-                         "the scene has an event at %.2fs, and a BBC Micro disc plays %ds; shorten it",
-                         event->at_ms / 1000.0, LAST_TICK / BBC_TICK_HERTZ);
+            report_error(
+                diag, NOWHERE,
+                "the scene has an event at %.2fs, and a BBC Micro disc plays %ds; shorten it",
+                event->at_ms / 1000.0, LAST_TICK / BBC_TICK_HERTZ);
             break;
         }
         g_string_append_printf(text, ".word %u\n.byte %u, %u, %u\n", bbc_event_tick(event),
@@ -99,5 +101,6 @@ GBytes *bbc_soundtest(const bbc_bank *bank, const scene *timeline, diagnostics *
     asm6502_define(assembler, "NAME_BYTES", NAME_BYTES);
     if (!bbc_assemble(assembler, "main.s", &settings, diag))
         return NULL;
-    return write_disc(bank->proj->name, asm6502_bytes(assembler), asm6502_value(assembler, "start"));
+    return write_disc(bank->proj->name, asm6502_bytes(assembler),
+                      asm6502_value(assembler, "start"));
 }

@@ -198,8 +198,8 @@ void bbc_compile_synth(bbc_bank *bank, bbc_sound *sound, const node *recipe, boo
     bool is_slow =
         layers->length > LONGEST_FAST_SECONDS || bank->settings.update == BBC_UPDATE_VSYNC;
     arrangement out = {.sound = sound, .diag = diag, .ticks_per_step = is_slow ? 2 : 1};
-    out.ticks = out.ticks_per_step *
-                synth_tick_count(layers, (double)BBC_TICK_HERTZ / out.ticks_per_step);
+    out.ticks =
+        out.ticks_per_step * synth_tick_count(layers, (double)BBC_TICK_HERTZ / out.ticks_per_step);
     g_autofree bbc_moment *moments = g_new0(bbc_moment, (size_t)BBC_CHANNELS * out.ticks);
     for (unsigned channel = 0; channel < BBC_CHANNELS; channel++)
         out.channels[channel] = moments + (size_t)channel * out.ticks;

@@ -122,8 +122,8 @@ static void read_stop_all(scene_reader *reader, const node *value G_GNUC_UNUSED)
 static void read_pause_or_resume(scene_reader *reader, const node *value)
 {
     if (!node_is_text(value, "all"))
-        report_error(reader->diag, value->at, "the BBC Micro pauses everything at once; write '%s: all'",
-                     value->name);
+        report_error(reader->diag, value->at,
+                     "the BBC Micro pauses everything at once; write '%s: all'", value->name);
     add_call(reader, g_str_equal(value->name, "pause") ? BBC_PAUSE : BBC_RESUME, 0, 0);
 }
 

@@ -154,7 +154,8 @@ void bbc_compile_tune(bbc_bank *bank, bbc_sound *sound, const node *text, bbc_ch
                       diagnostics *diag)
 {
     sound->kind = BBC_TUNE;
-    tune_writer out = {.bank = bank, .sound = sound, .text = text, .diag = diag, .channels = choice};
+    tune_writer out = {
+        .bank = bank, .sound = sound, .text = text, .diag = diag, .channels = choice};
     bbc_read_envelopes(node_get(sound->keys, "instrument"), &out.instruments, diag);
     read_seconds(node_get(sound->keys, "ring"), 1.0 / BBC_DURATION_HERTZ,
                  (double)LONGEST_DURATION / BBC_DURATION_HERTZ, &out.ring_seconds, diag);

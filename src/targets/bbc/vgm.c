@@ -81,10 +81,10 @@ static size_t command_length(const uint8_t *command, size_t room)
     static const struct {
         uint8_t first, last, length;
     } LENGTHS[] = {
-        {0x30, 0x3F, 2}, {0x40, 0x4E, 3},  {0x4F, 0x50, 2}, {0x51, 0x5F, 3}, {0x61, 0x61, 3},
-        {0x62, 0x63, 1}, {0x68, 0x68, 12}, {0x70, 0x8F, 1}, {0x90, 0x91, 5}, {0x92, 0x92, 6},
-        {0x93, 0x93, 11}, {0x94, 0x94, 2}, {0x95, 0x95, 5}, {0xA0, 0xBF, 3}, {0xC0, 0xDF, 4},
-        {0xE0, 0xFF, 5},
+        {0x30, 0x3F, 2}, {0x40, 0x4E, 3}, {0x4F, 0x50, 2},  {0x51, 0x5F, 3},
+        {0x61, 0x61, 3}, {0x62, 0x63, 1}, {0x68, 0x68, 12}, {0x70, 0x8F, 1},
+        {0x90, 0x91, 5}, {0x92, 0x92, 6}, {0x93, 0x93, 11}, {0x94, 0x94, 2},
+        {0x95, 0x95, 5}, {0xA0, 0xBF, 3}, {0xC0, 0xDF, 4},  {0xE0, 0xFF, 5},
     };
     if (command[0] == DATA_BLOCK && room >= DATA_BLOCK_HEADER)
         return DATA_BLOCK_HEADER + (size_t)(read_le32(command + 3) & INT32_MAX);
@@ -225,8 +225,8 @@ static void retune_tone(tuning *change, sn76489_registers *registers, unsigned c
 static void retune(const vgm_file *file, vgm_music *music)
 {
     bool has_width = read_le32(file->bytes + VERSION) >= FIRST_VERSION_WITH_WIDTH;
-    unsigned width = has_width && file->bytes[NOISE_WIDTH] ? file->bytes[NOISE_WIDTH]
-                                                           : SEGA_NOISE_BITS;
+    unsigned width =
+        has_width && file->bytes[NOISE_WIDTH] ? file->bytes[NOISE_WIDTH] : SEGA_NOISE_BITS;
     tuning change = {
         .clock_ratio =
             (double)SN76489_CLOCK / (read_le32(file->bytes + SN76489_CLOCK_FIELD) & CLOCK_MASK),
