@@ -44,6 +44,7 @@ bool directory_read_sectors(uint32_t sector, uint32_t count, uint32_t *to, void 
     while (outcome == READING) {
         if (meanwhile)
             meanwhile();
+        system_idle();
     }
     MEMORY_BARRIER();
     return outcome == SUCCEEDED;

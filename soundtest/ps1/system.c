@@ -64,17 +64,25 @@ void system_wait(uint32_t clocks)
     }
 }
 
+// Mednafen prints a character twice if an interrupt lands on the BIOS call.
+static void put_char(char character)
+{
+    uint32_t held = system_hold_interrupts();
+    bios_put_char(character);
+    system_restore_interrupts(held);
+}
+
 void system_print(const char *text)
 {
     while (*text)
-        bios_put_char(*text++);
+        put_char(*text++);
 }
 
 void system_print_hex(uint32_t number)
 {
     if (number > 15)
         system_print_hex(number / 16);
-    bios_put_char("0123456789abcdef"[number % 16]);
+    put_char("0123456789abcdef"[number % 16]);
 }
 
 void system_report(const char *name, uint32_t value)

@@ -41,6 +41,13 @@ void system_on_clock(void (*handler)(void));
 uint32_t system_hold_interrupts(void);
 void system_restore_interrupts(uint32_t held);
 
+// For the body of a waiting loop. The CPU stalls on each division, so an emulator has a tenth as
+// many instructions to run.
+static inline void system_idle(void)
+{
+    __asm__ volatile(".rept 4\n\tdivu $0, $sp, $sp\n\tmflo $0\n\t.endr" ::: "hi", "lo");
+}
+
 // Counts once every CLOCK_CYCLES CPU cycles, and wraps after 16 minutes.
 uint32_t system_clock(void);
 void system_wait(uint32_t clocks);

@@ -143,8 +143,8 @@ uint32_t platform_next_frame(void)
 {
     enum { CLOCKS = 2646, MICROSECONDS = 625 }; // the same time, in lowest terms
     static uint32_t remainder;
-    for (uint32_t seen = vblanks; vblanks == seen;) {
-    }
+    for (uint32_t seen = vblanks; vblanks == seen;)
+        system_idle();
     uint32_t clocks = vblank_clock - frame_clock;
     frame_clock += clocks;
     uint32_t fraction = clocks % CLOCKS * MICROSECONDS + remainder;

@@ -66,3 +66,11 @@ def write_busy_project(keyon, seconds, rate=audio.RATE):
         f"  - {{at: 0s, play: s{voice}, pan: left}}\n"
         f"  - {{at: {100 + voice * 20}ms, fade: s{voice}, volume: -20dB, pan: right,"
         f" pitch: {300 + voice}ct, speed: 80%, over: {seconds}s}}\n" for voice in range(24)))
+
+
+def lag(frames, part):
+    """Where in `frames` the left channel is most like that of `part`, within ten seconds."""
+    whole = frames[:10 * audio.RATE + len(part), 0]
+    size = 1 << (len(whole) + len(part)).bit_length()
+    likeness = np.fft.irfft(np.fft.rfft(whole, size) * np.conj(np.fft.rfft(part[:, 0], size)))
+    return int(np.argmax(likeness[:len(whole)]))

@@ -5,7 +5,9 @@
 
 #include <keyon/keyon.h>
 
+#ifndef KEYON_PS1_BUS_HOOKS
 #define KEYON_PS1_BUS_HOOKS
+#endif
 #include "ps1/bus.h"
 
 #define DMA_ADDRESS PORT32(0x0C0)
