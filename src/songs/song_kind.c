@@ -139,7 +139,8 @@ static void read_song(sampled_build *build, sampled_sound *sound)
     check_keys(build, sound, file_kind(song.file));
     song.recipe = sampled_read_recipe(build, sound, (sample_recipe){.codec = build->machine->codec},
                                       song.chip);
-    song.recipe.restart_frames = 0;
+    song.recipe.restart_frames = 0; // notes always play in place, from the start
+    song.recipe.open_loop = true;
     if (!node_get(sound->keys, "reverb"))
         sound->record.send = KEYON_UNITY; // which leaves it to each note
     song.music = read_score(build, sound, song.file);

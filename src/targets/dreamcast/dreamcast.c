@@ -4,6 +4,7 @@
 #include "dreamcast/format.h"
 #include "preview/dreamcast_machine.h"
 #include "project/quantity.h"
+#include "songs/song_kind.h"
 #include "targets/dreamcast/effects.h"
 #include "targets/sampled/verbs.h"
 
@@ -96,6 +97,7 @@ static const sampled_kind OWN_STEPS = {
 };
 
 static const sampled_kind *const KINDS[] = {
+    &SAMPLED_SONG,
     &SAMPLED_RESIDENT,
     &OWN_STEPS,
     NULL,
@@ -148,6 +150,7 @@ static const char *register_name(uint32_t address)
 
 static const scene_verb *const VERB_TABLES[] = {
     SAMPLED_VERBS,
+    SONG_VERBS,
     NULL,
 };
 

@@ -1,6 +1,7 @@
 // Turns the sound test into one that prints the cycles of every tick. Link it with
 // --wrap=keyon_tick. Each frame has two ticks of half its time: the first after the instruction
 // cache has been emptied, as a game would leave it, and the second straight afterwards.
+// With -DWHOLE_TICKS the first has all of the time.
 #include "ps1/system.h"
 
 #include <keyon/keyon.h>
@@ -40,8 +41,12 @@ void __wrap_keyon_tick(keyon *audio, uint32_t elapsed_us)
     bios_flush_cache();
     cycles_of(do_nothing, audio, 0);
     uint32_t overhead = cycles_of(do_nothing, audio, 0);
+#ifdef WHOLE_TICKS
+    uint32_t cold = cycles_of(__real_keyon_tick, audio, elapsed_us), warm = overhead;
+#else
     uint32_t cold = cycles_of(__real_keyon_tick, audio, elapsed_us / 2);
     uint32_t warm = cycles_of(__real_keyon_tick, audio, elapsed_us - elapsed_us / 2);
+#endif
     system_restore_interrupts(held);
     system_report("cold", cold - overhead);
     system_report("warm", warm - overhead);

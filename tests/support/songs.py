@@ -1,0 +1,171 @@
+"""Making songs to test with, playing them on other people's players, and comparing the results."""
+import ctypes
+import struct
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from support import audio
+from support.tool import ROOT, SHARED_AUDIO
+
+EXAMPLE = ROOT / "examples" / "shanty"
+sys.path.append(str(EXAMPLE))
+import music_files as files  # noqa: E402
+
+GENERAL_MIDI = Path("/usr/share/sounds/sf2/TimGM6mb.sf2")
+OPENMSX = Path("/usr/share/games/openttd/baseset/openmsx")
+HIGH_SCORE = SHARED_AUDIO / "wild" / "tecnoballz-high-score.mod"
+TICK_SECONDS = dict(ps1=1 / 60, dreamcast=0.004)
+
+SINE_KEY, SINE_HERTZ, SINE_RATE = 69, 440, 22000
+
+
+def sine_zone(hertz=SINE_HERTZ, periods=1, **settings):
+    """A loop of whole periods, which plays `hertz` on A4."""
+    frames = audio.sine(hertz, periods / hertz, SINE_RATE, 0.8)
+    settings = dict(loop_start=0) | settings
+    return files.Zone(np.tile(frames, 2), SINE_RATE, SINE_KEY, **settings)
+
+
+def write_sine_font(path):
+    """Program 0 is a sine, and bank 1 has it an octave up. The drums are a fifth up."""
+    files.write_soundfont(path, [
+        files.Preset("Sine", 0, [sine_zone()]),
+        files.Preset("Ringing", 1, [sine_zone(generators={files.RELEASE: files.timecents(6)})]),
+        files.Preset("High sine", 0, [sine_zone(2 * SINE_HERTZ)], bank=1),
+        files.Preset("Drums", 0, [sine_zone(1.5 * SINE_HERTZ, 3, keys=(35, 81))], files.DRUM_BANK),
+    ])
+
+
+def key_hertz(key):
+    return SINE_HERTZ * 2 ** ((key - SINE_KEY) / 12)
+
+
+def write_mod(path, cells, sample, loop_start=None, orders=(0,), signature=b"M.K.", channels=4):
+    """One sample. `cells` maps (pattern, row, channel) to (period, effect); period 0 is no note."""
+    data = np.round(np.asarray(sample) * 127).astype(np.int8).tobytes()
+    loop = (0, 1) if loop_start is None else (loop_start // 2, (len(data) - loop_start) // 2)
+    header = bytes(20) + struct.pack(">22xHBBHH", len(data) // 2, 0, 64, *loop)
+    header += struct.pack(">22xHBBHH", 0, 0, 0, 0, 1) * 30
+    header += bytes([len(orders), 127, *orders]).ljust(130, b"\0") + signature
+    patterns = np.zeros((max(orders) + 1, 64, channels), ">u4")
+    for place, (period, effect) in cells.items():
+        patterns[place] = period << 16 | bool(period) << 12 | effect
+    path.write_bytes(header + patterns.tobytes() + data)
+
+
+def fluidsynth(midi, font, directory):
+    """FluidSynth's rendering, with no reverb or chorus."""
+    out = Path(directory) / "fluidsynth.wav"
+    subprocess.run(["fluidsynth", "-niq", "-R0", "-C0", "-g0.25", "-r44100", "-Os16", "-F", out,
+                    font, midi], check=True, capture_output=True)
+    return audio.read_wav(out)
+
+
+def libxmp(path):
+    """libxmp's rendering of one pass, at its best."""
+    library = ctypes.CDLL("libxmp.so.4")
+    library.xmp_create_context.restype = ctypes.c_void_p
+    player = ctypes.c_void_p(library.xmp_create_context())
+    assert library.xmp_load_module(player, str(path).encode()) == 0
+    assert library.xmp_start_player(player, audio.RATE, 0) == 0
+    interpolation, spline = 2, 2
+    assert library.xmp_set_player(player, interpolation, spline) == 0
+    piece, pieces = ctypes.create_string_buffer(4 * 441), []
+    while library.xmp_play_buffer(player, piece, len(piece), 1) == 0:
+        pieces.append(piece.raw)
+    library.xmp_free_context(player)
+    return np.frombuffer(b"".join(pieces), "<i2").reshape(-1, 2).astype(np.int64)
+
+
+def onsets(frames, gap_seconds=0.04):
+    """When each sound that follows a silence starts, in seconds."""
+    size = np.abs(frames).max(axis=1)
+    loud = np.flatnonzero(size > size.max() / 16)
+    return loud[np.diff(loud, prepend=-audio.RATE) > gap_seconds * audio.RATE] / audio.RATE
+
+
+def hertz_between(frames, start, end, near=None):
+    """The strongest frequency, or the strongest within a semitone of `near`."""
+    signal = audio.between(frames, start, end).sum(axis=1)
+    size = 1 << (4 * len(signal)).bit_length()
+    spectrum = np.log(np.abs(np.fft.rfft(signal * np.hanning(len(signal)), size)) + 1e-9)
+    low, high = (np.array([0.94, 1.06]) * near * size / audio.RATE).astype(int) if near else (1, -1)
+    peak = np.argmax(spectrum[low:high]) + low
+    below, at, above = spectrum[peak - 1:peak + 2]
+    return (peak + (below - above) / (below - 2 * at + above) / 2) * audio.RATE / size
+
+
+def level_between(frames, start, end):
+    return audio.rms(audio.between(frames, start, end))
+
+
+def spectrogram(frames):
+    """Power in sixths of an octave from 110 Hz to 7 kHz, a row for every 46 ms."""
+    window, hop = 4096, 2048
+    signal = frames.sum(axis=1).astype(np.float32)
+    pieces = np.lib.stride_tricks.sliding_window_view(signal, window)[::hop]
+    power = np.abs(np.fft.rfft(pieces * np.hanning(window))) ** 2
+    edges = np.round(110 * 2 ** (np.arange(37) / 6) * window / audio.RATE).astype(int)
+    return np.add.reduceat(power, edges, axis=1)[:, :-1]
+
+
+def likeness(frames, reference):
+    """The correlation of two spectrograms and their mean difference in dB, at equal loudness, over
+    the cells that are within 50 dB of the reference's loudest in either."""
+    length = min(len(frames), len(reference))
+    ours, theirs = spectrogram(frames[:length]), spectrogram(reference[:length])
+    floor = theirs.max() / 1e5
+    ours = ours * theirs.sum() / ours.sum()
+    heard = (ours > floor) | (theirs > floor)
+    ours, theirs = (10 * np.log10(np.maximum(each[heard], floor)) for each in (ours, theirs))
+    return float(np.corrcoef(ours, theirs)[0, 1]), float(np.mean(np.abs(ours - theirs)))
+
+
+def project(keyon, sounds, settings="", font="sine.sf2", targets="[ps1, dreamcast]"):
+    """Writes keyon.yaml. `sounds` maps each name to its keys; a list stands for a MIDI file's tracks,
+    alone or followed by more keys in a tuple."""
+    write_sine_font(keyon / "sine.sf2")
+    lines = []
+    for name, keys in sounds.items():
+        tracks, keys = (keys, "") if isinstance(keys, list) else (
+            keys if isinstance(keys, tuple) else (None, keys))
+        if tracks:
+            files.write_midi(keyon / f"{name}.mid", tracks)
+            keys = f"file: {name}.mid, soundfont: {font}, {keys}"
+        lines.append(f"  {name}: {{{keys}}}\n")
+    keyon.write("keyon.yaml",
+                f"keyon: 1\nname: songs\ntargets: {targets}\n{settings}\nsounds:\n{''.join(lines)}")
+
+
+def write_scene(keyon, seconds, events, settings=""):
+    listed = "".join(f"  - {{{event}}}\n" for event in events)
+    return keyon.write("scene.yaml", f"length: {seconds}s\n{settings}\nevents:\n{listed}")
+
+
+def play(keyon, target, seconds, *events, settings=""):
+    """The preview of a scene; by default, of the sound `tune` from the start."""
+    scene = write_scene(keyon, seconds, events or ["at: 0s, play: tune"], settings)
+    return keyon.render("--target", target, "--scene", scene)
+
+
+def tone_level(frames, hertz, start, end):
+    """The amplitude of one frequency, in the mean of the two sides."""
+    signal = audio.between(frames, start, end).mean(axis=1)
+    window = np.hanning(len(signal))
+    turns = np.exp(2j * np.pi * hertz * np.arange(len(signal)) / audio.RATE)
+    return 2 * abs(np.sum(signal * window * turns)) / window.sum()
+
+
+def tuning_error(ours, theirs, start, end, near=None):
+    """In cents."""
+    return abs(audio.cents(*(hertz_between(each, start, end, near) for each in (ours, theirs))))
+
+
+def timing_error(ours, theirs, count):
+    """The furthest that any of `count` notes is out, in seconds, counting from the first."""
+    errors = onsets(ours) - onsets(theirs)
+    assert len(errors) == count
+    return float(np.abs(errors - errors[0]).max())
