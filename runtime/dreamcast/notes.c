@@ -16,7 +16,7 @@ KEYON_INLINE void update_note(keyon_engine *engine, keyon_voice *voice)
     keyon_aica_set(aica, index, AICA_PITCH, pitch);
 }
 
-static void strike_note(keyon_engine *engine, keyon_voice *voice, uint32_t envelope)
+KEYON_INLINE void strike_note(keyon_engine *engine, keyon_voice *voice, uint32_t envelope)
 {
     enum { NOTE_FORMAT = AICA_FORMAT_MASK << AICA_FORMAT_SHIFT };
     keyon_aica *aica = keyon_aica_of_engine(engine);

@@ -28,6 +28,13 @@ static bool open_song(keyon_song *song, const keyon_instance *instance)
     song->tones = (const song_tone *)(song->patches + header->patch_count);
     song->next = song->events = (const uint8_t *)(song->tones + header->tone_count);
     song->events_end = (const uint8_t *)(words + data.count - 1);
+    song->samples =
+        (const uint32_t *)keyon_bank_sample(instance->bank, instance->sound->first_sample);
+    song->sample_words = instance->bank->sample_words;
+    for (uint32_t i = 0; i < header->patch_count; i++) {
+        if (song->patches[i].sample >= instance->sound->sample_count)
+            return false;
+    }
     return true;
 }
 
@@ -244,7 +251,8 @@ KEYON_OUT_OF_LINE static void advance_song(keyon_song *song, uint32_t elapsed_us
     song->is_fresh = false;
     if (song->moving_tracks)
         fade_tracks(song);
-    if (song->next && song->due_us <= ahead_us && !keyon_song_read(song, ahead_us)) {
+    if (song->next && song->due_us <= ahead_us + song->lead_us &&
+        !keyon_song_read(song, ahead_us)) {
         keyon_instance_finish(song->engine, song->instance, KEYON_ENDED);
         return;
     }

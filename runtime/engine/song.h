@@ -34,11 +34,14 @@ typedef struct keyon_song {
     const song_patch *patches;
     const song_tone *tones;
     const uint8_t *events, *events_end;
+    const uint32_t *samples;
+    uint32_t sample_words;
 
     const uint8_t *next; // NULL once it has stopped reading
     const uint8_t *after_repeat;
     uint32_t repeat_waits;
-    int32_t due_us; // until the next event, at the written tempo
+    int32_t due_us;  // until the next event, at the written tempo
+    int32_t lead_us; // by which it is to be started early
     uint32_t tick_us, tick_fraction, due_fraction;
     uint32_t speed_fraction, time_fraction;
     uint32_t clock_us;  // real time, for vibrato

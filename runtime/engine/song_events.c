@@ -132,6 +132,9 @@ KEYON_OUT_OF_LINE static const uint8_t *read_direction(keyon_song *song, uint32_
         song->tick_us = read_number(&at);
         song->tick_fraction = read_number(&at);
         return at;
+    case SONG_CROWD:
+        song->lead_us = *at << SONG_TIME_SHIFT;
+        return at + 1;
     case SONG_BEAT:
     case SONG_BAR:
         number = words[KEYON_SONG_WORD_PLACE];
@@ -170,6 +173,7 @@ bool keyon_song_read(keyon_song *song, int32_t ahead_us)
 {
     const uint8_t *at = song->next, *end = song->events_end;
     uint32_t leaps = 0;
+    song->lead_us = 0;
     while (at < end) {
         uint32_t op = keyon_opaque(*at++);
         if (op < SONG_COMMON_WAIT) {
@@ -182,8 +186,9 @@ bool keyon_song_read(keyon_song *song, int32_t ahead_us)
             uint32_t ticks =
                 op == SONG_WAIT ? read_number(&at) : song->header->waits[op - SONG_COMMON_WAIT];
             at = wait(song, ticks, at);
-            if (song->due_us > ahead_us)
+            if (song->due_us > ahead_us + song->lead_us)
                 break;
+            song->lead_us = 0;
         } else if (op < SONG_WAIT) {
             at = read_change(song, op, at);
         } else {

@@ -83,45 +83,63 @@ static keyon_voice *take_over_voice(keyon_song *song)
         return NULL;
     keyon_voice *voice = weakest->voice;
     weakest->voice = NULL;
-    voice->owner = song->instance;
     return voice;
 }
 
+// As keyon_voice_claim() would, but leaving what a strike sets: a chord may need twenty at once.
+KEYON_INLINE keyon_voice *take_free_voice(keyon_engine *engine)
+{
+    for (uint32_t word = 0; word < KEYON_VOICE_WORDS; word++) {
+        uint32_t *free = &engine->free_voices.words[word];
+        uint32_t spare = *free & engine->pools[KEYON_POOL_SONGS].words[word];
+        if (!spare)
+            continue;
+        *free ^= spare & -spare;
+        engine->mailbox.counters.voices_in_use++;
+        keyon_voice *voice = &engine->voices[32 * word + keyon_lowest_bit(spare)];
+        voice->is_paused = false;
+        voice->partner = NULL;
+        return voice;
+    }
+    return NULL;
+}
+
 // A free voice, or else one from a sound of lower priority, or else one from a song.
-KEYON_OUT_OF_LINE static bool find_voice(keyon_song *song, keyon_slot *slot)
+KEYON_OUT_OF_LINE static keyon_voice *find_voice(keyon_song *song, keyon_slot *slot)
 {
     keyon_instance *instance = song->instance;
-    bool may_steal = instance->priority && !(instance->flags & KEYON_SPARE_VOICES);
-    keyon_voice *voice = keyon_voice_claim(song->engine, instance, KEYON_POOL_SONGS,
-                                           instance->priority - may_steal, may_steal, NULL);
+    keyon_voice *voice = take_free_voice(song->engine);
+    if (!voice) {
+        bool may_steal = instance->priority && !(instance->flags & KEYON_SPARE_VOICES);
+        voice = keyon_voice_claim(song->engine, instance, KEYON_POOL_SONGS,
+                                  instance->priority - may_steal, may_steal, NULL);
+    }
     if (!voice)
         voice = take_over_voice(song);
     if (!voice)
-        return false;
+        return NULL;
+    voice->owner = instance;
     voice->priority = instance->priority;
     voice->tag = slot->index;
-    slot->voice = voice;
-    return true;
+    return slot->voice = voice;
 }
 
 // Returns false if the note must wait for a stolen voice to die away.
 KEYON_INLINE bool strike(keyon_song *song, keyon_slot *slot)
 {
     keyon_engine *engine = song->engine;
-    const keyon_instance *instance = song->instance;
-    const song_tone *tone = slot->tone;
-    const song_patch *patch = keyon_song_patch(song, tone);
-    const keyon_sound *sound = instance->sound;
-    if (patch->sample >= sound->sample_count || (!slot->voice && !find_voice(song, slot)))
+    keyon_voice *voice = slot->voice ? slot->voice : find_voice(song, slot);
+    if (!voice)
         return true;
-    keyon_voice *voice = slot->voice;
     if (voice->state == KEYON_VOICE_CLAIMED && voice->is_sounding)
         return false;
-    const int32_t *properties = instance->record.properties;
     voice->state = KEYON_VOICE_PLAYING;
     voice->is_sounding = true;
+    const song_tone *tone = slot->tone;
+    const song_patch *patch = keyon_song_patch(song, tone);
+    const int32_t *properties = song->instance->record.properties;
     voice->age = engine->claims++;
-    voice->sample = keyon_bank_sample(instance->bank, sound->first_sample + patch->sample);
+    voice->sample = (const keyon_sample *)(song->samples + patch->sample * song->sample_words);
     voice->send = (uint32_t)properties[KEYON_SEND] * tone->reverb >> 8;
     voice->direct = properties[KEYON_DIRECT];
     voice->send_bus = properties[KEYON_SEND_BUS];

@@ -197,7 +197,7 @@ static void add_changes(const writer *out, const score_note *note, const route *
 // A slot keeps its voice if its next note comes soon.
 static void end_note(const writer *out, const placed_note *placed, const route *to)
 {
-    static const double SOON_SECONDS = 0.3;
+    static const double SOON_SECONDS = 1;
     const score *song = out->song;
     double idle = score_seconds(song, placed->slot_reused) - score_seconds(song, placed->end);
     bool is_last_of_pass = placed->end < song->loop_end && placed->slot_reused >= song->loop_end;
@@ -311,7 +311,7 @@ static GByteArray *write_events(writer *out, song_header *header)
 
 GByteArray *sequence_write(const sequence_setup *setup, double *gain)
 {
-    g_autoptr(timeline) events = timeline_new(setup->song);
+    g_autoptr(timeline) events = timeline_new(setup->song, setup->strike_seconds);
     g_autoptr(GHashTable) spans = sequence_table_new();
     g_autoptr(GHashTable) patch_numbers = sequence_table_new();
     g_autoptr(GHashTable) tone_numbers = sequence_table_new();

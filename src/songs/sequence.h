@@ -13,8 +13,9 @@ typedef struct stored_waveform {
 typedef struct sequence_setup {
     const score *song;
     const slot_plan *plan;
-    GHashTable *stored; // from waveform to stored_waveform
-    double cents;       // by which to transpose it
+    GHashTable *stored;    // from waveform to stored_waveform
+    double cents;          // by which to transpose it
+    double strike_seconds; // see timeline_new()
     envelope_converter *convert_envelope;
     GHashTable *envelopes; // remembers conversions between songs; from sequence_table_new()
 } sequence_setup;

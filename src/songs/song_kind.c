@@ -141,7 +141,7 @@ static void read_song(sampled_build *build, sampled_sound *sound)
                                       song.chip);
     song.recipe.restart_frames = 0; // notes always play in place, from the start
     song.recipe.open_loop = true;
-    if (!node_get(sound->keys, "reverb"))
+    if (!node_get(sound->keys, "reverb") && build->project.reverb_bytes)
         sound->record.send = KEYON_UNITY; // which leaves it to each note
     song.music = read_score(build, sound, song.file);
     if (!song.music)

@@ -11,6 +11,8 @@
 // The same for all songs, which keeps their balance. A loud one then peaks as a recording would.
 static const double NOTE_GAIN = 0.6;
 
+static const double ARM_STRIKE_SECONDS = 0.00017; // measured in MAME
+
 // A waveform as every song that plays it has it.
 typedef struct instrument {
     const clip *audio;
@@ -125,7 +127,8 @@ static double level_to_fit(const sampled_build *build, const compiled_song *song
 {
     static const double PEAK_OVER_RMS = 2.8;
     double output = NOTE_GAIN * song->sound->gain * pow(10, -build->headroom_db / 20);
-    return fmin(1, fmin(1 / (NOTE_GAIN * loudest), 1 / (song->plan.peak_level * PEAK_OVER_RMS * output)));
+    return fmin(
+        1, fmin(1 / (NOTE_GAIN * loudest), 1 / (song->plan.peak_level * PEAK_OVER_RMS * output)));
 }
 
 static void compile_song(song_compiler *compiler, compiled_song *song)
@@ -147,6 +150,7 @@ static void compile_song(song_compiler *compiler, compiled_song *song)
         .plan = &song->plan,
         .stored = stored,
         .cents = sound->cents,
+        .strike_seconds = is_for_spu(build) ? 0 : ARM_STRIKE_SECONDS,
         .convert_envelope = is_for_spu(build) ? envelope_for_spu : envelope_for_aica,
         .envelopes = compiler->envelopes,
     };

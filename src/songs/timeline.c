@@ -12,6 +12,7 @@ typedef struct event {
 
 struct timeline {
     const score *song;
+    double strike_seconds;
     GArray *events;
     GByteArray *bytes;
 };
@@ -25,10 +26,11 @@ typedef struct step {
     unsigned same_before; // the last step written with these bytes, plus one
 } step;
 
-timeline *timeline_new(const score *song)
+timeline *timeline_new(const score *song, double strike_seconds)
 {
     timeline *events = g_new(timeline, 1);
-    *events = (timeline){song, g_array_new(false, false, sizeof(event)), g_byte_array_new()};
+    *events = (timeline){song, strike_seconds, g_array_new(false, false, sizeof(event)),
+                         g_byte_array_new()};
     return events;
 }
 
@@ -114,6 +116,26 @@ static void append_wait(GByteArray *bytes, const song_header *header, uint32_t w
     append_number(bytes, wait);
 }
 
+// Warns of the notes on the tick of event `first`, unless they are few.
+static void append_crowd(GByteArray *bytes, const timeline *events, unsigned first,
+                         unsigned loop_notes)
+{
+    static const double UNNOTICED_SECONDS = 0.001;
+    const event *start = event_at(events, first);
+    unsigned notes = 0;
+    for (unsigned i = first; i < events->events->len && event_at(events, i)->tick == start->tick;
+         i++)
+        notes += event_at(events, i)->rank == RANK_NOTE;
+    double seconds =
+        MAX(notes, start->rank == RANK_LOOP_END ? loop_notes : 0) * events->strike_seconds;
+    if (seconds > UNNOTICED_SECONDS) {
+        append_u8(bytes, SONG_CROWD);
+        append_u8(bytes,
+                  (uint32_t)MIN((seconds - UNNOTICED_SECONDS / 2) * 1e6 / (1 << SONG_TIME_SHIFT),
+                                UINT8_MAX));
+    }
+}
+
 static void step_clear(void *data)
 {
     g_bytes_unref(((step *)data)->bytes);
@@ -124,17 +146,21 @@ static GArray *gather_steps(const timeline *events, const song_header *header)
     GArray *steps = g_array_new(false, false, sizeof(step));
     g_array_set_clear_func(steps, step_clear);
     uint32_t tick = 0;
+    unsigned loop_notes = 0;
     for (unsigned i = 0; i < events->events->len;) {
         step made = {0};
         GByteArray *bytes = g_byte_array_new();
         for (; i < events->events->len && event_at(events, i)->tick == tick; i++) {
             const event *each = event_at(events, i);
             made.starts_loop |= each->rank == RANK_LOOP_START;
+            loop_notes += made.starts_loop && each->rank == RANK_NOTE;
             made.is_unique |= each->rank == RANK_LOOP_END || each->rank == RANK_END;
             append_data(bytes, events->bytes->data + each->start, each->size);
         }
         if (i < events->events->len) {
             uint32_t wait = MIN(event_at(events, i)->tick - tick, longest_wait(events, tick));
+            if (tick + wait == event_at(events, i)->tick)
+                append_crowd(bytes, events, i, loop_notes);
             append_wait(bytes, header, wait);
             tick += wait;
         }

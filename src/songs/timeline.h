@@ -17,7 +17,8 @@ typedef enum event_rank {
 
 typedef struct timeline timeline;
 
-timeline *timeline_new(const score *song);
+// Where a note takes `strike_seconds` to start, large chords are begun early so as to end on time.
+timeline *timeline_new(const score *song, double strike_seconds);
 void timeline_free(timeline *events);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(timeline, timeline_free)
 
