@@ -39,16 +39,21 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
 )
 pkg_check_modules(SDL2 IMPORTED_TARGET sdl2)
 
+# libkeyon.a is the runtime for desktop games and for the preview: the drivers, less their
+# console-only parts, and the chips. It needs no library.
+file(GLOB runtime_sources CONFIGURE_DEPENDS
+  runtime/*/*.c src/chips/*.c src/preview/desktop.c src/preview/spu_board.c)
+add_library(keyon_runtime STATIC ${runtime_sources})
+target_include_directories(keyon_runtime PUBLIC ${KEYON_INCLUDES})
+set_target_properties(keyon_runtime PROPERTIES OUTPUT_NAME keyon)
+
 file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS src/*.c)
+file(GLOB scene_sources CONFIGURE_DEPENDS soundtest/common/scene_*.c)
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
-list(REMOVE_ITEM host_sources ${cli_sources})
+list(REMOVE_ITEM host_sources ${cli_sources} ${runtime_sources})
 
-# The preview runs the real drivers, so the tool holds all but their console-only parts.
-file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*/*.c soundtest/common/scene_*.c)
-
-add_library(keyon_host STATIC ${host_sources} ${runtime_sources})
-target_include_directories(keyon_host PUBLIC ${KEYON_INCLUDES})
-target_link_libraries(keyon_host PUBLIC PkgConfig::LIBRARIES m)
+add_library(keyon_host STATIC ${host_sources} ${scene_sources})
+target_link_libraries(keyon_host PUBLIC keyon_runtime PkgConfig::LIBRARIES m)
 if(SDL2_FOUND)
   target_link_libraries(keyon_host PUBLIC PkgConfig::SDL2)
   set_source_files_properties(src/listen/speakers.c PROPERTIES COMPILE_DEFINITIONS KEYON_HAVE_SDL2)
@@ -68,6 +73,7 @@ keyon_embed(init_project_file src/init/keyon.yaml.in)
 keyon_embed(init_scene_file src/init/scene.yaml)
 include(cmake/bbc.cmake)
 include(cmake/dreamcast.cmake)
+include(cmake/examples.cmake)
 include(cmake/ps1.cmake)
 include(cmake/vcs.cmake)
 

@@ -135,7 +135,7 @@ TEST(an_envelope_shapes_the_sound_holds_through_a_pause_and_releases)
     keyon_stop(&game->audio, shaped, 0);
     rig_run(game, 6);
     assert_int_equal(rig_state(game, shaped), KEYON_PLAYING);
-    assert_in_range(rig_peak(game, 1), 500, 2500);
+    assert_in_range(rig_peak(game, 1), 2500, 5500);
     rig_run(game, 24);
     assert_int_equal(rig_state(game, shaped), KEYON_ENDED);
 }

@@ -21,7 +21,7 @@ static void check_use(sampled_build *build, const sampled_sound *sound, const sa
 {
     const project_sound *declared = sound->declared;
     double hertz = encoded->rate * exp2(sound->cents / 1200);
-    double most_hertz = (double)KEYON_MOST_RATE * SAMPLE_OUTPUT_RATE / (1 << KEYON_RATE_BITS);
+    double most_hertz = (KEYON_MOST_RATE + 1.0) * SAMPLE_OUTPUT_RATE / (1 << KEYON_RATE_BITS);
     if (hertz > most_hertz)
         report_error(
             build->diag, declared->at,
@@ -30,6 +30,11 @@ static void check_use(sampled_build *build, const sampled_sound *sound, const sa
     if (encoded->channels == 2 && build->project.pools[KEYON_POOL_EFFECTS].count < 2)
         report_error(build->diag, declared->at,
                      "'%s' is stereo, and 'voices' gives the driver only one", declared->name);
+    if (sampled_is_ambience(build, declared) && (!encoded->loop_end || sound->record.passes))
+        report_error(
+            build->diag, declared->at,
+            "'%s' is ambience, so it must loop for ever; remove its 'loop' or 'loop-count'",
+            declared->name);
     if (!encoded->loop_end && sound->record.passes)
         report_error(build->diag, declared->at, "'%s' has a 'loop-count' but does not loop",
                      declared->name);

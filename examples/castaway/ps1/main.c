@@ -1,0 +1,18 @@
+// Castaway on a bare PlayStation, with the sound test's screen and pad in place of an SDK.
+#include "../game.h"
+#include "ps1/system.h"
+#include "ps1/video.h"
+
+extern const uint8_t bank[], bank_end[];
+
+int main(void)
+{
+    static keyon audio;
+    system_start();
+    video_start();
+    keyon_result result = game_start(&audio, (keyon_config){0}, bank, bank_end - bank);
+    if (result != KEYON_OK)
+        system_print(keyon_result_text(result));
+    for (;;)
+        game_run_frame(&audio);
+}

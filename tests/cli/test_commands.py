@@ -1,0 +1,112 @@
+"""Usage, exit statuses, and what the commands do to files."""
+import os
+import resource
+import signal
+import subprocess
+
+import pytest
+
+from support import audio
+from support.tool import BUILD
+
+PROJECT = """
+keyon: 1
+name: game
+targets: [ps1]
+sounds:
+  tone: {file: tone.wav}
+  hum: {file: tone.wav, loop: true}
+"""
+
+
+@pytest.fixture
+def project(keyon):
+    audio.write_wav(keyon / "tone.wav", audio.sine(441, 0.5))
+    keyon.write("keyon.yaml", PROJECT)
+    return keyon
+
+
+def files_in(directory):
+    return {path.relative_to(directory): path.read_bytes()
+            for path in directory.rglob("*") if path.is_file()}
+
+
+def test_a_new_project_builds_and_plays_on_every_target(keyon):
+    keyon.run("init", "My Game")
+    targets = keyon.build("My Game")
+    assert (keyon / "My Game/build/ps1/my_game.h").exists() and "vcs" in targets
+    for target in targets:
+        frames = keyon.render("My Game", "--target", target, "--scene", "My Game/scene.yaml")
+        assert audio.rms(audio.between(frames, 1.05, 1.2)) > 300, target
+    assert "already there" in keyon.errors("init", "My Game")
+
+
+@pytest.mark.parametrize("arguments, message", [
+    ((), "usage: keyon COMMAND"),
+    (("biuld",), "did you mean 'build'?"),
+    (("build", "--jsno"), "did you mean '--json'?"),
+    (("build", "--target", "ps2"), "did you mean 'ps1'?"),
+    (("build", "--target"), "needs a value"),
+    (("build", "a", "b"), "unexpected argument 'b'"),
+    (("render", "--sound", "tone"), "needs --output FILE"),
+    (("render", "-o", "x.wav"), "either --sound NAME or --scene FILE"),
+    (("render", "-o", "x.wav", "--sound", "tone", "--length", "3"), "add the unit"),
+    (("soundtest", "-o", "x.iso"), "must end in .exe or .cue for ps1"),
+])
+def test_bad_usage_exits_with_2(project, arguments, message):
+    assert message in project.run(*arguments, status=2).stderr
+
+
+def test_bad_input_exits_with_1(project):
+    assert "did you mean 'tone'?" in project.errors("render", "--sound", "tnoe", "-o", "x.wav")
+    assert "not for vcs; add it to 'targets'" in project.errors("build", "--target", "vcs")
+    assert "cannot read 'none.yaml'" in project.errors("build", "none.yaml")
+
+
+def test_a_sound_renders_to_its_end_or_for_as_long_as_asked(project):
+    assert 0.5 < len(project.render("--sound", "tone")) / audio.RATE < 0.7
+    assert len(project.render("--sound", "hum")) == 4 * audio.RATE
+    assert len(project.render("--sound", "hum", "--length", "250 ms")) == audio.RATE // 4
+
+
+def test_play_sends_the_speakers_what_render_writes(project):
+    project.run("play", "--sound", "hum", "--length", "300ms", SDL_AUDIODRIVER="disk",
+                SDL_DISKAUDIOFILE=str(project / "out.raw"))
+    rendered = project.render("--sound", "hum", "--length", "300ms").astype("<i2").tobytes()
+    # A busy machine may leave gaps between the buffers, but not within the first.
+    assert rendered[:8192] in (project / "out.raw").read_bytes()
+    assert "cannot open a sound device" in project.run(
+        "play", "--sound", "hum", status=1, SDL_AUDIODRIVER="none").stderr
+
+
+def test_builds_are_the_same_from_anywhere_with_or_without_the_cache(project):
+    project.run("build", "-o", "first")
+    project.run("build", project / "keyon.yaml", "-o", "cached")
+    project.run("build", "-o", "fresh", XDG_CACHE_HOME=str(project / "empty"))
+    first = files_in(project / "first")
+    assert first and first == files_in(project / "cached") == files_in(project / "fresh")
+
+
+def test_an_output_never_replaces_an_input(project):
+    before = (project / "tone.wav").read_bytes()
+    (project / "link.wav").symlink_to("tone.wav")
+    for name in "tone.wav", "./link.wav", "keyon.yaml":
+        assert "is an input" in project.errors("render", "--sound", "tone", "-o", name)
+    assert "both named" in project.errors("render", "--sound", "tone", "-o", "a", "--trace", "a")
+    assert (project / "tone.wav").read_bytes() == before
+
+
+def test_a_failed_build_leaves_the_last_one_whole(project):
+    project.run("build")
+    before = files_in(project / "build")
+    project.write("keyon.yaml", PROJECT + "  more: {file: tone.wav, rate: 8000}\n")
+
+    def fill_the_disc():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
+
+    done = subprocess.run([BUILD / "keyon", "build"], cwd=project.directory, text=True,
+                          capture_output=True, preexec_fn=fill_the_disc,
+                          env=os.environ | {"XDG_CACHE_HOME": str(project / ".cache")})
+    assert done.returncode == 1 and "cannot write" in done.stderr
+    assert files_in(project / "build") == before
