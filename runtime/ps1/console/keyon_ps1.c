@@ -4,6 +4,12 @@
 #define KEYON_CONSOLE
 #endif
 
+// The R3000's instruction cache is 4 KiB and most of this runs once in a frame, so small is also
+// fast. The one hot loop is inlined by hand.
+#if defined(__OPTIMIZE__) && !defined(__clang__)
+#pragma GCC optimize("Os", "no-move-loop-invariants", "no-thread-jumps", "schedule-insns")
+#endif
+
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "client/ambience.c"
 #include "client/bank_checks.c"
