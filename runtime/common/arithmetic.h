@@ -44,7 +44,11 @@ KEYON_INLINE uint32_t keyon_scale(uint32_t value, uint32_t factor)
 // For any product whose result fits, with a factor under 16.
 KEYON_INLINE uint32_t keyon_scale_wide(uint32_t value, uint32_t factor)
 {
+#ifdef __arm__
     return (value >> KEYON_UNITY_BITS) * factor + keyon_scale(value & (KEYON_UNITY - 1), factor);
+#else
+    return (uint32_t)((uint64_t)value * factor >> KEYON_UNITY_BITS);
+#endif
 }
 
 // Whether `a` comes before `b` on a clock or a serial number that wraps.

@@ -15,6 +15,11 @@ void keyon_spu_write_checked(keyon_ps1 *ps1, uint32_t offset, uint32_t value)
     counters->hardware_timeouts++;
 }
 
+void keyon_spu_write_voice(keyon_ps1 *ps1, uint32_t index, uint32_t offset, uint32_t value)
+{
+    keyon_spu_write_checked(ps1, keyon_spu_voice_register(index, offset), value);
+}
+
 void keyon_spu_write_keys(keyon_ps1 *ps1, uint32_t offset, uint32_t voices)
 {
     // A zero would replace keys that the game wrote within the same sample.

@@ -63,6 +63,7 @@ KEYON_INLINE void tick_link(keyon_client *client, uint32_t elapsed_us)
 static bool sync_link(keyon_client *client)
 {
     uint32_t lock = keyon_lock(client);
+    keyon_ps1_fold_clock(keyon_ps1_of_client(client));
     keyon_engine_run_commands(&keyon_ps1_of_client(client)->engine);
     keyon_unlock(client, lock);
     return true;

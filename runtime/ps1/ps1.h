@@ -9,7 +9,7 @@
 // What the back end knows of a voice. It copies what it needs, as a cut voice's bank may be gone.
 typedef struct keyon_ps1_voice {
     uint32_t left, right, pitch; // as last written
-    // No register gives the position, so it is reckoned: origin + pitch * clock_us.
+    // No register gives the position, so it is reckoned: origin + pitch * the clock's low word.
     uint64_t origin;
     uint32_t repeat, adsr;
     uint32_t loop_start, loop_end, frames, first_frame;
@@ -20,6 +20,7 @@ typedef struct keyon_ps1_voice {
 typedef struct keyon_ps1 {
     uint32_t is_awake; // a tick has more to do than keep time
     uint64_t clock_us;
+    uint32_t folded_wraps; // of the clock's low word, which the voices' origins include
     keyon_spu_bus *bus;
 
     // A bit for each voice:
@@ -39,6 +40,15 @@ typedef struct keyon_ps1 {
     keyon_ps1_voice voices[KEYON_SPU_VOICES];
     keyon_engine engine;
 } keyon_ps1;
+
+#define KEYON_EACH_VOICE(index, voices)                                                            \
+    for (uint32_t rest = (voices), index; rest && ((index) = keyon_lowest_bit(rest), true);        \
+         rest &= rest - 1)
+
+KEYON_INLINE uint32_t keyon_spu_voice_register(uint32_t index, uint32_t offset)
+{
+    return index * KEYON_SPU_VOICE_STRIDE + offset;
+}
 
 KEYON_INLINE keyon_ps1 *keyon_ps1_of_engine(keyon_engine *engine)
 {
@@ -90,6 +100,7 @@ extern const keyon_link KEYON_PS1_LINK;
 
 // Consoles are known to lose writes, so this reads back and tries again.
 void keyon_spu_write_checked(keyon_ps1 *ps1, uint32_t offset, uint32_t value);
+void keyon_spu_write_voice(keyon_ps1 *ps1, uint32_t index, uint32_t offset, uint32_t value);
 // Writes the halves of a bit-per-voice register that have any bit set.
 void keyon_spu_write_keys(keyon_ps1 *ps1, uint32_t offset, uint32_t voices);
 // Sets the owned voices' bits to those in `voices`, and leaves the game's as they are.
@@ -104,7 +115,29 @@ bool keyon_ps1_upload(keyon_client *client, uint32_t address, const uint32_t *da
 
 // Silences the voices and leaves them reading the parking block.
 void keyon_ps1_park(keyon_ps1 *ps1, uint32_t voices);
+
+// ---- watch.c ----
+
+void keyon_ps1_poll(keyon_engine *engine, uint32_t elapsed_us);
+// Stops watching the voices, and has them parked at the end of the tick.
+void keyon_ps1_forget_voices(keyon_ps1 *ps1, uint32_t voices);
+
+// ---- position.c ----
+
+// Must come between the clock's advance and any change of pitch.
+void keyon_ps1_fold_clock(keyon_ps1 *ps1);
+uint64_t keyon_ps1_frames_reached(const keyon_ps1 *ps1, const keyon_ps1_voice *state);
 keyon_progress keyon_ps1_progress(const keyon_ps1 *ps1, uint32_t index);
+
+// Keeps the reckoned position unbroken across the change, with a single multiplication.
+KEYON_INLINE void keyon_ps1_change_pitch(const keyon_ps1 *ps1, keyon_ps1_voice *state,
+                                         uint32_t pitch)
+{
+    uint32_t now_us = (uint32_t)ps1->clock_us, fall = state->pitch - pitch;
+    uint32_t borrow = (int32_t)fall < 0 ? now_us : 0;
+    state->origin += (uint64_t)fall * now_us - ((uint64_t)borrow << 32);
+    state->pitch = pitch;
+}
 
 // ---- reverb.c ----
 

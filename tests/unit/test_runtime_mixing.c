@@ -189,6 +189,11 @@ TEST(loops_need_no_register_and_keep_their_place_for_days)
     rig_run(game, 3);
     assert_int_equal(desktop_board(&game->audio)->accesses, accesses);
     assert_float_equal(rig_status(game, hum).position, 6 * RIG_FRAME_SAMPLES, 4);
+    keyon_set(&game->audio, hum, KEYON_SPEED, 2 * KEYON_UNITY);
+    rig_run(game, 3);
+    keyon_set(&game->audio, hum, KEYON_SPEED, KEYON_UNITY);
+    rig_run(game, 3);
+    assert_float_equal(rig_status(game, hum).position, 15 * RIG_FRAME_SAMPLES, 4);
 }
 
 TEST(speech_ducks_music_and_lets_it_back)

@@ -31,7 +31,9 @@
 #include "engine/voices.c"
 #include "ps1/access.c"
 #include "ps1/link.c"
+#include "ps1/position.c"
 #include "ps1/reverb.c"
 #include "ps1/transfer.c"
 #include "ps1/voices.c"
+#include "ps1/watch.c"
 // NOLINTEND(bugprone-suspicious-include)
