@@ -90,7 +90,10 @@ static uint32_t *place_xa_data(uint32_t sector)
 static void sum_xa_data(uint32_t sector)
 {
     (void)sector;
-    xa_data.sum = keyon_checksum(xa_data.sum, scratch, SECTOR_WORDS);
+    uint32_t sum = xa_data.sum;
+    for (uint32_t i = 0; i < SECTOR_WORDS; i++)
+        sum = sum * 31 + scratch[i];
+    xa_data.sum = sum;
     xa_data.count++;
 }
 

@@ -14,7 +14,8 @@ void spu_chip_reset(spu_chip *spu, spu_rounding rounding)
 {
     __builtin_memset(spu, 0, sizeof *spu);
     spu->rounding = rounding;
-    spu_voice_make_tables(spu);
+    spu_make_weights(spu);
+    spu_make_residuals(spu);
 }
 
 // The transfer address raises the IRQ merely by resting on the watched word.

@@ -16,7 +16,7 @@ enum {
     SPU_CHIP_VOICES = 24,
     SPU_CHIP_RAM_WORDS = 0x40000, // of 16 bits; every address in this struct counts them
     SPU_CHIP_REGISTERS = 0x140,
-    SPU_BLOCK = 128,        // frames worked out at a time
+    SPU_BLOCK = 256,        // frames worked out at a time
     SPU_DECODE_AHEAD = 16,  // room for the samples that a voice has decoded and not yet passed
     SPU_REVERB_HISTORY = 38 // frames that the reverb's resampling filters look back
 };
@@ -68,8 +68,8 @@ typedef struct spu_decoded_block {
 
 typedef struct spu_chip_reverb {
     uint32_t cursor;
-    int16_t input[2][SPU_REVERB_HISTORY + SPU_BLOCK + 8];
-    int16_t output[2][(SPU_REVERB_HISTORY + SPU_BLOCK) / 2 + 8];
+    int16_t input[2][SPU_REVERB_HISTORY + SPU_BLOCK + 32];
+    int16_t output[2][(SPU_REVERB_HISTORY + SPU_BLOCK) / 2 + 16];
 } spu_chip_reverb;
 
 typedef struct spu_chip {

@@ -1,6 +1,11 @@
-// The voice interpolator's weights, as the psx-spx project publishes them.
+// The four-point interpolator that every voice plays through.
 #include "chips/spu_internal.h"
 
+#ifdef HAS_WIDE_LOOPS
+#include <immintrin.h>
+#endif
+
+// As the psx-spx project publishes it.
 const int16_t spu_gaussian[512] = {
     -1,    -1,    -1,    -1,    -1,    -1,    -1,    -1,    -1,    -1,    -1,    -1,    -1,
     -1,    -1,    -1,    0,     0,     0,     0,     0,     0,     0,     1,     1,     1,
@@ -42,3 +47,82 @@ const int16_t spu_gaussian[512] = {
     22498, 22527, 22556, 22584, 22611, 22637, 22662, 22686, 22709, 22731, 22752, 22772, 22791,
     22809, 22826, 22842, 22857, 22872, 22885, 22897, 22908, 22918, 22927, 22935, 22942, 22948,
     22953, 22957, 22960, 22962, 22963};
+
+void spu_make_weights(spu_chip *spu)
+{
+    for (int phase = 0; phase < 256; phase++) {
+        spu->weights[phase][0] = spu_gaussian[255 - phase];
+        spu->weights[phase][1] = spu_gaussian[511 - phase];
+        spu->weights[phase][2] = spu_gaussian[256 + phase];
+        spu->weights[phase][3] = spu_gaussian[phase];
+    }
+}
+
+#ifdef HAS_WIDE_LOOPS
+#define WIDE_STEP __attribute__((target("avx2,bmi2"))) static inline
+
+// Plain loads, since gathers are very slow on some CPUs.
+WIDE_STEP __m256i load_four(const int16_t *const from[4])
+{
+    __m256i each[4];
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++)
+        each[i] = _mm256_broadcastq_epi64(_mm_loadl_epi64((const __m128i_u *)from[i]));
+    return _mm256_blend_epi32(_mm256_blend_epi32(each[0], each[1], 0x0C),
+                              _mm256_blend_epi32(each[2], each[3], 0xC0), 0xF0);
+}
+
+// Four frames' products, less the bits that rounding drops, added in pairs.
+WIDE_STEP __m256i weigh_four(const spu_chip *spu, const int16_t *in, size_t position, size_t pitch,
+                             __m256i dropped)
+{
+    const int16_t *samples_from[4], *weights_from[4];
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++, position += pitch) {
+        samples_from[i] = in + (position >> FRACTION_BITS);
+        weights_from[i] = spu->weights[position >> 4 & 255];
+    }
+    __m256i samples = load_four(samples_from), weights = load_four(weights_from);
+    __m256i lost = _mm256_and_si256(_mm256_mullo_epi16(samples, weights), dropped);
+    return _mm256_sub_epi32(_mm256_madd_epi16(samples, weights),
+                            _mm256_madd_epi16(lost, _mm256_set1_epi16(1)));
+}
+
+// Eight frames at a time. Returns how many it did.
+WIDE_STEP uint32_t interpolate_wide(const spu_chip *spu, const int16_t *in, size_t position,
+                                    size_t pitch, int16_t dropped, int16_t *out, uint32_t frames)
+{
+    __m256i bits = _mm256_set1_epi16(dropped);
+    for (uint32_t left = frames / 8; left > 0; left--, out += 8, position += 8 * pitch) {
+        __m256i sums = _mm256_hadd_epi32(weigh_four(spu, in, position, pitch, bits),
+                                         weigh_four(spu, in, position + 4 * pitch, pitch, bits));
+        sums = _mm256_srai_epi32(sums, 15);
+        __m128i packed =
+            _mm_packs_epi32(_mm256_castsi256_si128(sums), _mm256_extracti128_si256(sums, 1));
+        _mm_storeu_si128((__m128i_u *)out, _mm_shuffle_epi32(packed, _MM_SHUFFLE(3, 1, 2, 0)));
+    }
+    return frames / 8 * 8;
+}
+#endif
+
+void spu_interpolate(const spu_chip *spu, const int16_t *in, uint32_t fraction, uint32_t pitch,
+                     int16_t *out, uint32_t frames)
+{
+    // The console drops 14 bits from each product; Mednafen adds them whole.
+    int16_t dropped = spu->rounding == SPU_ROUND_CONSOLE ? 0x3FFF : 0;
+    uint32_t done = 0;
+#ifdef HAS_WIDE_LOOPS
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
+        done = interpolate_wide(spu, in, fraction, pitch, dropped, out, frames);
+#endif
+    for (; done < frames; done++) {
+        uint32_t position = fraction + pitch * done;
+        const int16_t *samples = in + (position >> FRACTION_BITS);
+        const int16_t *weights = spu->weights[position >> 4 & 255];
+        int32_t sum = 0;
+#pragma GCC unroll 4
+        for (int i = 0; i < 4; i++)
+            sum += samples[i] * weights[i] & ~dropped;
+        out[done] = (int16_t)(sum >> 15);
+    }
+}

@@ -3,6 +3,8 @@
 
 #include "chips/spu.h"
 
+#include <stddef.h>
+
 // Registers, as indexes of 16-bit words.
 enum {
     VOICE_VOLUME = 0, // left, right
@@ -47,12 +49,28 @@ enum {
 enum {
     ADDRESS_MASK = SPU_CHIP_RAM_WORDS - 1,
     NO_ADDRESS = SPU_CHIP_RAM_WORDS,
+    FRACTION_BITS = 12,    // of a pitch, and of a position within a voice's samples
     CAPTURE_WORDS = 0x200, // in each of four areas: CD left, CD right, voice 1, voice 3
-    // Loops over a block go eight frames at a time, which compilers turn into vector code. They
+    // Loops over a block go LANES frames at a time, which compilers turn into vector code. They
     // may run past the last frame, so every buffer has room for it.
-    LANES = 8,
+    LANES = 32,
     BLOCK_ROOM = SPU_BLOCK + LANES,
 };
+
+// Where the CPU has AVX2, the busiest loops use it.
+#if defined(__x86_64__) && defined(__linux__) && !defined(__clang__)
+#define HAS_WIDE_LOOPS
+#define WIDE_LOOP __attribute__((target_clones("avx2", "default")))
+#else
+#define WIDE_LOOP
+#endif
+
+// For vector loops, where a branch would be in the way.
+static inline int32_t clamp16_evenly(int32_t value)
+{
+    value = value < INT16_MIN ? INT16_MIN : value;
+    return value > INT16_MAX ? INT16_MAX : value;
+}
 
 static inline int32_t clamp16(int32_t value)
 {
@@ -69,6 +87,7 @@ static inline uint32_t fewer(uint32_t a, uint32_t b)
 static inline void fill_frames(int16_t *out, int32_t value, uint32_t frames)
 {
     for (int16_t *end = out + frames; out < end; out += LANES) {
+#pragma GCC unroll 4
         for (int lane = 0; lane < LANES; lane++)
             out[lane] = (int16_t)value;
     }
@@ -109,8 +128,13 @@ void spu_envelope_run(spu_chip_voice *voice, uint32_t adsr, int16_t *levels, uin
 void spu_sweep_run(spu_ramp *volume, uint16_t setting, spu_rounding rounding, int16_t *levels,
                    uint32_t frames);
 
+// spu_gaussian.c
+void spu_make_weights(spu_chip *spu);
+void spu_interpolate(const spu_chip *spu, const int16_t *in, uint32_t fraction, uint32_t pitch,
+                     int16_t *out, uint32_t frames);
+
 // spu_voice.c
-void spu_voice_make_tables(spu_chip *spu);
+void spu_make_residuals(spu_chip *spu);
 // `signal` holds the previous voice's output, which may modulate the pitch, and
 // receives this one's, before its volume. Returns false if that is all zero.
 bool spu_voice_run(spu_chip *spu, uint32_t index, const int16_t *noise, int16_t *signal,

@@ -43,10 +43,11 @@ static void capture(spu_chip *spu, uint32_t area, const int16_t *signal, uint32_
         spu->irq = true;
 }
 
-static void add_scaled(int32_t *restrict bus, const int16_t *restrict signal,
-                       const int16_t *restrict levels, uint32_t frames)
+WIDE_LOOP static void add_scaled(int32_t *restrict bus, const int16_t *restrict signal,
+                                 const int16_t *restrict levels, uint32_t frames)
 {
     for (int32_t *end = bus + frames; bus < end; bus += LANES, signal += LANES, levels += LANES) {
+#pragma GCC unroll 4
         for (int lane = 0; lane < LANES; lane++)
             bus[lane] += signal[lane] * levels[lane] >> 15;
     }
@@ -89,21 +90,32 @@ static void mix_cd(spu_chip *spu, const int16_t *cd, buses *to, uint32_t frames)
     }
 }
 
+WIDE_LOOP static void write_output(const buses *restrict sum,
+                                   int16_t levels[restrict 2][BLOCK_ROOM], int16_t *restrict out,
+                                   uint32_t frames)
+{
+    for (size_t first = 0; first < frames; first += LANES) {
+        for (size_t i = first; i < first + LANES; i++) {
+            out[2 * i] = (int16_t)clamp16_evenly(
+                clamp16_evenly(sum->mix[0][i] + sum->send[0][i]) * levels[0][i] >> 15);
+            out[2 * i + 1] = (int16_t)clamp16_evenly(
+                clamp16_evenly(sum->mix[1][i] + sum->send[1][i]) * levels[1][i] >> 15);
+        }
+    }
+}
+
 static void render_block(spu_chip *spu, const int16_t *cd, int16_t *out, uint32_t frames)
 {
     buses sum = {0};
     mix_voices(spu, &sum, frames);
     mix_cd(spu, cd, &sum, frames);
     spu_reverb_run(spu, sum.send, sum.mix, frames);
-    for (uint32_t side = 0; side < 2; side++) {
-        int16_t levels[BLOCK_ROOM];
+    int16_t levels[2][BLOCK_ROOM] = {0}, padded[2 * BLOCK_ROOM];
+    for (uint32_t side = 0; side < 2; side++)
         spu_sweep_run(&spu->main_volume[side], spu->registers[REG_MAIN_VOLUME + side],
-                      spu->rounding, levels, frames);
-        for (uint32_t i = 0; i < frames; i++) {
-            int32_t total = clamp16(sum.mix[side][i] + sum.send[side][i]);
-            out[2 * i + side] = (int16_t)clamp16(total * levels[i] >> 15);
-        }
-    }
+                      spu->rounding, levels[side], frames);
+    write_output(&sum, levels, padded, frames);
+    __builtin_memcpy(out, padded, frames * sizeof(int16_t[2]));
     spu->frame += frames;
 }
 

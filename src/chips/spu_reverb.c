@@ -24,7 +24,7 @@ enum {
     INPUT_GAIN = ALL_PASS_2_TO + 2,
 };
 
-enum { HALF_HISTORY = SPU_REVERB_HISTORY / 2, DOWN_TAPS = 40, UP_TAPS = 24, COMBS = 4 };
+enum { HALF_HISTORY = SPU_REVERB_HISTORY / 2, DOWN_TAPS = 48, UP_TAPS = 32, COMBS = 4 };
 
 // One 39-tap filter serves both ways. Going up, only its even taps meet samples, or only its
 // centre.
@@ -117,7 +117,8 @@ static inline int32_t reflect(const int32_t *gains, const reflection *path, uint
     return clamp16((doubled_product(arriving, share) + kept) >> 1);
 }
 
-static int32_t step_side(const int32_t *gains, const side_taps *taps, uint32_t step, int32_t input)
+static inline __attribute__((always_inline)) int32_t
+step_side(const int32_t *gains, const side_taps *taps, uint32_t step, int32_t input)
 {
     int32_t same = reflect(gains, &taps->same, step, input);
     int32_t other = reflect(gains, &taps->other, step, input);
@@ -155,7 +156,7 @@ static void move_cursor(spu_chip *spu, uint32_t steps)
 }
 
 // Steps fall on odd frames.
-static void take_steps(spu_chip *spu, uint32_t steps)
+WIDE_LOOP static void take_steps(spu_chip *spu, uint32_t steps)
 {
     spu_chip_reverb *reverb = &spu->reverb;
     stretch s = {.spu = spu};
@@ -179,7 +180,7 @@ static void take_steps(spu_chip *spu, uint32_t steps)
     }
 }
 
-static void add_output(const spu_chip *spu, int side, int32_t *mix, uint32_t frames)
+WIDE_LOOP static void add_output(const spu_chip *spu, int side, int32_t *mix, uint32_t frames)
 {
     const int16_t *output = spu->reverb.output[side];
     int32_t volume = (int16_t)spu->registers[REG_REVERB_VOLUME + side];
@@ -188,6 +189,15 @@ static void add_output(const spu_chip *spu, int side, int32_t *mix, uint32_t fra
         mix[i] += output[(i + odd) / 2 + HALF_HISTORY / 2] * volume >> 15;
     for (uint32_t i = !odd; i < frames; i += 2)
         mix[i] += clamp16(filter(UP, output + i / 2, UP_TAPS) >> 14) * volume >> 15;
+}
+
+WIDE_LOOP static void take_input(const int32_t *restrict send, int16_t *restrict input,
+                                 uint32_t frames)
+{
+    for (int16_t *end = input + frames; input < end; input += LANES, send += LANES) {
+        for (int lane = 0; lane < LANES; lane++)
+            input[lane] = (int16_t)clamp16_evenly(send[lane]);
+    }
 }
 
 void spu_reverb_run(spu_chip *spu, int32_t send[2][BLOCK_ROOM], int32_t mix[2][BLOCK_ROOM],
@@ -202,10 +212,8 @@ void spu_reverb_run(spu_chip *spu, int32_t send[2][BLOCK_ROOM], int32_t mix[2][B
         move_cursor(spu, steps);
         return;
     }
-    for (int side = 0; side < 2; side++) {
-        for (uint32_t i = 0; i < frames; i++)
-            reverb->input[side][SPU_REVERB_HISTORY + i] = (int16_t)clamp16(send[side][i]);
-    }
+    for (int side = 0; side < 2; side++)
+        take_input(send[side], reverb->input[side] + SPU_REVERB_HISTORY, frames);
     take_steps(spu, steps);
     for (int side = 0; side < 2; side++) {
         int16_t *input = reverb->input[side], *output = reverb->output[side];

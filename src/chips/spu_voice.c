@@ -5,12 +5,6 @@
 // needs first and interpolate afterwards, and still know the frame of every fetch.
 #include "chips/spu_internal.h"
 
-#include <stddef.h>
-
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
 enum {
     BLOCK_WORDS = 8,
     DATA_WORDS = 7,
@@ -18,7 +12,6 @@ enum {
     BLOCK_SAMPLES = DATA_WORDS * WORD_SAMPLES,
     LOW_WATER = 11,
     START_DELAY = 4, // frames from key-on to the first step
-    FRACTION_BITS = 12,
     TOP_PITCH = 0x3FFF,
     LARGEST_SHIFT = 12,
 
@@ -39,14 +32,8 @@ typedef struct run {
     int16_t samples[SPU_DECODE_AHEAD + SPU_BLOCK * WORD_SAMPLES + BLOCK_SAMPLES];
 } run;
 
-void spu_voice_make_tables(spu_chip *spu)
+void spu_make_residuals(spu_chip *spu)
 {
-    for (int phase = 0; phase < 256; phase++) {
-        spu->weights[phase][0] = spu_gaussian[255 - phase];
-        spu->weights[phase][1] = spu_gaussian[511 - phase];
-        spu->weights[phase][2] = spu_gaussian[256 + phase];
-        spu->weights[phase][3] = spu_gaussian[phase];
-    }
     for (int shift = 0; shift < 16; shift++) {
         for (int nibble = -8; nibble < 8; nibble++) {
             int32_t sign_only = nibble < 0 ? -128 : 0; // all that an illegal shift leaves
@@ -89,7 +76,7 @@ static void touch_words(spu_chip *spu, uint32_t address, uint32_t words)
 }
 
 // Decodes from `first_word` to the end of the block.
-static void decode(const spu_chip *spu, spu_decoded_block *block)
+__attribute__((noinline)) static void decode(const spu_chip *spu, spu_decoded_block *block)
 {
     const int32_t *residuals = spu->residuals[block->header & 15];
     const int16_t *filter = FILTERS[block->header >> 4 & 15];
@@ -121,7 +108,8 @@ static inline bool same_words(const void *a, const void *b, uint32_t words)
 }
 
 // Takes the samples of the voice's next `words` words. It writes a whole block's worth to `out`.
-static void take_words(spu_chip *spu, spu_chip_voice *voice, int16_t *out, uint32_t words)
+static inline __attribute__((always_inline)) void take_words(spu_chip *spu, spu_chip_voice *voice,
+                                                             int16_t *out, uint32_t words)
 {
     spu_decoded_block *block = &spu->decoded[voice->address / BLOCK_WORDS];
     const uint16_t *data = spu->ram + block_of(voice->address) + 1;
@@ -165,6 +153,27 @@ static void enter_block(run *r)
     voice->address++;
 }
 
+// Most blocks are needed whole, have no flags and are not watched.
+static void fetch_plain_blocks(run *r, uint32_t needed)
+{
+    spu_chip *spu = r->spu;
+    spu_chip_voice voice = *r->voice; // a copy can stay in registers
+    uint32_t watched = watched_address(spu) / BLOCK_WORDS, count = r->count;
+    while (count + BLOCK_SAMPLES <= needed && !(voice.header & FLAG_END)) {
+        uint32_t block = voice.address / BLOCK_WORDS;
+        uint16_t header = spu->ram[block * BLOCK_WORDS];
+        if ((header & FLAG_LOOP_START) || block == watched)
+            break;
+        voice.header = header;
+        voice.address = block * BLOCK_WORDS + 1;
+        take_words(spu, &voice, r->samples + count, DATA_WORDS);
+        voice.address = block_of(voice.address + DATA_WORDS);
+        count += BLOCK_SAMPLES;
+    }
+    *r->voice = voice;
+    r->count = count;
+}
+
 // Decodes until `needed` samples are in hand. Returns false if it stopped short, before an end flag
 // that silences the voice later than the run's first frame.
 static bool fetch(run *r, uint32_t needed)
@@ -173,6 +182,8 @@ static bool fetch(run *r, uint32_t needed)
     if (r->count >= LOW_WATER)
         touch_words(r->spu, (voice->address - 1) & ADDRESS_MASK, 1);
     while (r->count < needed) {
+        if (voice->address % BLOCK_WORDS == 0 && !is_finished(voice))
+            fetch_plain_blocks(r, needed - 1);
         if (voice->address % BLOCK_WORDS == 0) {
             if (r->count >= LOW_WATER && block_end_mutes(r) && !is_finished(voice))
                 return false;
@@ -187,61 +198,6 @@ static bool fetch(run *r, uint32_t needed)
         r->count += words * WORD_SAMPLES;
     }
     return true;
-}
-
-static const int16_t *samples_at(const run *r, uint32_t position)
-{
-    return r->samples + (position >> FRACTION_BITS);
-}
-
-static const int16_t *weights_at(const spu_chip *spu, uint32_t position)
-{
-    return spu->weights[position >> 4 & 255];
-}
-
-#ifdef __SSE2__
-static inline __m128i load_two(const int16_t *first, const int16_t *second)
-{
-    __m128 low = _mm_castsi128_ps(_mm_loadl_epi64((const __m128i_u *)first));
-    return _mm_castps_si128(_mm_loadh_pi(low, (const __m64 *)second));
-}
-
-// Two frames' products, less the bits that rounding drops, added in pairs.
-static inline __m128 weigh_two(const run *r, const spu_chip *spu, uint32_t first, uint32_t second,
-                               __m128i dropped)
-{
-    __m128i samples = load_two(samples_at(r, first), samples_at(r, second));
-    __m128i weights = load_two(weights_at(spu, first), weights_at(spu, second));
-    __m128i lost = _mm_and_si128(_mm_mullo_epi16(samples, weights), dropped);
-    return _mm_castsi128_ps(
-        _mm_sub_epi32(_mm_madd_epi16(samples, weights), _mm_madd_epi16(lost, _mm_set1_epi16(1))));
-}
-#endif
-
-static void interpolate(const run *r, int16_t *out, uint32_t frames)
-{
-    const spu_chip *spu = r->spu;
-    // The console drops 14 bits from each product; Mednafen adds them whole.
-    int16_t dropped = spu->rounding == SPU_ROUND_CONSOLE ? 0x3FFF : 0;
-    uint32_t position = r->voice->fraction, pitch = r->pitch;
-#ifdef __SSE2__
-    for (; frames >= 4; frames -= 4, out += 4, position += 4 * pitch) {
-        __m128i bits = _mm_set1_epi16(dropped);
-        __m128 early = weigh_two(r, spu, position, position + pitch, bits);
-        __m128 late = weigh_two(r, spu, position + 2 * pitch, position + 3 * pitch, bits);
-        __m128i even = _mm_castps_si128(_mm_shuffle_ps(early, late, _MM_SHUFFLE(2, 0, 2, 0)));
-        __m128i odd = _mm_castps_si128(_mm_shuffle_ps(early, late, _MM_SHUFFLE(3, 1, 3, 1)));
-        __m128i sums = _mm_srai_epi32(_mm_add_epi32(even, odd), 15);
-        _mm_storel_epi64((__m128i_u *)out, _mm_packs_epi32(sums, sums));
-    }
-#endif
-    for (; frames > 0; frames--, position += pitch) {
-        const int16_t *in = samples_at(r, position), *weights = weights_at(spu, position);
-        int32_t sum = 0;
-        for (int i = 0; i < 4; i++)
-            sum += in[i] * weights[i] & ~dropped;
-        *out++ = (int16_t)(sum >> 15);
-    }
 }
 
 // Drops the samples that `frames` frames have passed.
@@ -276,7 +232,7 @@ static uint32_t play(run *r, uint32_t adsr, int16_t *source, int16_t *levels, ui
     if (is_finished(voice))
         fill_frames(source, 0, frames);
     else
-        interpolate(r, source, frames);
+        spu_interpolate(r->spu, r->samples, voice->fraction, r->pitch, source, frames);
     advance(r, frames);
     spu_envelope_run(voice, adsr, levels, frames);
     return frames;
@@ -318,10 +274,11 @@ static uint32_t pitch_of(const spu_chip *spu, uint32_t index, int32_t modulator)
     return fewer((uint32_t)(pitch + ((int16_t)pitch * modulator >> 15)), TOP_PITCH);
 }
 
-static void apply_envelope(const int16_t *restrict source, const int16_t *restrict levels,
-                           int16_t *restrict out, uint32_t frames)
+WIDE_LOOP static void apply_envelope(const int16_t *restrict source, const int16_t *restrict levels,
+                                     int16_t *restrict out, uint32_t frames)
 {
     for (int16_t *end = out + frames; out < end; out += LANES, source += LANES, levels += LANES) {
+#pragma GCC unroll 4
         for (int lane = 0; lane < LANES; lane++)
             out[lane] = (int16_t)(source[lane] * levels[lane] >> 15);
     }
