@@ -163,8 +163,14 @@ void keyon_send_deferred_stops(keyon_client *client);
 // Sends a command even if that means waiting for room, and waits until the engine has taken it.
 keyon_result keyon_send_and_sync(keyon_client *client, keyon_op op, int32_t first, int32_t second);
 
+// ---- playing.c ----
+
+// Fills in a play command's values.
+void keyon_add_play_options(int32_t *values, const keyon_play_options *options);
+
 // ---- status.c ----
 
+uint32_t keyon_samples_to_ms(uint32_t samples, uint32_t rate);
 // Fills `record`, which may be NULL, if the sound or port is playing or paused.
 keyon_state keyon_read_record(keyon_client *client, keyon_handle handle, keyon_record *record);
 // Whether it is pending, playing or paused.

@@ -20,7 +20,7 @@ static int32_t to_engine_value(uint32_t property, int32_t value)
     return property == KEYON_PITCH ? keyon_cents_to_pitch(value) : value;
 }
 
-static void add_options(int32_t *values, const keyon_play_options *options)
+void keyon_add_play_options(int32_t *values, const keyon_play_options *options)
 {
     values[KEYON_PLAY_VOLUME] = to_engine_value(KEYON_VOLUME, options->volume) - KEYON_UNITY;
     values[KEYON_PLAY_PAN] = to_engine_value(KEYON_PAN, options->pan);
@@ -43,7 +43,7 @@ keyon_handle keyon_play(keyon *audio, uint32_t sound, const keyon_play_options *
     command.op = KEYON_OP_PLAY;
     command.values[KEYON_PLAY_SOUND] = sound;
     if (options)
-        add_options(command.values, options);
+        keyon_add_play_options(command.values, options);
     return keyon_send_play(keyon_client_of(audio), &command);
 }
 

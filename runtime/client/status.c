@@ -61,7 +61,7 @@ bool keyon_is_alive(keyon_client *client, keyon_handle handle)
     return state == KEYON_PENDING || state == KEYON_PLAYING || state == KEYON_PAUSED;
 }
 
-static uint32_t samples_to_ms(uint32_t samples, uint32_t rate)
+uint32_t keyon_samples_to_ms(uint32_t samples, uint32_t rate)
 {
     enum { QUARTER_OF_44100 = 11025 }; // which keeps the product within 32 bits
     uint32_t hertz = (rate * QUARTER_OF_44100 + KEYON_UNITY / 2) >> (KEYON_RATE_BITS - 2);
@@ -83,7 +83,7 @@ keyon_state keyon_get_status(keyon *audio, keyon_handle handle, keyon_status *st
                      KEYON_PROPERTY_COUNT);
     status->properties[KEYON_PITCH] = keyon_pitch_to_cents(record.properties[KEYON_PITCH]);
     status->position = record.progress.position;
-    status->position_ms = samples_to_ms(record.progress.position, record.sample_rate);
+    status->position_ms = keyon_samples_to_ms(record.progress.position, record.sample_rate);
     status->played = record.progress.played;
     return state;
 }

@@ -15,25 +15,37 @@ enum {
     // Follows each channel's ring, since an upload is rounded up and may carry a fence.
     KEYON_RING_SPARE_BYTES = 128,
     KEYON_LEAST_RING_BYTES = 16 * 1024,
+    KEYON_DEFAULT_SEEK_MS = 500,
+    // From a seek's end until its first chunk is in the ring, with the player's guard.
+    KEYON_RESTART_MS = 150,
+    KEYON_LEAST_TRACK_RATE = 64,
+    KEYON_FAR_FRAMES = 1 << 29, // longer than any track; two of them fit a signed difference
 };
+
+// Which of a chunk's audio is wanted. It is zero in the file: the feeder notes it there.
+typedef struct keyon_chunk_note {
+    uint32_t skip, bytes;
+    uint32_t is_tail; // silence after the end, which counts for no frames
+} keyon_chunk_note;
 
 typedef struct keyon_stream_sector {
     uint8_t audio[KEYON_CHUNK_BYTES];
     // AICA ADPCM: the codes that take a decoder from key-on to its state at this sector's start.
     uint8_t run_up[KEYON_RUN_UP_BYTES];
-    uint32_t unused[7];
+    uint32_t unused[4]; // a link may write this far after the audio
+    keyon_chunk_note note;
     // The track's key plus the sector's index: a drive can drop or repeat one and report nothing.
     uint32_t tag;
 } keyon_stream_sector;
 
-// A `mode: stream` sound's data words.
+// A `mode: stream` sound's data words hold one of these for each variant.
 typedef struct keyon_track {
     uint32_t format, channels;
     uint32_t frames, loop_start; // whole blocks; a loop runs to the end
     uint32_t is_looped;
     uint32_t rate, gain; // as a keyon_sample's
     uint32_t key;
-    char name[KEYON_STREAM_NAME_BYTES];
+    uint8_t name[KEYON_STREAM_NAME_BYTES];
 } keyon_track;
 
 // The project's words for the player. The rings lie one after another, within its work area.
@@ -82,4 +94,5 @@ KEYON_INLINE uint32_t keyon_stream_batch(uint32_t ring_bytes, uint32_t main_sect
 // The project's rings, or NULL if it has none or they are unsound.
 const keyon_stream_rings *keyon_project_rings(const keyon_project *project);
 // A sound's track, or NULL if it is not a stream or its words are unsound.
-const keyon_track *keyon_sound_track(const keyon_bank *bank, const keyon_sound *sound);
+const keyon_track *keyon_sound_track(const keyon_bank *bank, const keyon_sound *sound,
+                                     uint32_t variant);

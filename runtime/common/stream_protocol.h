@@ -7,7 +7,9 @@
 #include "common/protocol.h"
 #include "common/stream_format.h"
 
-#define KEYON_NO_SOUND 0xFFFFFFFFu
+// A *take* is a sound's ID with one of its variants above it.
+enum { KEYON_TAKE_VARIANT_SHIFT = 24, KEYON_TAKE_SOUNDS = 1 << KEYON_TAKE_VARIANT_SHIFT };
+#define KEYON_NO_TAKE 0xFFFFFFFFu
 
 // The detail of a command to the stream player.
 typedef enum keyon_stream_op {
@@ -26,7 +28,7 @@ enum {
 
 // One track's stretch of the stream.
 typedef struct keyon_leg {
-    uint32_t sound;
+    uint32_t take;
     uint32_t origin; // the stream frame of the track's frame 0, in some pass
     uint32_t has_end, end;
 } keyon_leg;
@@ -37,6 +39,7 @@ typedef struct keyon_stream_order {
     keyon_handle handle; // KEYON_NO_HANDLE while the ring is free
     uint32_t source;     // packed, if the game feeds it
     uint32_t lead_in;    // frames of run-up before the first of the track
+    uint32_t first_leg;  // how many tracks have ended in this epoch
     keyon_leg legs[2];   // the present track, and one that follows with no gap
 } keyon_stream_order;
 
@@ -47,13 +50,17 @@ typedef struct keyon_stream_progress {
     uint32_t is_waiting;
 } keyon_stream_progress;
 
+typedef enum keyon_supply_state {
+    KEYON_SUPPLY_FLOWING,
+    KEYON_SUPPLY_COMPLETE,   // nothing follows `written`
+    KEYON_SUPPLY_STALE,      // an order came too late to change what is about to play
+    KEYON_SUPPLY_UNREADABLE, // the chunk after `written` keeps failing
+    KEYON_SUPPLY_MISSING,    // the file is not on the disc
+} keyon_supply_state;
+
 // The player heeds the rest only while `epoch` is the order's, so the feeder writes that last.
 typedef struct keyon_stream_supply {
-    uint32_t written;
-    uint32_t is_complete; // nothing follows `written`
-    uint32_t has_failed;  // the file cannot be had
-    uint32_t revision;    // of the order that the ring's contents follow
-    uint32_t epoch;
+    uint32_t written, state, epoch;
 } keyon_stream_supply;
 
 typedef struct keyon_stream_shared {
@@ -61,3 +68,13 @@ typedef struct keyon_stream_shared {
     keyon_stream_progress progress;
     keyon_stream_supply supply;
 } keyon_stream_shared;
+
+KEYON_INLINE uint32_t keyon_source_format(uint32_t source)
+{
+    return keyon_opaque(source) >> KEYON_SOURCE_FORMAT_SHIFT & 3;
+}
+
+KEYON_INLINE uint32_t keyon_source_channels(uint32_t source)
+{
+    return 1 + (keyon_opaque(source) >> KEYON_SOURCE_STEREO_SHIFT & 1);
+}

@@ -112,6 +112,14 @@ static void command_handle(keyon_engine *engine, const keyon_command *command)
     }
 }
 
+static void play(keyon_engine *engine, const keyon_command *command)
+{
+    const keyon_bank *bank;
+    const keyon_sound *sound =
+        keyon_engine_find_sound(engine, command->values[KEYON_PLAY_SOUND], &bank);
+    keyon_instance_play(engine, bank, sound, command);
+}
+
 static void run_command(keyon_engine *engine, const keyon_command *command)
 {
     switch (command->op) {
@@ -133,7 +141,7 @@ static void run_command(keyon_engine *engine, const keyon_command *command)
         engine->random = DEFAULT_SEED + (uint32_t)command->values[0] * 0x9E3779B9u;
         break;
     case KEYON_OP_PLAY:
-        keyon_instance_play(engine, command);
+        play(engine, command);
         break;
     default:
         command_handle(engine, command);

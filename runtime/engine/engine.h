@@ -194,7 +194,12 @@ uint32_t keyon_engine_random(keyon_engine *engine, uint32_t count);
 void keyon_instances_init(keyon_engine *engine);
 // The live instance that a sound's handle or a port names, or NULL.
 keyon_instance *keyon_instance_find(keyon_engine *engine, keyon_handle handle);
-void keyon_instance_play(keyon_engine *engine, const keyon_command *command);
+// The sound, and through `bank` the loaded bank that has it; or NULL.
+const keyon_sound *keyon_engine_find_sound(const keyon_engine *engine, uint32_t id,
+                                           const keyon_bank **bank);
+// `command` has a play's values. `sound` is NULL if it is missing, and `bank` if it is in none.
+void keyon_instance_play(keyon_engine *engine, const keyon_bank *bank, const keyon_sound *sound,
+                         const keyon_command *command);
 void keyon_instance_stop(keyon_engine *engine, keyon_instance *instance, uint32_t fade_ms);
 void keyon_instance_set_paused(keyon_engine *engine, keyon_instance *instance, bool paused);
 void keyon_instance_set_loops(keyon_engine *engine, keyon_instance *instance, uint32_t mode,

@@ -238,14 +238,20 @@ static uint32_t start_sound(keyon_engine *engine, const keyon_bank *bank, const 
     return KEYON_OUTCOME_LIVE | instance->index;
 }
 
-void keyon_instance_play(keyon_engine *engine, const keyon_command *command)
+const keyon_sound *keyon_engine_find_sound(const keyon_engine *engine, uint32_t id,
+                                           const keyon_bank **bank)
 {
-    const keyon_bank *bank = NULL;
     const keyon_sound *sound = NULL;
     for (uint32_t slot = 0; !sound && slot < KEYON_MOST_LOADED_BANKS; slot++) {
-        bank = engine->banks[slot];
-        sound = bank ? keyon_bank_find_sound(bank, command->values[KEYON_PLAY_SOUND]) : NULL;
+        *bank = engine->banks[slot];
+        sound = *bank ? keyon_bank_find_sound(*bank, id) : NULL;
     }
+    return sound;
+}
+
+void keyon_instance_play(keyon_engine *engine, const keyon_bank *bank, const keyon_sound *sound,
+                         const keyon_command *command)
+{
     engine->mailbox.counters.missing_sounds += !sound;
     publish_outcome(engine, command->handle,
                     sound ? start_sound(engine, bank, sound, command) : KEYON_REFUSED);

@@ -5,16 +5,20 @@
 #include "common/stream_protocol.h"
 #include "engine/engine.h"
 
-enum { KEYON_RING_CHIP_WORDS = 24 };
+enum {
+    KEYON_RING_CHIP_WORDS = 24,
+    KEYON_RING_CUT_MS = 10, // for which voices that have been cut go on reading
+};
 
 typedef struct keyon_ring keyon_ring;
 
 // What a chip adds to its back end for streams.
 typedef struct keyon_ring_chip {
-    // Fills in the chip words that follow ring->sample, for ring->track.format: full level from
-    // key-on, or a rise of a few milliseconds if it starts in mid-sound. The decoder's state must
-    // carry across the wrap. Returns how many frames ahead of what is heard the back end may have
-    // read, or 0 if it cannot play the format.
+    // Completes the chip words that follow ring->sample, which are the sound's own or, if the game
+    // feeds it, zeros. They are for ring->track.format: full level from key-on, or a rise of a few
+    // milliseconds if it starts in mid-sound. The decoder's state must carry across the wrap.
+    // Returns how many frames ahead of what is heard the back end may have read, or 0 if it cannot
+    // play the format.
     uint32_t (*describe)(keyon_engine *engine, keyon_ring *ring, bool is_mid_sound);
     // Something else keeps `played` and `freed` up to date. Otherwise the back end must report
     // `played` at every tick, through the first voice's `progress`.
@@ -24,17 +28,19 @@ typedef struct keyon_ring_chip {
 struct keyon_ring {
     keyon_instance *instance; // NULL while it is free
     keyon_stream_shared *shared;
-    uint32_t origin;        // the stream frame of the track's frame 0, in the present pass
-    uint32_t played_before; // in earlier epochs
-    uint32_t guard;         // it pauses with fewer frames than this in hand
+    uint32_t origin;      // the stream frame of the track's frame 0, in the present pass
+    uint32_t played_base; // what to add to `played` for the sound's status
+    uint32_t guard;       // it pauses with fewer frames than this in hand
     uint32_t read_ahead;
+    uint32_t address, bytes;
     uint32_t passes_done;
-    uint32_t queued;     // a sound
+    uint32_t take, queued;
     uint32_t fade_in_ms; // held back until there is something to hear
-    uint32_t cut_ms;     // when voices that were reading it were last cut
-    uint8_t is_unannounced, is_new, has_sounded;
+    uint32_t quiet_ms;   // when the voices that last read it will have died away
+    uint32_t is_new, is_unannounced;
+    uint32_t has_sounded;     // in this epoch
     keyon_stream_order order; // as it will next be published
-    keyon_progress progress;
+    keyon_progress progress;  // the back end's
     keyon_track track;
     keyon_sound sound; // stands in for a bank's, if the game feeds it
     keyon_sample sample;
@@ -44,7 +50,8 @@ struct keyon_ring {
 typedef struct keyon_stream_player {
     keyon_player player;
     const keyon_ring_chip *chip;
-    uint32_t source; // of the KEYON_STREAM_OPEN in hand
+    uint32_t source;     // of the KEYON_STREAM_OPEN in hand
+    keyon_sound opening; // and its sound
     keyon_stream_shared shared[KEYON_MOST_STREAMS];
     keyon_ring rings[KEYON_MOST_STREAMS];
 } keyon_stream_player;
@@ -52,3 +59,42 @@ typedef struct keyon_stream_player {
 // Makes it the engine's player for KEYON_KIND_STREAM.
 void keyon_stream_player_init(keyon_stream_player *player, keyon_engine *engine,
                               const keyon_ring_chip *chip);
+
+// For a chip whose voices stop by themselves where the data ends. They start again at `frame` of
+// the ring when there is more.
+void keyon_ring_ran_dry(keyon_stream_player *player, keyon_engine *engine, keyon_ring *ring,
+                        uint32_t frame);
+
+// Brings the sound's status up to `played`, which must be within the present pass.
+KEYON_INLINE void keyon_ring_report(const keyon_ring *ring, uint32_t played)
+{
+    if (played < ring->order.lead_in)
+        played = ring->order.lead_in;
+    ring->instance->record.progress =
+        (keyon_progress){played - ring->origin, played + ring->played_base};
+}
+
+// ---- stream_tracks.c: what plays after what ----
+
+uint32_t keyon_choose_take(keyon_engine *engine, const keyon_sound *sound);
+// Has the sound's take follow the present one.
+void keyon_ring_queue(keyon_engine *engine, keyon_ring *ring, uint32_t sound);
+// Gives the ring and its instance the shape of `track`. False if voices or the format are lacking.
+bool keyon_ring_shape(keyon_stream_player *player, keyon_engine *engine, keyon_ring *ring,
+                      const keyon_track *track);
+// Empties the ring, to be filled from `position` in its track, or the last place before it that
+// can.
+void keyon_ring_restart(keyon_stream_player *player, keyon_engine *engine, keyon_ring *ring,
+                        uint32_t position);
+// Works out where the track ends and what follows it, after either may have changed.
+void keyon_ring_plan(keyon_engine *engine, keyon_ring *ring);
+// The present pass is over: loops, goes on to the next track, or finishes the instance.
+void keyon_ring_end_pass(keyon_stream_player *player, keyon_engine *engine, keyon_ring *ring);
+
+// The frames that `rate` plays in `ms`, which is a second at most.
+KEYON_INLINE uint32_t keyon_frames_in(uint32_t rate, uint32_t ms)
+{
+    enum { FRAMES_PER_MS = 44, FRACTION = 6 };
+    return (keyon_min(rate, 4 << KEYON_RATE_BITS) >> FRACTION) * FRAMES_PER_MS * ms >>
+           (KEYON_RATE_BITS - FRACTION);
+}

@@ -8,7 +8,9 @@ enum {
     DMA_READS_PER_BYTE = 8,
 };
 
-static void wait_for_status(keyon_ps1 *ps1, uint32_t mask, uint32_t wanted)
+enum { SLICE_BYTES = 8192 }; // 3 ms, after which the streams get a turn
+
+void keyon_spu_wait_for_status(keyon_ps1 *ps1, uint32_t mask, uint32_t wanted)
 {
     for (uint32_t reads = 0; reads < STATUS_READS; reads++) {
         if ((keyon_spu_read(ps1, KEYON_SPU_STATUS) & mask) == wanted)
@@ -18,10 +20,14 @@ static void wait_for_status(keyon_ps1 *ps1, uint32_t mask, uint32_t wanted)
     ps1->engine.mailbox.counters.hardware_timeouts++;
 }
 
-static void set_transfer_mode(keyon_ps1 *ps1, uint32_t mode)
+void keyon_ps1_start_transfer(keyon_ps1 *ps1, uint32_t address, const uint32_t *data,
+                              uint32_t bytes)
 {
-    keyon_spu_change_control(ps1, KEYON_SPU_CONTROL_TRANSFER, mode);
-    wait_for_status(ps1, KEYON_SPU_CONTROL_TRANSFER, mode);
+    keyon_spu_wait_for_status(ps1, KEYON_SPU_CONTROL_TRANSFER, 0);
+    keyon_spu_write(ps1, KEYON_SPU_TRANSFER_ADDRESS, address / KEYON_SPU_ADDRESS_UNIT);
+    keyon_spu_change_control(ps1, 0, KEYON_SPU_CONTROL_DMA_WRITE);
+    keyon_spu_wait_for_status(ps1, KEYON_SPU_CONTROL_TRANSFER, KEYON_SPU_CONTROL_DMA_WRITE);
+    keyon_spu_bus_start_dma(ps1->bus, data, bytes);
 }
 
 static bool wait_for_dma(keyon_ps1 *ps1, uint32_t bytes)
@@ -36,25 +42,40 @@ static bool wait_for_dma(keyon_ps1 *ps1, uint32_t bytes)
 }
 
 // The FIFO still holds data when the DMA ends, and a console's busy bit can rise late.
-static void wait_for_fifo(keyon_ps1 *ps1)
+void keyon_ps1_wait_for_fifo(keyon_ps1 *ps1)
 {
     for (uint32_t reads = 0; reads < FIFO_READS; reads++) {
         if (keyon_spu_read(ps1, KEYON_SPU_STATUS) & KEYON_SPU_STATUS_BUSY) {
             ps1->engine.mailbox.counters.hardware_delays += reads != 0;
-            wait_for_status(ps1, KEYON_SPU_STATUS_BUSY, 0);
+            keyon_spu_wait_for_status(ps1, KEYON_SPU_STATUS_BUSY, 0);
             return;
         }
     }
 }
 
+bool keyon_ps1_finish_transfer(keyon_ps1 *ps1, uint32_t bytes)
+{
+    bool has_arrived = wait_for_dma(ps1, bytes);
+    keyon_ps1_wait_for_fifo(ps1);
+    return has_arrived;
+}
+
 bool keyon_ps1_upload(keyon_client *client, uint32_t address, const uint32_t *data, uint32_t bytes)
 {
     keyon_ps1 *ps1 = keyon_ps1_of_client(client);
-    set_transfer_mode(ps1, 0);
-    keyon_spu_write(ps1, KEYON_SPU_TRANSFER_ADDRESS, address / KEYON_SPU_ADDRESS_UNIT);
-    set_transfer_mode(ps1, KEYON_SPU_CONTROL_DMA_WRITE);
-    keyon_spu_bus_start_dma(ps1->bus, data, bytes);
-    bool has_arrived = wait_for_dma(ps1, bytes);
-    wait_for_fifo(ps1);
+    bool has_arrived = true;
+    for (uint32_t done = 0; done < bytes && has_arrived; done += SLICE_BYTES) {
+        uint32_t slice = keyon_min(bytes - done, SLICE_BYTES);
+        if (ps1->lend_dma)
+            ps1->lend_dma(client, true);
+        // Interrupts change the control register too.
+        uint32_t lock = keyon_lock(client);
+        keyon_spu_change_control(ps1, KEYON_SPU_CONTROL_TRANSFER, 0);
+        keyon_ps1_start_transfer(ps1, address + done, data + done / 4, slice);
+        keyon_unlock(client, lock);
+        has_arrived = keyon_ps1_finish_transfer(ps1, slice);
+        if (ps1->lend_dma)
+            ps1->lend_dma(client, false);
+    }
     return has_arrived;
 }

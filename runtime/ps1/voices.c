@@ -138,7 +138,8 @@ static void set_paused(keyon_engine *engine, keyon_voice *voice)
     else
         rewrite_voice(engine, voice);
 
-    if (((adsr ^ KEYON_SPU_ADSR_GATE) & ~RELEASE_BITS) == 0) {
+    if (((adsr ^ KEYON_SPU_ADSR_GATE) & ~(RELEASE_BITS | KEYON_SPU_ADSR_ATTACK(DECLICK_RATE))) ==
+        0) {
         adsr |= KEYON_SPU_ADSR_SUSTAIN(DECLICK_RATE);
         adsr |= voice->is_paused ? KEYON_SPU_ADSR_SUSTAIN_FALLING : 0;
     } else if (voice->is_paused) {

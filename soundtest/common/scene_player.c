@@ -2,6 +2,7 @@
 
 #include "common/bank_format.h"
 #include "common/scene_songs.h"
+#include "common/scene_streams.h"
 
 static const machine_file *bank_file(const scene_player *player, uint32_t bank)
 {
@@ -134,6 +135,8 @@ static keyon_result call(scene_player *player, const scene_event *event)
     default:
         if (event->op >= SCENE_SONG_OPS)
             return scene_perform_song(player, event);
+        if (event->op >= SCENE_STREAM_OPS && event->op < SCENE_DISC_OPS)
+            return scene_perform_stream(player, event);
         return player->fallback ? player->fallback(player, event) : KEYON_ERROR_ARGUMENT;
     }
 }
@@ -147,6 +150,7 @@ keyon_result scene_player_perform(scene_player *player, const scene_event *event
 
 bool scene_player_run(scene_player *player, uint32_t now_ms)
 {
+    scene_feed_streams(player);
     const machine_setup *setup = &player->setup;
     while (player->next_event < setup->event_count &&
            setup->events[player->next_event].at_ms <= now_ms)

@@ -6,11 +6,19 @@
 #include "preview/manifest.h"
 
 #include <keyon/song.h>
+#include <keyon/stream.h>
 
 typedef struct scene_player scene_player;
 
-// Performs the operations that this file does not know: those of streams and the disc.
+// Performs the operations that this file does not know: those of the drive and disc audio.
 typedef keyon_result scene_fallback(scene_player *player, const scene_event *event);
+
+// A stream that the scene feeds.
+typedef struct scene_tone {
+    keyon_handle stream;
+    keyon_stream_format format;
+    uint32_t phase, step, samples_left;
+} scene_tone;
 
 struct scene_player {
     keyon *audio;
@@ -25,6 +33,7 @@ struct scene_player {
     keyon_handle slots[SCENE_SLOT_COUNT];
     uint8_t settings[KEYON_SETTINGS_BYTES];
     keyon_songs songs;
+    scene_tone tones[KEYON_STREAM_PORT_COUNT];
 };
 
 static inline const preview_manifest *scene_manifest(const machine_setup *setup)

@@ -21,9 +21,12 @@ static uint32_t scratch[BANK_PIECE_SECTORS * SECTOR_WORDS];
 static struct request {
     volatile keyon_drive_state state;
     bool is_ending; // told to pause
+    bool has_failed;
     uint32_t *buffer;
     volatile uint32_t sectors_done;
 } request;
+
+static uint32_t faults[SCENE_DRIVE_FAULTS];
 
 // What has come between the XA sectors. A game would use it; the tests check its sum.
 static volatile struct {
@@ -43,15 +46,31 @@ static uint32_t *place_read(uint32_t sector)
     return request.buffer + request.sectors_done * SECTOR_WORDS;
 }
 
+void drive_spoil_sectors(scene_drive_fault fault, uint32_t count)
+{
+    faults[fault % SCENE_DRIVE_FAULTS] += count;
+}
+
+static bool suffers(scene_drive_fault fault)
+{
+    if (!faults[fault])
+        return false;
+    faults[fault]--;
+    return true;
+}
+
 static void count_read(uint32_t sector)
 {
-    (void)sector;
-    request.sectors_done++;
+    uint32_t *place = place_read(sector);
+    if (request.sectors_done && suffers(SCENE_SECTOR_REPEATS))
+        keyon_copy_words(place, place - SECTOR_WORDS, SECTOR_WORDS);
+    request.has_failed |= suffers(SCENE_SECTOR_FAILS);
+    request.sectors_done += !request.has_failed && !suffers(SCENE_SECTOR_DROPS);
 }
 
 static void finish_read(bool has_succeeded)
 {
-    request.state = has_succeeded ? KEYON_DRIVE_IDLE : KEYON_DRIVE_FAILED;
+    request.state = has_succeeded && !request.has_failed ? KEYON_DRIVE_IDLE : KEYON_DRIVE_FAILED;
     keyon_service_drive(audio);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/payload.h"
+#include "common/scene_streams.h"
 
 #include <keyon/disc.h>
 
@@ -12,6 +13,9 @@ uint32_t drive_start(keyon *audio, const keyon_disc_player *player, uint32_t *me
 
 // Loads a bank from the disc piece by piece, calling `each_frame` while it waits.
 keyon_result drive_load_bank(const char *name, uint32_t size, void (*each_frame)(void));
+
+// Has a fault befall so many more of the sectors that the driver reads.
+void drive_spoil_sectors(scene_drive_fault fault, uint32_t count);
 
 // Takes the drive for this long, and reads from elsewhere on the disc as a level load would.
 void drive_occupy(uint32_t ms);

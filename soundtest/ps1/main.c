@@ -1,5 +1,6 @@
 // The PlayStation's sound test.
 #include "common/bank_format.h"
+#include "common/scene_streams.h"
 #include "common/soundtest.h"
 #include "ps1/card_file.h"
 #include "ps1/drive.h"
@@ -52,7 +53,35 @@ static keyon_result load_bank(scene_player *player, uint32_t bank)
 
 static keyon_result perform(scene_player *player, const scene_event *event)
 {
-    return keyon_switch_track(player->audio, scene_player_handle(player, event), event->values[0]);
+    if (event->op == SCENE_DRIVE_BUSY)
+        drive_occupy(scene_drive_busy_ms(player, event));
+    else if (event->op == SCENE_DRIVE_FAULT)
+        drive_spoil_sectors(event->values[0], event->values[1]);
+    else
+        return keyon_switch_track(player->audio, scene_player_handle(player, event),
+                                  event->values[0]);
+    return KEYON_OK;
+}
+
+static void on_spu_interrupt(void)
+{
+    keyon_spu_interrupt(&audio);
+}
+
+static void on_dma_interrupt(void)
+{
+    keyon_dma_interrupt(&audio);
+}
+
+static void start_streams(uint32_t words)
+{
+    keyon_stream_config config = {
+        .memory = take_words(words), .words = words, .uses_interrupts = true};
+    keyon_result result = keyon_enable_streams(&audio, &config);
+    if (result != KEYON_OK)
+        soundtest_fail("Streams", result);
+    system_on_interrupt(INTERRUPT_SPU, on_spu_interrupt);
+    system_on_spu_dma(on_dma_interrupt);
 }
 
 static bool has_kind(keyon_kind kind)
@@ -97,6 +126,8 @@ int main(void)
     keyon_result result = keyon_init(&audio, &config);
     if (result != KEYON_OK)
         soundtest_fail("The driver", result);
+    if (payload_manifest(test.payload)->stream_words)
+        start_streams(payload_manifest(test.payload)->stream_words);
     if (needs_disc())
         start_disc();
     soundtest_run(&test);

@@ -1,5 +1,7 @@
 #include "preview/game.h"
 
+#include "client/stream.h"
+
 bool preview_game_init(preview_game *game, const machine_setup *setup, keyon_config config)
 {
     game->player.audio = &game->audio;
@@ -7,6 +9,28 @@ bool preview_game_init(preview_game *game, const machine_setup *setup, keyon_con
     config.tables = game->tables;
     config.table_words = scene_manifest(setup)->table_words;
     return keyon_init(&game->audio, &config) == KEYON_OK;
+}
+
+keyon_result preview_game_use_drive(scene_player *player, const scene_event *event)
+{
+    drive_model *drive = &((preview_game *)player)->drive;
+    if (event->op == SCENE_DRIVE_BUSY)
+        drive_model_occupy(drive, scene_drive_busy_ms(player, event));
+    else if (event->op == SCENE_DRIVE_FAULT)
+        drive->faults[(uint32_t)event->values[0] % SCENE_DRIVE_FAULTS] += event->values[1];
+    else
+        return KEYON_ERROR_ARGUMENT;
+    return KEYON_OK;
+}
+
+bool preview_game_add_disc(preview_game *game, uint32_t sectors_per_second,
+                           keyon_stream_config config)
+{
+    drive_model_init(&game->drive, &game->audio, &game->player.setup, sectors_per_second);
+    game->player.fallback = preview_game_use_drive;
+    config.memory = game->stream_memory;
+    config.words = scene_manifest(&game->player.setup)->stream_words;
+    return !config.words || keyon_enable_streams(&game->audio, &config) == KEYON_OK;
 }
 
 uint32_t preview_game_advance(preview_game *game, uint32_t samples)
@@ -20,9 +44,23 @@ uint32_t preview_game_advance(preview_game *game, uint32_t samples)
         game->frame++;
         game->samples_to_next_frame = MACHINE_RATE / rate;
     }
-    samples = keyon_min(samples, game->samples_to_next_frame);
+    samples = drive_model_advance(&game->drive, keyon_min(samples, game->samples_to_next_frame));
     game->samples_to_next_frame -= samples;
     return samples;
+}
+
+static void inspect_streams(preview_game *game, machine_view *view)
+{
+    const keyon_streams *streams = keyon_client_of(&game->audio)->streams;
+    view->stream_count = streams ? streams->count : 0;
+    for (uint32_t i = 0; i < view->stream_count; i++) {
+        const keyon_stream_order *order = &streams->feeds[i].order;
+        keyon_stream_status status;
+        bool is_live = keyon_get_stream_status(&game->audio, order->handle, &status);
+        int32_t sound = (int32_t)(order->legs[0].take % KEYON_TAKE_SOUNDS) - 1;
+        view->streams[i] = (machine_stream){is_live && !order->source ? sound : -1,
+                                            status.buffered_ms, status.capacity_ms};
+    }
 }
 
 void preview_game_inspect(preview_game *game, const keyon_engine *engine, machine_view *view)
@@ -39,6 +77,7 @@ void preview_game_inspect(preview_game *game, const keyon_engine *engine, machin
     for (uint32_t i = 0; i < KEYON_MOST_INSTANCES; i++)
         view->is_busy |= engine->instances[i].record.handle != KEYON_NO_HANDLE;
 
+    inspect_streams(game, view);
     view->voice_count = engine->chip->voice_count;
     for (uint32_t i = 0; i < view->voice_count; i++) {
         const keyon_voice *voice = &engine->voices[i];

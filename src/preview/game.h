@@ -4,20 +4,31 @@
 
 #include "common/scene_player.h"
 #include "engine/engine.h"
+#include "preview/drive.h"
 
 typedef struct preview_game {
     scene_player player;
     uint64_t frame;
     uint32_t samples_to_next_frame;
+    drive_model drive;
     keyon audio;
     uint32_t tables[KEYON_MOST_TABLE_WORDS];
+    uint32_t stream_memory[KEYON_STREAM_WORDS(KEYON_MOST_STREAMS, PREVIEW_MOST_STREAM_MAIN_RAM)];
 } preview_game;
 
 // Starts the driver with `config`, to which it adds the tables. Features can be enabled next, and
 // then scene_player_start() loads the first banks.
 bool preview_game_init(preview_game *game, const machine_setup *setup, keyon_config config);
 
-// Runs a frame of the game if one is due. Returns how many of `samples` pass before the next.
+// Gives the driver a drive of this speed, and enables streams if the project has them. `config`
+// needs no memory.
+bool preview_game_add_disc(preview_game *game, uint32_t sectors_per_second,
+                           keyon_stream_config config);
+// Performs the drive's events. A machine with a fallback of its own passes them on to this.
+keyon_result preview_game_use_drive(scene_player *player, const scene_event *event);
+
+// Runs a frame of the game if one is due. Returns how many of `samples` pass before the next, or
+// before the drive does something.
 uint32_t preview_game_advance(preview_game *game, uint32_t samples);
 
 void preview_game_inspect(preview_game *game, const keyon_engine *engine, machine_view *view);

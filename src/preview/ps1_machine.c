@@ -10,13 +10,24 @@ typedef struct ps1_machine {
     preview_game game;
 } ps1_machine;
 
+enum { SECTORS_PER_SECOND = 150 };
+
+// Interrupts are taken only between the game's calls, so there is nothing to hold off.
+static uint32_t lock(void *context)
+{
+    (void)context;
+    return 0;
+}
+
 static bool boot(void *state, const machine_setup *setup)
 {
     ps1_machine *machine = state;
     spu_board_reset(&machine->board, SPU_ROUND_CONSOLE);
     machine->board.trace = setup->trace;
-    keyon_config config = {.link = &KEYON_PS1_LINK, .link_context = &machine->board};
+    keyon_config config = {.link = &KEYON_PS1_LINK, .link_context = &machine->board, .lock = lock};
     return preview_game_init(&machine->game, setup, config) &&
+           preview_game_add_disc(&machine->game, SECTORS_PER_SECOND,
+                                 (keyon_stream_config){.uses_interrupts = true}) &&
            scene_player_start(&machine->game.player) == KEYON_OK;
 }
 
@@ -30,7 +41,12 @@ static void render(void *state, int16_t *samples, uint32_t frames)
     ps1_machine *machine = state;
     for (uint32_t done = 0, step; done < frames; done += step) {
         step = preview_game_advance(&machine->game, frames - done);
-        spu_board_render(&machine->board, samples + 2 * (size_t)done, step);
+        for (uint32_t at = done; at < done + step;) {
+            spu_chip *chip = &machine->board.chip;
+            at += spu_chip_render(chip, NULL, samples + 2 * (size_t)at, done + step - at);
+            if (chip->irq)
+                keyon_spu_interrupt(&machine->game.audio);
+        }
     }
 }
 

@@ -7,6 +7,7 @@
 #include "targets/ps1/disc_audio.h"
 #include "targets/ps1/reverb.h"
 #include "targets/ps1/soundtest.h"
+#include "targets/sampled/stream.h"
 #include "targets/sampled/verbs.h"
 
 static void read_settings(sampled_build *build, const node *settings)
@@ -23,10 +24,7 @@ static void read_voice(sampled_build *build, sampled_sound *sound, sample_recipe
 }
 
 static const sampled_kind *const KINDS[] = {
-    &SAMPLED_SONG,
-    &PS1_DISC_AUDIO,
-    &SAMPLED_RESIDENT,
-    NULL,
+    &SAMPLED_SONG, &PS1_DISC_AUDIO, &SAMPLED_STREAM, &SAMPLED_RESIDENT, NULL,
 };
 
 static const sampled_machine SPU = {
@@ -68,10 +66,7 @@ static const char *register_name(uint32_t address)
 }
 
 static const scene_verb *const VERB_TABLES[] = {
-    SAMPLED_VERBS,
-    PS1_DISC_VERBS,
-    SONG_VERBS,
-    NULL,
+    SAMPLED_VERBS, PS1_DISC_VERBS, SONG_VERBS, STREAM_VERBS, NULL,
 };
 
 const target PS1_TARGET = {

@@ -21,8 +21,8 @@ static size_t payload_room(const target_build *build)
 {
     const output_file *file = build->preview_files->pdata[0];
     const preview_manifest *manifest = g_bytes_get_data(file->bytes, NULL);
-    size_t taken =
-        EMBEDDED_SIZE(ps1_soundtest) + DIRECTORY_ROOM + 4 * (size_t)manifest->table_words;
+    size_t taken = EMBEDDED_SIZE(ps1_soundtest) + DIRECTORY_ROOM +
+                   4 * ((size_t)manifest->table_words + manifest->stream_words);
     return PS1_PROGRAM_ROOM - MIN(taken, PS1_PROGRAM_ROOM);
 }
 

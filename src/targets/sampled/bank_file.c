@@ -2,6 +2,7 @@
 #include "base/bytes.h"
 #include "preview/manifest.h"
 #include "targets/sampled/steps.h"
+#include "targets/sampled/stream.h"
 
 #include <math.h>
 
@@ -61,23 +62,29 @@ uint32_t sampled_source_address(const sampled_build *build, const sampled_source
            ELEMENT(build->segments, sampled_segment, source->segment)->offset;
 }
 
+keyon_sample sampled_sample_record(const sampled_build *build, const sampled_use *use)
+{
+    const sample *encoded = sampled_result(build, use->source);
+    double rate = encoded->rate * exp2(use->cents / 1200) / SAMPLE_OUTPUT_RATE;
+    double gain = use->gain * encoded->gain * pow(10, -build->headroom_db / 20);
+    return (keyon_sample){
+        .channels = encoded->channels,
+        .frames = encoded->frames,
+        .loop_start = encoded->loop_end ? encoded->loop_start : 0,
+        .loop_end = encoded->loop_end,
+        .rate = MIN(lround(rate * (1 << KEYON_RATE_BITS)), KEYON_MOST_RATE),
+        .gain = MIN(lround(gain * KEYON_UNITY), KEYON_MOST_GAIN),
+    };
+}
+
 static void append_sample(GByteArray *samples, const sampled_build *build, const sampled_use *use)
 {
     const sampled_source *source = ELEMENT(build->sources, sampled_source, use->source);
     const sample *encoded = sampled_result(build, use->source);
-    double rate = encoded->rate * exp2(use->cents / 1200) / SAMPLE_OUTPUT_RATE;
-    double gain = use->gain * encoded->gain * pow(10, -build->headroom_db / 20);
     struct {
         keyon_sample head;
         uint32_t chip[SAMPLED_MOST_CHIP_WORDS];
-    } record = {.head = {
-                    .channels = encoded->channels,
-                    .frames = encoded->frames,
-                    .loop_start = encoded->loop_end ? encoded->loop_start : 0,
-                    .loop_end = encoded->loop_end,
-                    .rate = MIN(lround(rate * (1 << KEYON_RATE_BITS)), KEYON_MOST_RATE),
-                    .gain = MIN(lround(gain * KEYON_UNITY), KEYON_MOST_GAIN),
-                }};
+    } record = {.head = sampled_sample_record(build, use)};
     if (use->is_resident) {
         record.head.address = sampled_source_address(build, source);
         record.head.channel_bytes = g_bytes_get_size(source->data) / encoded->channels;
@@ -173,14 +180,23 @@ static GBytes *manifest_file(const sampled_build *build)
 {
     preview_manifest manifest = {
         .bank_count = build->banks->len,
+        .disc_file_count = build->extra_preview_files->len,
         .table_words = build->table_words,
+        .stream_words = sampled_stream_words(build),
         .frame_rate = build->frame_rate,
     };
     for (unsigned i = 0; i < build->banks->len; i++) {
         if (bank_set_has(ELEMENT(build->sets, bank_set, 0), i))
             manifest.first_banks[manifest.first_bank_count++] = i;
     }
-    return g_bytes_new(&manifest, sizeof manifest);
+    GByteArray *file = g_byte_array_new();
+    append_data(file, &manifest, sizeof manifest);
+    for (unsigned i = 0; i < manifest.disc_file_count; i++) {
+        char name[PREVIEW_NAME_BYTES] = {0};
+        g_strlcpy(name, ((output_file *)build->extra_preview_files->pdata[i])->name, sizeof name);
+        append_data(file, name, sizeof name);
+    }
+    return g_byte_array_free_to_bytes(file);
 }
 
 void sampled_write_banks(sampled_build *build)

@@ -43,18 +43,23 @@ static void write_list(GString *header, const char *prefix, const GArray *entrie
         define(header, prefix, ELEMENT(entries, sampled_ambience, i)->name, "%u", i + 1);
 }
 
+char *sampled_header_prefix(const sampled_build *build)
+{
+    g_autofree char *symbol = text_to_symbol(build->proj->name);
+    return g_strconcat(g_ascii_isdigit(*symbol) ? "PROJECT_" : "", symbol, NULL);
+}
+
 void sampled_write_header(sampled_build *build)
 {
     const project *proj = build->proj;
-    g_autofree char *symbol = text_to_symbol(proj->name);
-    g_autofree char *prefix = g_strconcat(g_ascii_isdigit(*symbol) ? "PROJECT_" : "", symbol, NULL);
+    g_autofree char *prefix = sampled_header_prefix(build);
     GString *header = g_string_new("");
     g_string_append_printf(
         header,
         "/* Written by Keyon for the %s. The IDs are the same on every target. */\n"
         "#ifndef KEYON_PROJECT_%s_H\n#define KEYON_PROJECT_%s_H\n\n"
         "#include <keyon/keyon.h>\n",
-        build->out->target->title, symbol, symbol);
+        build->out->target->title, prefix, prefix);
     write_sizes(header, build, prefix);
 
     g_string_append(header, "\n/* Sounds. No sound is 0. */\n");

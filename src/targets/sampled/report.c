@@ -6,7 +6,7 @@
 
 enum { NAME_WIDTH = 28 };
 
-static void add_line(GString *budget, const char *name, size_t bytes, const char *remark)
+void sampled_add_budget_line(GString *budget, const char *name, size_t bytes, const char *remark)
 {
     g_autofree char *number = text_with_thousands(bytes);
     g_string_append(budget, "    ");
@@ -46,7 +46,7 @@ static void add_sound_line(GString *budget, const sampled_build *build, const sa
         if (before)
             g_string_append_printf(remark, "  (fitted from %.0f Hz)", before);
     }
-    add_line(budget, sound->declared->name, bytes, remark->str);
+    sampled_add_budget_line(budget, sound->declared->name, bytes, remark->str);
 }
 
 static void add_bank_lines(GString *budget, const sampled_build *build, unsigned index)
@@ -64,7 +64,7 @@ static void add_area(sampled_build *build, sampled_area area)
 {
     if (!area.bytes)
         return;
-    add_line(build->out->budget, area.name, area.bytes, "");
+    sampled_add_budget_line(build->out->budget, area.name, area.bytes, "");
     target_report_region(build->out, area.kind, area.name, area.address, area.bytes);
 }
 
@@ -101,7 +101,8 @@ static void add_sets(sampled_build *build)
         g_autofree char *name = sampled_set_name(build, set);
         g_autofree char *free_text = text_with_thousands(room - bytes);
         g_autofree char *remark = g_strdup_printf("leaves %s", free_text);
-        add_line(build->out->budget, name, bytes, build->sets->len > 1 ? remark : "");
+        sampled_add_budget_line(build->out->budget, name, bytes,
+                                build->sets->len > 1 ? remark : "");
         json_array_append_new(sets, json_pack("{s:o, s:i, s:i}", "banks", bank_names(build, set),
                                               "bytes", bytes, "free", room - bytes));
     }
@@ -110,7 +111,7 @@ static void add_sets(sampled_build *build)
     uint32_t spare = room - sampled_set_bytes(build, sampled_fullest_set(build));
     g_autofree char *total_text = text_with_thousands(total);
     g_autofree char *remark = g_strdup_printf("%.0f%% of %s", 100.0 * spare / total, total_text);
-    add_line(build->out->budget, "free", spare, remark);
+    sampled_add_budget_line(build->out->budget, "free", spare, remark);
     target_report_memory(build->out, total - spare, total);
 }
 
@@ -180,7 +181,7 @@ void sampled_write_report(sampled_build *build)
     add_areas(build);
     add_sets(build);
     g_string_append(budget, "  Main RAM\n");
-    add_line(budget, "tables", 4 * (size_t)build->table_words, "");
+    sampled_add_budget_line(budget, "tables", 4 * (size_t)build->table_words, "");
     for (const sampled_kind *const *kind = build->machine->kinds; *kind; kind++) {
         if ((*kind)->write_budget)
             (*kind)->write_budget(build, budget);

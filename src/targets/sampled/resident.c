@@ -40,7 +40,7 @@ static void check_use(sampled_build *build, const sampled_sound *sound, const sa
                      declared->name);
 }
 
-static void finish_sound(sampled_build *build, sampled_sound *sound)
+void sampled_describe_recordings(sampled_build *build, sampled_sound *sound)
 {
     const sample *first = sampled_result(build, ELEMENT(sound->uses, sampled_use, 0)->source);
     uint32_t passes = sound->record.passes;
@@ -68,7 +68,7 @@ static void finish(sampled_build *build)
     for (unsigned i = 0; i < build->sounds->len; i++) {
         sampled_sound *sound = build->sounds->pdata[i];
         if (sound->kind == &SAMPLED_RESIDENT)
-            finish_sound(build, sound);
+            sampled_describe_recordings(build, sound);
     }
 }
 

@@ -17,7 +17,7 @@ enum { SAMPLED_MOST_BANKS = 256, SAMPLED_MOST_CHIP_WORDS = 16 };
     SAMPLE_KEYS, "mode", "bus", "priority", "limit", "steal", "volume", "pan", "pitch", "vary",    \
         "reverb", "envelope", "loop-count", "soundfont", "voices"
 #define SAMPLED_PROJECT_KEYS "banks", "buses", "ambience", "headroom", "fit", "effort", "soundfont"
-#define SAMPLED_SETTING_KEYS "voices", "reserve", "region"
+#define SAMPLED_SETTING_KEYS "voices", "reserve", "region", "streams"
 
 typedef struct sampled_build sampled_build;
 

@@ -34,10 +34,17 @@ const bank_set *sampled_fullest_set(const sampled_build *build);
 uint32_t sampled_source_address(const sampled_build *build, const sampled_source *source);
 void sampled_report_overflow(const sampled_build *build, uint32_t excess);
 
+// All of a use's record but its place in sound RAM.
+keyon_sample sampled_sample_record(const sampled_build *build, const sampled_use *use);
 // Both are padded to whole units. Their sizes do not depend on the addresses in them.
 GByteArray *sampled_project_block(const sampled_build *build);
 GByteArray *sampled_bank_tables(const sampled_build *build, unsigned bank);
 void sampled_write_banks(sampled_build *build);
 
+// The start of the header's names for the project as a whole; the caller frees it.
+char *sampled_header_prefix(const sampled_build *build);
 void sampled_write_header(sampled_build *build);
+// Checks a sound's encoded recordings, and gives it their length and summary.
+void sampled_describe_recordings(sampled_build *build, sampled_sound *sound);
+void sampled_add_budget_line(GString *budget, const char *name, size_t bytes, const char *remark);
 void sampled_write_report(sampled_build *build);

@@ -1,0 +1,181 @@
+// Enabling streams, their tick, and the game's calls for streams from the disc.
+#include "client/stream.h"
+
+enum { BUFFER_ALIGNMENT = 32, STATE_ALIGNMENT = 8 };
+
+void keyon_feed_publish(keyon_streams *streams, keyon_feed *feed)
+{
+    keyon_client *client = streams->client;
+    if (KEYON_STREAM_LINK(streams)->is_local)
+        feed->shared->supply = feed->supply;
+    else
+        KEYON_LINK(client)->write(client, &feed->shared->supply, (const uint32_t *)&feed->supply,
+                                  KEYON_WORDS_OF(feed->supply));
+}
+
+void keyon_feed_refresh(keyon_streams *streams, keyon_feed *feed)
+{
+    keyon_client *client = streams->client;
+    keyon_stream_progress progress;
+    uint32_t revision;
+    if (KEYON_STREAM_LINK(streams)->is_local) {
+        progress = feed->shared->progress;
+        revision = feed->shared->order.revision;
+    } else {
+        KEYON_LINK(client)->read(client, (uint32_t *)&progress, &feed->shared->progress,
+                                 KEYON_WORDS_OF(progress));
+        revision = keyon_read_word(client, &feed->shared->order.revision);
+    }
+    feed->progress = progress;
+    feed->is_outdated = revision != feed->order.revision;
+}
+
+static void tick_feeds(keyon_extension *extension, keyon_client *client, uint32_t elapsed_us)
+{
+    keyon_streams *streams = (keyon_streams *)extension;
+    if (streams->project_checksum != client->project_checksum) {
+        const keyon_stream_rings *rings = keyon_project_rings(client->project);
+        streams->project_checksum = client->project_checksum;
+        if (rings && rings->count > streams->count)
+            streams->count = rings->count;
+    }
+    if (KEYON_STREAM_LINK(streams)->watch)
+        KEYON_STREAM_LINK(streams)->watch(streams, elapsed_us);
+    if (streams->read.feed)
+        keyon_streams_poll_read(streams, elapsed_us);
+    bool has_chunks = false, has_room = false;
+    KEYON_EACH_FEED (feed, streams) {
+        keyon_feed_refresh(streams, feed);
+        if (feed->is_outdated)
+            keyon_feed_take_order(streams, feed);
+        has_chunks |= feed->count || feed->is_ending;
+        has_room |= feed->is_fetching && feed->count <= feed->capacity - feed->batch + 1;
+    }
+    if (has_chunks)
+        keyon_streams_upload(streams);
+    if ((has_room || !KEYON_STREAM_LINK(streams)->is_local) && !streams->read.feed)
+        keyon_streams_start_read(streams, false);
+}
+
+static void close_feeds(keyon_extension *extension, keyon_client *client)
+{
+    keyon_streams *streams = (keyon_streams *)extension;
+    keyon_streams_cancel_read(streams);
+    if (KEYON_STREAM_LINK(streams)->close)
+        KEYON_STREAM_LINK(streams)->close(streams);
+    client->drive.users[KEYON_DRIVE_FOR_STREAMS] = NULL;
+    client->streams = NULL;
+}
+
+static uint8_t *align(void *pointer, uintptr_t alignment)
+{
+    return (uint8_t *)pointer + (-(uintptr_t)pointer & (alignment - 1));
+}
+
+keyon_result keyon_enable_streams(keyon *audio, const keyon_stream_config *config)
+{
+    keyon_client *client = keyon_client_of(audio);
+    if (client->streams || !config || !config->memory ||
+        (config->uses_interrupts && !client->config.lock))
+        return KEYON_ERROR_ARGUMENT;
+    if (config->words < KEYON_STREAM_WORDS(1, KEYON_LEAST_STREAM_MAIN_RAM))
+        return KEYON_ERROR_MEMORY;
+
+    keyon_streams *streams = (keyon_streams *)align(config->memory, STATE_ALIGNMENT);
+    keyon_zero(streams, KEYON_STREAM_STATE_BYTES);
+    streams->extension.tick = tick_feeds;
+    streams->extension.close = close_feeds;
+    streams->client = client;
+    streams->uses_interrupts = config->uses_interrupts;
+    streams->buffers = align((uint8_t *)streams + KEYON_STREAM_STATE_BYTES, BUFFER_ALIGNMENT);
+    streams->buffer_bytes = 4 * (config->words - KEYON_STREAM_WORDS(0, 0));
+#ifndef KEYON_CONSOLE
+    streams->link = config->link ? config->link : &KEYON_PS1_STREAM_LINK;
+#endif
+
+    uint32_t lock = keyon_lock(client);
+    keyon_stream_shared *shared = KEYON_STREAM_LINK(streams)->open(client, streams);
+    for (uint32_t index = 0; index < KEYON_MOST_STREAMS; index++)
+        streams->feeds[index].shared = shared + index;
+    client->streams = streams;
+    keyon_streams_share_drive(streams);
+    keyon_add_extension(client, &streams->extension);
+    keyon_unlock(client, lock);
+    return KEYON_OK;
+}
+
+keyon_feed *keyon_find_feed(keyon_client *client, keyon_handle handle)
+{
+    if (!client->streams)
+        return NULL;
+    if (keyon_is_port(handle))
+        handle = keyon_read_word(client, &client->mailbox->port_handles[handle - KEYON_PORT(0)]);
+    KEYON_EACH_FEED (feed, client->streams) {
+        if (handle && feed->order.handle == handle)
+            return feed;
+    }
+    return NULL;
+}
+
+static keyon_result send_to_stream(keyon *audio, keyon_stream_op op, keyon_handle stream,
+                                   uint32_t first, uint32_t second)
+{
+    if (keyon_is_bus(stream))
+        return KEYON_ERROR_ARGUMENT;
+    return keyon_send_short(keyon_client_of(audio),
+                            KEYON_OP_WITH(KEYON_OP_PLAYER + KEYON_KIND_STREAM, op), stream,
+                            (int32_t)first, (int32_t)second);
+}
+
+keyon_result keyon_seek(keyon *audio, keyon_handle stream, uint32_t sample)
+{
+    return send_to_stream(audio, KEYON_STREAM_SEEK, stream, sample, false);
+}
+
+keyon_result keyon_seek_ms(keyon *audio, keyon_handle stream, uint32_t ms)
+{
+    return send_to_stream(audio, KEYON_STREAM_SEEK, stream, ms, true);
+}
+
+keyon_result keyon_queue_stream(keyon *audio, keyon_handle stream, uint32_t sound)
+{
+    const keyon_bank *bank;
+    const keyon_sound *next = keyon_find_sound(keyon_client_of(audio), sound, &bank);
+    if (!next)
+        return KEYON_ERROR_NO_BANK;
+    if (!keyon_sound_track(bank, next, 0))
+        return KEYON_ERROR_ARGUMENT;
+    return send_to_stream(audio, KEYON_STREAM_QUEUE, stream, sound, 0);
+}
+
+uint32_t keyon_feed_ms(const keyon_feed *feed, uint32_t frames)
+{
+    enum { SLOWEST = 256, FASTEST = 4 << KEYON_RATE_BITS };
+    return keyon_samples_to_ms(frames, keyon_clamp(feed->progress.rate, SLOWEST, FASTEST));
+}
+
+uint32_t keyon_feed_buffered_ms(const keyon_feed *feed)
+{
+    uint32_t played = feed->progress.played;
+    return keyon_is_before(played, feed->fetched) ? keyon_feed_ms(feed, feed->fetched - played) : 0;
+}
+
+bool keyon_get_stream_status(keyon *audio, keyon_handle stream, keyon_stream_status *status)
+{
+    keyon_client *client = keyon_client_of(audio);
+    uint32_t lock = keyon_lock(client);
+    keyon_feed *feed = keyon_find_feed(client, stream);
+    bool is_live = feed && feed->capacity && keyon_is_alive(client, stream);
+    keyon_zero(status, sizeof *status);
+    if (is_live) {
+        keyon_feed_refresh(client->streams, feed);
+        status->buffered_ms = keyon_feed_buffered_ms(feed);
+        status->capacity_ms =
+            keyon_feed_ms(feed, feed->ring_frames + feed->capacity * feed->chunk_frames);
+        status->is_waiting = feed->progress.is_waiting;
+        status->wraps = feed->progress.played / feed->ring_frames;
+        status->bad_reads = feed->bad_reads;
+    }
+    keyon_unlock(client, lock);
+    return is_live;
+}

@@ -1,0 +1,163 @@
+// The feeder. Each stream's chunks come from the drive or the game, wait their turn in main RAM,
+// and go into the ring behind the play position.
+//
+//     freed <= played <= written <= fetched        (stream frames)
+#pragma once
+
+#include "client/drive.h"
+#include "client/stream_link.h"
+
+enum {
+    KEYON_ENCODER_FRAMES = 28,
+    KEYON_AICA_ADPCM_HOLD = 0x08080808, // the smallest step, down and up in turn
+};
+
+// Turns one channel of PCM into the SPU's ADPCM.
+typedef struct keyon_spu_encoder {
+    int32_t last, before; // as the chip will have decoded them
+    int16_t pcm[KEYON_ENCODER_FRAMES];
+} keyon_spu_encoder;
+
+// What the feeder keeps of a track, whose bank may be unloaded at any time.
+typedef struct keyon_track_file {
+    uint32_t frames; // 0 if there is no such file
+    uint32_t loop_start, sector, key;
+} keyon_track_file;
+
+typedef struct keyon_feed {
+    keyon_stream_shared *shared; // only ever read and written through the link
+    keyon_stream_progress progress;
+    keyon_stream_supply supply;
+    uint32_t fetched;
+    uint32_t first, count, capacity; // of the chunks in main RAM
+    bool is_fetching;                // from the disc, with more to come
+    bool is_ending;                  // all has been fetched, and the tail has yet to follow
+    bool is_outdated;                // a new order waits for a transfer to end
+    bool is_being_fed;               // the game is copying into main RAM, outside the lock
+    bool needs_run_up;
+
+    uint8_t *buffer;
+    uint32_t format, channels, chunk_frames;
+    uint32_t batch;        // chunks
+    uint32_t hungry_below; // with fewer frames than this the ring has fallen behind
+    uint32_t address, stride, ring_bytes, ring_frames;
+    uint32_t offset; // of `written` in the ring
+
+    keyon_stream_order order;
+    keyon_track_file files[2]; // for the order's legs
+    uint32_t leg, position;    // of `fetched`
+    uint32_t failures;         // in a row
+    uint32_t bad_reads;
+
+    uint32_t filled; // frames that the game has put in the chunk after the last
+    bool is_closed;  // to the game
+    keyon_spu_encoder encoders[2];
+} keyon_feed;
+
+typedef struct keyon_stream_read {
+    keyon_feed *feed; // NULL while there is none
+    uint32_t chunks, accepted;
+    uint32_t stalled_us;
+    bool is_spoilt;    // the rest of it is no use
+    bool is_cancelled; // the drive has been told to pause
+} keyon_stream_read;
+
+struct keyon_streams {
+    keyon_extension extension;
+    keyon_drive_user drive_user;
+    keyon_client *client;
+    const keyon_stream_link *link;
+    uint32_t project_checksum;
+    uint32_t count; // the most rings that any project has had
+    bool uses_interrupts;
+
+    keyon_feed *sending; // whose first chunk is on its way
+    uint32_t step;       // through that chunk's pieces
+    keyon_stream_read read;
+    const keyon_feed *last_read; // where the drive's head is
+
+    uint8_t *buffers;
+    uint32_t buffer_bytes;
+    keyon_feed feeds[KEYON_MOST_STREAMS];
+    uint64_t link_state[];
+};
+
+enum {
+    // The rest of what KEYON_STREAM_WORDS() adds is for aligning the buffers and reading past them.
+    KEYON_STREAM_STATE_BYTES = 4 * KEYON_STREAM_WORDS(0, 0) - 128,
+    KEYON_STREAM_LINK_STATE_BYTES = KEYON_STREAM_STATE_BYTES - sizeof(keyon_streams),
+};
+
+#ifdef KEYON_CONSOLE
+#define KEYON_STREAM_LINK(streams) ((void)(streams), &KEYON_CONSOLE_STREAM_LINK)
+#else
+#define KEYON_STREAM_LINK(streams) ((streams)->link)
+#endif
+
+#define KEYON_EACH_FEED(feed, streams)                                                             \
+    for (keyon_feed * (feed) = (streams)->feeds; (feed) < (streams)->feeds + (streams)->count;     \
+         (feed)++)
+
+// The first sector of the chunk that is `index` from the oldest in main RAM.
+KEYON_INLINE keyon_stream_sector *keyon_feed_chunk(const keyon_feed *feed, uint32_t index)
+{
+    uint32_t slot = feed->first + index;
+    if (slot >= feed->capacity)
+        slot -= feed->capacity;
+    return (keyon_stream_sector *)feed->buffer + (slot << (feed->channels - 1));
+}
+
+KEYON_INLINE uint32_t keyon_note_frames(const keyon_feed *feed, const keyon_chunk_note *note)
+{
+    return note->is_tail ? 0 : keyon_stream_frames(feed->format, note->bytes);
+}
+
+// Takes the chunk after the last into the queue.
+KEYON_INLINE void keyon_feed_push(keyon_feed *feed, keyon_chunk_note note)
+{
+    keyon_feed_chunk(feed, feed->count++)->note = note;
+}
+
+// Whether the ring could take several chunks more than those up to `frame`.
+KEYON_INLINE bool keyon_feed_is_behind(const keyon_feed *feed, uint32_t frame)
+{
+    return frame - feed->progress.freed < feed->hungry_below;
+}
+
+// All of these are called under the lock.
+
+// ---- stream.c ----
+
+// The feed of a sound or a port, or NULL.
+keyon_feed *keyon_find_feed(keyon_client *client, keyon_handle handle);
+void keyon_feed_publish(keyon_streams *streams, keyon_feed *feed);
+void keyon_feed_refresh(keyon_streams *streams, keyon_feed *feed);
+// How long `frames` last at the stream's present speed.
+uint32_t keyon_feed_ms(const keyon_feed *feed, uint32_t frames);
+uint32_t keyon_feed_buffered_ms(const keyon_feed *feed);
+
+// ---- stream_orders.c ----
+
+// Takes up the player's new order, unless a transfer is in the way.
+void keyon_feed_take_order(keyon_streams *streams, keyon_feed *feed);
+// Finds the leg and position of `fetched`, or that it is the end.
+void keyon_feed_locate(keyon_feed *feed);
+
+// ---- stream_reads.c ----
+
+void keyon_streams_share_drive(keyon_streams *streams);
+// Takes in what the drive has delivered.
+void keyon_streams_poll_read(keyon_streams *streams, uint32_t elapsed_us);
+void keyon_streams_cancel_read(keyon_streams *streams);
+// `is_running` says that a read has only just ended, so that another costs no seek.
+void keyon_streams_start_read(keyon_streams *streams, bool is_running);
+
+// ---- stream_uploads.c ----
+
+// Sends pieces for as long as the link is ready and a ring has room.
+void keyon_streams_upload(keyon_streams *streams);
+
+// ---- stream_encoder.c ----
+
+// Encodes encoder->pcm as one block.
+void keyon_spu_encode(keyon_spu_encoder *encoder, uint8_t *block);

@@ -1,0 +1,217 @@
+// Reading chunks into main RAM, and sharing the drive among the streams and with the game.
+#include "client/stream.h"
+
+enum {
+    MOST_SECTORS = 32, // in a read, which bounds another stream's wait
+    PATIENCE_US = 5000000,
+    MOST_FAILURES = 8, // of one chunk, before it may be passed over
+};
+
+static keyon_streams *streams_of(keyon_drive_user *user)
+{
+    return (keyon_streams *)((char *)user - offsetof(keyon_streams, drive_user));
+}
+
+static uint32_t seek_ms_of(const keyon_client *client)
+{
+    const keyon_drive *drive = client->drive.calls;
+    return drive && drive->seek_ms ? drive->seek_ms : KEYON_DEFAULT_SEEK_MS;
+}
+
+// Moves the audio along, and puts the run-up before it.
+static void lead_with_run_up(keyon_stream_sector *sector)
+{
+    enum { RUN_UP_WORDS = KEYON_RUN_UP_BYTES / 4, AUDIO_WORDS = KEYON_CHUNK_BYTES / 4 };
+    uint32_t run_up[RUN_UP_WORDS], *words = (uint32_t *)sector;
+    keyon_copy_words(run_up, words + AUDIO_WORDS, RUN_UP_WORDS);
+    for (uint32_t word = AUDIO_WORDS; word--;)
+        words[word + RUN_UP_WORDS] = words[word];
+    keyon_copy_words(words, run_up, RUN_UP_WORDS);
+}
+
+// Returns false if the chunk after the last is not the one that was asked for.
+static bool accept_chunk(keyon_feed *feed)
+{
+    const keyon_track_file *file = &feed->files[feed->leg];
+    keyon_stream_sector *sectors = keyon_feed_chunk(feed, feed->count);
+    uint32_t index = feed->position / feed->chunk_frames;
+    uint32_t tag = file->key + index * feed->channels, last = feed->channels - 1;
+    if (sectors[0].tag != tag || sectors[last].tag != tag + last)
+        return false;
+
+    uint32_t skipped = feed->position - index * feed->chunk_frames;
+    uint32_t frames = keyon_min(feed->chunk_frames - skipped, file->frames - feed->position);
+    keyon_chunk_note note = {0, KEYON_CHUNK_BYTES, false};
+    if (frames < feed->chunk_frames) {
+        note.skip = keyon_stream_bytes(feed->format, skipped);
+        note.bytes = keyon_stream_bytes(feed->format, frames);
+    }
+    if (feed->needs_run_up) {
+        for (uint32_t channel = 0; channel <= last; channel++)
+            lead_with_run_up(sectors + channel);
+        note.bytes += KEYON_RUN_UP_BYTES;
+        feed->needs_run_up = false;
+    }
+    // The link may write in a sector, so one that the drive leaves as it is must not pass again.
+    sectors[0].tag = sectors[last].tag = ~tag;
+    keyon_feed_push(feed, note);
+    feed->fetched += frames;
+    feed->position += frames;
+    feed->failures = 0;
+    if (feed->position == file->frames)
+        keyon_feed_locate(feed);
+    return true;
+}
+
+void keyon_streams_cancel_read(keyon_streams *streams)
+{
+    const keyon_drive *drive = streams->client->drive.calls;
+    if (!streams->read.feed)
+        return;
+    if (!streams->read.is_cancelled)
+        drive->pause(drive->context);
+    streams->read.is_cancelled = true;
+    keyon_streams_poll_read(streams, 0);
+}
+
+static void end_read(keyon_streams *streams, bool has_failed)
+{
+    keyon_feed *feed = streams->read.feed;
+    streams->read.feed = NULL;
+    streams->drive_user.is_using = false;
+    feed->bad_reads += has_failed;
+    feed->failures += has_failed;
+    if (feed->supply.state != KEYON_SUPPLY_FLOWING && feed->supply.state != KEYON_SUPPLY_UNREADABLE)
+        return;
+    bool is_stuck = feed->failures >= MOST_FAILURES && !feed->count;
+    feed->supply.state = is_stuck ? KEYON_SUPPLY_UNREADABLE : KEYON_SUPPLY_FLOWING;
+    keyon_feed_publish(streams, feed);
+}
+
+void keyon_streams_poll_read(keyon_streams *streams, uint32_t elapsed_us)
+{
+    const keyon_drive *drive = streams->client->drive.calls;
+    keyon_stream_read *read = &streams->read;
+    keyon_feed *feed = read->feed;
+    uint32_t sectors = 0;
+    keyon_drive_state state = drive->poll(drive->context, &sectors);
+    uint32_t arrived = keyon_min(sectors >> (feed->channels - 1), read->chunks);
+    read->stalled_us += keyon_min(elapsed_us, PATIENCE_US / 8);
+    for (; read->accepted < arrived && !read->is_spoilt; read->accepted++) {
+        read->is_spoilt = !accept_chunk(feed);
+        read->stalled_us = 0;
+    }
+    if (state != KEYON_DRIVE_BUSY) {
+        end_read(streams, read->is_spoilt || state == KEYON_DRIVE_FAILED);
+    } else if (!read->is_cancelled && (read->is_spoilt || read->stalled_us > PATIENCE_US)) {
+        read->is_spoilt = read->is_cancelled = true;
+        drive->pause(drive->context);
+    }
+}
+
+static bool is_due(const keyon_feed *feed)
+{
+    return feed->count <= feed->capacity - feed->batch;
+}
+
+// The stream that will run out first, but a seek is spent only on one that is well behind.
+static keyon_feed *choose_feed(keyon_streams *streams)
+{
+    keyon_feed *chosen = NULL;
+    KEYON_EACH_FEED (feed, streams) {
+        if (!feed->is_fetching || feed->is_outdated ||
+            !(is_due(feed) || keyon_feed_is_behind(feed, feed->fetched)))
+            continue;
+        if (!chosen) {
+            chosen = feed;
+            continue;
+        }
+        uint32_t ms = keyon_feed_buffered_ms(feed), best_ms = keyon_feed_buffered_ms(chosen);
+        uint32_t seek_ms = seek_ms_of(streams->client);
+        uint32_t lead_ms = keyon_clamp(keyon_min(ms, best_ms), seek_ms, 4 * seek_ms);
+        if (ms + (chosen == streams->last_read ? lead_ms : 0) <
+            best_ms + (feed == streams->last_read ? lead_ms : 0))
+            chosen = feed;
+    }
+    return chosen;
+}
+
+// A drive that has stopped must seek, so it is better to wait a tick and then read much.
+static bool is_worth_a_seek(const keyon_feed *feed)
+{
+    enum { NEARLY_EMPTY = 2 };
+    bool is_draining = feed->count - 1 < NEARLY_EMPTY && feed->capacity < 4 * NEARLY_EMPTY &&
+                       keyon_feed_is_behind(feed, feed->fetched);
+    return is_due(feed) && !is_draining;
+}
+
+void keyon_streams_start_read(keyon_streams *streams, bool is_running)
+{
+    keyon_feed *feed = choose_feed(streams);
+    if (!feed || feed->count == feed->capacity ||
+        !((is_running && feed == streams->last_read) || is_worth_a_seek(feed)) ||
+        !keyon_drive_acquire(streams->client, KEYON_DRIVE_FOR_STREAMS))
+        return;
+    if (!feed->count)
+        feed->first = 0;
+    const keyon_track_file *file = &feed->files[feed->leg];
+    uint32_t index = feed->position / feed->chunk_frames;
+    uint32_t slot = feed->first + feed->count;
+    uint32_t chunks = feed->capacity - (slot < feed->capacity ? slot : feed->count);
+    chunks = keyon_min(chunks, (file->frames - 1) / feed->chunk_frames + 1 - index);
+    chunks = keyon_min(chunks, MOST_SECTORS >> (feed->channels - 1));
+
+    const keyon_drive *drive = streams->client->drive.calls;
+    if (!drive->read(drive->context, file->sector + index * feed->channels, chunks * feed->channels,
+                     keyon_feed_chunk(feed, feed->count)))
+        return;
+    streams->read = (keyon_stream_read){feed, chunks, 0, 0, false, false};
+    streams->last_read = feed;
+    streams->drive_user.is_using = true;
+}
+
+// ---- As one of the drive's users ----
+
+static void yield_drive(keyon_drive_user *user, keyon_client *client)
+{
+    (void)client;
+    keyon_streams_cancel_read(streams_of(user));
+}
+
+static void service_drive(keyon_drive_user *user, keyon_client *client)
+{
+    (void)client;
+    keyon_streams *streams = streams_of(user);
+    bool was_reading = streams->read.feed;
+    if (was_reading)
+        keyon_streams_poll_read(streams, 0);
+    if (!streams->read.feed)
+        keyon_streams_start_read(streams, was_reading);
+}
+
+// Afterwards each stream needs a seek, and each but the last must read enough to outlast the
+// next's.
+static uint32_t spare_drive_ms(keyon_drive_user *user, keyon_client *client)
+{
+    keyon_streams *streams = streams_of(user);
+    uint32_t least_ms = KEYON_UNLIMITED_MS, readers = 0;
+    KEYON_EACH_FEED (feed, streams) {
+        keyon_feed_refresh(streams, feed);
+        if (feed->is_fetching) {
+            least_ms = keyon_min(least_ms, keyon_feed_buffered_ms(feed));
+            readers++;
+        }
+    }
+    if (!readers)
+        return KEYON_UNLIMITED_MS;
+    return least_ms -
+           keyon_min(least_ms, (2 * readers - 1) * (seek_ms_of(client) + KEYON_RESTART_MS));
+}
+
+void keyon_streams_share_drive(keyon_streams *streams)
+{
+    streams->drive_user.yield = yield_drive;
+    streams->drive_user.spare_ms = spare_drive_ms;
+    streams->drive_user.service = service_drive;
+    streams->client->drive.users[KEYON_DRIVE_FOR_STREAMS] = &streams->drive_user;
+}

@@ -1,0 +1,186 @@
+// Streams on the PlayStation: uploads that nothing waits for, and the interrupt entry points.
+#include "ps1/stream.h"
+
+_Static_assert(sizeof(keyon_ps1_streams) <= KEYON_STREAM_LINK_STATE_BYTES,
+               "KEYON_STREAM_WORDS() is too small");
+
+enum {
+    FLAGS_AT = 1,
+    FENCE_WORDS = KEYON_FENCE_BYTES / 4,
+    SINKING_BLOCK = 1 << 4, // with no data, filter 1 lets the last sample sink to zero
+    MUTING_BLOCK = SINKING_BLOCK | (KEYON_SPU_FLAG_LOOP_START | KEYON_SPU_FLAG_END) << 8,
+    LONGEST_TRANSFER_US = 2000, // a sector takes 0.75 ms
+    HUNG_TRANSFER_US = 500000,
+};
+
+static uint32_t describe_ring(keyon_engine *engine, keyon_ring *ring, bool is_mid_sound)
+{
+    (void)engine;
+    // The decoder starts from zero, so in mid-sound its first samples are wrong.
+    uint32_t attack = is_mid_sound ? KEYON_SPU_ADSR_ATTACK(KEYON_SPU_DECLICK_SHIFT << 2) : 0;
+    *(keyon_ps1_sample *)ring->chip_words = (keyon_ps1_sample){KEYON_SPU_ADSR_GATE | attack};
+    return ring->track.format == KEYON_SPU_ADPCM ? 2 * KEYON_SPU_BLOCK_FRAMES : 0;
+}
+
+// ---- Uploads ----
+
+static bool is_ready(keyon_streams *streams)
+{
+    keyon_ps1_streams *state = keyon_ps1_streams_of(streams);
+    keyon_ps1 *ps1 = state->ps1;
+    if (state->is_lent)
+        return false;
+    if (state->transfer == KEYON_TRANSFER_STOPPED)
+        return true;
+    if (keyon_spu_bus_dma_is_running(ps1->bus)) {
+        if (state->transfer_us < HUNG_TRANSFER_US)
+            return false;
+        keyon_spu_bus_stop_dma(ps1->bus);
+        ps1->engine.mailbox.counters.hardware_timeouts++;
+    }
+    if (state->transfer == KEYON_TRANSFER_RUNNING ||
+        keyon_spu_read(ps1, KEYON_SPU_STATUS) & KEYON_SPU_STATUS_BUSY)
+        keyon_ps1_wait_for_fifo(ps1);
+    keyon_spu_change_control(ps1, KEYON_SPU_CONTROL_TRANSFER, 0);
+    state->transfer = KEYON_TRANSFER_STOPPED;
+    return true;
+}
+
+// Returns the bytes to send.
+static uint32_t add_flags(const keyon_stream_piece *piece)
+{
+    uint32_t bytes = piece->bytes;
+    if (piece->ends_ring) {
+        piece->data[bytes - KEYON_SPU_BLOCK_BYTES + FLAGS_AT] =
+            KEYON_SPU_FLAG_END | KEYON_SPU_FLAG_REPEAT;
+    } else {
+        uint32_t *fence = (uint32_t *)(piece->data + bytes);
+#pragma GCC unroll 12
+        for (uint32_t word = 0; word < FENCE_WORDS; word++)
+            fence[word] = word % 4 ? 0 : word + 4 < FENCE_WORDS ? SINKING_BLOCK : MUTING_BLOCK;
+        bytes += KEYON_FENCE_BYTES;
+    }
+    if (piece->starts_ring)
+        piece->data[FLAGS_AT] = KEYON_SPU_FLAG_LOOP_START;
+    return (bytes + KEYON_BANK_UNIT - 1) & -KEYON_BANK_UNIT;
+}
+
+static void send_to_ring(keyon_streams *streams, const keyon_stream_piece *piece)
+{
+    keyon_ps1_streams *state = keyon_ps1_streams_of(streams);
+    uint32_t bytes = add_flags(piece);
+    // An upload raises the IRQ too. One can reach the mark when the data ahead is being replaced.
+    if (state->mark.is_set && state->mark.address - piece->address <= bytes)
+        keyon_ps1_clear_mark(state);
+    keyon_ps1_start_transfer(state->ps1, piece->address, (const uint32_t *)piece->data, bytes);
+    state->transfer = KEYON_TRANSFER_RUNNING;
+    state->transfer_us = 0;
+}
+
+static void watch_streams(keyon_streams *streams, uint32_t elapsed_us)
+{
+    keyon_ps1_streams *state = keyon_ps1_streams_of(streams);
+    if (state->transfer != KEYON_TRANSFER_STOPPED) {
+        state->transfer_us += keyon_min(elapsed_us, HUNG_TRANSFER_US / 4);
+        if (state->transfer_us >= LONGEST_TRANSFER_US && !state->is_hurried)
+            state->transfer = KEYON_TRANSFER_OLD;
+    }
+    state->is_hurried = false;
+    keyon_ps1_watch_rings(streams, elapsed_us);
+}
+
+// Between ticks there is no clock, so each upload has to wait for the FIFO. That is spent only on
+// rings that have fallen behind, as they do when they start, after an outage, or if ticks stop.
+static void catch_up(keyon_streams *streams)
+{
+    bool is_behind = false;
+    KEYON_EACH_FEED (feed, streams) {
+        feed->progress.freed = feed->shared->progress.freed;
+        is_behind |= keyon_feed_is_behind(feed, feed->supply.written);
+    }
+    if (!is_behind)
+        return;
+    KEYON_EACH_FEED (feed, streams)
+        keyon_feed_refresh(streams, feed);
+    keyon_ps1_streams_of(streams)->is_hurried = true;
+    if (streams->read.feed)
+        keyon_streams_poll_read(streams, 0);
+    keyon_streams_upload(streams);
+    if (!streams->read.feed)
+        keyon_streams_start_read(streams, false);
+}
+
+// A bank's upload borrows the DMA channel for each of its slices.
+static void lend_dma(keyon_client *client, bool is_lent)
+{
+    keyon_ps1_streams *state = keyon_ps1_streams_of(client->streams);
+    uint32_t lock = keyon_lock(client);
+    bool is_running = is_lent && state->transfer != KEYON_TRANSFER_STOPPED;
+    state->is_lent = is_lent;
+    state->transfer = KEYON_TRANSFER_STOPPED;
+    if (!is_lent) {
+        keyon_spu_change_control(state->ps1, KEYON_SPU_CONTROL_TRANSFER, 0);
+        catch_up(client->streams);
+    }
+    keyon_unlock(client, lock);
+    if (is_running)
+        keyon_ps1_finish_transfer(state->ps1, KEYON_SECTOR_BYTES);
+}
+
+// ---- Interrupts ----
+
+void keyon_spu_interrupt(keyon *audio)
+{
+    keyon_client *client = keyon_client_of(audio);
+    uint32_t lock = keyon_lock(client);
+    if (client->streams && client->streams->uses_interrupts) {
+        keyon_ps1_pass_mark(client->streams);
+        catch_up(client->streams);
+    }
+    keyon_unlock(client, lock);
+}
+
+void keyon_dma_interrupt(keyon *audio)
+{
+    keyon_client *client = keyon_client_of(audio);
+    uint32_t lock = keyon_lock(client);
+    if (client->streams && client->streams->uses_interrupts)
+        catch_up(client->streams);
+    keyon_unlock(client, lock);
+}
+
+// ---- The link ----
+
+static keyon_stream_shared *open_streams(keyon_client *client, keyon_streams *streams)
+{
+    static const keyon_ring_chip RING_CHIP = {describe_ring, true};
+    keyon_ps1_streams *state = keyon_ps1_streams_of(streams);
+    state->ps1 = keyon_ps1_of_client(client);
+    state->ps1->lend_dma = lend_dma;
+    keyon_stream_player_init(&state->player, &state->ps1->engine, &RING_CHIP);
+    keyon_spu_change_control(state->ps1, KEYON_SPU_CONTROL_TRANSFER | KEYON_SPU_CONTROL_IRQ, 0);
+    return state->player.shared;
+}
+
+static void close_streams(keyon_streams *streams)
+{
+    keyon_ps1_streams *state = keyon_ps1_streams_of(streams);
+    if (state->transfer != KEYON_TRANSFER_STOPPED)
+        keyon_ps1_finish_transfer(state->ps1, KEYON_SECTOR_BYTES);
+    keyon_ps1_clear_mark(state);
+    state->ps1->lend_dma = NULL;
+}
+
+#ifdef KEYON_CONSOLE
+#define KEYON_PS1_STREAM_LINK KEYON_CONSOLE_STREAM_LINK
+#endif
+
+const keyon_stream_link KEYON_PS1_STREAM_LINK = {
+    .formats = 1 << KEYON_SPU_ADPCM,
+    .is_local = true,
+    .open = open_streams,
+    .close = close_streams,
+    .watch = watch_streams,
+    .is_ready = is_ready,
+    .send = send_to_ring,
+};

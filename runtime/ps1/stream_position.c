@@ -1,0 +1,251 @@
+// Where the voices are. No register tells, and the chip has one IRQ address for all of them.
+//
+// So each position is reckoned from its pitch and the game's clock, and the rings take turns to
+// have a *mark*, the IRQ address, set a little ahead. Reaching it corrects the reckoning. Only a
+// mark that has been reached frees ring space, so a wrong clock cannot cause data to be
+// overwritten.
+#include "ps1/stream.h"
+
+enum {
+    FRAMES_PER_US = 2890, // at 44,100 Hz, with 16 bits of fraction
+    MARK_MS = 125,
+    LEAST_LEAD = 2 * KEYON_SPU_BLOCK_FRAMES, // the decoder reads about half a block ahead
+    MOST_MISSES = 6,
+    LONGEST_TICK_US = 60000000,
+};
+
+static uint32_t pitch_of(const keyon_ps1_streams *state, const keyon_ring *ring)
+{
+    const keyon_voice *voice = ring->instance->voices[0];
+    return voice->state == KEYON_VOICE_PLAYING ? state->ps1->voices[voice->index].pitch : 0;
+}
+
+static bool is_current(const keyon_ps1_streams *state, uint32_t index)
+{
+    const keyon_ring *ring = &state->player.rings[index];
+    return ring->instance && state->watches[index].epoch == ring->order.epoch;
+}
+
+// ---- Marks ----
+
+void keyon_ps1_clear_mark(keyon_ps1_streams *state)
+{
+    state->mark.is_set = false;
+    keyon_spu_change_control(state->ps1, KEYON_SPU_CONTROL_IRQ, 0);
+}
+
+// Returns false if the ring's data ends too soon after `position`.
+static bool set_mark(keyon_ps1_streams *state, uint32_t index, uint32_t position, uint32_t pitch)
+{
+    const keyon_ring *ring = &state->player.rings[index];
+    const keyon_ps1_watch *watch = &state->watches[index];
+    uint32_t frames = ring->sample.frames;
+    // The reckoning can be a tick out, and a mark that the voice has passed is never reached.
+    uint32_t least = keyon_min(watch->step + watch->step / 2, frames / 4) + LEAST_LEAD;
+    uint32_t lead = keyon_frames_in(pitch << (KEYON_RATE_BITS - KEYON_SPU_PITCH_BITS), MARK_MS);
+    lead = keyon_min(lead, frames / 8);
+    lead = (lead > least ? lead : least) << watch->misses;
+    int32_t room = (int32_t)(ring->shared->supply.written - position) - LEAST_LEAD;
+    if (room < (int32_t)least)
+        return false;
+
+    uint32_t block = (position + keyon_min(lead, room) - watch->lap_start) / KEYON_SPU_BLOCK_FRAMES;
+    uint32_t offset = block * KEYON_SPU_BLOCK_BYTES;
+    uint32_t bytes = ring->sample.channel_bytes - KEYON_RING_SPARE_BYTES;
+    while (offset >= bytes)
+        offset -= bytes;
+    // An upload to what lies before the ring leaves the transfer address on its first block.
+    if (!offset) {
+        block++;
+        offset = KEYON_SPU_BLOCK_BYTES;
+    }
+    state->mark = (keyon_ps1_mark){true,
+                                   index,
+                                   watch->lap_start + block * KEYON_SPU_BLOCK_FRAMES,
+                                   ring->address + offset,
+                                   pitch,
+                                   lead,
+                                   0};
+    keyon_spu_write(state->ps1, KEYON_SPU_IRQ_ADDRESS,
+                    state->mark.address / KEYON_SPU_ADDRESS_UNIT);
+    keyon_spu_wait_for_status(state->ps1, KEYON_SPU_STATUS_IRQ, 0);
+    keyon_spu_change_control(state->ps1, 0, KEYON_SPU_CONTROL_IRQ);
+    return true;
+}
+
+// Gives the mark to the next ring that is playing. Since the last tick, `late` frames have gone by
+// at a pitch of `late_pitch`.
+static void move_mark(keyon_streams *streams, uint32_t late, uint32_t late_pitch)
+{
+    keyon_ps1_streams *state = keyon_ps1_streams_of(streams);
+    for (uint32_t turn = 0, index = state->mark.ring; turn < streams->count; turn++) {
+        index = index + 1 < streams->count ? index + 1 : 0;
+        const keyon_ring *ring = &state->player.rings[index];
+        uint32_t pitch = is_current(state, index) ? pitch_of(state, ring) : 0;
+        if (!pitch)
+            continue;
+        uint32_t ahead = late;
+        if (late && pitch != late_pitch)
+            ahead = (uint64_t)late * ((pitch << 16) / late_pitch) >> 16;
+        if (set_mark(state, index, ring->shared->progress.played + ahead, pitch))
+            return;
+    }
+}
+
+static void note_hit(keyon_ps1_streams *state)
+{
+    uint32_t index = state->mark.ring;
+    if (state->mark.is_set && is_current(state, index)) {
+        state->player.shared[index].progress.freed = state->mark.frame;
+        state->watches[index].was_hit = true;
+        state->watches[index].misses = 0;
+    }
+    keyon_ps1_clear_mark(state);
+}
+
+void keyon_ps1_pass_mark(keyon_streams *streams)
+{
+    keyon_ps1_streams *state = keyon_ps1_streams_of(streams);
+    const keyon_ps1_mark *mark = &state->mark;
+    int32_t late = (int32_t)(mark->frame - state->player.shared[mark->ring].progress.played);
+    bool is_known = mark->is_set && is_current(state, mark->ring) && late > 0;
+    note_hit(state);
+    move_mark(streams, is_known ? late : 0, mark->pitch);
+}
+
+// The voice has not reached the mark, so the reckoning must not pass it. If that goes on, the mark
+// was set behind the voice, and the next is set further on.
+static uint32_t hold_at_mark(keyon_ps1_streams *state, keyon_ps1_watch *watch, uint32_t position)
+{
+    keyon_ps1_mark *mark = &state->mark;
+    mark->overdue += position - mark->frame;
+    if (mark->overdue < mark->lead)
+        return mark->frame;
+    watch->misses += watch->misses < MOST_MISSES;
+    keyon_ps1_clear_mark(state);
+    return mark->frame + mark->overdue;
+}
+
+// ---- The tick ----
+
+// The frames from `from` to the fence that the voice has reached, or UINT32_MAX.
+static uint32_t frames_to_fence(const keyon_ps1_streams *state, const keyon_ring *ring,
+                                const keyon_voice *voice, uint32_t from)
+{
+    enum { LAST_BLOCK = KEYON_FENCE_BYTES - KEYON_SPU_BLOCK_BYTES };
+    const keyon_sample *sample = &ring->sample;
+    uint32_t repeat =
+        keyon_spu_read(state->ps1, voice->index * KEYON_SPU_VOICE_STRIDE + KEYON_SPU_REPEAT);
+    uint32_t offset = repeat * KEYON_SPU_ADDRESS_UNIT - LAST_BLOCK - sample->address -
+                      (voice->channel ? sample->channel_bytes : 0);
+    if (offset >= sample->channel_bytes - KEYON_RING_SPARE_BYTES)
+        return UINT32_MAX;
+    uint32_t frame = offset / KEYON_SPU_BLOCK_BYTES * KEYON_SPU_BLOCK_FRAMES;
+    return (frame + sample->frames - from % sample->frames) % sample->frames;
+}
+
+// That happens at the end of a stream, and if ticks stop for longer than the ring lasts.
+KEYON_OUT_OF_LINE static bool has_reached_fence(keyon_ps1_streams *state, uint32_t index)
+{
+    keyon_ring *ring = &state->player.rings[index];
+    keyon_stream_shared *shared = ring->shared;
+    keyon_ps1_watch *watch = &state->watches[index];
+    uint32_t from = shared->progress.freed - watch->lap_start + ring->sample.frames;
+    uint32_t frames = UINT32_MAX;
+    for (uint32_t channel = 0; channel < ring->sample.channels; channel++)
+        frames =
+            keyon_min(frames, frames_to_fence(state, ring, ring->instance->voices[channel], from));
+    if (frames == UINT32_MAX)
+        return false;
+
+    shared->progress.played = shared->progress.freed += frames;
+    watch->misses = 0;
+    if (state->mark.is_set && state->mark.ring == index)
+        keyon_ps1_clear_mark(state);
+    if (shared->supply.state != KEYON_SUPPLY_COMPLETE ||
+        shared->progress.played != shared->supply.written)
+        keyon_ring_ran_dry(&state->player, &state->ps1->engine, ring,
+                           (from + frames) % ring->sample.frames);
+    return true;
+}
+
+static uint32_t reckon(keyon_ps1_streams *state, uint32_t index, uint32_t pitch,
+                       uint32_t elapsed_us)
+{
+    keyon_ps1_watch *watch = &state->watches[index];
+    const keyon_stream_progress *progress = &state->player.shared[index].progress;
+    uint64_t steps = (uint64_t)elapsed_us * (pitch * FRAMES_PER_US) >> 16;
+    watch->fraction += (uint32_t)steps % (1 << KEYON_SPU_PITCH_BITS);
+    watch->step =
+        (uint32_t)(steps >> KEYON_SPU_PITCH_BITS) + (watch->fraction >> KEYON_SPU_PITCH_BITS);
+    watch->fraction %= 1 << KEYON_SPU_PITCH_BITS;
+    uint32_t position = progress->played + watch->step;
+    if (watch->was_hit) {
+        watch->was_hit = false;
+        int32_t beyond = (int32_t)(position - progress->freed);
+        position = progress->freed + keyon_clamp(beyond, 0, (int32_t)watch->step);
+    }
+    const keyon_ps1_mark *mark = &state->mark;
+    if (!mark->is_set || mark->ring != index)
+        return position;
+    if (pitch < mark->pitch / 2 || !pitch)
+        keyon_ps1_clear_mark(state); // the others must not wait for a voice that has slowed
+    else if (keyon_is_before(mark->frame, position))
+        return hold_at_mark(state, watch, position);
+    return position;
+}
+
+// Returns whether the engine has something to do for the ring.
+static bool watch_ring(keyon_ps1_streams *state, uint32_t index, uint32_t elapsed_us)
+{
+    keyon_ring *ring = &state->player.rings[index];
+    keyon_stream_shared *shared = ring->shared;
+    keyon_ps1_watch *watch = &state->watches[index];
+    if (watch->epoch != ring->order.epoch)
+        *watch = (keyon_ps1_watch){.epoch = ring->order.epoch};
+    if (shared->supply.epoch != watch->epoch)
+        return false;
+    uint32_t pitch = pitch_of(state, ring);
+    uint32_t position = reckon(state, index, pitch, elapsed_us);
+    if (keyon_voice_is_started(ring->instance->voices[0]) && has_reached_fence(state, index))
+        return true;
+
+    int32_t in_hand = (int32_t)(shared->supply.written - position);
+    if (in_hand <= 0 && pitch)
+        position = shared->supply.written - 1; // only the fence says that it has got there
+    shared->progress.played = position;
+    // Without marks, a voice that stands still would keep some of its ring from being refilled.
+    uint32_t surely = position - ring->sample.frames / 8;
+    if (!pitch && keyon_is_before(shared->progress.freed, surely))
+        shared->progress.freed = surely;
+    if (shared->progress.freed - watch->lap_start >= ring->sample.frames)
+        watch->lap_start += ring->sample.frames;
+
+    if (!ring->order.source && position - ring->origin >= ring->track.frames)
+        return true;
+    keyon_ring_report(ring, position);
+    return (pitch && in_hand < (int32_t)(ring->guard + 2 * watch->step)) ||
+           shared->supply.state > KEYON_SUPPLY_COMPLETE;
+}
+
+void keyon_ps1_watch_rings(keyon_streams *streams, uint32_t elapsed_us)
+{
+    keyon_ps1_streams *state = keyon_ps1_streams_of(streams);
+    if (state->mark.is_set) {
+        if (!is_current(state, state->mark.ring))
+            keyon_ps1_clear_mark(state);
+        else if (!streams->uses_interrupts &&
+                 keyon_spu_read(state->ps1, KEYON_SPU_STATUS) & KEYON_SPU_STATUS_IRQ)
+            note_hit(state);
+    }
+    bool has_rings = false;
+    for (uint32_t index = 0; index < streams->count; index++) {
+        if (!state->player.rings[index].instance)
+            continue;
+        has_rings = true;
+        if (watch_ring(state, index, keyon_min(elapsed_us, LONGEST_TICK_US)))
+            state->ps1->is_awake = true;
+    }
+    if (has_rings && !state->mark.is_set)
+        move_mark(streams, 0, 0);
+}

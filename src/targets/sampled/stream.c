@@ -1,0 +1,234 @@
+// Streams: their rings, their files, and how long each outlasts a busy drive.
+#include "targets/sampled/stream.h"
+
+#include "base/bytes.h"
+#include "common/stream_format.h"
+#include "preview/manifest.h"
+#include "project/quantity.h"
+#include "targets/sampled/steps.h"
+
+#include <math.h>
+
+typedef struct stream_settings {
+    keyon_stream_rings rings;
+    uint32_t main_ram; // for each
+} stream_settings;
+
+typedef struct stream_limits {
+    int buffer, least_buffer, main_ram; // the first and last are defaults
+} stream_limits;
+
+// The Dreamcast's PCM is up to three and a half times the size of the PlayStation's ADPCM.
+static const stream_limits PS1_LIMITS = {64 * 1024, KEYON_LEAST_RING_BYTES,
+                                         KEYON_LEAST_STREAM_MAIN_RAM};
+static const stream_limits DREAMCAST_LIMITS = {128 * 1024, 64 * 1024, 64 * 1024};
+
+static const stream_settings *settings_of(const sampled_build *build)
+{
+    return build->kind_state[KEYON_KIND_STREAM];
+}
+
+uint32_t sampled_stream_words(const sampled_build *build)
+{
+    const stream_settings *settings = settings_of(build);
+    return settings ? KEYON_STREAM_WORDS(settings->rings.count, settings->main_ram) : 0;
+}
+
+static bool claims(const node *keys)
+{
+    return node_is_text(node_get(keys, "mode"), "stream");
+}
+
+static uint32_t format_of(sample_codec codec)
+{
+    static const uint32_t FORMATS[] = {[SAMPLE_SPU] = KEYON_SPU_ADPCM,
+                                       [SAMPLE_AICA] = KEYON_AICA_ADPCM,
+                                       [SAMPLE_PCM16] = KEYON_PCM16,
+                                       [SAMPLE_PCM8] = KEYON_PCM8};
+    return FORMATS[codec];
+}
+
+static void read_sound(sampled_build *build, sampled_sound *sound)
+{
+    uint32_t chip[SAMPLED_MOST_CHIP_WORDS] = {0};
+    sample_recipe recipe = sampled_read_recipe(
+        build, sound, (sample_recipe){.codec = build->machine->codec, .stream = true}, chip);
+    recipe.restart_frames =
+        recipe.codec == SAMPLE_AICA ? keyon_stream_frames(KEYON_AICA_ADPCM, KEYON_CHUNK_BYTES) : 0;
+    for (const char *const *name = WORDS("envelope", "adsr"); *name; name++) {
+        const node *key = node_get_key(sound->keys, *name);
+        if (key)
+            report_error(build->diag, key->at,
+                         "a stream cannot have '%s', since it pauses when data is late; remove it "
+                         "and fade the stream instead",
+                         *name);
+    }
+    if (!node_get(sound->keys, "priority"))
+        sound->record.priority = KEYON_PROTECTED;
+    sampled_add_recordings(build, sound, recipe, chip, false);
+}
+
+static unsigned count_streamed(const sampled_build *build)
+{
+    unsigned count = 0;
+    for (unsigned i = 0; i < build->sounds->len; i++)
+        count += ((const sampled_sound *)build->sounds->pdata[i])->kind == &SAMPLED_STREAM;
+    return count;
+}
+
+// A project with streamed sounds and no `streams:` gets enough to crossfade between them.
+static void plan(sampled_build *build)
+{
+    const node *keys = node_get(target_settings(build->out), "streams");
+    unsigned streamed = count_streamed(build);
+    if (!keys && !streamed)
+        return;
+    const stream_limits *limits =
+        build->machine->target == KEYON_TARGET_PS1 ? &PS1_LIMITS : &DREAMCAST_LIMITS;
+    int count = CLAMP(streamed, 1, 2), buffer = limits->buffer, main_ram = limits->main_ram;
+    node_check_keys(keys, WORDS("count", "buffer", "main-ram"), build->diag);
+    read_integer(node_get(keys, "count"), 1, KEYON_MOST_STREAMS, &count, build->diag);
+    read_bytes(node_get(keys, "buffer"), limits->least_buffer, (int)build->machine->ram_bytes,
+               &buffer, build->diag);
+    read_bytes(node_get(keys, "main-ram"), KEYON_LEAST_STREAM_MAIN_RAM,
+               PREVIEW_MOST_STREAM_MAIN_RAM, &main_ram, build->diag);
+
+    stream_settings *settings = g_new(stream_settings, 1);
+    build->kind_state[KEYON_KIND_STREAM] = settings;
+    uint32_t bytes = buffer / KEYON_BANK_UNIT * KEYON_BANK_UNIT;
+    uint32_t address = sampled_reserve(build, "stream", "stream rings", count * bytes,
+                                       keys ? keys->at : build->proj->root->at);
+    *settings = (stream_settings){{count, address, bytes},
+                                  main_ram / KEYON_SECTOR_BYTES * KEYON_SECTOR_BYTES};
+    append_data(build->player_words[KEYON_KIND_STREAM], &settings->rings, sizeof settings->rings);
+}
+
+// ---- Files ----
+
+// Differs from file to file, so that a sector of another, or of an older build, is noticed.
+static uint32_t key_of(const sample *encoded)
+{
+    uint32_t key = 1;
+    for (int channel = 0; channel < encoded->channels; channel++)
+        key = keyon_checksum(key, (const uint32_t *)encoded->data[channel], encoded->bytes / 4);
+    return key;
+}
+
+static GBytes *make_file(const sample *encoded, uint32_t key)
+{
+    size_t chunks = (encoded->bytes + KEYON_CHUNK_BYTES - 1) / KEYON_CHUNK_BYTES;
+    size_t count = chunks * encoded->channels;
+    keyon_stream_sector *sectors = g_new0(keyon_stream_sector, count);
+    for (size_t index = 0; index < count; index++) {
+        size_t chunk = index / encoded->channels, channel = index % encoded->channels;
+        size_t done = chunk * KEYON_CHUNK_BYTES;
+        memcpy(sectors[index].audio, encoded->data[channel] + done,
+               MIN(KEYON_CHUNK_BYTES, encoded->bytes - done));
+        if (chunk < encoded->restarts)
+            memcpy(sectors[index].run_up, encoded->run_ups[channel] + chunk * KEYON_RUN_UP_BYTES,
+                   KEYON_RUN_UP_BYTES);
+        sectors[index].tag = key + (uint32_t)index;
+    }
+    return g_bytes_new_take(sectors, count * sizeof *sectors);
+}
+
+// `files` holds the name of each source's file, once it has one.
+static keyon_track make_track(sampled_build *build, sampled_sound *sound, const sampled_use *use,
+                              const char **files)
+{
+    const sample *encoded = sampled_result(build, use->source);
+    keyon_sample record = sampled_sample_record(build, use);
+    keyon_track track = {
+        .format = format_of(encoded->codec),
+        .channels = record.channels,
+        .frames = record.frames,
+        .loop_start = record.loop_start,
+        .is_looped = record.loop_end != 0,
+        .rate = MAX(record.rate, KEYON_LEAST_TRACK_RATE),
+        .gain = record.gain,
+        .key = key_of(encoded),
+    };
+    if (!files[use->source]) {
+        files[use->source] = sampled_file_name(build, sound->declared->name, "KST");
+        GBytes *file = make_file(encoded, track.key);
+        sound->outside_bytes += g_bytes_get_size(file);
+        output_list_add(build->out->files, files[use->source], file);
+        output_list_add(build->extra_preview_files, files[use->source], g_bytes_ref(file));
+    }
+    g_strlcpy((char *)track.name, files[use->source], sizeof track.name);
+    return track;
+}
+
+// The least that is in hand at any moment, once the buffers have filled, less what restarting
+// takes. The drive's way back is part of the outage.
+static double survival_seconds(const stream_settings *settings, const keyon_track *track)
+{
+    const double refill_seconds = 0.2; // a short seek, and the ticks either side of it
+    const double loop_seek_seconds = KEYON_DEFAULT_SEEK_MS / 1000.0;
+    const double restart_seconds = KEYON_RESTART_MS / 1000.0;
+    uint32_t sectors = settings->main_ram / KEYON_SECTOR_BYTES;
+    uint32_t ring_bytes = keyon_ring_stride(settings->rings.bytes, track->channels);
+    uint32_t waiting = sectors / track->channels -
+                       keyon_stream_batch(settings->rings.bytes, sectors) / track->channels;
+    // The ring can be a chunk short of full.
+    uint32_t bytes = ring_bytes - 2 * KEYON_RING_SPARE_BYTES + (waiting - 1) * KEYON_CHUNK_BYTES;
+    double hertz = (double)track->rate * SAMPLE_OUTPUT_RATE / (1 << KEYON_RATE_BITS);
+    double seconds = keyon_stream_frames(track->format, bytes) / hertz;
+    return MAX(0, seconds - refill_seconds - restart_seconds -
+                      (track->is_looped ? loop_seek_seconds : 0));
+}
+
+static void finish_sound(sampled_build *build, sampled_sound *sound, const char **files)
+{
+    sampled_describe_recordings(build, sound);
+    double survival = INFINITY;
+    json_t *names = json_array();
+    for (unsigned i = 0; i < sound->uses->len; i++) {
+        keyon_track track = make_track(build, sound, ELEMENT(sound->uses, sampled_use, i), files);
+        append_data(sound->data, &track, sizeof track);
+        survival = MIN(survival, survival_seconds(settings_of(build), &track));
+        json_array_append_new(names, json_string((const char *)track.name));
+    }
+    survival = floor(10 * survival) / 10;
+    g_string_append_printf(sound->summary, "  %s, survives a drive busy for %.1f s",
+                           json_string_value(json_array_get(names, 0)), survival);
+    json_object_set_new(sound->details, "stream",
+                        json_pack("{sosf}", "files", names, "survives-seconds", survival));
+}
+
+static void finish(sampled_build *build)
+{
+    g_autofree const char **files = g_new0(const char *, build->sources->len);
+    for (unsigned i = 0; i < build->sounds->len; i++) {
+        sampled_sound *sound = build->sounds->pdata[i];
+        if (sound->kind == &SAMPLED_STREAM)
+            finish_sound(build, sound, files);
+    }
+}
+
+static void write_header(const sampled_build *build, GString *header)
+{
+    if (!settings_of(build))
+        return;
+    g_autofree char *prefix = sampled_header_prefix(build);
+    g_string_append_printf(header, "\n/* For keyon_stream_config. */\n#define %s_STREAM_WORDS %u\n",
+                           prefix, sampled_stream_words(build));
+}
+
+static void write_budget(const sampled_build *build, GString *budget)
+{
+    if (settings_of(build))
+        sampled_add_budget_line(budget, "stream buffers", 4 * (size_t)sampled_stream_words(build),
+                                "");
+}
+
+const sampled_kind SAMPLED_STREAM = {
+    .kind = KEYON_KIND_STREAM,
+    .claims = claims,
+    .read = read_sound,
+    .plan = plan,
+    .finish = finish,
+    .write_header = write_header,
+    .write_budget = write_budget,
+    .free_state = g_free,
+};
