@@ -185,7 +185,7 @@ typedef struct keyon_play_options {
 keyon_handle keyon_play(keyon *audio, uint32_t sound, const keyon_play_options *options);
 
 /* These three take a sound, a port or a bus, where they act on each sound now on it.
- * A stop fades out for `fade_ms`, then releases the envelope. A full queue cannot lose it. */
+ * A stop fades out for `fade_ms`, or with 0 releases the envelope. A full queue cannot lose it. */
 keyon_result keyon_stop(keyon *audio, keyon_handle handle, uint32_t fade_ms);
 keyon_result keyon_pause(keyon *audio, keyon_handle handle);
 keyon_result keyon_resume(keyon *audio, keyon_handle handle);

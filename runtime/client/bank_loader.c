@@ -127,6 +127,7 @@ static uint32_t take_data(keyon_client *client, const uint32_t *words, uint32_t 
     bool is_complete = loader->segment_done == segment->bytes;
     // One that another bank has loaded is left alone, so a damaged copy cannot spoil it.
     bool is_resident = keyon_find_overlapping_segment(client, segment) != NULL;
+    loader->relies_on_others |= is_resident;
     if (is_complete && loader->checksum != segment->checksum)
         loader->error = KEYON_ERROR_DAMAGED;
     else if (!is_resident &&

@@ -48,6 +48,9 @@ keyon_result keyon_unload_bank(keyon *audio, uint32_t bank)
             each->bank_removed(each, client, keyon_loaded_tables(client, loaded));
     }
     loaded->table_words = 0;
+    keyon_loader *loader = &client->loader;
+    if (!loader->error && (loader->relies_on_others || loader->is_loaded))
+        loader->error = KEYON_ERROR_CONFLICT;
     keyon_unlock(client, lock);
     return KEYON_OK;
 }

@@ -57,11 +57,12 @@ typedef struct keyon_loaded_bank {
 enum { KEYON_STAGING_BYTES = 256 };
 
 typedef struct keyon_loader {
-    keyon_result error;  // KEYON_OK only while a load is under way
-    bool is_loaded;      // this bank already is, so the rest is passed over
-    bool is_new_project; // its project block is not the one in the tables
-    uint32_t done;       // bytes of the file that have been dealt with
-    uint32_t checksum;   // of the part in hand
+    keyon_result error;    // KEYON_OK only while a load is under way
+    bool is_loaded;        // this bank already is, so the rest is passed over
+    bool relies_on_others; // it has passed over something that a loaded bank holds
+    bool is_new_project;   // its project block is not the one in the tables
+    uint32_t done;         // bytes of the file that have been dealt with
+    uint32_t checksum;     // of the part in hand
     uint32_t segment, segment_done;
     uint32_t staged; // bytes waiting for a whole unit, or for alignment
     keyon_bank_header header;

@@ -7,6 +7,8 @@
 
 enum { MOST_BYTES = 16 << 20, MOST_LEVELS = 64, MOST_VALUES = 500000 };
 
+#define NO_BREAK_SPACE "\u00a0"
+
 struct document {
     char *path, *source;
     GPtrArray *memory;
@@ -80,8 +82,16 @@ static bool report_syntax_error(parser *in)
     if (in->yaml.error == YAML_READER_ERROR)
         return report_encoding_error(in);
     position at = position_of(in, in->yaml.problem_mark);
-    if (*source_at(in, at) == '\t')
+    const char *found = source_at(in, at);
+    if (*found == '\t')
         return report_error(in->diag, at, "YAML does not allow a tab here; indent with spaces");
+    if (g_str_has_prefix(found, "```"))
+        return report_error(in->diag, at, "remove the Markdown fences that were pasted with this");
+    if (strstr(in->doc->source, ":" NO_BREAK_SPACE) || strstr(in->doc->source, "\n" NO_BREAK_SPACE))
+        return report_error(in->diag, at,
+                            "%s; the file has no-break spaces, as text from a web page does, so "
+                            "replace them with plain ones",
+                            in->yaml.problem);
     if (!in->yaml.context)
         return report_error(in->diag, at, "%s; check the indentation, or quote the value",
                             in->yaml.problem);

@@ -51,7 +51,8 @@ static void read_name(project *proj, diagnostics *diag)
     g_autofree char *symbol = text_to_symbol(name);
     if (!*symbol || name[0] == '.' || strpbrk(name, "/\\:*?\"<>|\n\r\t"))
         report_error(diag, value->at,
-                     "'%.60s' cannot name the output files; use letters, digits, - and _", name);
+                     "'%.60s' cannot name the output files; use Latin letters, digits, - and _",
+                     name);
     else
         proj->name = name;
 }

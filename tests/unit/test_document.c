@@ -43,6 +43,8 @@ TEST(common_slips_name_their_cause)
     assert_refused("a:\n\tb: 1\n", "test.yaml:2:1: error: YAML does not allow a tab here");
     assert_refused("a: 1\nb: caf\xe9 x\n", "test.yaml:2:");
     assert_refused("a: caf\xe9 x\n", "save the file as UTF-8");
+    assert_refused("```yaml\na: 1\n", "Markdown fences");
+    assert_refused("a:\u00a01\nb: 2\n", "no-break spaces");
     assert_refused("a: 1\n---\nb: 2\n", "a second document");
     assert_refused("a: &a [*a]\n", "names no earlier anchor");
 }

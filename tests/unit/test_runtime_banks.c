@@ -65,6 +65,18 @@ TEST(swapping_banks_leaves_the_others_playing)
     assert_int_equal(keyon_unload_bank(&game->audio, CAVE), KEYON_ERROR_NO_BANK);
 }
 
+TEST(a_load_that_leant_on_a_bank_fails_when_that_bank_goes)
+{
+    g_autoptr(rig) game = rig_new(PROJECT);
+    size_t size;
+    const void *bytes = g_bytes_get_data(rig_bank(game, BEACH), &size);
+    keyon_begin_bank(&game->audio);
+    assert_int_equal(keyon_feed_bank(&game->audio, bytes, size), KEYON_OK);
+    keyon_unload_bank(&game->audio, COMMON);
+    assert_int_equal(keyon_finish_bank(&game->audio), KEYON_ERROR_CONFLICT);
+    assert_int_equal(rig_load(game, BEACH), KEYON_OK);
+}
+
 TEST(any_damage_or_cut_is_refused_and_a_good_bank_still_loads)
 {
     g_autoptr(rig) game = rig_compile(PROJECT, NULL);
@@ -171,6 +183,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_bank_loads_the_same_in_pieces_of_any_size_and_alignment),
         cmocka_unit_test(swapping_banks_leaves_the_others_playing),
+        cmocka_unit_test(a_load_that_leant_on_a_bank_fails_when_that_bank_goes),
         cmocka_unit_test(any_damage_or_cut_is_refused_and_a_good_bank_still_loads),
         cmocka_unit_test(wrong_tables_with_right_checksums_are_refused_or_harmless),
         cmocka_unit_test(a_bank_must_fit_what_the_game_lends),

@@ -194,9 +194,6 @@ sample_recipe sampled_read_recipe(sampled_build *build, sampled_sound *sound, sa
         recipe.loop.kind = SAMPLE_LOOP_ALWAYS;
     build->machine->read_voice(build, sound, &recipe, chip);
     sample_keys_read(sound->keys, &recipe, build->diag);
-    if (recipe.channels > 2)
-        report_error(build->diag, node_get(sound->keys, "channels")->at,
-                     "a sound has one or two channels");
     return recipe;
 }
 
