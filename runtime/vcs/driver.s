@@ -11,7 +11,7 @@ KEYON_AUDF = $17
 KEYON_AUDV = $19
 KEYON_PLAYING = $20                     ; set in keyon_sound once the sound has started
 
-keyon_position = keyon_sound+KEYON_TRACKS ; of the next message, in its page
+keyon_position = keyon_sound+KEYON_TRACKS ; of the next message in its page, from 1
 keyon_wait = keyon_position+KEYON_TRACKS ; $80 + frames left of a sustain, or else the volume
 .if BORROW
 keyon_tune_audc = keyon_wait+KEYON_TRACKS ; what track 2 would have written
@@ -38,7 +38,7 @@ keyon_tune_audv = keyon_tune_audc+2
 
 ;; `carry` is the carry on entry, which spares a byte on the jump at the end.
 .macro fetch page, carry, is_last
-        lda page,y
+        lda page-1,y
 .if SHORT
         cmp #$10
         bcs keyon_other_message
@@ -46,15 +46,15 @@ keyon_tune_audv = keyon_tune_audc+2
         bmi keyon_other_message
 .endif
         put KEYON_AUDC, keyon_put_audc
-        lda page+1,y
+        lda page,y
         put KEYON_AUDF, keyon_put_audf
-        lda page+2,y
+        lda page+1,y
 .if CHAIN && is_last
         bmi keyon_last_page_goes_on
 .elseif CHAIN
         bpl keyon_end_update
         put KEYON_AUDV, keyon_put_audv
-        lda page+3,y
+        lda page+2,y
         jmp keyon_go_on
 .elseif is_last
 .elseif BORROW
@@ -224,13 +224,13 @@ keyon_other_message:
 keyon_last_page_goes_on:
         put KEYON_AUDV, keyon_put_audv
 .if PAGES == 1
-        lda keyon_page0+3,y
+        lda keyon_page0+2,y
 .elseif PAGES == 2
-        lda keyon_page1+3,y
+        lda keyon_page1+2,y
 .elseif PAGES == 3
-        lda keyon_page2+3,y
+        lda keyon_page2+2,y
 .else
-        lda keyon_page3+3,y
+        lda keyon_page3+2,y
 .endif
 keyon_go_on:                            ; to the ID in A, which starts in the next frame
         sta keyon_sound,x

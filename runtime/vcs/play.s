@@ -61,5 +61,12 @@ keyon_play:
 .if PAIRS
 @paired:
         lda keyon_seconds-1,y
+.if BORROW
+        cmp #KEYON_STOP                 ; a tune of one voice ends the second voice of the last
+        bne keyon_play
+        sta keyon_sound+2
+        rts
+.else
         jmp keyon_play
+.endif
 .endif

@@ -119,7 +119,7 @@ def tool(keyon, *command):
 
 
 def dasm(keyon, source):
-    keyon.write("main.asm", "\n processor 6502\n".join(["; main", source]))
+    (keyon / "main.asm").write_text(" processor 6502\n" + source)
     tool(keyon, "dasm", "main.asm", "-f3", "-omain.a26")
     return (keyon / "main.a26").read_bytes()
 

@@ -63,7 +63,7 @@ TEST(the_tone_modes_have_stellas_patterns)
         [13] = {"000111", "1"},     [14] = {"000111", TWICE_IN_31},
         [15] = {"000111", POLY5},
     };
-    for (uint8_t audc = 0; audc <= TIA_MOST_AUDC; audc++) {
+    for (int audc = 0; audc <= TIA_MOST_AUDC; audc++) {
         if (modes[audc][0] && !plays(audc, modes[audc][0], modes[audc][1]))
             fail_msg("AUDC %d", audc);
     }

@@ -70,7 +70,7 @@ static void lengthen_sounds(vcs_plan *plan, unsigned features, unsigned pages,
     g_autoptr(diagnostics) diag = diagnostics_new();
     for (unsigned filled = 0; filled < pages; *frames_each += filled < pages ? 3 : 0) {
         make_sounds(plan, features, *frames_each);
-        vcs_layout *layout = vcs_layout_new(plan->sounds, features & SHORT, false, diag);
+        vcs_layout *layout = vcs_layout_new(plan->sounds, features & SHORT, diag);
         assert_nothing_reported(diag);
         filled = layout->page_count;
         vcs_layout_free(layout);

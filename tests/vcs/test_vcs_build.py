@@ -25,7 +25,8 @@ def test_dasm_and_ca65_give_the_bytes_that_keyon_runs(keyon, name):
     size = keyon.build()["vcs"]["memory"]["used"]
     keyon.run("soundtest", "-o", "test.a26")
     source = ' include "build/vcs/game.asm"\n' + game
-    assert vcs.dasm(keyon, " org $F000\n" + source)[:size] == (keyon / "test.a26").read_bytes()[:size]
+    alone = vcs.dasm(keyon, " org $F000\n" + source)
+    assert alone[:size] == (keyon / "test.a26").read_bytes()[:size]
     from_dasm = vcs.dasm(keyon, ' include "build/vcs/game.inc"\n org $F123\n' + source)
     assert len(from_dasm) == size + bool(game)
 
@@ -132,6 +133,7 @@ def test_what_the_chip_cannot_come_near_is_a_warning(keyon, sound, message):
     ("  a: {data: 4 4 4 $FF 4}", "5:23", "follows the $FF"),
     ("  a: {data: 4 4 four $FF}", "5:17", "'four' is not AUDV"),
     ("  a: {data: " + "4 4 4 " * 85 + "$FF}", "5:3", "256 bytes of data, and a page holds 255"),
+    ("  a: {data: 4 4 4 $FF, loop: {start: 1frames}}", "5:38", "can be 0 to 0 frames"),
     ("  a: {notes: C4+E4+G4}", "5:", "2"),
     ("  a: {notes: C4, audc: 11}", "5:24", "AUDC 11 has no pitch"),
     ("  a: {routine: random}\n  b: {routine: game}", "6:3", "a second routine"),

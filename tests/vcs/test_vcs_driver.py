@@ -43,6 +43,13 @@ def test_a_loop_returns_to_its_mark_without_losing_a_frame(keyon):
     assert play_one(keyon, sound, 7) == [LOW] + [MIDDLE, HIGH] * 3
 
 
+def test_loop_points_apply_in_frames_but_not_when_they_describe_a_recording(keyon):
+    frames = [LOW, MIDDLE, HIGH, LOW]
+    in_frames = vcs.rows(frames, loop=dict(start="1frames", end="3frames"))
+    assert play_one(keyon, in_frames, 7) == [LOW] + [MIDDLE, HIGH] * 3
+    assert play_one(keyon, vcs.rows(frames, loop=dict(start="9s")), 8) == frames * 2
+
+
 def test_a_long_sound_spans_pages_and_a_long_hold_spans_sustains(keyon):
     frames = vcs.random_frames(640, seed=7) + [LOW] * 300
     assert play_one(keyon, vcs.rows(frames, loop=True), 999) == (frames * 2)[:999]
@@ -72,7 +79,8 @@ def test_a_sound_takes_a_free_channel_or_else_the_lowest_priority(keyon, padding
 
 
 def test_a_fixed_channel_is_kept_even_when_the_other_is_free(keyon):
-    sounds = dict(low=vcs.rows([LOW] * 9, channel=0), high=vcs.rows([HIGH] * 9, channel=0, priority=1))
+    sounds = dict(low=vcs.rows([LOW] * 9, channel=0),
+                  high=vcs.rows([HIGH] * 9, channel=0, priority=1))
     events = enumerate(dict(play=name) for name in ("low", "high", "low"))
     assert play(keyon, sounds, events, 3) == [[LOW, HIGH, HIGH], [SILENCE] * 3]
 
@@ -93,6 +101,8 @@ def test_a_tune_that_ends_or_is_replaced_leaves_no_note_droning(keyon):
     assert ended[1][36:] == [HIGH] + [SILENCE] * 3
     replaced = play(keyon, sounds, [(0, dict(play="duet")), (5, dict(play="solo"))], 7)
     assert replaced[1][4] != SILENCE and replaced[1][5:] == [SILENCE] * 2
+    at_once = play(keyon, sounds, [(0, dict(play="solo")), (0, dict(play="duet"))], 5)
+    assert at_once == [channel[:5] for channel in ended]
 
 
 def test_stop_ends_only_the_sound_that_it_names(keyon):

@@ -246,9 +246,9 @@ static int64_t apply_binary(const char *sign, int64_t left, int64_t right)
     case '*':
         return left * right;
     case '/':
-        return left / right;
+        return right ? left / right : 0;
     default:
-        return left % right;
+        return right ? left % right : 0;
     }
 }
 
@@ -256,10 +256,8 @@ static int32_t evaluate_binary(asm6502 *assembler, const asm_expression *express
 {
     int32_t left = asm_evaluate(assembler, expression->left);
     int32_t right = asm_evaluate(assembler, expression->right);
-    if (right == 0 && strchr("/%", expression->text[0])) {
+    if (right == 0 && strchr("/%", expression->text[0]))
         asm_error(assembler, expression->position, "division by zero");
-        return 0;
-    }
     return (int32_t)apply_binary(expression->text, left, right);
 }
 

@@ -6,6 +6,7 @@
 enum {
     MOST_IDS = VCS_MOST_PAGES * VCS_IDS_PER_PAGE,
     MOST_BYTES = VCS_MOST_PAGES * VCS_PAGE_BYTES,
+    OWN_IDS = 2,       // idle and VCS_ID_STOP, whose pieces come first
     SMALLEST_CUT = 12, // a cut costs about seven bytes and an ID
 };
 
@@ -18,7 +19,6 @@ typedef struct packer {
     bool use_short;
     bool spreads_ids; // otherwise it uses as few pages as it can
     page pages[VCS_MOST_PAGES];
-    unsigned own_count; // the driver's pieces, which come first
 } packer;
 
 static void free_piece(void *data)
@@ -74,20 +74,10 @@ static void add_part(packer *pack, const vcs_sound *sound, unsigned part)
     encode(pack, piece);
 }
 
-static void add_silence(packer *pack)
+static void add_pieces(packer *pack, const GPtrArray *sounds)
 {
-    append_u8(add_piece(pack, (vcs_piece){0})->bytes = g_byte_array_new(), VCS_END);
-}
-
-static void add_pieces(packer *pack, const GPtrArray *sounds, bool needs_hush)
-{
-    add_piece(pack, (vcs_piece){0}); // idle
-    add_silence(pack);               // VCS_ID_STOP
-    if (needs_hush) {
-        pack->layout->hush_tune_id = (uint8_t)pack->layout->pieces->len;
-        add_silence(pack);
-    }
-    pack->own_count = pack->layout->pieces->len;
+    add_piece(pack, (vcs_piece){0});
+    append_u8(add_piece(pack, (vcs_piece){.bytes = g_byte_array_new()})->bytes, VCS_END);
     for (unsigned i = 0; i < sounds->len; i++) {
         const vcs_sound *sound = sounds->pdata[i];
         if (sound->routine)
@@ -170,7 +160,7 @@ static const vcs_piece *place_pieces(packer *pack)
     GPtrArray *pieces = pack->layout->pieces;
     unsigned sorted = 0;
     for (unsigned i = 0; i < pieces->len; i++) {
-        if (i < pack->own_count) {
+        if (i < OWN_IDS) {
             put_on_page(pack, pieces->pdata[i], 0);
             continue;
         }
@@ -226,25 +216,25 @@ static void link_pieces(vcs_layout *layout)
 static bool check_totals(const packer *pack, diagnostics *diag)
 {
     const GPtrArray *pieces = pack->layout->pieces;
-    const vcs_piece *overflowing = NULL, *largest = pieces->pdata[0];
-    unsigned bytes = 0;
-    for (unsigned i = 0; i < pieces->len; i++) {
+    const vcs_piece *overflowing = NULL, *largest = NULL;
+    unsigned bytes = size_of(pieces->pdata[VCS_ID_STOP]);
+    for (unsigned i = OWN_IDS; i < pieces->len; i++) {
         const vcs_piece *piece = pieces->pdata[i];
-        if (piece->sound && piece->sound->written && size_of(piece) > VCS_PAGE_BYTES)
+        if (piece->sound->written && size_of(piece) > VCS_PAGE_BYTES)
             return report_error(diag, piece->sound->source->at,
                                 "'%s' has %u bytes of data, and a page holds %d; shorten it, or "
                                 "write it as 'frames', which can span pages",
                                 piece->sound->source->name, size_of(piece), VCS_PAGE_BYTES);
         bytes += size_of(piece);
         overflowing = !overflowing && bytes > MOST_BYTES ? piece : overflowing;
-        largest = size_of(piece) > size_of(largest) ? piece : largest;
+        largest = !largest || size_of(piece) > size_of(largest) ? piece : largest;
     }
     if (pieces->len > MOST_IDS) {
         const project_sound *first = vcs_layout_piece(pack->layout, MOST_IDS)->sound->source;
         return report_error(diag, first->at,
                             "too many sounds from '%s' on: they need %u IDs, and the 2600 has %u; "
                             "leave vcs out of some sounds' 'targets'",
-                            first->name, pieces->len - pack->own_count, MOST_IDS - pack->own_count);
+                            first->name, pieces->len - OWN_IDS, MOST_IDS - OWN_IDS);
     }
     if (overflowing)
         return report_error(diag, overflowing->sound->source->at,
@@ -256,13 +246,12 @@ static bool check_totals(const packer *pack, diagnostics *diag)
     return true;
 }
 
-vcs_layout *vcs_layout_new(const GPtrArray *sounds, bool use_short, bool needs_hush,
-                           diagnostics *diag)
+vcs_layout *vcs_layout_new(const GPtrArray *sounds, bool use_short, diagnostics *diag)
 {
     for (int spreads_ids = 0; spreads_ids <= 1; spreads_ids++) {
         packer pack = {g_new0(vcs_layout, 1), use_short, .spreads_ids = spreads_ids};
         pack.layout->pieces = g_ptr_array_new_with_free_func(free_piece);
-        add_pieces(&pack, sounds, needs_hush);
+        add_pieces(&pack, sounds);
         bool could_fit = check_totals(&pack, diag);
         const vcs_piece *left_over = could_fit ? place_pieces(&pack) : NULL;
         if (could_fit && !left_over) {

@@ -26,13 +26,11 @@ typedef struct vcs_layout {
     unsigned page_count;
     unsigned data_bytes;
     bool has_short_messages, has_chains;
-    bool shares_numbers;  // the low five bits of an ID are enough to tell it from the others
-    uint8_t hush_tune_id; // stops track 2 through keyon_play
+    bool shares_numbers; // the low five bits of an ID are enough to tell it from the others
 } vcs_layout;
 
 // NULL after reporting why the sounds do not fit.
-vcs_layout *vcs_layout_new(const GPtrArray *sounds, bool use_short, bool needs_hush,
-                           diagnostics *diag);
+vcs_layout *vcs_layout_new(const GPtrArray *sounds, bool use_short, diagnostics *diag);
 void vcs_layout_free(vcs_layout *layout);
 
 // The ID that starts one of a sound's parts, or a routine.

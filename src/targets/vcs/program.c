@@ -31,17 +31,12 @@ void vcs_program_free(vcs_program *program)
     g_free(program);
 }
 
-// A tune of one voice must also silence the second voice of the tune that it replaces.
-static bool needs_hush(const vcs_plan *plan, const vcs_sound *sound)
-{
-    return plan->borrows && sound->is_tune && sound->part_count == 1 &&
-           sound->channel == VCS_ANY_CHANNEL;
-}
-
 uint8_t vcs_program_second_id(const vcs_program *program, const vcs_sound *sound)
 {
-    if (needs_hush(program->plan, sound))
-        return program->layout->hush_tune_id;
+    // A tune of one voice must also silence the second voice of the tune that it replaces.
+    bool is_solo = sound->is_tune && sound->part_count == 1 && sound->channel == VCS_ANY_CHANNEL;
+    if (is_solo && program->plan->borrows)
+        return VCS_ID_STOP;
     return vcs_layout_id(program->layout, sound, 1);
 }
 
@@ -101,10 +96,7 @@ asm6502 *vcs_program_assembler(const vcs_program *program)
 
 static vcs_program *compile(const vcs_plan *plan, bool use_short, diagnostics *diag)
 {
-    bool hushes = false;
-    for (unsigned i = 0; i < plan->sounds->len; i++)
-        hushes |= needs_hush(plan, plan->sounds->pdata[i]);
-    vcs_layout *layout = vcs_layout_new(plan->sounds, use_short, hushes, diag);
+    vcs_layout *layout = vcs_layout_new(plan->sounds, use_short, diag);
     if (!layout)
         return NULL;
     vcs_program *program = g_new(vcs_program, 1);

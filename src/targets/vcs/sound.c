@@ -3,6 +3,9 @@
 #include "project/quantity.h"
 #include "project/synth.h"
 
+#include <math.h>
+#include <string.h>
+
 enum { MOST_PRIORITY = 255, LOUDEST_DB = 24 };
 
 const char *const VCS_SOURCE_KEYS[] = {"frames", "data", "synth", "notes", "routine", NULL};
@@ -85,7 +88,35 @@ static void read_source(const vcs_reader *in, vcs_sound *sound)
         sound->routine = VCS_RANDOM_ROUTINE + routine;
 }
 
-// The forms that find a loop in a recording all come to the same here: the whole sound repeats.
+// A shared `loop` may describe a recording that other machines play. Its times apply here only if
+// they are in frames, or if the recipe is shared too.
+static void read_loop_point(const vcs_reader *in, const node *value, int least, int most,
+                            int *frame)
+{
+    duration time;
+    bool applies = value && (strstr(value->text, "frame") ||
+                             (node_get(in->keys, "synth") && !strstr(value->text, "sample")));
+    if (!applies || !read_video_duration(value, &time, in->diag))
+        return;
+    double rate = vcs_frame_rate(in->timing), asked = round(duration_seconds(time, rate) * rate);
+    if (asked < least || asked > most)
+        report_error(in->diag, value->at, "%s is out of range; '%s' can be %d to %d frames here",
+                     value->text, value->name, least, most);
+    else
+        *frame = (int)asked;
+}
+
+static void read_loop_points(const vcs_reader *in, const node *loop, vcs_sound *sound)
+{
+    int end = (int)vcs_sound_frames(sound);
+    if (end == 0)
+        return;
+    read_loop_point(in, node_get(loop, "start"), 0, end - 1, &sound->loop_frame);
+    read_loop_point(in, node_get(loop, "end"), MAX(sound->loop_frame, 0) + 1, end, &end);
+    for (unsigned i = 0; i < sound->part_count; i++)
+        g_array_set_size(sound->parts[i], (unsigned)end);
+}
+
 static void read_loop(const vcs_reader *in, vcs_sound *sound)
 {
     const node *loop = node_get(in->keys, "loop");
@@ -96,6 +127,7 @@ static void read_loop(const vcs_reader *in, vcs_sound *sound)
         sound->loop_frame = VCS_NO_LOOP;
     else if (loops && sound->loop_frame == VCS_NO_LOOP)
         sound->loop_frame = 0;
+    read_loop_points(in, loop, sound);
     // A loop needs other messages than those written, so the sound is encoded from its frames.
     if (sound->loop_frame != VCS_NO_LOOP)
         g_clear_pointer(&sound->written, g_byte_array_unref);
@@ -128,11 +160,11 @@ vcs_sound *vcs_sound_read(const project_sound *source, const node *keys, vcs_tim
         .source = source,
         .tunings = g_array_new(false, false, sizeof(vcs_tuning)),
         .loop_frame = VCS_NO_LOOP,
-        .channel = VCS_ANY_CHANNEL,
         .has_priority = node_get(keys, "priority") != NULL,
     };
-    if (!node_is_text(node_get(keys, "channel"), "any"))
-        read_integer(node_get(keys, "channel"), 0, TIA_CHANNELS - 1, &sound->channel, diag);
+    int choice = 0;
+    read_choice(node_get(keys, "channel"), WORDS("any", "0", "1"), &choice, diag);
+    sound->channel = VCS_ANY_CHANNEL + choice;
     read_integer(node_get(keys, "priority"), 0, MOST_PRIORITY, &sound->priority, diag);
     read_decibels(node_get(keys, "volume"), 2 * SYNTH_SILENT_DB, LOUDEST_DB, &in.decibels, diag);
     check_keys_apply(&in);

@@ -55,7 +55,7 @@ void vcs_sound_free(vcs_sound *sound);
 GArray *vcs_sound_add_part(vcs_sound *sound, unsigned frame_count);
 
 // Each fills in the sound's parts from one kind of source.
-void vcs_read_written(const vcs_reader *in, const node *value, vcs_sound *sound);
+void vcs_read_written(const vcs_reader *reader, const node *value, vcs_sound *sound);
 void vcs_read_synth(const vcs_reader *in, const node *value, vcs_sound *sound);
 void vcs_read_notes(const vcs_reader *in, const node *value, vcs_sound *sound);
 

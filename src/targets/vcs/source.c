@@ -21,14 +21,13 @@ static void put_constant(GString *text, const char *prefix, const char *name, un
 
 static void put_sound_ids(GString *text, const vcs_program *program, const vcs_sound *sound)
 {
-    static const char *const PREFIXES[] = {"SND_", "SND2_"};
     g_autofree char *name = text_to_comment(sound->source->name);
     for (unsigned part = 0; part < MAX(1, sound->part_count); part++) {
         int track = vcs_plan_track(program->plan, sound, part);
         g_autofree char *comment = track == VCS_ANY_CHANNEL
                                        ? g_strdup(name)
                                        : g_strdup_printf("%s, on track %d", name, track);
-        put_constant(text, PREFIXES[part], sound->source->symbol,
+        put_constant(text, part ? "SND2_" : "SND_", sound->source->symbol,
                      vcs_layout_id(program->layout, sound, part), comment);
     }
 }
@@ -83,7 +82,7 @@ static void put_piece(GString *text, const vcs_piece *piece)
 static void put_pages(GString *text, const vcs_layout *layout)
 {
     for (unsigned page = 0; page < layout->page_count; page++) {
-        g_string_append_printf(text, "\nkeyon_page%u = *-1\n", page);
+        g_string_append_printf(text, "\nkeyon_page%u:\n", page);
         for (unsigned i = 0; i < layout->pieces->len; i++) {
             const vcs_piece *piece = vcs_layout_piece(layout, i);
             if (piece->page == page && piece->bytes)
@@ -92,13 +91,12 @@ static void put_pages(GString *text, const vcs_layout *layout)
     }
 }
 
-static unsigned rank_entry(const vcs_program *program, const vcs_piece *piece)
+static unsigned rank_entry(const vcs_plan *plan, const vcs_piece *piece)
 {
-    if (piece->sound)
-        return vcs_plan_rank(program->plan, piece->sound) << RANK_SHIFT |
-               (unsigned)(vcs_plan_track(program->plan, piece->sound, piece->part) + 1);
-    bool is_hush = piece->id != 0 && piece->id == program->layout->hush_tune_id;
-    return is_hush ? VCS_MOST_RANK << RANK_SHIFT | (VCS_TUNE_TRACK + 1) : 0;
+    if (!piece->sound)
+        return 0;
+    return vcs_plan_rank(plan, piece->sound) << RANK_SHIFT |
+           (unsigned)(vcs_plan_track(plan, piece->sound, piece->part) + 1);
 }
 
 // With shared numbers the ranks follow the starts. Otherwise both are indexed by the whole ID, and
@@ -113,15 +111,19 @@ static void put_id_tables(GString *text, const vcs_program *program)
         unsigned index = layout->shares_numbers ? i : piece->id;
         if (piece->bytes)
             entries[index] =
-                g_strdup_printf("keyon_data_%02X-keyon_page%u", piece->id, piece->page);
+                g_strdup_printf("keyon_data_%02X-keyon_page%u+1", piece->id, piece->page);
         if (program->plan->has_play) {
             index += rank_offset;
-            entries[index] = g_strdup_printf("$%02X", rank_entry(program, piece));
+            entries[index] = g_strdup_printf("$%02X", rank_entry(program->plan, piece));
         }
         size = index + 1;
     }
     g_string_append(text, "\nkeyon_starts:");
     for (unsigned i = 0, on_line = 0; i < size; i++) {
+        if (program->plan->has_play && i == (layout->shares_numbers ? rank_offset : 0)) {
+            g_string_append(text, "\nkeyon_ranks:");
+            on_line = 0;
+        }
         bool is_start = entries[i] && entries[i][0] != '$';
         g_string_append_printf(text, "%s%s", on_line && !is_start ? ", " : "\n" INDENT ".byte ",
                                entries[i] ? entries[i] : "0");
@@ -129,9 +131,6 @@ static void put_id_tables(GString *text, const vcs_program *program)
         g_free(entries[i]);
     }
     g_string_append_c(text, '\n');
-    if (program->plan->has_play)
-        g_string_append_printf(text, "keyon_ranks = keyon_starts+%u\n",
-                               layout->shares_numbers ? rank_offset : 0);
 }
 
 static void put_pairs(GString *text, const vcs_program *program, bool seconds)
