@@ -50,6 +50,15 @@ def test_loop_points_apply_in_frames_but_not_when_they_describe_a_recording(keyo
     assert play_one(keyon, vcs.rows(frames, loop=dict(start="9s")), 8) == frames * 2
 
 
+def test_keys_shared_with_the_sampled_machines_apply_here_too(keyon):
+    counted = vcs.rows([LOW, MIDDLE, HIGH], loop=dict(start="1frames", end="2frames"),
+                       **{"loop-count": 3})
+    assert play_one(keyon, counted, 6) == [LOW] + [MIDDLE] * 3 + [HIGH, SILENCE]
+    shifted = dict(pitch="12st", volume="-6dB", priority="protected", channel=0)
+    for source in (dict(notes="C4"), dict(synth=dict(pitch="C4", length="1s"))):
+        assert play_one(keyon, source | shifted, 1) == [(4, 29, 6)]
+
+
 def test_a_long_sound_spans_pages_and_a_long_hold_spans_sustains(keyon):
     frames = vcs.random_frames(640, seed=7) + [LOW] * 300
     assert play_one(keyon, vcs.rows(frames, loop=True), 999) == (frames * 2)[:999]

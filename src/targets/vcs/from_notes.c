@@ -20,7 +20,8 @@ typedef struct arranger {
 
 static vcs_tuning tune_note_number(const arranger *music, int note)
 {
-    vcs_tuning tuning = vcs_tune(&music->palette, note_to_hertz(note), music->in->timing);
+    vcs_tuning tuning =
+        vcs_tune(&music->palette, note_to_hertz(note + music->in->cents / 100), music->in->timing);
     tuning.note = note;
     return tuning;
 }

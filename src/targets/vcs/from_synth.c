@@ -29,6 +29,7 @@ static GArray *render_layer(const vcs_reader *in, const synth_layer *layer, unsi
         uint8_t audv = vcs_volume(point.gain * pow(10, in->decibels / 20));
         if (audv == 0)
             continue;
+        point.hertz *= exp2(in->cents / 1200);
         vcs_tuning tuning = vcs_tune(&palette, point.hertz, in->timing);
         *vcs_frame_at(frames, i) = (vcs_frame){tuning.audc, tuning.audf, audv};
         if (fabs(tuning.cents) > fabs(*worst_cents)) {

@@ -6,10 +6,11 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_PRIORITY = 255, LOUDEST_DB = 24 };
+enum { MOST_PRIORITY = 255, LOUDEST_DB = 24, WIDEST_CENTS = 4800 };
 
 const char *const VCS_SOURCE_KEYS[] = {"frames", "data", "synth", "notes", "routine", NULL};
-const char *const VCS_SOUND_KEYS[] = {"loop", "priority", "channel", "bus", "volume", "audc", NULL};
+const char *const VCS_SOUND_KEYS[] = {"loop",   "loop-count", "priority", "channel", "bus",
+                                      "volume", "pitch",      "audc",     NULL};
 
 void vcs_sound_free(vcs_sound *sound)
 {
@@ -106,15 +107,33 @@ static void read_loop_point(const vcs_reader *in, const node *value, int least, 
         *frame = (int)asked;
 }
 
+// The driver has no counter, so a loop with an end is written out.
+static void repeat_loop(GArray *frames, unsigned start, unsigned end, int passes)
+{
+    g_autoptr(GArray) original = g_array_copy(frames);
+    g_array_set_size(frames, start);
+    for (; passes > 0 && frames->len <= VCS_MOST_FRAMES; passes--)
+        g_array_append_vals(frames, vcs_frame_at(original, start), end - start);
+    g_array_append_vals(frames, vcs_frame_at(original, end), original->len - end);
+}
+
 static void read_loop_points(const vcs_reader *in, const node *loop, vcs_sound *sound)
 {
     int end = (int)vcs_sound_frames(sound);
-    if (end == 0)
+    if (sound->loop_frame == VCS_NO_LOOP || sound->loop_frame >= end)
         return;
     read_loop_point(in, node_get(loop, "start"), 0, end - 1, &sound->loop_frame);
-    read_loop_point(in, node_get(loop, "end"), MAX(sound->loop_frame, 0) + 1, end, &end);
-    for (unsigned i = 0; i < sound->part_count; i++)
-        g_array_set_size(sound->parts[i], (unsigned)end);
+    read_loop_point(in, node_get(loop, "end"), sound->loop_frame + 1, end, &end);
+    int passes = 0;
+    read_integer(node_get(in->keys, "loop-count"), 1, VCS_MOST_FRAMES, &passes, in->diag);
+    for (unsigned i = 0; i < sound->part_count; i++) {
+        if (passes)
+            repeat_loop(sound->parts[i], (unsigned)sound->loop_frame, (unsigned)end, passes);
+        else
+            g_array_set_size(sound->parts[i], (unsigned)end);
+    }
+    if (passes)
+        sound->loop_frame = VCS_NO_LOOP;
 }
 
 static void read_loop(const vcs_reader *in, vcs_sound *sound)
@@ -127,10 +146,10 @@ static void read_loop(const vcs_reader *in, vcs_sound *sound)
         sound->loop_frame = VCS_NO_LOOP;
     else if (loops && sound->loop_frame == VCS_NO_LOOP)
         sound->loop_frame = 0;
-    read_loop_points(in, loop, sound);
     // A loop needs other messages than those written, so the sound is encoded from its frames.
     if (sound->loop_frame != VCS_NO_LOOP)
         g_clear_pointer(&sound->written, g_byte_array_unref);
+    read_loop_points(in, loop, sound);
 }
 
 static bool is_tune(const vcs_reader *in, const vcs_sound *sound)
@@ -165,7 +184,11 @@ vcs_sound *vcs_sound_read(const project_sound *source, const node *keys, vcs_tim
     int choice = 0;
     read_choice(node_get(keys, "channel"), WORDS("any", "0", "1"), &choice, diag);
     sound->channel = VCS_ANY_CHANNEL + choice;
-    read_integer(node_get(keys, "priority"), 0, MOST_PRIORITY, &sound->priority, diag);
+    if (node_is_text(node_get(keys, "priority"), "protected"))
+        sound->priority = MOST_PRIORITY;
+    else
+        read_integer(node_get(keys, "priority"), 0, MOST_PRIORITY, &sound->priority, diag);
+    read_cents(node_get(keys, "pitch"), -WIDEST_CENTS, WIDEST_CENTS, &in.cents, diag);
     read_decibels(node_get(keys, "volume"), 2 * SYNTH_SILENT_DB, LOUDEST_DB, &in.decibels, diag);
     check_keys_apply(&in);
     read_source(&in, sound);

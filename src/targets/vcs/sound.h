@@ -39,7 +39,7 @@ typedef struct vcs_sound {
 typedef struct vcs_reader {
     vcs_timing timing;
     const node *keys;
-    double decibels; // the sound's own `volume`
+    double decibels, cents; // the sound's own `volume` and `pitch`
     diagnostics *diag;
 } vcs_reader;
 
