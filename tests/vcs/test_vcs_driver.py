@@ -47,7 +47,8 @@ def test_loop_points_apply_in_frames_but_not_when_they_describe_a_recording(keyo
     frames = [LOW, MIDDLE, HIGH, LOW]
     in_frames = vcs.rows(frames, loop=dict(start="1frames", end="3frames"))
     assert play_one(keyon, in_frames, 7) == [LOW] + [MIDDLE, HIGH] * 3
-    assert play_one(keyon, vcs.rows(frames, loop=dict(start="9s")), 8) == frames * 2
+    for loop in (dict(start="9s"), "auto", "whole"):
+        assert play_one(keyon, vcs.rows(frames, loop=loop), 8) == frames * 2
 
 
 def test_keys_shared_with_the_sampled_machines_apply_here_too(keyon):

@@ -140,7 +140,7 @@ static void read_loop(const vcs_reader *in, vcs_sound *sound)
 {
     const node *loop = node_get(in->keys, "loop");
     bool loops = loop != NULL;
-    if (loop && loop->kind != NODE_MAP && !node_is_text(loop, "auto"))
+    if (loop && loop->kind != NODE_MAP && !g_strv_contains(WORDS("auto", "whole"), loop->text))
         read_bool(loop, &loops, in->diag);
     if (loop && !loops)
         sound->loop_frame = VCS_NO_LOOP;
