@@ -87,6 +87,11 @@ def assert_unbroken(recording, expected, least_seconds):
     return start
 
 
+def underruns_in(warnings):
+    assert "ran dry" in warnings or not warnings
+    return int(warnings.partition("ran dry ")[2].partition(" ")[0] or 0)
+
+
 class Preview:
     rounding = staticmethod(adpcm.console)
 
@@ -94,9 +99,7 @@ class Preview:
     def play(keyon):
         """The scene's frames and its count of underruns."""
         warnings = keyon.run("render", "--scene", "scene.yaml", "-o", "out.wav").stderr
-        assert "ran dry" in warnings or not warnings
-        return audio.read_wav(keyon / "out.wav"), int(
-            warnings.partition("ran dry ")[2].partition(" ")[0] or 0)
+        return audio.read_wav(keyon / "out.wav"), underruns_in(warnings)
 
 
 class Mednafen:
