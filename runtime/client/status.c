@@ -70,10 +70,11 @@ uint32_t keyon_samples_to_ms(uint32_t samples, uint32_t rate)
 
 keyon_state keyon_get_status(keyon *audio, keyon_handle handle, keyon_status *status)
 {
-    keyon_record record;
-    keyon_state state = keyon_read_record(keyon_client_of(audio), handle, status ? &record : NULL);
     if (!status)
-        return state;
+        return keyon_read_record(keyon_client_of(audio), handle, NULL);
+    keyon_record record;
+    keyon_zero(&record, sizeof record);
+    keyon_state state = keyon_read_record(keyon_client_of(audio), handle, &record);
     keyon_zero(status, sizeof *status);
     status->state = state;
     if (state != KEYON_PLAYING && state != KEYON_PAUSED)

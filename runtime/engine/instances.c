@@ -265,7 +265,7 @@ void keyon_instance_stop(keyon_engine *engine, keyon_instance *instance, uint32_
     keyon_voice **voices = instance->voices;
     bool is_unheard = instance->record.state == KEYON_PAUSED ||
                       (voices[0] && !fade_ms && !keyon_voice_is_started(voices[0]));
-    if (is_unheard) {
+    if (is_unheard || !(fade_ms || instance->player->stop || voices[0])) {
         keyon_instance_finish(engine, instance, KEYON_ENDED);
     } else if (fade_ms) {
         int32_t presence = KEYON_UNITY;
@@ -276,13 +276,11 @@ void keyon_instance_stop(keyon_engine *engine, keyon_instance *instance, uint32_
     } else if (instance->player->stop) {
         instance->is_stopping = true;
         instance->player->stop(instance->player, engine, instance);
-    } else if (voices[0]) {
+    } else {
         instance->is_stopping = true;
         keyon_voice_release(engine, voices[0], KEYON_RELEASE_NATURAL);
         if (voices[1])
             keyon_voice_release(engine, voices[1], KEYON_RELEASE_NATURAL);
-    } else {
-        keyon_instance_finish(engine, instance, KEYON_ENDED);
     }
 }
 

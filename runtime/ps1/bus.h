@@ -8,7 +8,8 @@
 
 typedef void keyon_spu_bus;
 
-#define KEYON_PS1_IO(type, offset) (*(volatile type *)(0x1F801000u + (offset)))
+#define KEYON_PS1_IO16(offset) (*(volatile uint16_t *)(0x1F801000u + (offset)))
+#define KEYON_PS1_IO32(offset) (*(volatile uint32_t *)(0x1F801000u + (offset)))
 
 enum {
     KEYON_PS1_DMA_ADDRESS = 0x0C0,
@@ -27,13 +28,13 @@ enum {
 KEYON_INLINE uint32_t keyon_spu_bus_read(const keyon_spu_bus *bus, uint32_t offset)
 {
     (void)bus;
-    return KEYON_PS1_IO(uint16_t, KEYON_PS1_SPU + offset);
+    return KEYON_PS1_IO16(KEYON_PS1_SPU + offset);
 }
 
 KEYON_INLINE void keyon_spu_bus_write(const keyon_spu_bus *bus, uint32_t offset, uint32_t value)
 {
     (void)bus;
-    KEYON_PS1_IO(uint16_t, KEYON_PS1_SPU + offset) = value;
+    KEYON_PS1_IO16(KEYON_PS1_SPU + offset) = value;
 }
 
 KEYON_INLINE void keyon_spu_bus_start_dma(const keyon_spu_bus *bus, const uint32_t *data,
@@ -41,24 +42,24 @@ KEYON_INLINE void keyon_spu_bus_start_dma(const keyon_spu_bus *bus, const uint32
 {
     (void)bus;
     __asm__ volatile("" ::: "memory"); // the data must be in RAM by now
-    KEYON_PS1_IO(uint32_t, KEYON_PS1_DMA_ENABLES) |= KEYON_PS1_DMA_SPU_ENABLE;
-    KEYON_PS1_IO(uint32_t, KEYON_PS1_DMA_ADDRESS) = (uintptr_t)data;
-    KEYON_PS1_IO(uint32_t, KEYON_PS1_DMA_BLOCKS) =
+    KEYON_PS1_IO32(KEYON_PS1_DMA_ENABLES) |= KEYON_PS1_DMA_SPU_ENABLE;
+    KEYON_PS1_IO32(KEYON_PS1_DMA_ADDRESS) = (uintptr_t)data;
+    KEYON_PS1_IO32(KEYON_PS1_DMA_BLOCKS) =
         bytes / (4 * KEYON_PS1_DMA_BLOCK_WORDS) << 16 | KEYON_PS1_DMA_BLOCK_WORDS;
-    KEYON_PS1_IO(uint32_t, KEYON_PS1_DMA_CONTROL) =
+    KEYON_PS1_IO32(KEYON_PS1_DMA_CONTROL) =
         KEYON_PS1_DMA_RUNNING | KEYON_PS1_DMA_IN_BLOCKS | KEYON_PS1_DMA_FROM_RAM;
 }
 
 KEYON_INLINE bool keyon_spu_bus_dma_is_running(const keyon_spu_bus *bus)
 {
     (void)bus;
-    return KEYON_PS1_IO(uint32_t, KEYON_PS1_DMA_CONTROL) & KEYON_PS1_DMA_RUNNING;
+    return KEYON_PS1_IO32(KEYON_PS1_DMA_CONTROL) & KEYON_PS1_DMA_RUNNING;
 }
 
 KEYON_INLINE void keyon_spu_bus_stop_dma(const keyon_spu_bus *bus)
 {
     (void)bus;
-    KEYON_PS1_IO(uint32_t, KEYON_PS1_DMA_CONTROL) = 0;
+    KEYON_PS1_IO32(KEYON_PS1_DMA_CONTROL) = 0;
 }
 
 #else

@@ -5,9 +5,5 @@
 #include "targets/vcs/target.h"
 
 const target *const TARGETS[] = {
-    &PS1_TARGET,
-    &DREAMCAST_TARGET,
-    &VCS_TARGET,
-    &BBC_TARGET,
-    NULL,
+    &PS1_TARGET, &DREAMCAST_TARGET, &VCS_TARGET, &BBC_TARGET, NULL,
 };

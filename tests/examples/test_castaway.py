@@ -37,7 +37,8 @@ def test_the_game_runs_in_mednafen(tmp_path):
 def test_the_game_runs_on_the_desktop(tmp_path):
     make("desktop", tmp_path, "-fsanitize=address,undefined")
     recording = tmp_path / "sound.raw"
-    devices = dict(SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="disk", SDL_DISKAUDIOFILE=str(recording),
+    devices = dict(SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="disk",
+                   SDL_DISKAUDIOFILE=str(recording),
                    ASAN_OPTIONS="detect_leaks=0")  # the script exits in mid-game
     subprocess.run([tmp_path / "castaway"], env=os.environ | devices, check=True, timeout=120)
     frames = np.fromfile(recording, "<i2").reshape(-1, 2).astype(int)

@@ -15,7 +15,7 @@ void sampled_check_symbol(GHashTable *symbols, const node *name, diagnostics *di
 
 void sampled_read_sounds(sampled_build *build);
 bool sampled_read_priority(const node *value, int *priority, diagnostics *diag);
-void sampled_sound_free(void *sound);
+void sampled_sound_free(void *element);
 void sampled_read_ambience(sampled_build *build);
 void sampled_read_banks(sampled_build *build);
 // The index of the bank that `name` names, or -1 after reporting it.

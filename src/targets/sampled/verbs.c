@@ -157,6 +157,13 @@ static void read_stop(scene_reader *reader, const node *name)
         event->values[0] = ms;
 }
 
+static void read_stop_all(scene_reader *reader, const node *unused)
+{
+    (void)unused;
+    int32_t ms = scene_read_ms(reader, option(reader, "over"));
+    scene_add(reader, SCENE_STOP_ALL)->values[0] = ms;
+}
+
 static void read_pause(scene_reader *reader, const node *name)
 {
     sampled_add_on_handle(reader, SCENE_PAUSE, name);
@@ -286,6 +293,7 @@ const scene_verb SAMPLED_VERBS[] = {
            "equal-power", "paused"),
      read_play},
     {"stop", WORDS("over"), read_stop},
+    {"stop-all", WORDS("over"), read_stop_all},
     {"pause", NULL, read_pause},
     {"resume", NULL, read_resume},
     {"fade", WORDS(FADING_KEYS, "left-pan", "right-pan", "over"), read_change},
