@@ -75,6 +75,7 @@ include(cmake/bbc.cmake)
 include(cmake/dreamcast.cmake)
 include(cmake/examples.cmake)
 include(cmake/ps1.cmake)
+include(cmake/studio.cmake)
 include(cmake/vcs.cmake)
 
 if(KEYON_TESTS)

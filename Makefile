@@ -19,14 +19,14 @@ demo:
 
 test:
 	@tools/install-packages build test
-	@tools/install-javascript jsbeeb
+	@tools/install-javascript jsbeeb packages
 	@$(MAKE) --no-print-directory sanitized
 	ctest --preset sanitized -j $(JOBS)
 	KEYON_BUILD=build/sanitized $(PYTHON) -m pytest -n $(JOBS) tests
 
 bench:
 	@tools/install-packages build test bench
-	@tools/install-javascript jsbeeb
+	@tools/install-javascript jsbeeb packages
 	@$(MAKE) --no-print-directory all
 	$(PYTHON) bench/run.py $(ONLY)
 

@@ -15,5 +15,10 @@ export default [
         },
     },
     { files: ["tests/**", "bench/**", "tools/**"], languageOptions: { globals: globals.node } },
-    { files: ["studio/**"], languageOptions: { globals: globals.browser } },
+    // The studio's tests also hold functions that run in the page.
+    {
+        files: ["studio/**", "tests/studio/**", "bench/studio/**"],
+        languageOptions: { globals: globals.browser },
+    },
+    { files: ["studio/live-thread.js"], languageOptions: { globals: globals.audioWorklet } },
 ];

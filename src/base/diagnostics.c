@@ -89,27 +89,38 @@ static int compare_messages(const void *first, const void *second)
     return strcmp(a->text, b->text);
 }
 
-static void append_message(GString *text, const message *entry, bool colour)
+void diagnostics_for_each(diagnostics *diag, diagnostics_visitor *visit, void *context)
 {
-    g_string_append(text, entry->file ? entry->file : "keyon");
-    if (entry->line)
-        g_string_append_printf(text, ":%d:%d", entry->line, entry->column);
-    const char *highlight = entry->is_error ? "\033[1;31m" : "\033[1;33m";
-    g_string_append_printf(text, ": %s%s:%s %s\n", colour ? highlight : "",
-                           entry->is_error ? "error" : "warning", colour ? "\033[0m" : "",
-                           entry->text);
-}
-
-char *diagnostics_text(diagnostics *diag, bool colour)
-{
-    GString *text = g_string_new("");
     g_array_sort(diag->messages, compare_messages);
     for (unsigned i = 0; i < diag->messages->len; i++) {
         const message *entry = &g_array_index(diag->messages, message, i);
         if (i == 0 || compare_messages(entry - 1, entry) != 0)
-            append_message(text, entry, colour);
+            visit((position){entry->file, entry->line, entry->column}, entry->is_error, entry->text,
+                  context);
     }
-    return g_string_free(text, false);
+}
+
+typedef struct listing {
+    GString *text;
+    bool colour;
+} listing;
+
+static void append_message(position at, bool is_error, const char *text, void *context)
+{
+    const listing *out = context;
+    g_string_append(out->text, at.file ? at.file : "keyon");
+    if (at.line)
+        g_string_append_printf(out->text, ":%d:%d", at.line, at.column);
+    const char *highlight = is_error ? "\033[1;31m" : "\033[1;33m";
+    g_string_append_printf(out->text, ": %s%s:%s %s\n", out->colour ? highlight : "",
+                           is_error ? "error" : "warning", out->colour ? "\033[0m" : "", text);
+}
+
+char *diagnostics_text(diagnostics *diag, bool colour)
+{
+    listing out = {g_string_new(""), colour};
+    diagnostics_for_each(diag, append_message, &out);
+    return g_string_free(out.text, false);
 }
 
 void diagnostics_flush(diagnostics *diag)

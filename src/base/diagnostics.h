@@ -28,7 +28,10 @@ void report_warning(diagnostics *diag, position at, const char *format, ...) G_G
 // Counts repeats too, so comparing it before and after a step tells whether that step failed.
 unsigned diagnostics_error_count(const diagnostics *diag);
 
-// Every message so far, in file order, one a line.
+typedef void diagnostics_visitor(position at, bool is_error, const char *text, void *context);
+// Visits every message so far, in file order.
+void diagnostics_for_each(diagnostics *diag, diagnostics_visitor *visit, void *context);
+// The same messages, one a line.
 char *diagnostics_text(diagnostics *diag, bool colour);
 // Prints them to stderr and forgets the messages, but not the count.
 void diagnostics_flush(diagnostics *diag);

@@ -20,6 +20,10 @@ enum {
     TIA_FULL_SCALE = 24000,    // both channels high at full volume; the rest is room for ringing
 };
 
+// Divider steps in a period of each AUDC; 0 where the output is constant. Noise has no period, and
+// counts as a square wave whose halves are random.
+extern const uint16_t TIA_PERIODS[TIA_MOST_AUDC + 1];
+
 typedef struct tia_channel {
     uint8_t audc, audf, audv;
     uint8_t divider, poly5, poly4;

@@ -48,3 +48,4 @@ extern const command INIT_COMMAND;
 extern const command PLAY_COMMAND;
 extern const command RENDER_COMMAND;
 extern const command SOUNDTEST_COMMAND;
+extern const command STUDIO_COMMAND;

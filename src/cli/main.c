@@ -7,6 +7,7 @@ static const command *const COMMANDS[] = {
     &RENDER_COMMAND,    //
     &PLAY_COMMAND,      //
     &SOUNDTEST_COMMAND, //
+    &STUDIO_COMMAND,    //
     &ENCODE_COMMAND,    //
     &DECODE_COMMAND,    //
     &INFO_COMMAND,      //

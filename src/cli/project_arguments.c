@@ -7,17 +7,16 @@ void selection_clear(selection *chosen)
     g_clear_pointer(&chosen->proj, project_free);
 }
 
-static project *load_project(const char *operand, diagnostics *diag)
+char *project_operand_path(const arguments *args, diagnostics *diag)
 {
+    const char *operand = args->operand;
     if (!operand && !g_file_test(DEFAULT_PROJECT, G_FILE_TEST_EXISTS)) {
         report_error(diag, NOWHERE, "there is no %s here; name a project, or run 'keyon init'",
                      DEFAULT_PROJECT);
         return NULL;
     }
     bool names_file = operand && !g_file_test(operand, G_FILE_TEST_IS_DIR);
-    g_autofree char *path =
-        g_build_filename(operand ? operand : "", names_file ? NULL : DEFAULT_PROJECT, NULL);
-    return targets_load_project(path, diag);
+    return g_build_filename(operand ? operand : "", names_file ? NULL : DEFAULT_PROJECT, NULL);
 }
 
 selection select_targets(arguments *args, diagnostics *diag)
@@ -29,15 +28,15 @@ selection select_targets(arguments *args, diagnostics *diag)
         args->is_bad_usage = true;
         return chosen;
     }
-    chosen.proj = load_project(args->operand, diag);
+    g_autofree char *path = project_operand_path(args, diag);
+    chosen.proj = path ? targets_load_project(path, diag) : NULL;
     for (unsigned i = 0; chosen.proj && i < chosen.proj->target_count; i++) {
         const target *listed = target_named(chosen.proj->targets[i]->name, diag);
         if (!wanted || listed == wanted)
             chosen.targets[chosen.target_count++] = listed;
     }
-    if (wanted && chosen.proj && chosen.proj->target_count && !chosen.target_count)
-        report_error(diag, node_get(chosen.proj->root, "targets")->at,
-                     "the project is not for %s; add it to 'targets'", name);
+    if (wanted && chosen.proj)
+        target_check_listed(wanted, chosen.proj, diag);
     return chosen;
 }
 

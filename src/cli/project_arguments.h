@@ -19,6 +19,8 @@ typedef struct selection {
 void selection_clear(selection *chosen);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(selection, selection_clear)
 
+// The project file that the operand stands for. NULL after an error; the caller frees it.
+char *project_operand_path(const arguments *args, diagnostics *diag);
 // Leaves no targets if there is nothing to go on with.
 selection select_targets(arguments *args, diagnostics *diag);
 // Builds the only selected target; having several is a usage error. NULL after any error.

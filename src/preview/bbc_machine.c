@@ -146,10 +146,24 @@ static void render(void *state, int16_t *samples, uint32_t frames)
     }
 }
 
+// White noise counts as a square wave whose halves are random.
+static uint32_t millihertz_of(const sn76489_registers *registers, unsigned chip_channel)
+{
+    uint32_t divider = registers->pitch[chip_channel];
+    if (chip_channel == SN76489_NOISE) {
+        uint32_t rate = divider & SN76489_NOISE_RATE;
+        uint32_t steps = divider & SN76489_NOISE_WHITE ? 2 : SN76489_NOISE_BITS;
+        divider = steps * (rate == SN76489_NOISE_FOLLOWS_TONE ? registers->pitch[SN76489_NOISE - 1]
+                                                              : SN76489_FASTEST_NOISE_DIVIDER << rate);
+    }
+    return divider ? SN76489_TONE_HERTZ * 1000 / divider : 0;
+}
+
 static machine_voice view_channel(const bbc_machine *bbc, unsigned channel)
 {
     unsigned attenuation = bbc->chip.registers.attenuation[SN76489_NOISE - channel];
     machine_voice voice = {.sound = -1, .level = (SN76489_SILENT - attenuation) * 17};
+    voice.millihertz = millihertz_of(&bbc->chip.registers, SN76489_NOISE - channel);
     uint8_t id = owner_of(bbc, channel);
     if (!id && voice.level)
         id = owner_of(bbc, OWNER_MUSIC); // VGM music plays on the channels that nothing owns

@@ -33,10 +33,20 @@ static void render(void *state, int16_t *samples, uint32_t frames)
     }
 }
 
+static uint32_t millihertz_of(uint32_t pitch)
+{
+    enum { OCTAVES_BELOW = 8, FRACTION_BITS = 10 };
+    uint32_t shift = (pitch >> AICA_OCTAVE_SHIFT ^ OCTAVES_BELOW) % (2 * OCTAVES_BELOW);
+    uint32_t mantissa = 1 << FRACTION_BITS | (pitch & AICA_FRACTION_MASK);
+    return machine_millihertz_of_step(mantissa << shift, FRACTION_BITS + OCTAVES_BELOW);
+}
+
 static void inspect(void *state, machine_view *view)
 {
     dreamcast_machine *machine = state;
     preview_game_inspect(&machine->game, &machine->board.driver.engine, view);
+    for (uint32_t i = 0; i < view->voice_count; i++)
+        view->voices[i].millihertz = millihertz_of(machine->board.chip.channels[i].reg[AICA_PITCH]);
 }
 
 const machine_type DREAMCAST_MACHINE = {sizeof(dreamcast_machine), boot, perform, render, inspect};

@@ -63,6 +63,15 @@ static void inspect_streams(preview_game *game, machine_view *view)
     }
 }
 
+static uint32_t variant_of(const keyon_voice *voice)
+{
+    const keyon_instance *owner = voice->owner;
+    if (!owner || !voice->sample || owner->sound->kind != KEYON_KIND_SAMPLE)
+        return 0;
+    const keyon_sample *first = keyon_bank_sample(owner->bank, owner->sound->first_sample);
+    return ((const uint32_t *)voice->sample - (const uint32_t *)first) / owner->bank->sample_words;
+}
+
 void preview_game_inspect(preview_game *game, const keyon_engine *engine, machine_view *view)
 {
     keyon_counters counters;
@@ -83,6 +92,7 @@ void preview_game_inspect(preview_game *game, const keyon_engine *engine, machin
         const keyon_voice *voice = &engine->voices[i];
         view->voices[i].sound = voice->owner ? (int32_t)voice->owner->record.sound - 1 : -1;
         view->voices[i].priority = voice->priority;
+        view->voices[i].variant = variant_of(voice);
         view->voices[i].level =
             voice->owner && !voice->is_paused ? voice->level * UINT8_MAX / KEYON_UNITY : 0;
     }

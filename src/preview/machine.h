@@ -32,8 +32,16 @@ typedef struct machine_setup {
 typedef struct machine_voice {
     int32_t sound; // its index in the project, or -1 while the voice is free
     uint32_t priority;
-    uint32_t level; // 0 to 255
+    uint32_t level;      // 0 to 255
+    uint32_t millihertz; // a tone's pitch, or the rate at which the chip plays a sample
+    uint32_t variant;    // which of its sound's recordings it plays
 } machine_voice;
+
+// For a chip that moves through a sample by `step` in each frame of its output.
+static inline uint32_t machine_millihertz_of_step(uint32_t step, uint32_t fraction_bits)
+{
+    return (uint32_t)((uint64_t)step * MACHINE_RATE * 1000 >> fraction_bits);
+}
 
 typedef struct machine_stream {
     int32_t sound; // as above

@@ -54,6 +54,11 @@ static void inspect(void *state, machine_view *view)
 {
     preview_game *game = &((ps1_machine *)state)->game;
     preview_game_inspect(game, &keyon_ps1_of_client(keyon_client_of(&game->audio))->engine, view);
+    const uint16_t *registers = ((ps1_machine *)state)->board.chip.registers;
+    for (uint32_t i = 0; i < view->voice_count; i++) {
+        uint32_t step = registers[(i * KEYON_SPU_VOICE_STRIDE + KEYON_SPU_PITCH) / 2];
+        view->voices[i].millihertz = machine_millihertz_of_step(step, KEYON_SPU_PITCH_BITS);
+    }
 }
 
 const machine_type PS1_MACHINE = {sizeof(ps1_machine), boot, perform, render, inspect};

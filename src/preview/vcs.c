@@ -184,6 +184,12 @@ static bool boot(void *state, const machine_setup *setup)
            setup->files[1].size == sizeof *directory + sounds_size;
 }
 
+static uint32_t millihertz_of(const vcs *console, const tia_channel *channel)
+{
+    uint32_t cycles = TIA_CYCLES_PER_CLOCK * TIA_PERIODS[channel->audc] * (channel->audf + 1U);
+    return cycles ? console->timing.cpu_hertz * 1000 / cycles : 0;
+}
+
 static void inspect(void *state, machine_view *view)
 {
     vcs *console = state;
@@ -203,6 +209,7 @@ static void inspect(void *state, machine_view *view)
             .sound = sound,
             .priority = sound < 0 ? 0 : directory->sounds[sound].priority,
             .level = console->chip.channels[channel].audv * LEVEL_PER_VOLUME,
+            .millihertz = millihertz_of(console, &console->chip.channels[channel]),
         };
     }
 }

@@ -23,6 +23,13 @@ project *targets_load_project(const char *path, diagnostics *diag)
     return project_load(path, schemas, diag);
 }
 
+void target_check_listed(const target *machine, const project *proj, diagnostics *diag)
+{
+    if (proj->target_count && !project_has_target(proj, &machine->schema))
+        report_error(diag, node_get(proj->root, "targets")->at,
+                     "the project is not for %s; add it to 'targets'", machine->schema.name);
+}
+
 target_build *target_build_project(const target *machine, project *proj, diagnostics *diag)
 {
     g_autoptr(target_build) build = g_new(target_build, 1);

@@ -10,6 +10,7 @@
 typedef struct target target;
 typedef struct scene scene;
 typedef struct scene_verb scene_verb;
+typedef struct studio_description studio_description;
 
 // A project compiled for one machine, in memory.
 typedef struct target_build {
@@ -36,6 +37,8 @@ struct target {
     const machine_type *machine;
     // For traces; NULL for an address that has no name.
     const char *(*register_name)(uint32_t address);
+    // See targets/studio.h. The description's arrays start empty.
+    void (*describe_for_studio)(const target_build *build, studio_description *description);
 
     const char *const *soundtest_extensions; // with their dots; the usual one first
     // Adds to `outputs` the file `path` and any that go beside it. `timeline` may be NULL.
@@ -49,6 +52,8 @@ extern const target *const TARGETS[];
 // NULL after reporting the name with the nearest one.
 const target *target_named(const char *name, diagnostics *diag);
 project *targets_load_project(const char *path, diagnostics *diag);
+// Reports a machine that is not among the project's.
+void target_check_listed(const target *machine, const project *proj, diagnostics *diag);
 
 // NULL if the run has any error so far.
 target_build *target_build_project(const target *machine, project *proj, diagnostics *diag);

@@ -8,6 +8,7 @@
 #include "targets/bbc/pitch.h"
 #include "targets/bbc/program.h"
 #include "targets/bbc/sources.h"
+#include "targets/bbc/studio.h"
 
 // Sounds that would not even assemble below &FFFF are refused before the attempt.
 enum { DRIVER_ALLOWANCE = 0x2000, ADDRESS_SPACE = 0x10000 };
@@ -178,6 +179,7 @@ const target BBC_TARGET = {
     .verb_tables = (const scene_verb *const[]){VERBS, NULL},
     .machine = &BBC_MACHINE,
     .register_name = register_name,
+    .describe_for_studio = bbc_describe_for_studio,
     .soundtest_extensions = WORDS(".ssd"),
     .soundtest = write_soundtest,
 };

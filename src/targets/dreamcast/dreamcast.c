@@ -6,6 +6,7 @@
 #include "project/quantity.h"
 #include "songs/song_kind.h"
 #include "targets/dreamcast/effects.h"
+#include "targets/sampled/studio.h"
 #include "targets/sampled/verbs.h"
 
 static bool has_sound_of_kind(const sampled_build *build, keyon_kind wanted)
@@ -167,6 +168,7 @@ const target DREAMCAST_TARGET = {
     .verb_tables = VERB_TABLES,
     .machine = &DREAMCAST_MACHINE,
     .register_name = register_name,
+    .describe_for_studio = sampled_describe_for_studio,
     .soundtest_extensions = WORDS(".elf", ".bin"),
     .soundtest = dreamcast_soundtest,
 };

@@ -8,6 +8,7 @@
 #include "targets/ps1/reverb.h"
 #include "targets/ps1/soundtest.h"
 #include "targets/sampled/stream.h"
+#include "targets/sampled/studio.h"
 #include "targets/sampled/verbs.h"
 
 static void read_settings(sampled_build *build, const node *settings)
@@ -82,6 +83,7 @@ const target PS1_TARGET = {
     .verb_tables = VERB_TABLES,
     .machine = &PS1_MACHINE,
     .register_name = register_name,
+    .describe_for_studio = sampled_describe_for_studio,
     .soundtest_extensions = WORDS(".exe", ".cue"),
     .soundtest = ps1_soundtest,
 };

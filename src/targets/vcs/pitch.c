@@ -4,11 +4,6 @@
 
 #include <math.h>
 
-// Divider steps in a period of each AUDC; 0 where the output is constant. Noise has no period, and
-// counts as a square wave whose halves are random.
-static const uint16_t PERIODS[TIA_MOST_AUDC + 1] = {0, 15, 465, 465, 2, 2, 31, 31,
-                                                    2, 31, 31,  0,   6, 6, 93, 93};
-
 vcs_palette vcs_read_palette(const vcs_reader *in, vcs_palette usual)
 {
     const node *list = node_get(in->keys, "audc");
@@ -19,7 +14,7 @@ vcs_palette vcs_read_palette(const vcs_reader *in, vcs_palette usual)
         int audc = 0;
         if (!read_integer(item, 0, TIA_MOST_AUDC, &audc, in->diag))
             continue;
-        if (PERIODS[audc] == 0)
+        if (TIA_PERIODS[audc] == 0)
             report_error(in->diag, item->at, "AUDC %d has no pitch; choose another, such as 4",
                          audc);
         else if (!(seen >> audc & 1))
@@ -35,7 +30,7 @@ vcs_tuning vcs_tune(const vcs_palette *palette, double hertz, vcs_timing timing)
     vcs_tuning best = {0};
     for (unsigned i = 0; i < palette->count; i++) {
         vcs_waveform waveform = palette->waveforms[i];
-        double exact = clock / PERIODS[waveform.audc] / hertz;
+        double exact = clock / TIA_PERIODS[waveform.audc] / hertz;
         for (int above = 0; above <= 1; above++) {
             double divisor = CLAMP(floor(exact) + above, 1, TIA_MOST_AUDF + 1);
             double cents = 1200 * log2(exact / divisor), cost = fabs(cents) + waveform.handicap;

@@ -4,6 +4,7 @@
 #include "project/quantity.h"
 #include "scene/scene.h"
 #include "targets/vcs/program.h"
+#include "targets/vcs/studio.h"
 
 typedef struct vcs_build {
     vcs_plan *plan;
@@ -95,6 +96,7 @@ const target VCS_TARGET = {
     .verb_tables = (const scene_verb *const[]){VERBS, NULL},
     .machine = &VCS_MACHINE,
     .register_name = register_name,
+    .describe_for_studio = vcs_describe_for_studio,
     .soundtest_extensions = WORDS(".a26"),
     .soundtest = write_soundtest,
 };

@@ -1,0 +1,19 @@
+// The 2600's controls, for the studio.
+#include "targets/vcs/studio.h"
+
+#include "targets/vcs/sound.h"
+
+static const studio_action ACTIONS[] = {
+    {.name = "play", .verb = "play", .event = {.op = SCENE_PLAY}},
+    {.name = "stop", .verb = "stop", .event = {.op = SCENE_STOP}},
+    {.name = "stop-all", .verb = "stop-all", .word = "true", .event = {.op = SCENE_STOP_ALL}},
+};
+
+void vcs_describe_for_studio(const target_build *build, studio_description *description)
+{
+    bool is_pal = g_str_equal(json_string_value(json_object_get(build->report, "region")), "pal");
+    description->memory_name = "ROM";
+    description->tone_frame_rate = vcs_frame_rate(vcs_timing_of(is_pal));
+    description->tone_most_volume = TIA_MOST_AUDV;
+    g_array_append_vals(description->actions, ACTIONS, G_N_ELEMENTS(ACTIONS));
+}

@@ -1,0 +1,212 @@
+// The data that src/studio/ writes into the page, and the messages between the page's threads.
+
+interface Page {
+    build?: Build; // absent while a watch has had no good build
+    messages: Message[];
+    buildName?: string;
+    watch?: string; // the address of the directory that a watch keeps
+}
+
+interface WatchStatus {
+    buildName?: string;
+    messages: Message[];
+}
+
+interface Message {
+    file?: string;
+    line: number;
+    column: number;
+    isError: boolean;
+    text: string;
+    quote?: string; // the line itself
+}
+
+interface Build {
+    name: string;
+    sounds: string[];
+    targets: Target[];
+}
+
+// See src/targets/studio.h. Files, events and sources are the names of blobs.
+interface Target {
+    name: string;
+    title: string;
+    files: string[];
+    memoryName: string;
+    memory: { used: number; total: number; regions: Region[] };
+    sets?: { banks: string[]; free: number }[];
+    toneFrameRate: number;
+    toneMostVolume: number;
+    actions: Partial<Record<string, Action>>;
+    buses: Subject[];
+    banks: Subject[];
+    sounds: (Sound | null)[];
+    scenes: Scene[];
+}
+
+interface Region {
+    kind: string;
+    name: string;
+    start: number;
+    bytes: number;
+    banks?: string[];
+}
+
+interface Action {
+    verb: string;
+    word?: string;
+    op: number;
+    subject: number;
+    values: number[];
+    fields: { key: string; index: number; scale: number; offset: number; most: number }[];
+}
+
+interface Subject {
+    name: string;
+    subject: number;
+}
+
+interface Sound {
+    bytes: number;
+    "disc-bytes"?: number;
+    seconds: number;
+    endless: boolean;
+    bus?: string;
+    priority?: number;
+    banks?: string[];
+    recordings: Recording[];
+}
+
+interface Recording {
+    file?: string;
+    format: string;
+    rate: number;
+    channels: number;
+    frames: number;
+    loopStart: number;
+    loopEnd: number;
+    snr?: number;
+    source: { blob: string; rate: number; statedRate: number };
+}
+
+interface Scene {
+    name: string;
+    lengthMs?: number;
+    events?: string;
+    problem?: string;
+}
+
+// One use of an action. It goes by names, so that it outlives the build in which it was made.
+interface Call {
+    action: string;
+    atMs?: number;
+    sound?: string;
+    slot?: number;
+    bus?: string;
+    bank?: string;
+    numbers?: Record<string, number>; // by the fields' keys; a volume is in dB
+}
+
+// A scene that a machine can boot with.
+interface Timeline {
+    name: string;
+    events: Int32Array;
+    frames: number;
+}
+
+interface Take {
+    target: string;
+    calls: Call[];
+    lengthMs: number;
+}
+
+interface MachineImage {
+    wasm: Uint8Array;
+    name: string;
+    files: Uint8Array[];
+}
+
+// See src/preview/machine.h.
+interface Voice {
+    sound: number;
+    priority: number;
+    level: number;
+    millihertz: number;
+    variant: number;
+}
+
+interface MachineView {
+    isBusy: boolean;
+    steals: number;
+    refusals: number;
+    underruns: number;
+    voices: Voice[];
+    streams: { sound: number; bufferedMs: number; capacityMs: number }[];
+}
+
+type LiveRequest =
+    | { kind: "load"; image: MachineImage }
+    | { kind: "boot"; run: number; timeline?: Timeline; skipFrames: number }
+    | { kind: "perform"; event: Int32Array };
+
+interface Incident {
+    kind: "steal" | "refusal" | "underrun";
+    frame: number;
+    count: number;
+    sound: number; // that took the voice or was refused; -1 if that is not known
+    victim?: number;
+    voice?: number;
+}
+
+interface LiveReport {
+    run: number;
+    frame: number;
+    hasEnded: boolean;
+    view: MachineView;
+    incidents: Incident[];
+}
+
+interface SoloRequest {
+    sound: number;
+    start: Int32Array[];
+    stopAll: Int32Array;
+    variant: number;
+    recording?: Recording;
+    seconds: number; // to render, if there is no recording
+    toneFrameRate: number;
+}
+
+// One sound played alone. Its samples start at the call, and may not all be there yet.
+interface Solo {
+    samples: Int16Array;
+    frames: number; // that the sound will last
+    isWhole: boolean;
+    playRate: number; // of its recording
+    tones: Voice[][]; // by frame
+}
+
+type RenderRequest =
+    | { kind: "load"; image: MachineImage }
+    | { kind: "solo"; job: number; solo: SoloRequest }
+    | { kind: "scene"; job: number; timeline: Timeline };
+
+// Interleaved stereo at 44,100 Hz, on the scale of 16-bit samples.
+type Samples = Int16Array | Float32Array;
+
+type Side = "source" | "console";
+
+// A stretch of a sound, in frames.
+interface Span {
+    from: number;
+    to: number;
+}
+
+interface Uint8ArrayConstructor {
+    fromBase64(text: string): Uint8Array;
+}
+
+declare class AudioWorkletProcessor {
+    readonly port: MessagePort;
+}
+
+declare function registerProcessor(name: string, processor: new () => AudioWorkletProcessor): void;
