@@ -69,8 +69,8 @@ export function keepChildren(parent, count, makeChild) {
  * @param {Partial<HTMLInputElement>} properties
  */
 export function choice(group, text, properties) {
-    return make("label", {}, make("input", { type: "radio", name: group, ...properties }),
-        make("span", {}, text));
+    const input = Object.assign(make("input", { type: "radio", name: group }), properties);
+    return make("label", {}, input, make("span", {}, text));
 }
 
 /**

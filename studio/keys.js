@@ -30,9 +30,9 @@ function listKey({ key, target, repeat }, list) {
     const isSearch = target === list.search;
     if (!isSearch && target instanceof Element && target.matches("input, select"))
         return key === " " && target.matches("input") && press("play");
-    const ends = target === list.list ? { Home: -Infinity, End: Infinity } : {};
+    const far = target === list.list ? Infinity : undefined;
     const rows = { ArrowUp: -1, ArrowDown: 1, PageUp: -list.pageRows, PageDown: list.pageRows,
-        ...ends }[key];
+        Home: far && -far, End: far }[key];
     if (rows !== undefined)
         list.step(rows);
     const isButton = target instanceof Element && target.matches("button, summary");

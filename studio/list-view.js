@@ -68,8 +68,8 @@ export class ListView {
         const place = current < 0 ? 0 : Math.min(Math.max(current + rows, 0), shown.length - 1);
         if (!shown.length)
             return;
-        const top = place * ROW_HEIGHT;
-        list.scrollTop = Math.min(Math.max(list.scrollTop, top + ROW_HEIGHT - list.clientHeight), top);
+        const top = place * ROW_HEIGHT, least = top + ROW_HEIGHT - list.clientHeight;
+        list.scrollTop = Math.min(Math.max(list.scrollTop, least), top);
         model.selectSound(shown[place]);
     }
 

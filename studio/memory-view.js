@@ -79,13 +79,14 @@ export class MemoryView {
     /** @param {number} x */
     #regionAt(x) {
         const address = x / this.canvas.clientWidth * this.model.target.memory.total;
-        return this.#regions.find(({ start, bytes }) => address >= start && address < start + bytes);
+        return this.#regions.find(
+            ({ start, bytes }) => start <= address && address < start + bytes);
     }
 
     /** @param {Region} [region] */
     #describe(region) {
-        setText(byId("memory-region"), region
-            ? `${region.name} · ${format.bytes(region.bytes)} at ${hexadecimal(region.start)}` : "");
+        const place = region && `${format.bytes(region.bytes)} at ${hexadecimal(region.start)}`;
+        setText(byId("memory-region"), region ? `${region.name} · ${place}` : "");
     }
 
     /**
@@ -102,12 +103,15 @@ export class MemoryView {
             const x = region.start / total * width, extent = region.bytes / total * width;
             pen.fillStyle = colour(isSelected(region) ? "console" : `memory-${region.kind}`);
             pen.fillRect(x, 0, extent > 3 ? extent - 1 : extent, height);
+            const ink = isSelected(region) ? "on-accent" : "text";
             if (pen.measureText(region.name).width + 10 < extent)
-                label(pen, region.name, x + 5, height / 2, "left", isSelected(region) ? "on-accent" : "text");
+                label(pen, region.name, x + 5, height / 2, "left", ink);
         }
         pen.fillStyle = colour("console");
-        for (const { start, bytes } of this.#regions.filter(isSelected))
-            pen.fillRect(start / total * width, height - 2, Math.max(bytes / total * width - 1, 2), 5);
+        for (const { start, bytes } of this.#regions.filter(isSelected)) {
+            const extent = Math.max(bytes / total * width - 1, 2);
+            pen.fillRect(start / total * width, height - 2, extent, 5);
+        }
         for (let part = 0; part <= AXIS_PARTS; part++) {
             const align = part === 0 ? "left" : part === AXIS_PARTS ? "right" : "center";
             label(pen, hexadecimal(Math.round(total * part / AXIS_PARTS)),

@@ -10,7 +10,8 @@ function messageItem({ file, line, column, isError, text, quote }) {
         const letters = [...quote], rest = letters.slice(column - 1).join("");
         const [word] = /^[^\s,:}\]]*/.exec(rest) ?? [""];
         item.append(make("pre", {}, make("span", {}, `${line}`),
-            letters.slice(0, column - 1).join(""), make("mark", {}, word), rest.slice(word.length)));
+            letters.slice(0, column - 1).join(""),
+            make("mark", {}, word), rest.slice(word.length)));
     }
     return item;
 }
@@ -22,7 +23,8 @@ function messageItem({ file, line, column, isError, text, quote }) {
 export function showMessages(messages, hasBuild) {
     const errors = messages.filter(({ isError }) => isError);
     const shown = errors.length ? errors : messages, box = find("messages", HTMLDetailsElement);
-    const count = `${shown.length} ${errors.length ? "error" : "warning"}${shown.length > 1 ? "s" : ""}`;
+    const noun = errors.length ? "error" : "warning";
+    const count = `${shown.length} ${noun}${shown.length > 1 ? "s" : ""}`;
     box.hidden = shown.length === 0;
     box.open = errors.length > 0;
     box.classList.toggle("failed", errors.length > 0);
@@ -37,6 +39,6 @@ export function showWatch(status) {
     const badge = byId("watch"), hasFailed = status?.messages.some(({ isError }) => isError);
     const time = new Date().toLocaleTimeString([], { hourCycle: "h23" });
     badge.hidden = false;
-    badge.dataset.state = !status ? "stopped" : hasFailed ? "failed" : "good";
-    badge.textContent = !status ? "Not watching" : hasFailed ? "Build failed" : `Watching · ${time}`;
+    const running = hasFailed ? ["failed", "Build failed"] : ["good", `Watching · ${time}`];
+    [badge.dataset.state, badge.textContent] = status ? running : ["stopped", "Not watching"];
 }

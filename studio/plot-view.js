@@ -12,7 +12,7 @@ import { drawBoth, peaksOf } from "./waveform.js";
 /** @import { Studied } from "./study.js" */
 
 const MARGIN = 40, RULER_HEIGHT = 20, LANE_GAP = 6, LEAST_TICK_SPACING = 70;
-const LEAST_SPAN_FRAMES = 128, CURSOR_STEPS = 40, WHEEL_PIXELS_PER_DOUBLING = 200;
+const LEAST_SPAN_FRAMES = 128, CURSOR_STEPS = 40, WHEEL_PER_DOUBLING = 200;
 const SAMPLE_LANES = [0.42, 0.58], TONE_LANES = [0.24, 0.5, 0.26];
 const TICK_SECONDS = [0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15,
     30, 60, 120, 300];
@@ -135,7 +135,7 @@ export class PlotView {
         if (Math.abs(sideways) >= Math.abs(event.deltaY))
             this.#show(from + sideways * (to - from) / this.canvas.clientWidth, to - from);
         else
-            this.zoom(2 ** (-event.deltaY / WHEEL_PIXELS_PER_DOUBLING), this.#frameAt(event.offsetX));
+            this.zoom(2 ** (-event.deltaY / WHEEL_PER_DOUBLING), this.#frameAt(event.offsetX));
     }
 
     /** @param {KeyboardEvent} event */

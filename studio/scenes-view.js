@@ -81,7 +81,8 @@ export class ScenesView {
         icon("icon-play"), icon("icon-stop"), make("span", {}, name),
         make("small", {}, format.clock(Math.ceil(frames / RATE))));
         play.onclick = () => desk.restart(desk.timeline === timeline ? undefined : timeline);
-        const save = make("button", { ariaLabel: `Save ${name} as WAV`, title: "Save as WAV" }, "WAV");
+        const save = make("button", { ariaLabel: `Save ${name} as WAV`, title: "Save as WAV" },
+            "WAV");
         save.onclick = () => this.#saveWav(timeline, save);
         const row = make("div", { className: "scene" }, play, ...extras, save);
         this.#rows.set(timeline, row);
@@ -99,7 +100,8 @@ export class ScenesView {
         button.ariaBusy = "true";
         renderer.load(image);
         try {
-            saveFile(`${timeline.name}-${image.name}.wav`, wavOf(await renderer.renderScene(timeline)));
+            const samples = await renderer.renderScene(timeline);
+            saveFile(`${timeline.name}-${image.name}.wav`, wavOf(samples));
         } finally {
             renderer.worker.terminate();
             button.ariaBusy = "false";
@@ -111,7 +113,8 @@ export class ScenesView {
         const { timeline: playing, isRecording, nowMs } = this.desk;
         for (const [timeline, row] of this.#rows) {
             row.children[0].ariaPressed = String(timeline === playing);
-            row.style.setProperty("--level", `${timeline === playing ? frame / timeline.frames : 0}`);
+            const share = timeline === playing ? frame / timeline.frames : 0;
+            row.style.setProperty("--level", share.toFixed(3));
         }
         byId("record").ariaPressed = String(isRecording);
         setText(byId("record-text"), isRecording ? format.clock(nowMs / 1000, 1) : "Record");

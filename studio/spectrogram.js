@@ -9,8 +9,8 @@ const MARKED_HERTZ = [250, 1000, 2000, 4000, 8000, 16000];
 const STOPS = [[8, 9, 20], [38, 24, 92], [122, 34, 128], [206, 66, 96], [250, 146, 62],
     [253, 246, 190]];
 
-const PALETTE = Array.from({ length: SHADES }, (_, shade) => {
-    const place = shade / SHADES * (STOPS.length - 1), below = Math.floor(place);
+const PALETTE = Array.from({ length: SHADES }, (_, index) => {
+    const place = index / SHADES * (STOPS.length - 1), below = Math.floor(place);
     return [...STOPS[below].map((low, i) => low + (STOPS[below + 1][i] - low) * (place - below)),
         255];
 });
