@@ -234,7 +234,8 @@ void cache_prune(const char *directory, size_t most_bytes)
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *path = g_build_filename(directory, name, NULL);
         GStatBuf status;
-        if (strspn(name, "0123456789abcdef") != 2 * CACHE_DIGEST_BYTES || g_stat(path, &status) != 0)
+        if (strspn(name, "0123456789abcdef") != 2 * CACHE_DIGEST_BYTES ||
+            g_stat(path, &status) != 0)
             continue;
         stored_entry entry = {g_steal_pointer(&path), (size_t)status.st_size,
                               MAX(status.st_atime, status.st_mtime)};

@@ -73,7 +73,8 @@ static void close_aica_stream(sample *codes)
 {
     enum { CLOSING_FRAMES = 128, WORD_FRAMES = 8 };
     static const int16_t silence[CLOSING_FRAMES + WORD_FRAMES];
-    size_t frames = codes->bytes * 2, added = round_up(frames + CLOSING_FRAMES, WORD_FRAMES) - frames;
+    size_t frames = codes->bytes * 2,
+           added = round_up(frames + CLOSING_FRAMES, WORD_FRAMES) - frames;
     grow(codes, (frames + added) / 2);
     codes->frames = frames + added;
     for (int channel = 0; channel < codes->channels; channel++) {

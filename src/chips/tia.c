@@ -1,7 +1,7 @@
 #include "chips/tia.h"
 
 const uint16_t TIA_PERIODS[TIA_MOST_AUDC + 1] = {0, 15, 465, 465, 2, 2, 31, 31,
-                                                    2, 31, 31,  0,   6, 6, 93, 93};
+                                                 2, 31, 31,  0,   6, 6, 93, 93};
 
 #include <stdbool.h>
 

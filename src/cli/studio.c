@@ -42,6 +42,7 @@ const command STUDIO_COMMAND = {
     .options = {TARGET_OPTION,
                 {"output", 'o', "FILE", "the page (default: build/studio.html beside the project)"},
                 {"watch", 'w', NULL, "rebuild on each save, and update the open page"},
-                {"source-length", 0, "TIME", "the most of each source kept for A/B (default: 60s)"}},
+                {"source-length", 0, "TIME",
+                 "the most of each source kept for A/B (default: 60s)"}},
     .run = run,
 };

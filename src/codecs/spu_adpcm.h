@@ -49,11 +49,12 @@ void spu_adpcm_encode(const int16_t *pcm, size_t blocks, const spu_adpcm_options
 // Encodes one block with filter 0, which decodes alike after any history, and sets `history`.
 void spu_adpcm_encode_alone(const int16_t *pcm, spu_adpcm_history *history, uint8_t *out);
 
-// Encodes, from `history`, a sound that jumps from its end to `loop_block`. The loop is encoded for the
-// history that the jump leaves, and every pass after the first decodes alike, on the console and
-// in emulators. The two frames before the loop should equal its last two. Sets no flags.
+// Encodes, from `history`, a sound that jumps from its end to `loop_block`. The loop is encoded for
+// the history that the jump leaves, and every pass after the first decodes alike, on the console
+// and in emulators. The two frames before the loop should equal its last two. Sets no flags.
 void spu_adpcm_encode_loop(const int16_t *pcm, size_t blocks, size_t loop_block,
-                           const spu_adpcm_options *options, spu_adpcm_history history, uint8_t *out);
+                           const spu_adpcm_options *options, spu_adpcm_history history,
+                           uint8_t *out);
 
 // Decodes whole blocks, ignoring their flags, and advances `history`.
 void spu_adpcm_decode(const uint8_t *data, size_t blocks, spu_adpcm_rounding rounding,

@@ -149,9 +149,11 @@ static void break_ring(const ring *loop, uint8_t *data)
 }
 
 void spu_adpcm_encode_loop(const int16_t *pcm, size_t blocks, size_t loop_block,
-                           const spu_adpcm_options *options, spu_adpcm_history history, uint8_t *out)
+                           const spu_adpcm_options *options, spu_adpcm_history history,
+                           uint8_t *out)
 {
-    ring loop = {pcm + loop_block * SPU_ADPCM_FRAMES, blocks - loop_block, options, {history, history}};
+    ring loop = {
+        pcm + loop_block * SPU_ADPCM_FRAMES, blocks - loop_block, options, {history, history}};
     spu_adpcm_encode(pcm, blocks, options, &history, out);
     for (int rounding = SPU_ADPCM_CONSOLE; rounding <= SPU_ADPCM_EMULATOR; rounding++)
         play(pcm, out, loop_block, rounding, &loop.entry[rounding]);

@@ -153,8 +153,9 @@ static uint32_t millihertz_of(const sn76489_registers *registers, unsigned chip_
     if (chip_channel == SN76489_NOISE) {
         uint32_t rate = divider & SN76489_NOISE_RATE;
         uint32_t steps = divider & SN76489_NOISE_WHITE ? 2 : SN76489_NOISE_BITS;
-        divider = steps * (rate == SN76489_NOISE_FOLLOWS_TONE ? registers->pitch[SN76489_NOISE - 1]
-                                                              : SN76489_FASTEST_NOISE_DIVIDER << rate);
+        divider =
+            steps * (rate == SN76489_NOISE_FOLLOWS_TONE ? registers->pitch[SN76489_NOISE - 1]
+                                                        : SN76489_FASTEST_NOISE_DIVIDER << rate);
     }
     return divider ? SN76489_TONE_HERTZ * 1000 / divider : 0;
 }

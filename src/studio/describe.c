@@ -48,16 +48,14 @@ static json_t *describe_recording(const studio_recording *entry, json_t *source_
 {
     const sample *encoded = entry->encoded;
     g_autofree char *file = entry->recipe->path ? g_path_get_basename(entry->recipe->path) : NULL;
-    json_t *source =
-        json_pack("{s:o, s:f, s:i}", "blob", source_blob, "rate", encoded->shape.rate,
-                  "statedRate", studio_source_stated_rate(encoded));
-    return json_pack("{s:o*, s:s, s:f, s:i, s:I, s:I, s:I, s:o*, s:o}", "file",
-                     file ? studio_json_text(file) : NULL, "format", entry->format, "rate",
-                     encoded->rate, "channels", encoded->channels, "frames",
-                     (json_int_t)encoded->frames, "loopStart", (json_int_t)encoded->loop_start,
-                     "loopEnd", (json_int_t)encoded->loop_end, "snr",
-                     isfinite(encoded->snr_db) ? json_real(encoded->snr_db) : NULL, "source",
-                     source);
+    json_t *source = json_pack("{s:o, s:f, s:i}", "blob", source_blob, "rate", encoded->shape.rate,
+                               "statedRate", studio_source_stated_rate(encoded));
+    return json_pack(
+        "{s:o*, s:s, s:f, s:i, s:I, s:I, s:I, s:o*, s:o}", "file",
+        file ? studio_json_text(file) : NULL, "format", entry->format, "rate", encoded->rate,
+        "channels", encoded->channels, "frames", (json_int_t)encoded->frames, "loopStart",
+        (json_int_t)encoded->loop_start, "loopEnd", (json_int_t)encoded->loop_end, "snr",
+        isfinite(encoded->snr_db) ? json_real(encoded->snr_db) : NULL, "source", source);
 }
 
 // In the project's order, with null for a sound that the machine lacks.
@@ -67,8 +65,8 @@ static json_t *describe_sounds(const target_build *build)
                                         "bus",   "priority",   "banks"};
     json_t *sounds = json_array();
     for (unsigned i = 0; i < build->proj->sound_count; i++) {
-        const json_t *reported = json_object_get(json_object_get(build->report, "sounds"),
-                                                 build->proj->sounds[i].name);
+        const json_t *reported =
+            json_object_get(json_object_get(build->report, "sounds"), build->proj->sounds[i].name);
         json_t *sound = reported ? json_pack("{s:[]}", "recordings") : json_null();
         for (size_t key = 0; reported && key < G_N_ELEMENTS(SHOWN); key++)
             json_object_set(sound, SHOWN[key], json_object_get(reported, SHOWN[key]));
@@ -112,6 +110,7 @@ json_t *studio_describe_target(const target_build *build, double source_seconds,
                      describe_files(build->preview_files, blobs), "memoryName",
                      description.memory_name, "memory", json_object_get(build->report, "memory"),
                      "sets", json_object_get(build->report, "sets"), "toneFrameRate",
-                     description.tone_frame_rate, "toneMostVolume", description.tone_most_volume, "actions", describe_actions(actions), "buses",
-                     describe_subjects(buses), "banks", describe_subjects(banks), "sounds", sounds);
+                     description.tone_frame_rate, "toneMostVolume", description.tone_most_volume,
+                     "actions", describe_actions(actions), "buses", describe_subjects(buses),
+                     "banks", describe_subjects(banks), "sounds", sounds);
 }

@@ -107,8 +107,8 @@ static void add_blob_scripts(const watch *self, GPtrArray *outputs)
 static void remove_scripts(const watch *self, studio_blobs *kept)
 {
     g_autoptr(GDir) listing = g_dir_open(self->directory, 0, NULL);
-    g_autoptr(GRegex) ours =
-        g_regex_new(kept ? "^[0-9a-f]{32}\\.js$" : "^([0-9a-f]{32}|status|build)\\.js$", 0, 0, NULL);
+    g_autoptr(GRegex) ours = g_regex_new(
+        kept ? "^[0-9a-f]{32}\\.js$" : "^([0-9a-f]{32}|status|build)\\.js$", 0, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *stem = g_strndup(name, strcspn(name, "."));
         g_autofree char *path = script_path(self, stem);
@@ -123,9 +123,10 @@ static bool write_page(const watch *self, bool is_watched)
     g_autofree char *directory = g_path_get_basename(self->directory);
     g_autofree char *address = g_uri_escape_string(directory, NULL, false);
     const studio_build *good = self->good;
-    json_auto_t *page = json_pack("{s:O*, s:o, s:s*, s:s*}", "build", good ? good->data : NULL,
-                                  "messages", good ? json_incref(good->messages) : json_array(),
-                                  "buildName", self->good_name, "watch", is_watched ? address : NULL);
+    json_auto_t *page =
+        json_pack("{s:O*, s:o, s:s*, s:s*}", "build", good ? good->data : NULL, "messages",
+                  good ? json_incref(good->messages) : json_array(), "buildName", self->good_name,
+                  "watch", is_watched ? address : NULL);
     return studio_write_page(self->options->output_path, page, good ? good->blobs : no_blobs,
                              self->inputs, self->diag);
 }

@@ -65,7 +65,8 @@ TEST(a_sweep_takes_about_its_time)
     g_autofree int16_t *out = play_tone(&voice, 49);
     double peak_seconds = 0;
     for (int step = 0; step < 90; step++)
-        peak_seconds = gain_at(out, step / 100.0) > gain_at(out, peak_seconds) ? step / 100.0 : peak_seconds;
+        peak_seconds =
+            gain_at(out, step / 100.0) > gain_at(out, peak_seconds) ? step / 100.0 : peak_seconds;
     assert_float_equal(peak_seconds, 0.3, 0.06);
     assert_float_equal(gain_at(out, peak_seconds), -3, 1);
     assert_float_equal(gain_at(out, 0.9), -28, 1);
@@ -85,7 +86,8 @@ TEST(an_envelope_has_its_levels_and_about_its_times)
 
 TEST(the_lfo_takes_the_nearest_rate_and_depths)
 {
-    dreamcast_voice voice = good_voice("lfo: {rate: 6Hz, wave: square, vibrato: 30ct, tremolo: 6dB}");
+    dreamcast_voice voice =
+        good_voice("lfo: {rate: 6Hz, wave: square, vibrato: 30ct, tremolo: 6dB}");
     assert_int_equal(voice.reg[AICA_LFO], 20 << 10 | 1 << 8 | 4 << 5 | 1 << 3 | 5);
 }
 

@@ -4,8 +4,9 @@
 
 #define DRIVER_FILES(EACH)                                                                         \
     EACH(channels)                                                                                 \
-    EACH(chip) EACH(control) EACH(driver) EACH(hook) EACH(machine) EACH(notes) EACH(osword)        \
-        EACH(play) EACH(processor) EACH(variables) EACH(vgm)
+    EACH(chip)                                                                                     \
+    EACH(control) EACH(driver) EACH(hook) EACH(machine) EACH(notes) EACH(osword) EACH(play)        \
+        EACH(processor) EACH(variables) EACH(vgm)
 
 #define DECLARE_FILE(name) DECLARE_EMBEDDED(bbc_##name);
 #define LIST_FILE(name) {#name ".s", EMBEDDED_TEXT(bbc_##name)},
