@@ -10,33 +10,33 @@ typedef struct preparation {
     size_t done;
 } preparation;
 
-// An entry is the struct, then each plane's data and run-ups, then the warning.
+// An entry is each plane's data and run-ups, then the warning, then the struct.
 static GByteArray *sample_to_entry(const sample *self)
 {
     GByteArray *entry = g_byte_array_new();
-    sample fields = *self;
-    memset(fields.data, 0, sizeof fields.data);
-    memset(fields.run_ups, 0, sizeof fields.run_ups);
-    fields.warning = NULL;
-    append_data(entry, &fields, sizeof fields);
     for (int plane = 0; plane < sample_planes(self); plane++) {
         append_data(entry, self->data[plane], self->bytes);
         append_data(entry, self->run_ups[plane], self->restarts * AICA_ADPCM_RUN_UP_BYTES);
     }
     if (self->warning)
         append_data(entry, self->warning, strlen(self->warning));
+    sample fields = *self;
+    memset(fields.data, 0, sizeof fields.data);
+    memset(fields.run_ups, 0, sizeof fields.run_ups);
+    fields.warning = NULL;
+    append_data(entry, &fields, sizeof fields);
     return entry;
 }
 
+// Takes the entry, whose memory becomes the first plane.
 static sample *sample_from_entry(GBytes *entry)
 {
     size_t size;
-    const uint8_t *at = g_bytes_get_data(entry, &size), *end = at + size;
-    sample *self = g_memdup2(at, sizeof *self);
-    at += sizeof *self;
+    uint8_t *at = g_bytes_unref_to_data(entry, &size), *end = at + size - sizeof(sample);
+    sample *self = g_memdup2(end, sizeof *self);
     size_t run_up_bytes = self->restarts * AICA_ADPCM_RUN_UP_BYTES;
     for (int plane = 0; plane < sample_planes(self); plane++, at += self->bytes + run_up_bytes) {
-        self->data[plane] = g_memdup2(at, self->bytes);
+        self->data[plane] = plane ? g_memdup2(at, self->bytes) : at;
         self->run_ups[plane] = g_memdup2(at + self->bytes, run_up_bytes);
     }
     self->warning = at < end ? g_strndup((const char *)at, (size_t)(end - at)) : NULL;
@@ -48,7 +48,8 @@ static void run_job(sample_job *job, cache *store)
     g_auto(cache_key) key = cache_key_of(store, &job->recipe, "sample");
     g_autoptr(GBytes) found = cache_read(&key);
     job->cached = found && g_bytes_get_size(found) > sizeof(sample);
-    job->result = job->cached ? sample_from_entry(found) : sample_make(&job->recipe, &job->error);
+    job->result = job->cached ? sample_from_entry(g_steal_pointer(&found))
+                              : sample_make(&job->recipe, &job->error);
     if (job->result && !job->cached && key.entry_path) {
         g_autoptr(GByteArray) entry = sample_to_entry(job->result);
         cache_write(&key, entry);

@@ -7,9 +7,6 @@
 #include <soxr.h>
 #include <zlib.h>
 
-// Raise this with any change to what a recipe makes, or to how an entry is laid out.
-enum { CACHE_VERSION = 3 };
-
 enum { CHECKSUM_BYTES = 4, MOST_REMEMBERED = 1 << 14, NANOSECONDS = 1000000000 };
 
 // Reading every source again would cost more than the rest of a rebuild, so digests are remembered.

@@ -78,8 +78,8 @@ static inline int16_t to_pcm16(float value)
 {
     // Adding this leaves no bits for a fraction, which rounds without a call.
     const float rounder = 0x1.8p23f;
-    int rounded = (int)(value + rounder - rounder);
-    return (int16_t)CLAMP(rounded, INT16_MIN, INT16_MAX);
+    value = value < INT16_MAX ? value : INT16_MAX;
+    return (int16_t)(value + rounder - rounder);
 }
 
 void clip_to_pcm16(const clip *self, int channel, float gain, int16_t *pcm, size_t stride)

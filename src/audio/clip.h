@@ -35,7 +35,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(clip, clip_free)
 float clip_peak(const clip *self);
 
 // One channel times `gain`, rounded to 16 bits, written to every `stride`th element of `pcm`.
-// The products must stay within a thousand times full scale.
+// The products must not exceed full scale.
 void clip_to_pcm16(const clip *self, int channel, float gain, int16_t *pcm, size_t stride);
 
 // Adds to the clip's warning.

@@ -5,14 +5,17 @@
 #include "codecs/pcm.h"
 #include "codecs/xa_adpcm.h"
 
+#include <math.h>
+
 uint8_t sample_xa_coding(const sample *self)
 {
     return xa_adpcm_coding((int)self->rate, self->channels) |
            (self->is_8_bit_xa ? XA_CODING_8_BIT : 0);
 }
 
-static void encode_spu(const sample *self, const int16_t *pcm, const sample_recipe *recipe,
-                       uint8_t *out)
+// Returns the squared error where the encoder knows it, and otherwise NAN.
+static double encode_spu(const sample *self, const int16_t *pcm, const sample_recipe *recipe,
+                         uint8_t *out)
 {
     spu_adpcm_options options = {.effort = recipe->effort};
     if (recipe->compensate)
@@ -20,15 +23,14 @@ static void encode_spu(const sample *self, const int16_t *pcm, const sample_reci
     // A stream may follow another with no key-on between them, so it cannot count on any history.
     spu_adpcm_history history = {0};
     size_t first = recipe->stream ? 1 : 0, blocks = self->frames / SPU_ADPCM_FRAMES - first;
-    if (first)
-        spu_adpcm_encode_alone(pcm, &history, out);
+    double error = first ? spu_adpcm_encode_alone(pcm, &history, out) : 0;
     pcm += first * SPU_ADPCM_FRAMES;
     out += first * SPU_ADPCM_BYTES;
-    if (self->loop_end)
-        spu_adpcm_encode_loop(pcm, blocks, self->loop_start / SPU_ADPCM_FRAMES - first, &options,
-                              history, out);
-    else
-        spu_adpcm_encode(pcm, blocks, &options, &history, out);
+    if (!self->loop_end)
+        return error + spu_adpcm_encode(pcm, blocks, &options, &history, out);
+    spu_adpcm_encode_loop(pcm, blocks, self->loop_start / SPU_ADPCM_FRAMES - first, &options,
+                          history, out);
+    return NAN;
 }
 
 static bool encode_aica(const sample *self, int16_t *pcm, const sample_recipe *recipe, uint8_t *out)
@@ -44,15 +46,25 @@ static bool encode_aica(const sample *self, int16_t *pcm, const sample_recipe *r
     return aica_adpcm_close(pcm + start, self->frames - start, goal, goal, out + start / 2);
 }
 
-bool coding_encode(sample *self, int channel, int16_t *pcm, const sample_recipe *recipe)
+static double measure_error(const sample *self, int channel, const int16_t *pcm)
 {
+    g_autofree int16_t *decoded = g_new(int16_t, self->frames);
+    coding_decode(self, channel, decoded);
+    return pcm_squared_error(pcm, decoded, self->frames);
+}
+
+double coding_encode(sample *self, int channel, int16_t *pcm, const sample_recipe *recipe)
+{
+    double error = NAN;
     uint8_t *out = self->data[channel];
     switch (self->codec) {
     case SAMPLE_SPU:
-        encode_spu(self, pcm, recipe, out);
+        error = encode_spu(self, pcm, recipe, out);
         break;
     case SAMPLE_AICA:
-        return encode_aica(self, pcm, recipe, out);
+        if (!encode_aica(self, pcm, recipe, out))
+            return NAN;
+        break;
     case SAMPLE_PCM16:
         pcm16_encode(pcm, self->frames, out);
         break;
@@ -64,7 +76,7 @@ bool coding_encode(sample *self, int channel, int16_t *pcm, const sample_recipe 
                         recipe->effort, self->data[0]);
         break;
     }
-    return true;
+    return isnan(error) ? measure_error(self, channel, pcm) : error;
 }
 
 void coding_decode(const sample *self, int channel, int16_t *pcm)

@@ -3,9 +3,9 @@
 
 #include "audio/recording.h"
 
-// Fills one channel of `self` from its `frames` frames. False if an AICA sample could not be
-// steered to the state in which it must end.
-bool coding_encode(sample *self, int channel, int16_t *pcm, const sample_recipe *recipe);
+// Fills one channel of `self` from its `frames` frames, and returns the squared error. That is NAN
+// if an AICA sample could not be steered to the state in which it must end.
+double coding_encode(sample *self, int channel, int16_t *pcm, const sample_recipe *recipe);
 
 void coding_decode(const sample *self, int channel, int16_t *pcm);
 

@@ -6,9 +6,8 @@
 #include <math.h>
 #include <string.h>
 
-#define CANCELLED 0.1f             // a mix whose peak is under this share of its source's
-#define LOUDNESS_GATE_SECONDS 0.4  // the least that has a loudness
-#define MOST_OVER_FULL_SCALE 100.f // beyond this, floats are on another scale altogether
+#define CANCELLED 0.1f            // a mix whose peak is under this share of its source's
+#define LOUDNESS_GATE_SECONDS 0.4 // the least that has a loudness
 
 sample_shape shape_of(const clip *audio)
 {
@@ -120,10 +119,9 @@ static void amplify(clip *audio, float gain)
 
 static bool normalize(clip *audio, const sample_recipe *recipe, GError **error)
 {
-    float peak = clip_peak(audio);
     if (recipe->normalize == SAMPLE_LEVEL_KEEP)
-        return peak <= MOST_OVER_FULL_SCALE ||
-               audio_fail(error, "its samples reach %g, where full scale is 1; normalize it", peak);
+        return true;
+    float peak = clip_peak(audio);
     // From full scale, since the meter ignores whatever is very quiet.
     double level = -INFINITY;
     if (isnormal(peak)) {

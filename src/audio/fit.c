@@ -12,7 +12,7 @@
 
 // ADPCM's noise rises as the rate falls, even where no treble is lost. This is its share of the
 // loudness for each octave.
-#define NOISE_AN_OCTAVE 0.02
+#define NOISE_AN_OCTAVE 0.005
 
 // What is worked out from a source, and cached.
 typedef struct profile {

@@ -49,26 +49,21 @@ static bool is_plain_wav(wav_format format)
            (format.tag == WAV_FLOAT && (width == 4 || width == 8));
 }
 
-static clip *read_plain_wav(byte_span data, wav_format format, GError **error)
+static bool read_plain_wav(recording *self, byte_span data, wav_format format, GError **error)
 {
     unsigned width = sample_width(format);
     size_t frames = data.size / width / (size_t)MAX(format.channels, 1);
     if (!check_audio_size(frames, format.channels, format.rate, error))
-        return NULL;
-    clip *audio = clip_new(frames, format.channels, format.rate);
-    float *restrict to = audio->samples;
-    size_t count = frames * format.channels;
-    if (format.tag == WAV_FLOAT) {
-        for (size_t i = 0; i < count; i++)
-            to[i] = read_float(data.data + i * width, width);
-    } else if (width == 2) { // apart, so that it is vectorised
-        for (size_t i = 0; i < count; i++)
-            to[i] = (int16_t)read_le16(data.data + 2 * i) / CLIP_FULL_SCALE;
-    } else {
-        for (size_t i = 0; i < count; i++)
-            to[i] = read_integer_sample(data.data + i * width, width);
-    }
-    return audio;
+        return false;
+    self->format = "wav";
+    self->pcm16 = width == 2 ? data.data : NULL;
+    self->audio = clip_new(self->pcm16 ? 0 : frames, format.channels, format.rate);
+    self->audio->frames = frames;
+    for (size_t i = 0; !self->pcm16 && i < frames * format.channels; i++)
+        self->audio->samples[i] = format.tag == WAV_FLOAT
+                                      ? read_float(data.data + i * width, width)
+                                      : read_integer_sample(data.data + i * width, width);
+    return true;
 }
 
 // Ogg puts the centre between left and right, and the subwoofer last.
@@ -167,11 +162,11 @@ static clip *read_with_libsndfile(const char *path, byte_span bytes, const char 
     return g_steal_pointer(&audio);
 }
 
-clip *plain_audio_read(const char *path, byte_span file, const char **format, GError **error)
+bool plain_audio_read(recording *self, const char *path, byte_span file, GError **error)
 {
     wav_format wav = wav_format_of(file);
-    if (!is_plain_wav(wav))
-        return read_with_libsndfile(path, file, format, error);
-    *format = "wav";
-    return read_plain_wav(chunk_find(file, "data").body, wav, error);
+    if (is_plain_wav(wav))
+        return read_plain_wav(self, chunk_find(file, "data").body, wav, error);
+    self->audio = read_with_libsndfile(path, file, &self->format, error);
+    return self->audio;
 }

@@ -3,6 +3,7 @@
 #include "audio/edit.h"
 #include "audio/loop_marks.h"
 #include "audio/tags.h"
+#include "base/endian.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -73,7 +74,7 @@ static bool read_encoded(recording *self, const container *format, byte_span fil
 static bool read_file(recording *self, const char *path, const container_options *options,
                       GError **error)
 {
-    g_autoptr(GMappedFile) mapped = map_file(path, error);
+    GMappedFile *mapped = self->file = map_file(path, error);
     if (!mapped)
         return false;
     byte_span file = {(const uint8_t *)g_mapped_file_get_contents(mapped),
@@ -83,8 +84,8 @@ static bool read_file(recording *self, const char *path, const container_options
     const container *format = options->format ? options->format : container_of_file(path, file);
     if (format)
         return read_encoded(self, format, file, options, error);
-    self->audio = plain_audio_read(path, file, &self->format, error);
-    if (!self->audio || !check_numbers(self->audio, error))
+    if (!plain_audio_read(self, path, file, error) ||
+        (!self->pcm16 && !check_numbers(self->audio, error)))
         return false;
     loop_marks_read(file, self->audio);
     if (self->audio->loop_end && g_str_equal(self->format, "mp3") && !mp3_states_length(file))
@@ -109,6 +110,7 @@ void recording_free(recording *self)
         return;
     clip_free(self->audio);
     sample_free(self->encoded);
+    g_clear_pointer(&self->file, g_mapped_file_unref);
     g_free(self);
 }
 
@@ -126,8 +128,19 @@ const char *recording_warning(const recording *self)
     return self->encoded ? self->encoded->warning : self->audio->warning;
 }
 
+static void widen_pcm16(clip *audio, const uint8_t *pcm16)
+{
+    clip_replace_samples(audio, clip_new(audio->frames, audio->channels, audio->rate));
+    float *restrict to = audio->samples;
+    for (size_t i = 0, count = audio->frames * audio->channels; i < count; i++)
+        to[i] = (int16_t)read_le16(pcm16 + 2 * i) / CLIP_FULL_SCALE;
+}
+
 clip *recording_take_clip(recording *self)
 {
+    if (self->pcm16)
+        widen_pcm16(self->audio, g_steal_pointer(&self->pcm16));
+    g_clear_pointer(&self->file, g_mapped_file_unref);
     if (!self->encoded)
         return g_steal_pointer(&self->audio);
     clip *decoded = sample_decode(self->encoded);

@@ -7,7 +7,10 @@ typedef struct recording {
     const char *format; // a short name, such as "flac" or "vag"
     clip *audio;        // a plain recording, or else...
     sample *encoded;    // ...a console's codes
-    int entries;        // how many sounds the file holds, of which this is one
+    // A 16-bit WAV's frames stay in the file, and out of `audio`, until they are needed as floats.
+    GMappedFile *file;
+    const uint8_t *pcm16;
+    int entries; // how many sounds the file holds, of which this is one
 } recording;
 
 // `options` may be NULL.
@@ -24,8 +27,8 @@ clip *recording_take_clip(recording *self);
 // As sample_make(), from a file already read, whose contents it takes.
 sample *sample_from_recording(const sample_recipe *recipe, recording *source, GError **error);
 
-// Decodes WAV, AIFF, FLAC, Ogg, MP3 and whatever else libsndfile knows. Gives no loop.
-clip *plain_audio_read(const char *path, byte_span file, const char **format, GError **error);
+// Fills `self` from WAV, AIFF, FLAC, Ogg, MP3 or whatever else libsndfile knows. Gives no loop.
+bool plain_audio_read(recording *self, const char *path, byte_span file, GError **error);
 
 // Fails unless a file's header describes audio of a size that Keyon takes.
 bool check_audio_size(size_t frames, int channels, double rate, GError **error);

@@ -3,12 +3,16 @@
 #include "audio/coding.h"
 #include "audio/edit.h"
 #include "audio/waveform.h"
+#include "base/endian.h"
 #include "base/parallel.h"
+#include "codecs/pcm.h"
 #include "codecs/xa_adpcm.h"
 
 #include <math.h>
 
 enum { FRAMES_WORTH_A_THREAD = 1 << 17 };
+
+#define MOST_OVER_FULL_SCALE 100 // beyond this, floats are on another scale altogether
 
 sample *sample_new(sample_codec codec, int channels, size_t bytes, double rate)
 {
@@ -54,88 +58,108 @@ typedef struct encoding {
     sample *result;
     const sample_recipe *recipe;
     int16_t *pcm[SAMPLE_MOST_CHANNELS];
-    int16_t *decoded[SAMPLE_MOST_CHANNELS];
     double signal[SAMPLE_MOST_CHANNELS], noise[SAMPLE_MOST_CHANNELS];
-    bool succeeded[SAMPLE_MOST_CHANNELS];
 } encoding;
 
 static void encode_channel(size_t channel, void *context)
 {
     encoding *work = context;
-    int16_t *pcm = work->pcm[channel];
-    int16_t *decoded = work->decoded[channel];
-    work->succeeded[channel] = coding_encode(work->result, (int)channel, pcm, work->recipe);
-    coding_decode(work->result, (int)channel, decoded);
-    uint64_t signal = 0, noise = 0;
-    for (size_t i = 0; i < work->result->frames; i++) {
-        uint16_t error = (uint16_t)abs(pcm[i] - decoded[i]);
-        signal += (uint32_t)(pcm[i] * pcm[i]);
-        noise += (uint32_t)error * error;
-    }
-    work->signal[channel] = (double)signal;
-    work->noise[channel] = (double)noise;
+    work->noise[channel] =
+        coding_encode(work->result, (int)channel, work->pcm[channel], work->recipe);
+    work->signal[channel] = pcm_energy(work->pcm[channel], work->result->frames);
 }
 
-// Frees the clip's samples as soon as it can, since a long recording takes gigabytes.
-static bool encode_channels(sample *result, clip *audio, const sample_recipe *recipe)
+// Takes the frames in `work`, and gives its sample.
+static sample *encode_channels(encoding *work, GError **error)
 {
-    encoding work = {.result = result, .recipe = recipe};
-    for (int channel = 0; channel < result->channels; channel++) {
-        work.pcm[channel] = g_new0(int16_t, MAX(result->frames, audio->frames));
-        clip_to_pcm16(audio, channel, (float)(1 / result->gain), work.pcm[channel], 1);
-    }
-    g_clear_pointer(&audio->samples, g_free);
-    for (int channel = 0; channel < result->channels; channel++)
-        work.decoded[channel] = g_new(int16_t, result->frames);
-
+    g_autoptr(sample) result = work->result;
     if (sample_planes(result) > 1 && result->frames >= FRAMES_WORTH_A_THREAD) {
-        parallel_for((size_t)result->channels, encode_channel, &work);
+        parallel_for((size_t)result->channels, encode_channel, work);
     } else {
         for (int channel = 0; channel < result->channels; channel++)
-            encode_channel((size_t)channel, &work);
+            encode_channel((size_t)channel, work);
     }
     double signal = 0, noise = 0;
-    bool succeeded = true;
     for (int channel = 0; channel < result->channels; channel++) {
-        signal += work.signal[channel];
-        noise += work.noise[channel];
-        succeeded &= work.succeeded[channel];
-        g_free(work.pcm[channel]);
-        g_free(work.decoded[channel]);
+        signal += work->signal[channel];
+        noise += work->noise[channel];
+        g_free(work->pcm[channel]);
     }
-    result->snr_db = noise > 0 && signal > 0 ? 10 * log10(signal / noise) : INFINITY;
-    return succeeded;
-}
-
-static sample *encode_clip(clip *audio, const sample_recipe *recipe, GError **error)
-{
-    double rate = recipe_rate(recipe, audio->rate);
-    if (recipe->codec == SAMPLE_XA && rate != XA_ADPCM_FULL_RATE && rate != XA_ADPCM_HALF_RATE) {
-        audio_fail(error, "XA has no rate of %.0f Hz; choose 37800 or 18900", rate);
+    if (isnan(noise)) {
+        audio_fail(error,
+                   "its end is too abrupt for ADPCM to join to what follows; give the loop a "
+                   "crossfade, or use PCM");
         return NULL;
     }
+    result->snr_db = noise > 0 && signal > 0 ? 10 * log10(signal / noise) : INFINITY;
+    coding_finish(result, work->recipe);
+    return g_steal_pointer(&result);
+}
+
+// An empty sample, and silent frames for it.
+static encoding start_encoding(const sample_recipe *recipe, const layout *plan, sample_shape shape,
+                               const char *warning)
+{
+    sample *result = sample_new(recipe->codec, shape.channels, plan->bytes, plan->rate);
+    result->frames = plan->frames;
+    result->loop_start = plan->loop_start;
+    result->loop_end = plan->loop_end;
+    result->loop_repeats = plan->loop_repeats;
+    result->shape = shape;
+    result->warning = g_strdup(warning);
+    encoding work = {.result = result, .recipe = recipe};
+    for (int channel = 0; channel < shape.channels; channel++)
+        work.pcm[channel] = g_new0(int16_t, plan->frames);
+    return work;
+}
+
+static sample *encode_clip(recording *source, const sample_recipe *recipe, double rate,
+                           GError **error)
+{
+    g_autoptr(clip) audio = recording_take_clip(source);
     if (!edit_clip(audio, recipe, error))
         return NULL;
     sample_shape shape = shape_of(audio);
     layout plan = layout_plan(recipe, &shape, rate);
     if (!waveform_make(audio, &plan, recipe, error))
         return NULL;
-
-    g_autoptr(sample) result = sample_new(recipe->codec, audio->channels, plan.bytes, plan.rate);
-    result->frames = plan.frames;
-    result->loop_start = plan.loop_start;
-    result->loop_end = plan.loop_end;
-    result->loop_repeats = plan.loop_repeats;
-    result->gain = fmax(1, clip_peak(audio));
-    result->shape = shape;
-    result->warning = g_steal_pointer(&audio->warning);
-    if (!encode_channels(result, audio, recipe)) {
-        audio_fail(error, "its end is too loud or abrupt for ADPCM to join to what follows; fade "
-                          "it, move the loop or use PCM");
+    float peak = clip_peak(audio);
+    if (!(peak <= MOST_OVER_FULL_SCALE)) {
+        audio_fail(error, "its samples reach %.3g, where full scale is 1; normalize it", peak);
         return NULL;
     }
-    coding_finish(result, recipe);
-    return g_steal_pointer(&result);
+    encoding work = start_encoding(recipe, &plan, shape, audio->warning);
+    work.result->gain = MAX(peak, 1);
+    for (int channel = 0; channel < audio->channels; channel++)
+        clip_to_pcm16(audio, channel, 1 / MAX(peak, 1), work.pcm[channel], 1);
+    g_clear_pointer(&audio, clip_free); // a long recording takes gigabytes
+    return encode_channels(&work, error);
+}
+
+static bool leaves_frames_alone(const sample_recipe *recipe, const clip *audio, double rate)
+{
+    bool loops = recipe->loop.kind == SAMPLE_LOOP_OWN ? audio->loop_end
+                                                      : recipe->loop.kind != SAMPLE_LOOP_NONE;
+    return !loops && rate == audio->rate &&
+           recipe_channels(recipe, audio->channels) == audio->channels && recipe->trim_db >= 0 &&
+           recipe->normalize == SAMPLE_LEVEL_KEEP && !recipe->compensate;
+}
+
+// The same result as encode_clip(), where going by way of floats would take half of the time.
+static sample *encode_pcm16(const recording *source, const sample_recipe *recipe, GError **error)
+{
+    sample_shape shape = recording_shape(source);
+    shape.loop_start = shape.loop_end = 0;
+    layout plan = layout_plan(recipe, &shape, shape.rate);
+    encoding work = start_encoding(recipe, &plan, shape, source->audio->warning);
+    if (shape.channels == 1)
+        pcm16_decode(source->pcm16, shape.frames, work.pcm[0]);
+    for (int channel = 0; shape.channels > 1 && channel < shape.channels; channel++) {
+        for (size_t i = 0; i < shape.frames; i++)
+            work.pcm[channel][i] =
+                (int16_t)read_le16(source->pcm16 + 2 * (i * shape.channels + channel));
+    }
+    return encode_channels(&work, error);
 }
 
 sample *sample_from_recording(const sample_recipe *recipe, recording *source, GError **error)
@@ -143,8 +167,13 @@ sample *sample_from_recording(const sample_recipe *recipe, recording *source, GE
     sample *result = pass_through(source, recipe);
     if (result)
         return result;
-    g_autoptr(clip) audio = recording_take_clip(source);
-    result = encode_clip(audio, recipe, error);
+    double rate = recipe_rate(recipe, recording_shape(source).rate);
+    if (recipe->codec == SAMPLE_XA && rate != XA_ADPCM_FULL_RATE && rate != XA_ADPCM_HALF_RATE)
+        audio_fail(error, "XA has no rate of %.0f Hz; choose 37800 or 18900", rate);
+    else if (source->pcm16 && leaves_frames_alone(recipe, source->audio, rate))
+        result = encode_pcm16(source, recipe, error);
+    else
+        result = encode_clip(source, recipe, rate, error);
     if (!result && recipe->path)
         g_prefix_error(error, "%s: ", recipe->path);
     return result;

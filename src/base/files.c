@@ -68,21 +68,27 @@ const output_file *output_list_find(const GPtrArray *files, const char *name)
     return NULL;
 }
 
-static bool is_same_file(const struct stat *file, const char *path)
+static GArray *status_of_each(const GPtrArray *paths)
 {
-    struct stat other;
-    return stat(path, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+    GArray *statuses = g_array_new(false, false, sizeof(struct stat));
+    for (unsigned i = 0; paths && i < paths->len; i++) {
+        struct stat status;
+        if (stat(paths->pdata[i], &status) == 0)
+            g_array_append_val(statuses, status);
+    }
+    return statuses;
 }
 
-static bool may_replace(const char *path, const GPtrArray *inputs, diagnostics *diag)
+static bool may_replace(const char *path, const GArray *inputs, diagnostics *diag)
 {
     struct stat existing;
     if (stat(path, &existing) != 0)
         return true;
     if (!S_ISREG(existing.st_mode))
         return report_error(diag, NOWHERE, "cannot write '%s': it is not a file", path);
-    for (unsigned i = 0; inputs && i < inputs->len; i++) {
-        if (is_same_file(&existing, inputs->pdata[i]))
+    for (unsigned i = 0; i < inputs->len; i++) {
+        const struct stat *input = &g_array_index(inputs, struct stat, i);
+        if (input->st_dev == existing.st_dev && input->st_ino == existing.st_ino)
             return report_error(diag, NOWHERE, "'%s' is an input; give the output another name",
                                 path);
     }
@@ -106,7 +112,7 @@ static bool report_failed_write(const output_file *file, diagnostics *diag)
     return report_error(diag, NOWHERE, "cannot write '%s': %s", file->name, g_strerror(errno));
 }
 
-static bool stage(const output_file *file, const GPtrArray *staged_so_far, const GPtrArray *inputs,
+static bool stage(const output_file *file, const GPtrArray *staged_so_far, const GArray *inputs,
                   diagnostics *diag)
 {
     const char *staged = staged_so_far->pdata[staged_so_far->len - 1];
@@ -119,12 +125,13 @@ static bool stage(const output_file *file, const GPtrArray *staged_so_far, const
 bool write_outputs(const GPtrArray *files, const GPtrArray *inputs, diagnostics *diag)
 {
     g_autoptr(GPtrArray) staged = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GArray) input_statuses = status_of_each(inputs);
     guint32 run = g_random_int();
     bool ok = true;
     for (unsigned i = 0; ok && i < files->len; i++) {
         const output_file *file = files->pdata[i];
         g_ptr_array_add(staged, g_strdup_printf("%s.%08x.part", file->name, run));
-        ok = stage(file, staged, inputs, diag);
+        ok = stage(file, staged, input_statuses, diag);
     }
     for (unsigned i = 0; i < staged->len; i++) {
         const output_file *file = files->pdata[i];

@@ -3,6 +3,7 @@
 // Every operation is exact or correctly rounded, so results do not depend on the choice.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -62,6 +63,17 @@ LANES_INLINE ints load(const void *from)
     ints value;
     memcpy(&value, from, sizeof value);
     return value;
+}
+
+LANES_INLINE ints load_shorts(const int16_t *from)
+{
+#if defined(LANES_AVX512)
+    return (ints)_mm512_cvtepi16_epi32(_mm256_loadu_si256((const __m256i *)from));
+#elif defined(LANES_AVX2)
+    return (ints)_mm256_cvtepi16_epi32(_mm_loadu_si128((const __m128i *)from));
+#else
+    return (ints){from[0], from[1], from[2], from[3]};
+#endif
 }
 
 LANES_INLINE void store(void *to, ints value)
@@ -138,6 +150,15 @@ LANES_INLINE floats most_floats(floats a, floats b)
     return NATIVE(max_ps)(a, b);
 #else
     return choose_floats(a > b, a, b);
+#endif
+}
+
+LANES_INLINE ints magnitude(ints value)
+{
+#ifdef NATIVE
+    return (ints)NATIVE(abs_epi32)((native_ints)value);
+#else
+    return (value ^ value >> 31) - (value >> 31);
 #endif
 }
 
@@ -247,12 +268,33 @@ LANES_INLINE int zip_position(int index, int run, int half)
     return (index / vectors * 2 + half) * vectors + index % vectors;
 }
 
+LANES_INLINE bool any_bit_set(ints value)
+{
+#if defined(LANES_AVX512)
+    return _mm512_test_epi32_mask((native_ints)value, (native_ints)value);
+#elif defined(LANES_AVX2)
+    return !_mm256_testz_si256((native_ints)value, (native_ints)value);
+#else
+    return value[0] | value[1] | value[2] | value[3];
+#endif
+}
+
 LANES_INLINE float least_lane(floats value)
 {
-    float result = value[0];
-    for (int lane = 1; lane < LANES; lane++)
-        result = value[lane] < result ? value[lane] : result;
-    return result;
+#if defined(LANES_AVX512)
+    return _mm512_reduce_min_ps(value);
+#else
+    float lanes[LANES];
+    memcpy(lanes, &value, sizeof lanes);
+    UNROLLED for (int half = LANES / 2; half; half /= 2)
+    {
+        UNROLLED for (int lane = 0; lane < half; lane++)
+        {
+            lanes[lane] = lanes[lane + half] < lanes[lane] ? lanes[lane + half] : lanes[lane];
+        }
+    }
+    return lanes[0];
+#endif
 }
 
 // A number in the last four bits of a cost, so that finding the least cost finds it too.

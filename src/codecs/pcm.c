@@ -8,7 +8,7 @@ void pcm16_encode(const int16_t *pcm, size_t frames, uint8_t *out)
     }
 }
 
-void pcm16_decode(const uint8_t *data, size_t frames, int16_t *pcm)
+void pcm16_decode(const uint8_t *restrict data, size_t frames, int16_t *restrict pcm)
 {
     for (size_t i = 0; i < frames; i++)
         pcm[i] = (int16_t)(data[2 * i] | data[2 * i + 1] << 8);
@@ -24,4 +24,22 @@ void pcm8_decode(const uint8_t *data, size_t frames, int16_t *pcm)
 {
     for (size_t i = 0; i < frames; i++)
         pcm[i] = (int16_t)(data[i] << 8);
+}
+
+double pcm_energy(const int16_t *pcm, size_t frames)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; i < frames; i++)
+        sum += (uint32_t)(pcm[i] * pcm[i]);
+    return (double)sum;
+}
+
+double pcm_squared_error(const int16_t *a, const int16_t *b, size_t frames)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; i < frames; i++) {
+        uint16_t error = (uint16_t)(a[i] > b[i] ? a[i] - b[i] : b[i] - a[i]);
+        sum += (uint32_t)error * error;
+    }
+    return (double)sum;
 }

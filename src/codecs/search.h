@@ -7,9 +7,11 @@
 
 enum {
     SPU_SEARCH_BLOCKS = 512, // at most, in one call
+    SPU_SEARCH_OVERRUN = 4,  // frames read, and not used, after the last block
     SPU_NORMAL_STATES = 16,
     SPU_SEARCH_MOST_STATES = 32,
     SPU_WEIGHT_BITS = 8,
+    SPU_CONSOLE_MASK = ~31, // ((a >> 5) + (b >> 5)) >> 1 is (a + (b & this)) >> 6, which is quicker
     AICA_SEARCH_FRAMES = 2048 + 96, // at most, in one call
     AICA_FAST_STATES = 32,
     AICA_NORMAL_STATES = 32,
@@ -90,9 +92,10 @@ typedef struct aica_workspace {
 
 typedef struct searches {
     // Both read pcm[-2] and pcm[-1], which hold the decoder's history.
-    // Rounds each frame to the nearest code, and writes whole blocks.
-    void (*spu_greedy)(const int16_t *pcm, size_t blocks, const spu_adpcm_options *options,
-                       spu_adpcm_history *history, uint8_t *out);
+    // Rounds each frame to the nearest code, writes whole blocks and returns the weighted squared
+    // error.
+    double (*spu_greedy)(const int16_t *pcm, size_t blocks, const spu_adpcm_options *options,
+                         spu_adpcm_history *history, uint8_t *out);
     // Needs room for a path to every state in every block, and leaves the best one for each block.
     void (*spu_trellis)(const int16_t *pcm, size_t blocks, const spu_adpcm_options *options,
                         spu_path *paths);

@@ -2,8 +2,8 @@
 
 #ifdef __x86_64__
 #define LANES_AVX2
-#include "codecs/aica_search.h"
-#include "codecs/spu_search.h"
+#include "codecs/aica_trellis.h"
+#include "codecs/spu_trellis.h"
 
 const searches searches_avx2 = {spu_greedy, spu_trellis, aica_trellis};
 #endif

@@ -1,4 +1,4 @@
-#include "codecs/aica_search.h"
-#include "codecs/spu_search.h"
+#include "codecs/aica_trellis.h"
+#include "codecs/spu_trellis.h"
 
 const searches searches_portable = {spu_greedy, spu_trellis, aica_trellis};

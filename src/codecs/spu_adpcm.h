@@ -43,11 +43,13 @@ typedef struct spu_adpcm_options {
 } spu_adpcm_options;
 
 // Encodes whole blocks, with no flags, for a decoder that holds `history`, and advances it.
-void spu_adpcm_encode(const int16_t *pcm, size_t blocks, const spu_adpcm_options *options,
-                      spu_adpcm_history *history, uint8_t *out);
+// Returns the squared error.
+double spu_adpcm_encode(const int16_t *pcm, size_t blocks, const spu_adpcm_options *options,
+                        spu_adpcm_history *history, uint8_t *out);
 
 // Encodes one block with filter 0, which decodes alike after any history, and sets `history`.
-void spu_adpcm_encode_alone(const int16_t *pcm, spu_adpcm_history *history, uint8_t *out);
+// Returns the squared error.
+double spu_adpcm_encode_alone(const int16_t *pcm, spu_adpcm_history *history, uint8_t *out);
 
 // Encodes, from `history`, a sound that jumps from its end to `loop_block`. The loop is encoded for
 // the history that the jump leaves, and every pass after the first decodes alike, on the console
@@ -59,6 +61,10 @@ void spu_adpcm_encode_loop(const int16_t *pcm, size_t blocks, size_t loop_block,
 // Decodes whole blocks, ignoring their flags, and advances `history`.
 void spu_adpcm_decode(const uint8_t *data, size_t blocks, spu_adpcm_rounding rounding,
                       spu_adpcm_history *history, int16_t *pcm);
+
+// Decodes likewise, and returns the squared difference from `pcm`.
+double spu_adpcm_error(const int16_t *pcm, const uint8_t *data, size_t blocks,
+                       spu_adpcm_rounding rounding, spu_adpcm_history *history);
 
 // Decodes one block whose codes are given in the top bits of 16.
 void spu_adpcm_decode_codes(uint8_t header, const int16_t codes[SPU_ADPCM_FRAMES],

@@ -21,27 +21,11 @@ typedef struct ring {
     spu_adpcm_history entry[2]; // that the first pass meets, on the console and in emulators
 } ring;
 
-// Decodes, and returns the squared error.
-static double play(const int16_t *pcm, const uint8_t *data, size_t blocks,
-                   spu_adpcm_rounding rounding, spu_adpcm_history *history)
-{
-    double total = 0;
-    for (; blocks--; data += SPU_ADPCM_BYTES, pcm += SPU_ADPCM_FRAMES) {
-        int16_t decoded[SPU_ADPCM_FRAMES];
-        int64_t sum = 0;
-        spu_adpcm_decode(data, 1, rounding, history, decoded);
-        for (int i = 0; i < SPU_ADPCM_FRAMES; i++)
-            sum += (int64_t)(decoded[i] - pcm[i]) * (decoded[i] - pcm[i]);
-        total += (double)sum;
-    }
-    return total;
-}
-
 static spu_adpcm_history first_pass_end(const ring *loop, const uint8_t *data,
                                         spu_adpcm_rounding rounding)
 {
     spu_adpcm_history history = loop->entry[rounding];
-    play(loop->pcm, data, loop->blocks, rounding, &history);
+    spu_adpcm_error(loop->pcm, data, loop->blocks, rounding, &history);
     return history;
 }
 
@@ -51,7 +35,7 @@ static double settled_error(const ring *loop, const uint8_t *data)
     double error = 0;
     for (int rounding = SPU_ADPCM_EMULATOR; rounding >= SPU_ADPCM_CONSOLE; rounding--) {
         spu_adpcm_history start = first_pass_end(loop, data, rounding), end = start;
-        error = play(loop->pcm, data, loop->blocks, rounding, &end);
+        error = spu_adpcm_error(loop->pcm, data, loop->blocks, rounding, &end);
         if (end.last != start.last || end.before != start.before)
             return INFINITY;
     }
@@ -71,13 +55,14 @@ static void join_long_loop(const ring *loop, uint8_t *data)
         const int16_t *pcm = loop->pcm + joint * SPU_ADPCM_FRAMES;
         size_t at = joint * SPU_ADPCM_BYTES;
         history = jump;
-        double error = play(pcm, data + at, JUDGED_BLOCKS - joint, SPU_ADPCM_CONSOLE, &history);
+        double error =
+            spu_adpcm_error(pcm, data + at, JUDGED_BLOCKS - joint, SPU_ADPCM_CONSOLE, &history);
         if (fresh_error + error < least) {
             least = fresh_error + error;
             best = at;
         }
         if (joint < JOINTS)
-            fresh_error += play(pcm, fresh + at, 1, SPU_ADPCM_CONSOLE, &jump);
+            fresh_error += spu_adpcm_error(pcm, fresh + at, 1, SPU_ADPCM_CONSOLE, &jump);
     }
     memcpy(data, fresh, best);
 }
@@ -113,7 +98,7 @@ static double encode_without_history(const int16_t *pcm, uint8_t *out)
             code = code < -8 ? -8 : code > 7 ? 7 : code;
             block[SPU_ADPCM_CODES_AT + i / 2] |= (uint8_t)((code & 15) << i % 2 * 4);
         }
-        double error = play(pcm, block, 1, SPU_ADPCM_CONSOLE, &(spu_adpcm_history){0});
+        double error = spu_adpcm_error(pcm, block, 1, SPU_ADPCM_CONSOLE, &(spu_adpcm_history){0});
         if (error < least) {
             least = error;
             memcpy(out, block, sizeof block);
@@ -122,10 +107,10 @@ static double encode_without_history(const int16_t *pcm, uint8_t *out)
     return least;
 }
 
-void spu_adpcm_encode_alone(const int16_t *pcm, spu_adpcm_history *history, uint8_t *out)
+double spu_adpcm_encode_alone(const int16_t *pcm, spu_adpcm_history *history, uint8_t *out)
 {
     encode_without_history(pcm, out);
-    play(pcm, out, 1, SPU_ADPCM_CONSOLE, history);
+    return spu_adpcm_error(pcm, out, 1, SPU_ADPCM_CONSOLE, history);
 }
 
 // The last resort: one block that uses no history, where it costs least, settles any loop.
@@ -156,7 +141,7 @@ void spu_adpcm_encode_loop(const int16_t *pcm, size_t blocks, size_t loop_block,
         pcm + loop_block * SPU_ADPCM_FRAMES, blocks - loop_block, options, {history, history}};
     spu_adpcm_encode(pcm, blocks, options, &history, out);
     for (int rounding = SPU_ADPCM_CONSOLE; rounding <= SPU_ADPCM_EMULATOR; rounding++)
-        play(pcm, out, loop_block, rounding, &loop.entry[rounding]);
+        spu_adpcm_error(pcm, out, loop_block, rounding, &loop.entry[rounding]);
 
     uint8_t *data = out + loop_block * SPU_ADPCM_BYTES;
     if (loop.blocks > JUDGED_BLOCKS)

@@ -112,10 +112,20 @@ static GBytes *resident_data(const sampled_build *build, const sample *encoded)
     return g_byte_array_free_to_bytes(data);
 }
 
+// Hashing every byte would be the slowest step of a rebuild.
+static unsigned hash_middle(const void *data)
+{
+    enum { HASHED_BYTES = 256 };
+    size_t size;
+    const uint8_t *bytes = g_bytes_get_data((GBytes *)data, &size);
+    g_autoptr(GBytes) middle = g_bytes_new_static(bytes + size / 2, MIN(size / 2, HASHED_BYTES));
+    return g_bytes_hash(middle) + (unsigned)size;
+}
+
 // Finds the sources that came to the same bytes, as copies of one file do.
 static void collect_data(sampled_build *build)
 {
-    g_autoptr(GHashTable) first_with = g_hash_table_new(g_bytes_hash, g_bytes_equal);
+    g_autoptr(GHashTable) first_with = g_hash_table_new(hash_middle, g_bytes_equal);
     for (unsigned i = 0; i < build->sources->len; i++) {
         sampled_source *source = ELEMENT(build->sources, sampled_source, i);
         g_clear_pointer(&source->data, g_bytes_unref);

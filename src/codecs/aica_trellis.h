@@ -94,7 +94,7 @@ LANES_INLINE aica_children aica_branch(int target, const aica_outlook *outlook,
                                        const aica_column *from, int v)
 {
     ints difference = target - from->level[v], sign = difference >> 31;
-    floats distance = to_floats((difference ^ sign) - sign), step = to_floats(from->step[v]);
+    floats distance = to_floats(magnitude(difference)), step = to_floats(from->step[v]);
     floats spacing = step * 0.25f, per_spacing = 4.0f / step;
     // Sizes from here on would move by more than the chip's limit.
     floats too_large = per_spacing * (AICA_MOST_MOVE - 1) - 0.5f;
