@@ -10,9 +10,10 @@
 
 #include <math.h>
 
-// ADPCM's noise rises as the rate falls, even where no treble is lost. This is its share of the
-// loudness for each octave.
-#define NOISE_AN_OCTAVE 0.005
+// ADPCM's noise rises as the rate falls, even where no treble is lost, and most in a bright sound.
+// This is its share of the loudness for each octave.
+#define NOISE_IF_BRIGHT 0.01
+#define NOISE_IF_DULL 0.0005
 
 // What is worked out from a source, and cached.
 typedef struct profile {
@@ -93,6 +94,7 @@ static void list_options(size_t index, void *context)
     each->options[0] = (option){.rate = top, .bytes = bytes};
     if (recipe->rate || known.passed_bytes || recipe->codec == SAMPLE_XA)
         return;
+    double noise = NOISE_IF_DULL + NOISE_IF_BRIGHT * known.lost[RATE_RUNGS - 1];
     for (int rung = 0; rung < RATE_RUNGS; rung++) {
         option next = {.rate = rung_rate(rung)};
         if (next.rate >= top) {
@@ -102,7 +104,7 @@ static void list_options(size_t index, void *context)
         next.bytes = sample_size_at(recipe, &known.shape, next.rate).bytes;
         next.loss = known.lost[rung] - already_lost;
         // Squared, because one ruined sound is worse than several that are slightly dulled.
-        next.cost = pow(next.loss + NOISE_AN_OCTAVE * log2(top / next.rate), 2) *
+        next.cost = pow(next.loss + noise * log2(top / next.rate), 2) *
                     (recipe->fit_weight ? recipe->fit_weight : 1);
         if (next.bytes < each->options[each->count - 1].bytes)
             each->options[each->count++] = next;
