@@ -1,4 +1,5 @@
-# Cross-compiles the Dreamcast's ARM program into build/dreamcast, and embeds it.
+# Cross-compiles the Dreamcast's ARM program, SH-4 driver and sound test into build/dreamcast, and
+# embeds the first and the last.
 set(dreamcast_directory ${PROJECT_BINARY_DIR}/dreamcast)
 set(dreamcast_console ${PROJECT_SOURCE_DIR}/runtime/dreamcast/console)
 list(TRANSFORM KEYON_INCLUDES PREPEND -I OUTPUT_VARIABLE dreamcast_flags)
@@ -33,4 +34,42 @@ add_custom_command(OUTPUT ${dreamcast_directory}/arm.bin
   WORKING_DIRECTORY ${dreamcast_directory}
   COMMENT "Building the Dreamcast's ARM program" VERBATIM)
 keyon_embed(dreamcast_arm ${dreamcast_directory}/arm.bin)
-keyon_embed(dreamcast_soundtest)
+
+find_program(SH4_COMPILER sh4-linux-gnu-gcc)
+find_program(PLUGIN_COMPILER g++)
+if(SH4_COMPILER)
+  execute_process(COMMAND ${SH4_COMPILER} -print-file-name=plugin
+                  OUTPUT_VARIABLE sh4_plugins OUTPUT_STRIP_TRAILING_WHITESPACE)
+endif()
+if(NOT PLUGIN_COMPILER OR NOT EXISTS ${sh4_plugins}/include/gcc-plugin.h)
+  message(WARNING "No SH-4 compiler, or no means to mend it, so `keyon soundtest` will not work "
+                  "for dreamcast. Install the packages gcc-sh4-linux-gnu, "
+                  "gcc-12-plugin-dev-sh4-linux-gnu and g++ and build again.")
+  keyon_embed(dreamcast_soundtest)
+  return()
+endif()
+
+set(sh4_fix ${dreamcast_directory}/sh4_gcc_fix.so)
+add_custom_command(OUTPUT ${sh4_fix}
+  COMMAND ${PLUGIN_COMPILER} -shared -fPIC -fno-rtti -I${sh4_plugins}/include
+          ${PROJECT_SOURCE_DIR}/tools/sh4_gcc_fix.cc -o ${sh4_fix}
+  DEPENDS tools/sh4_gcc_fix.cc COMMENT "Building the SH-4 compiler's fix" VERBATIM)
+
+set(dreamcast_compiler ${SH4_COMPILER})
+set(dreamcast_options -fplugin=${sh4_fix})
+set(dreamcast_depends ${sh4_fix})
+cross_library(dreamcast keyon runtime/dreamcast/console/keyon_*.c)
+cross_library(dreamcast soundtest soundtest/common/*.c soundtest/dreamcast/*.c
+              soundtest/dreamcast/start.S)
+
+string(REGEX REPLACE "gcc$" "" sh4_tools ${SH4_COMPILER})
+set(sh4_sources ${PROJECT_SOURCE_DIR}/soundtest/dreamcast)
+add_custom_command(OUTPUT ${dreamcast_directory}/soundtest.bin
+  COMMAND ${SH4_COMPILER} @${sh4_sources}/compiler.flags -T ${sh4_sources}/program.ld
+          -o soundtest.elf ${sh4_sources}/arm_program.S
+          -Wl,--start-group libsoundtest.a libkeyon.a -lgcc -Wl,--end-group
+  COMMAND ${sh4_tools}objcopy -O binary soundtest.elf soundtest.bin
+  DEPENDS ${dreamcast_directory}/libsoundtest.a ${dreamcast_directory}/libkeyon.a
+          ${dreamcast_directory}/arm.bin ${sh4_sources}/program.ld ${sh4_sources}/arm_program.S
+  WORKING_DIRECTORY ${dreamcast_directory} VERBATIM)
+keyon_embed(dreamcast_soundtest ${dreamcast_directory}/soundtest.bin)

@@ -45,7 +45,9 @@ static void take_channels(keyon_aica *aica)
     for (uint32_t index = 0; index < AICA_CHANNELS; index++) {
         keyon_aica_channel *channel = &aica->channels[index];
         channel->index = index;
+        channel->registers = keyon_aica_bus_channel(index);
         channel->voice = &aica->engine.voices[index];
+        channel->voice->chip_state = channel;
         uint32_t owned =
             pools[KEYON_POOL_EFFECTS].words[index / 32] | pools[KEYON_POOL_SONGS].words[index / 32];
         if (owned >> index % 32 & 1) {

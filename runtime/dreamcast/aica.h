@@ -31,15 +31,22 @@ typedef enum keyon_aica_state {
 } keyon_aica_state;
 
 typedef struct keyon_aica_channel {
+    // For following it:
     uint32_t index;
     uint32_t address; // the chip's position at the last look
     keyon_progress *progress;
-    uint32_t next_event;              // the position at which there is more to do than count
-    uint32_t level_bits, direct_bits; // the parts of those registers that fades leave alone
+    uint32_t next_event; // the position at which there is more to do than count
+
+    // For fading it:
+    uint32_t pitch_shift, octave_bits; // of its present octave, or a shift that leaves nothing
+    uint32_t level_bits, direct_bits;  // the parts of those registers that fades leave alone
+    uint32_t registers;                // see keyon_aica_bus_channel()
 
     uint32_t state;
-    uint32_t control; // as last written
-    uint32_t lap;     // frames in the chip's own loop, or zero
+    uint32_t is_held;   // paused, but kept running; see pause.c
+    uint32_t hold_fade; // how far that has faded it, up to KEYON_UNITY
+    uint32_t control;   // as last written
+    uint32_t lap;       // frames in the chip's own loop, or zero
     uint32_t passes, passes_done;
     uint32_t fed_at;          // `played` when the feeder last ran
     uint32_t paused_at;       // the tick
@@ -75,7 +82,7 @@ KEYON_INLINE keyon_aica *keyon_aica_of_engine(keyon_engine *engine)
 KEYON_INLINE void keyon_aica_set(const keyon_aica *aica, uint32_t channel, uint32_t index,
                                  uint32_t value)
 {
-    keyon_aica_bus_write(aica->bus, channel * AICA_CHANNEL_STRIDE + 4 * index, value);
+    keyon_aica_bus_write_channel(aica->bus, keyon_aica_bus_channel(channel), index, value);
 }
 
 KEYON_INLINE void keyon_aica_set_pair(const keyon_aica *aica, uint32_t channel, uint32_t index,
@@ -115,10 +122,28 @@ void keyon_aica_configure(keyon_engine *engine, const uint32_t *words, uint32_t 
 
 // ---- channels.c ----
 
-// Fades the channel out in about a millisecond, and ends its voice in the next tick.
+// Writes its voice's level, pan and pitch.
+void keyon_aica_update(keyon_aica *aica, keyon_aica_channel *channel);
+// Starts its voice's sample from its position, at the end of the tick.
+void keyon_aica_key_on(keyon_aica *aica, keyon_aica_channel *channel, uint32_t envelope);
+// Keys it off so that it fades out in about a millisecond.
+void keyon_aica_hush(keyon_aica *aica, keyon_aica_channel *channel, keyon_aica_state state);
+// Hushes it, and ends its voice in the next tick.
 void keyon_aica_cut(keyon_aica *aica, keyon_aica_channel *channel);
 // Lets a loop that plays in place run out, if this pass is its last.
 void keyon_aica_steer_loop(keyon_aica *aica, keyon_aica_channel *channel);
+
+// ---- pause.c ----
+
+enum {
+    KEYON_AICA_PCM_RESUME_ATTACK = 25,   // 2 ms
+    KEYON_AICA_ADPCM_RESUME_ATTACK = 20, // 12 ms, which also hides the run-up
+};
+
+void keyon_aica_set_paused(keyon_engine *engine, keyon_voice *voice);
+void keyon_aica_resume_channels(keyon_aica *aica);
+// Takes a held channel, or one that has just been let go, a tick further in its fade.
+void keyon_aica_follow_hold(keyon_aica *aica, keyon_aica_channel *channel);
 
 // ---- watch.c ----
 

@@ -23,6 +23,11 @@ KEYON_INLINE void keyon_aica_bus_write(const keyon_aica_bus *bus, uint32_t offse
     *(volatile uint32_t *)(KEYON_AICA_ARM_REGISTERS + offset) = value;
 }
 
+// With a channel's address worked out once, a write to it is one instruction.
+#define keyon_aica_bus_channel(index) (KEYON_AICA_ARM_REGISTERS + (index)*AICA_CHANNEL_STRIDE)
+#define keyon_aica_bus_write_channel(bus, channel, index, value)                                   \
+    ((void)(bus), ((volatile uint32_t *)(channel))[index] = (value))
+
 // The register's other byte is the MIDI output.
 KEYON_INLINE void keyon_aica_bus_monitor(const keyon_aica_bus *bus, uint32_t channel)
 {
@@ -48,6 +53,9 @@ struct keyon_aica_bus {
 
 #define keyon_aica_bus_read(bus, offset) (bus)->read(bus, offset)
 #define keyon_aica_bus_write(bus, offset, value) (bus)->write(bus, offset, value)
+#define keyon_aica_bus_channel(index) ((index)*AICA_CHANNEL_STRIDE)
+#define keyon_aica_bus_write_channel(bus, channel, index, value)                                   \
+    (bus)->write(bus, (channel) + 4 * (index), value)
 #define keyon_aica_bus_monitor(bus, channel)                                                       \
     (bus)->write(bus, AICA_MONITOR_SELECT, (channel) << AICA_MONITOR_CHANNEL_SHIFT)
 #define keyon_aica_bus_ram(bus, address) ((bus)->ram + (address) / 4)

@@ -1,45 +1,67 @@
-// What the engine asks of a channel: starting, steering, pausing and releasing it.
+// What the engine asks of a channel: starting, steering and releasing it.
 #include "dreamcast/aica.h"
 #include "dreamcast/levels.h"
 
 enum {
     KEY_SCALE_OFF = AICA_KEY_SCALE_OFF << AICA_KEY_SCALE_SHIFT,
     CUT_RELEASE = KEY_SCALE_OFF | 30, // 70 dB down by the next tick
-    PCM_RESUME_ATTACK = 25,           // 2 ms
-    ADPCM_RESUME_ATTACK = 20,         // 12 ms, which also hides the run-up
     SLOWEST_PITCH = 8 << AICA_OCTAVE_SHIFT,
-    FORMAT_BITS = AICA_FORMAT_MASK << AICA_FORMAT_SHIFT,
-    DECAY_LEVEL_BITS = AICA_RATE_MASK << AICA_DECAY_LEVEL_SHIFT,
 };
 
-KEYON_INLINE keyon_aica_channel *channel_of(keyon_engine *engine, const keyon_voice *voice)
+KEYON_INLINE void write_levels(const keyon_aica *aica, const keyon_aica_channel *channel,
+                               uint32_t level, int32_t pan, uint32_t pitch)
 {
-    return &keyon_aica_of_engine(engine)->channels[voice->index];
-}
-
-KEYON_INLINE void update_channel(keyon_engine *engine, keyon_voice *voice)
-{
-    const keyon_aica *aica = keyon_aica_of_engine(engine);
-    const keyon_aica_channel *channel = channel_of(engine, voice);
-    uint32_t index = voice->index;
-    uint32_t level =
-        channel->level_bits + (keyon_aica_attenuation(voice->level) << AICA_ATTENUATION_SHIFT);
+    uint32_t level_bits = channel->level_bits, direct_bits = channel->direct_bits;
+    uint32_t registers = channel->registers;
+    level = level_bits + (keyon_aica_attenuation(level) << AICA_ATTENUATION_SHIFT);
     if (level >> 16)
         level = (level & 0xFF) | AICA_ATTENUATION_MUTE << AICA_ATTENUATION_SHIFT;
-    uint32_t direct = channel->direct_bits | keyon_aica_pan(voice->pan);
-    uint32_t pitch = keyon_aica_pitch(voice->rate);
-    keyon_aica_set(aica, index, AICA_LEVEL, level);
-    keyon_aica_set(aica, index, AICA_DIRECT, direct);
-    keyon_aica_set(aica, index, AICA_PITCH, pitch);
+    direct_bits |= keyon_aica_pan(pan);
+    keyon_aica_bus_write_channel(aica->bus, registers, AICA_LEVEL, level);
+    keyon_aica_bus_write_channel(aica->bus, registers, AICA_DIRECT, direct_bits);
+    keyon_aica_bus_write_channel(aica->bus, registers, AICA_PITCH, pitch);
+}
+
+KEYON_OUT_OF_LINE void keyon_aica_update(keyon_aica *aica, keyon_aica_channel *channel)
+{
+    const keyon_voice *voice = channel->voice;
+    uint32_t pitch = channel->is_held ? SLOWEST_PITCH : keyon_aica_pitch(voice->rate);
+    int32_t shift = ((int32_t)(pitch << 17) >> 28) + KEYON_RATE_BITS - AICA_OCTAVE_SHIFT;
+    bool is_plain = shift >= 0 && !voice->partner && !channel->hold_fade;
+    channel->pitch_shift = is_plain ? (uint32_t)shift : 31;
+    channel->octave_bits = pitch & ~AICA_FRACTION_MASK;
+    // If a sample's edge fell between the pitches of a pair, its halves would drift apart.
+    if (voice->partner) {
+        uint32_t own = channel->registers;
+        uint32_t other = ((const keyon_aica_channel *)voice->partner->chip_state)->registers;
+        keyon_aica_bus_write_channel(aica->bus, own, AICA_PITCH, pitch);
+        keyon_aica_bus_write_channel(aica->bus, other, AICA_PITCH, pitch);
+    }
+    write_levels(aica, channel, keyon_scale(voice->level, KEYON_UNITY - channel->hold_fade),
+                 voice->pan, pitch);
+}
+
+// The hot path: a lone channel whose pitch is still in the octave that it was.
+KEYON_INLINE void update_channel(keyon_engine *engine, keyon_voice *voice)
+{
+    enum { OCTAVE = AICA_FRACTION_MASK + 1 };
+    keyon_aica *aica = keyon_aica_of_engine(engine);
+    keyon_aica_channel *channel = voice->chip_state;
+    uint32_t fraction = (((voice->rate >> channel->pitch_shift) + 1) >> 1) - OCTAVE;
+    if (__builtin_expect(fraction < OCTAVE, true))
+        write_levels(aica, channel, voice->level, voice->pan, channel->octave_bits | fraction);
+    else
+        keyon_aica_update(aica, channel);
 }
 
 static void set_channel_sends(keyon_engine *engine, keyon_voice *voice)
 {
+    keyon_aica *aica = keyon_aica_of_engine(engine);
+    keyon_aica_channel *channel = voice->chip_state;
     uint32_t send = keyon_aica_send_level(voice->send) << AICA_SEND_LEVEL_SHIFT | voice->send_bus;
-    keyon_aica_set(keyon_aica_of_engine(engine), voice->index, AICA_SEND, send);
-    channel_of(engine, voice)->direct_bits = keyon_aica_send_level(voice->direct)
-                                             << AICA_DIRECT_LEVEL_SHIFT;
-    update_channel(engine, voice);
+    keyon_aica_set(aica, channel->index, AICA_SEND, send);
+    channel->direct_bits = keyon_aica_send_level(voice->direct) << AICA_DIRECT_LEVEL_SHIFT;
+    keyon_aica_update(aica, channel);
 }
 
 // ---- Starting ----
@@ -80,7 +102,7 @@ static keyon_aica_span place_channel(keyon_aica *aica, keyon_aica_channel *chann
     channel->feeder.ring = NULL;
     if ((!can_reach || must_count || end - first > AICA_MAX_SAMPLES) &&
         keyon_aica_feeder_start(aica, channel, format, &span)) {
-        *control |= AICA_LOOP | (format == AICA_ADPCM ? FORMAT_BITS : 0);
+        *control |= AICA_LOOP | (format == AICA_ADPCM ? AICA_FORMAT_BITS : 0);
         return span;
     }
     if (!can_reach)
@@ -93,11 +115,11 @@ static keyon_aica_span place_channel(keyon_aica *aica, keyon_aica_channel *chann
     return span;
 }
 
-static void key_on(keyon_aica *aica, keyon_aica_channel *channel, uint32_t envelope)
+void keyon_aica_key_on(keyon_aica *aica, keyon_aica_channel *channel, uint32_t envelope)
 {
     keyon_voice *voice = channel->voice;
     uint32_t index = channel->index;
-    uint32_t control = keyon_aica_image(voice->sample)->control_and_lfo & FORMAT_BITS;
+    uint32_t control = keyon_aica_image(voice->sample)->control_and_lfo & AICA_FORMAT_BITS;
     keyon_aica_span span = place_channel(aica, channel, &control);
     keyon_aica_set(aica, index, AICA_ADDRESS_LOW, span.address & 0xFFFF);
     keyon_aica_set(aica, index, AICA_LOOP_START, span.loop_start);
@@ -118,14 +140,14 @@ static void key_on(keyon_aica *aica, keyon_aica_channel *channel, uint32_t envel
 static void start_channel(keyon_engine *engine, keyon_voice *voice)
 {
     keyon_aica *aica = keyon_aica_of_engine(engine);
-    keyon_aica_channel *channel = channel_of(engine, voice);
+    keyon_aica_channel *channel = voice->chip_state;
     const keyon_aica_sample *image = keyon_aica_image(voice->sample);
     channel->progress = voice->progress ? voice->progress : &channel->own_progress;
     *channel->progress = (keyon_progress){voice->first_frame, 0};
     channel->passes = voice->passes;
-    channel->passes_done = channel->envelope_loss = 0;
+    channel->passes_done = channel->envelope_loss = channel->is_held = channel->hold_fade = 0;
     write_filter_and_lfo(aica, channel, image);
-    key_on(aica, channel, image->envelope);
+    keyon_aica_key_on(aica, channel, image->envelope);
 }
 
 // ---- Loops ----
@@ -142,7 +164,7 @@ void keyon_aica_steer_loop(keyon_aica *aica, keyon_aica_channel *channel)
 
 static void set_channel_passes(keyon_engine *engine, keyon_voice *voice)
 {
-    keyon_aica_channel *channel = channel_of(engine, voice);
+    keyon_aica_channel *channel = voice->chip_state;
     bool is_watched = channel->state == KEYON_AICA_WATCHED;
     // Once the ring holds the end, it is too late to add passes.
     if (is_watched && channel->feeder.ring && channel->feeder.is_finished)
@@ -154,7 +176,7 @@ static void set_channel_passes(keyon_engine *engine, keyon_voice *voice)
 
 // ---- Stopping ----
 
-static void hush(keyon_aica *aica, keyon_aica_channel *channel, keyon_aica_state state)
+void keyon_aica_hush(keyon_aica *aica, keyon_aica_channel *channel, keyon_aica_state state)
 {
     if (channel->state == KEYON_AICA_WATCHED)
         keyon_aica_stop_watching(aica, channel);
@@ -167,7 +189,7 @@ void keyon_aica_cut(keyon_aica *aica, keyon_aica_channel *channel)
 {
     if (channel->state == KEYON_AICA_CUT)
         return;
-    hush(aica, channel, KEYON_AICA_CUT);
+    keyon_aica_hush(aica, channel, KEYON_AICA_CUT);
     channel->next_cut = aica->cut;
     aica->cut = channel;
 }
@@ -175,7 +197,7 @@ void keyon_aica_cut(keyon_aica *aica, keyon_aica_channel *channel)
 static void release_channel(keyon_engine *engine, keyon_voice *voice, keyon_release how)
 {
     keyon_aica *aica = keyon_aica_of_engine(engine);
-    keyon_aica_channel *channel = channel_of(engine, voice);
+    keyon_aica_channel *channel = voice->chip_state;
     if (how == KEYON_RELEASE_NATURAL && channel->state <= KEYON_AICA_WATCHED)
         keyon_aica_set_key(aica, channel, 0);
     else
@@ -184,91 +206,11 @@ static void release_channel(keyon_engine *engine, keyon_voice *voice, keyon_rele
         keyon_aica_set(aica, channel->index, AICA_PITCH, SLOWEST_PITCH);
 }
 
-// ---- Pausing: the chip cannot hold a channel still, so it is keyed off and started again ----
-
-static void pause_channel(keyon_aica *aica, keyon_aica_channel *channel)
-{
-    const keyon_voice *voice = channel->voice;
-    if (channel->state != KEYON_AICA_RESUMING) {
-        channel->paused_envelope = keyon_aica_read_envelope(aica, channel);
-        channel->paused_at = aica->ticks;
-    }
-    hush(aica, channel, KEYON_AICA_PAUSED);
-    // The two halves of a pair were read a moment apart, and must go on from one place.
-    if (voice->partner && voice->channel) {
-        const keyon_aica_channel *first = &aica->channels[voice->partner->index];
-        *channel->progress = *first->progress;
-        channel->passes_done = first->passes_done;
-        channel->paused_envelope = first->paused_envelope;
-    }
-}
-
-static void set_channel_paused(keyon_engine *engine, keyon_voice *voice)
-{
-    keyon_aica *aica = keyon_aica_of_engine(engine);
-    keyon_aica_channel *channel = channel_of(engine, voice);
-    if (channel->state == KEYON_AICA_CUT)
-        return;
-    if (voice->is_paused) {
-        pause_channel(aica, channel);
-    } else {
-        channel->state = KEYON_AICA_RESUMING;
-        aica->has_resumes = true;
-    }
-}
-
-// An envelope cannot be set, so what it had lost moves into the level register, and what was left
-// of its decay follows a quick attack.
-static uint32_t resumed_envelope(keyon_aica_channel *channel, const keyon_aica_sample *image)
-{
-    enum { STEPS_PER_DECAY_LEVEL = 32, STEPS_PER_ATTENUATION = 4 };
-    uint32_t rates = keyon_opaque(image->envelope) & 0xFFFF;
-    uint32_t release = keyon_opaque(image->envelope) >> 16;
-    bool was_attacking = (channel->paused_envelope >> AICA_MONITOR_PHASE_SHIFT & 3) == AICA_ATTACK;
-    bool is_adpcm = (image->control_and_lfo & FORMAT_BITS) >= AICA_ADPCM << AICA_FORMAT_SHIFT;
-    if (!was_attacking)
-        channel->envelope_loss += channel->paused_envelope & AICA_MONITOR_SILENT;
-    uint32_t attack = is_adpcm ? ADPCM_RESUME_ATTACK : PCM_RESUME_ATTACK;
-    uint32_t level = (release & DECAY_LEVEL_BITS) >> AICA_DECAY_LEVEL_SHIFT;
-    level -= keyon_min(level, (channel->envelope_loss + STEPS_PER_DECAY_LEVEL / 2) /
-                                  STEPS_PER_DECAY_LEVEL);
-    uint32_t loss =
-        keyon_min(channel->envelope_loss / STEPS_PER_ATTENUATION, AICA_ATTENUATION_MUTE);
-    channel->level_bits = (channel->level_bits & 0xFF) | loss << AICA_ATTENUATION_SHIFT;
-    return (rates & ~AICA_RATE_MASK) | attack |
-           ((release & ~DECAY_LEVEL_BITS) | level << AICA_DECAY_LEVEL_SHIFT) << 16;
-}
-
-static void resume_channel(keyon_aica *aica, keyon_aica_channel *channel)
-{
-    const keyon_aica_sample *image = keyon_aica_image(channel->voice->sample);
-    // The filter's sweep would start again, so it is put at its end.
-    for (uint32_t i = 0; i < AICA_RELEASE; i++)
-        keyon_aica_set(aica, channel->index, AICA_CUTOFF + i,
-                       keyon_opaque(image->filter[2]) & 0xFFFF);
-    key_on(aica, channel, resumed_envelope(channel, image));
-}
-
-// One that was paused in this very tick has yet to fall silent.
-KEYON_OUT_OF_LINE static void resume_channels(keyon_aica *aica)
-{
-    aica->has_resumes = false;
-    for (keyon_aica_channel *channel = aica->channels; channel < aica->channels + AICA_CHANNELS;
-         channel++) {
-        if (channel->state != KEYON_AICA_RESUMING)
-            continue;
-        if (channel->paused_at == aica->ticks)
-            aica->has_resumes = true;
-        else
-            resume_channel(aica, channel);
-    }
-}
-
 static bool commit_channels(keyon_engine *engine)
 {
     keyon_aica *aica = keyon_aica_of_engine(engine);
     if (aica->has_resumes)
-        resume_channels(aica);
+        keyon_aica_resume_channels(aica);
     if (aica->keyed)
         keyon_aica_set(aica, aica->keyed->index, AICA_CONTROL,
                        aica->keyed->control | AICA_KEY_COMMIT);
@@ -284,7 +226,7 @@ const keyon_chip KEYON_AICA_CHIP = {
     .update = update_channel,
     .set_sends = set_channel_sends,
     .set_passes = set_channel_passes,
-    .set_paused = set_channel_paused,
+    .set_paused = keyon_aica_set_paused,
     .release = release_channel,
     .commit = commit_channels,
 };

@@ -114,7 +114,7 @@ bool keyon_aica_feeder_start(keyon_aica *aica, keyon_aica_channel *channel, uint
         aica->bus, sample->address + channel->voice->channel * sample->channel_bytes);
     keyon_aica_feeder *feeder = &channel->feeder;
     feeder->ring = keyon_aica_bus_ram(aica->bus, address);
-    feeder->ring_words = aica->ring_bytes / 4 - 1;
+    feeder->ring_words = keyon_min(aica->ring_bytes / 4, KEYON_AICA_MOST_RING_FRAMES >> shift) - 1;
     feeder->next_word = 0;
     feeder->room = feeder->ring_words << shift;
     feeder->word_shift = shift;

@@ -13,7 +13,7 @@ extern const uint8_t KEYON_AICA_PANS[129];
 KEYON_INLINE uint32_t keyon_aica_attenuation(uint32_t level)
 {
     enum { EIGHTH = 3 * 16 };
-    if (level >= KEYON_UNITY / 8)
+    if (__builtin_expect(level >= KEYON_UNITY / 8, true))
         return KEYON_AICA_ATTENUATIONS[(level + 32) >> 6];
     if (level >= KEYON_UNITY / 64)
         return KEYON_AICA_ATTENUATIONS[(level + 4) >> 3] + EIGHTH;
@@ -30,14 +30,19 @@ KEYON_INLINE uint32_t keyon_aica_pan(int32_t pan)
     return KEYON_AICA_PANS[(pan + KEYON_UNITY + 128) >> 8];
 }
 
-// From 172 Hz, below which the chip cannot go, to three octaves above 44,100 Hz.
+// From 172 Hz, below which the chip cannot go, to just under 176,400 Hz, from which it is said to
+// play ADPCM an octave too high.
 KEYON_INLINE uint32_t keyon_aica_pitch(uint32_t rate)
 {
-    enum { TOP = KEYON_RATE_BITS + 2, OCTAVE = AICA_FRACTION_MASK + 1 };
+    enum {
+        TOP = KEYON_RATE_BITS + 1,
+        LOWEST = 1 << (KEYON_RATE_BITS - 8),
+        OCTAVE = AICA_FRACTION_MASK + 1
+    };
     uint32_t steps = (TOP - KEYON_RATE_BITS - 1) * OCTAVE;
-    rate = keyon_min(rate, (2 << TOP) - 1);
+    rate = keyon_min(rate, (2 << TOP) - (1 << (TOP - 10)));
     if (rate < 1 << (TOP - 3)) {
-        rate = rate < 1 << (TOP - 10) ? 1 << (TOP - 10) : rate;
+        rate = rate < LOWEST ? LOWEST : rate;
         do {
             rate <<= 4;
             steps -= 4 * OCTAVE;

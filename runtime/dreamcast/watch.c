@@ -62,7 +62,8 @@ static uint32_t add_laps(const keyon_aica_channel *channel, int32_t advance, uin
 {
     enum { FRAMES_PER_64_US = 2890 }; // in 1024ths
     uint32_t frames = keyon_min(elapsed_us >> 6, 1000) * FRAMES_PER_64_US >> 10;
-    int32_t expected = (int32_t)(frames * (keyon_min(channel->voice->rate, 8 << 16) >> 6) >> 10);
+    int32_t expected =
+        (int32_t)(frames * (keyon_min(channel->voice->rate, 4 << KEYON_RATE_BITS) >> 6) >> 10);
     int32_t lap = (int32_t)channel->lap;
     while (lap > 0 && (advance < 0 || advance + lap / 2 < expected))
         advance += lap;
@@ -87,6 +88,15 @@ static bool pass_through_loop(keyon_aica *aica, keyon_aica_channel *channel)
     return true;
 }
 
+// A stream may be held because nothing follows, so it first uses up what its ring has.
+static void feed(keyon_aica_channel *channel)
+{
+    keyon_aica_feeder *feeder = &channel->feeder;
+    feeder->room += channel->progress->played - channel->fed_at;
+    if (!channel->is_held || feeder->room + 2 * FEED_FRAMES > KEYON_AICA_MOST_RING_FRAMES)
+        keyon_aica_feeder_run(feeder, channel->passes);
+}
+
 KEYON_OUT_OF_LINE static void attend(keyon_aica *aica, keyon_aica_channel *channel, uint32_t state,
                                      int32_t advance, uint32_t elapsed_us)
 {
@@ -102,11 +112,11 @@ KEYON_OUT_OF_LINE static void attend(keyon_aica *aica, keyon_aica_channel *chann
         keyon_aica_cut(aica, channel);
         return;
     }
-    if (channel->feeder.ring) {
-        channel->feeder.room += channel->progress->played - channel->fed_at;
-        keyon_aica_feeder_run(&channel->feeder, channel->passes);
-    }
+    if (channel->feeder.ring)
+        feed(channel);
     plan_next_event(channel);
+    if (channel->is_held | channel->hold_fade)
+        keyon_aica_follow_hold(aica, channel);
 }
 
 // The monitor takes time to turn to another channel, so each is selected before the last is dealt

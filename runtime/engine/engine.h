@@ -38,6 +38,7 @@ struct keyon_voice {
     uint8_t state;
     keyon_instance *owner;
     uint32_t priority, age;
+    void *chip_state; // for a back end that would find it more slowly by the index
 
     // What the player asks for. Claiming zeroes it.
     const keyon_sample *sample; // not to be read after a cut

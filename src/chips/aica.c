@@ -136,26 +136,32 @@ uint32_t aica_chip_frames_to_interrupt(const aica_chip *chip)
     return soonest;
 }
 
-// The fixed count lets the compiler use vectors; frames beyond the block's end are ignored.
-static void accumulate(int32_t *restrict sum, const int32_t *restrict samples, int32_t gain,
-                       int shift)
+// A fixed count and 16-bit factors let the compiler use vectors. Frames beyond the block's end are
+// ignored.
+static inline void accumulate(int32_t *restrict sum, const int16_t *restrict samples, int32_t gain,
+                              int shift)
 {
     if (gain == 0)
         return;
+    int16_t negated = (int16_t)-gain; // unity would not fit as it is
     for (int i = 0; i < AICA_BLOCK; i++)
-        sum[i] += (int32_t)((uint32_t)samples[i] * (uint32_t)gain) >> shift;
+        sum[i] += -(samples[i] * negated) >> shift;
 }
 
-static void mix_channel(const aica_chip *chip, const aica_channel *channel, const int32_t *samples,
+static void mix_channel(const aica_chip *chip, const aica_channel *channel, const int32_t *wide,
                         aica_mix *mix)
 {
     uint32_t level = channel->reg[AICA_LEVEL];
     bool mame = chip->behaviour == AICA_AS_MAME;
     uint32_t attenuation = (level & AICA_LEVEL_OFF) && !mame ? 0 : level >> AICA_ATTENUATION_SHIFT;
+    int16_t samples[AICA_BLOCK];
+    for (int i = 0; i < AICA_BLOCK; i++)
+        samples[i] = (int16_t)wide[i];
     int32_t gains[2];
     aica_side_gains(chip->behaviour, attenuation, channel->reg[AICA_DIRECT], gains);
     for (int side = 0; side < 2; side++)
-        accumulate(mix->side[side], samples, gains[side], mame ? AICA_PHASE_BITS : AICA_GAIN_BITS);
+        accumulate(mix->side[side], samples, gains[side],
+                   mame ? AICA_MAME_GAIN_BITS : AICA_GAIN_BITS);
 
     uint32_t send = channel->reg[AICA_SEND];
     int32_t gain = aica_gain(chip->behaviour, attenuation, send >> AICA_SEND_LEVEL_SHIFT & 15, 0);

@@ -16,7 +16,7 @@
 #include <stdint.h>
 
 enum {
-    AICA_BLOCK = 64, // frames worked out at a time
+    AICA_BLOCK = 96, // frames worked out at a time
     AICA_ENVELOPE_STEPS = 1024,
     AICA_DSP_TEMPS = 128,
     AICA_DSP_INPUTS = 64,
@@ -25,7 +25,7 @@ enum {
 typedef enum {
     AICA_AS_CONSOLE,
     // For comparison with MAME 0.251: its gains, linear attack and key scaling, late ADPCM, early
-    // end and finer pitch, with no filter, noise or DSP. The LFO and timers stay the console's.
+    // end and coarser pitch, with no filter, noise or DSP. The LFO and timers stay the console's.
     AICA_AS_MAME,
 } aica_behaviour;
 
@@ -38,7 +38,7 @@ typedef struct aica_decoder {
 typedef struct aica_cursor {
     uint32_t position; // of `current`
     uint32_t ahead;    // of `next`
-    uint32_t fraction; // in 4096ths
+    uint32_t fraction; // of a sample
     int32_t current, next;
     aica_decoder decoder;
     aica_decoder decoder_at_loop;

@@ -34,9 +34,9 @@ void aica_fill_envelope_gains(aica_chip *chip)
 {
     int64_t mame = 1 << FINE_BITS;
     for (uint32_t i = 0; i < AICA_ENVELOPE_STEPS; i++) {
-        int32_t truncated = (int32_t)(mame >> (FINE_BITS - AICA_PHASE_BITS));
+        int32_t truncated = (int32_t)(mame >> (FINE_BITS - AICA_MAME_GAIN_BITS));
         chip->envelope_gain[i] = chip->behaviour == AICA_AS_MAME
-                                     ? truncated << (AICA_GAIN_BITS - AICA_PHASE_BITS)
+                                     ? truncated << (AICA_GAIN_BITS - AICA_MAME_GAIN_BITS)
                                      : console_gain(i / 4);
         mame = mame * mame_envelope_step >> FINE_BITS;
     }

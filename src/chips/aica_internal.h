@@ -5,7 +5,7 @@
 
 enum {
     AICA_GAIN_BITS = 15,
-    AICA_PHASE_BITS = 12,
+    AICA_MAME_GAIN_BITS = 12,
     AICA_SEND_STEP = 8, // of attenuation, in one step of a send or the pan
 };
 

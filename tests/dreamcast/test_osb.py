@@ -5,8 +5,8 @@ import struct
 import numpy as np
 import pytest
 
-from dreamcast_scenes import music, signal_to_noise, whole, write_project
 from support import audio
+from support.dreamcast_scenes import music, signal_to_noise, whole, write_project
 
 SIGNAL = music(0.2)
 

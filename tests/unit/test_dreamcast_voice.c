@@ -113,10 +113,10 @@ TEST(the_drivers_conversions_are_within_a_step_of_the_ideal)
         assert_float_equal(keyon_aica_attenuation(level), -16 * log2(level / 16384.0), 0.9);
     assert_int_equal(keyon_aica_attenuation(KEYON_UNITY), 0);
     assert_true(keyon_aica_attenuation(0) >= AICA_ATTENUATION_MUTE);
-    for (uint32_t rate = 256; rate < 8 << KEYON_RATE_BITS; rate += 37)
+    for (uint32_t rate = 256; rate < (4 << KEYON_RATE_BITS) - 128; rate += 37)
         assert_int_equal(keyon_aica_pitch(rate), dreamcast_pitch_register(rate * 44100.0 / 65536));
     assert_int_equal(keyon_aica_pitch(0), 8 << AICA_OCTAVE_SHIFT);
-    assert_int_equal(keyon_aica_pitch(UINT32_MAX), 3 << AICA_OCTAVE_SHIFT);
+    assert_int_equal(keyon_aica_pitch(UINT32_MAX), 1 << AICA_OCTAVE_SHIFT | AICA_FRACTION_MASK);
     assert_int_equal(keyon_aica_pan(KEYON_LEFT), AICA_PAN_HARD_LEFT);
     assert_int_equal(keyon_aica_pan(0), 0);
     assert_int_equal(keyon_aica_pan(KEYON_RIGHT / 2), 2);

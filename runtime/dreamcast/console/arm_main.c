@@ -7,6 +7,7 @@
 #include "dreamcast/feeder.c"
 #include "dreamcast/levels.c"
 #include "dreamcast/notes.c"
+#include "dreamcast/pause.c"
 #include "dreamcast/watch.c"
 #include "engine/buses.c"
 #include "engine/engine.c"

@@ -2,6 +2,13 @@
 #include "base/bytes.h"
 #include "base/embedded.h"
 #include "targets/dreamcast/dreamcast.h"
+#include "targets/sampled/soundtest_payload.h"
+
+#include <elf.h>
+
+// See soundtest/dreamcast/program.ld. The rest of main RAM is for variables.
+#define ENTRY 0x8C010000U
+enum { PROGRAM_ROOM = 0xDF0000 };
 
 DECLARE_EMBEDDED(dreamcast_arm);
 DECLARE_EMBEDDED(dreamcast_soundtest);
@@ -30,12 +37,69 @@ void dreamcast_add_arm_program(sampled_build *build)
     output_list_add_text(build->out->files, "keyon_arm.c", text);
 }
 
+// Loaders differ in whether they go by segments or by sections, so the program is one of each.
+static void append_elf_header(GByteArray *file, uint32_t program_bytes)
+{
+    static const char names[] = "\0.text\0.shstrtab";
+    struct headers {
+        Elf32_Ehdr file;
+        Elf32_Phdr segment;
+        Elf32_Shdr sections[3];
+        char names[52]; // which makes the whole 256 bytes
+    } headers = {
+        .file = {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS32, ELFDATA2LSB,
+                             EV_CURRENT},
+                 .e_type = ET_EXEC,
+                 .e_machine = EM_SH,
+                 .e_version = EV_CURRENT,
+                 .e_entry = ENTRY,
+                 .e_phoff = offsetof(struct headers, segment),
+                 .e_shoff = offsetof(struct headers, sections),
+                 .e_flags = EF_SH4,
+                 .e_ehsize = sizeof(Elf32_Ehdr),
+                 .e_phentsize = sizeof(Elf32_Phdr),
+                 .e_phnum = 1,
+                 .e_shentsize = sizeof(Elf32_Shdr),
+                 .e_shnum = 3,
+                 .e_shstrndx = 2},
+        .segment = {PT_LOAD, sizeof headers, ENTRY, ENTRY, program_bytes, program_bytes,
+                    PF_R | PF_W | PF_X, 4},
+        .sections = {[1] = {1, SHT_PROGBITS, SHF_ALLOC | SHF_WRITE | SHF_EXECINSTR, ENTRY,
+                            sizeof headers, program_bytes, .sh_addralign = 4},
+                     [2] = {sizeof "\0.text", SHT_STRTAB,
+                            .sh_offset = offsetof(struct headers, names), .sh_size = sizeof names,
+                            .sh_addralign = 1}},
+    };
+    memcpy(headers.names, names, sizeof names);
+    append_data(file, &headers, sizeof headers);
+}
+
 void dreamcast_soundtest(const target_build *build, const scene *timeline, const char *path,
                          GPtrArray *outputs, diagnostics *diag)
 {
-    (void)build, (void)timeline, (void)path, (void)outputs;
-    report_error(
-        diag, NOWHERE,
-        "this keyon was built without the SH-4 compiler; install the packages "
-        "gcc-sh4-linux-gnu, gcc-12-plugin-dev-sh4-linux-gnu and g++, and build keyon again");
+    size_t code_bytes = EMBEDDED_SIZE(dreamcast_soundtest);
+    if (code_bytes == 0) {
+        report_error(diag, NOWHERE,
+                     "this keyon was built without the Dreamcast's compilers; install the packages "
+                     "gcc-arm-none-eabi, gcc-sh4-linux-gnu, gcc-12-plugin-dev-sh4-linux-gnu and "
+                     "g++, and build keyon again");
+        return;
+    }
+    bool has_every_bank;
+    size_t room = PROGRAM_ROOM - code_bytes - 4 * (size_t)sampled_of(build)->table_words;
+    g_autoptr(GByteArray) packed = soundtest_payload(build, timeline, SIZE_MAX, &has_every_bank);
+    if (packed->len > room) {
+        report_error(diag, WHOLE_FILE(path),
+                     "the sound test holds every bank and stream in main RAM, and they need %u KiB "
+                     "of its %zu; leave some out, or lower their rates",
+                     packed->len / 1024, room / 1024);
+        return;
+    }
+    GByteArray *file = g_byte_array_new();
+    g_autofree char *lower_path = g_ascii_strdown(path, -1);
+    if (g_str_has_suffix(lower_path, ".elf"))
+        append_elf_header(file, code_bytes + packed->len);
+    append_data(file, EMBEDDED_BYTES(dreamcast_soundtest), code_bytes);
+    append_data(file, packed->data, packed->len);
+    output_list_add(outputs, path, g_byte_array_free_to_bytes(file));
 }

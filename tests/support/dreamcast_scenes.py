@@ -67,3 +67,22 @@ def writes_to(trace, register):
 def key_ons(trace):
     return [(sample, channel) for sample, channel, value in writes_to(trace, CONTROL)
             if value & KEY_ON and not value & KEY_COMMIT]
+
+
+SPLIT = {"song-voices": 48}
+SIXTEEN = [(0, f"play: s{i}") for i in range(16)]
+
+
+def tone_sounds(priorities):
+    """Each is a different tone, so that a mix shows which are playing; and one stereo sound."""
+    sounds = {f"s{i}": {"signal": audio.sine(300 + 100 * i, 0.1, level=0.05), "loop": True,
+                        "format": "pcm16", "priority": priority}
+              for i, priority in enumerate(priorities)}
+    pair = np.column_stack([audio.sine(5000, 0.1, level=0.05)] * 2)
+    return sounds | {"pair": {"signal": pair, "channels": 2, "loop": True, "priority": 5}}
+
+
+def tones_in(heard):
+    """The numbers of the tones in the last tenth of a second."""
+    spectrum = np.abs(np.fft.rfft(heard[-4410:].sum(axis=1))) / 4410
+    return {(line - 30) / 10 for line in np.flatnonzero(spectrum > 200)}
