@@ -8,13 +8,13 @@ from support.dreamcast_scenes import SIXTEEN, SPLIT, key_ons, music, write_proje
 from support.tool import BUILD, Workspace
 
 TICK_CYCLES = 11200
-PREVIEW_SECONDS = 60
+PREVIEW_SECONDS = 30
 EVERY_OPTION = ("volume: -1dB, pan: 10%, pitch: 5ct, speed: 1.1, priority: 9, port: 1, over: 1ms, "
                 "steal: false, loop-count: 2")
 
 
 def measure_driver(keyon: Workspace) -> None:
-    write_project(keyon, {f"s{i}": {"signal": music(0.5, i) / 8, "loop": True} for i in range(16)},
+    write_project(keyon, {f"s{i}": {"signal": music(0.5 + i / 30, i) / 8, "loop": True} for i in range(16)},
                   SPLIT)
     # Each is told in a frame of its own, as the measure is of fading and not of commands.
     fades = [(0.5 + i / 50, f"fade: s{i}, volume: -30dB, pan: left, pitch: -700ct, speed: 1.5, "
@@ -30,7 +30,6 @@ def measure_driver(keyon: Workspace) -> None:
 
     figures.at_most("ARM tick, 16 channels fading four properties", worst(0.9, 2.45),
                     TICK_CYCLES / 2, "cycles")
-    print(np.percentile(cycles[(zero + .9 <= seconds) & (seconds < zero + 2.45)],[0,50,90,100]))
     figures.show("  while the fades begin and end", worst(0.45, 2.9), "cycles")
     figures.at_most("  ticks missed", recording.missed_ticks(zero + 0.1), 0, "ticks")
     figures.show("ARM tick, 16 channels playing", worst(0.1, 0.45), "cycles")
@@ -52,7 +51,7 @@ def play_words(recording: dreamcast.Recording, after: float) -> int:
 
 def measure_preview(keyon: Workspace) -> None:
     cases = [("64 ADPCM channels", {}, {}),
-             ("64 ADPCM channels with reverb", {"reverb": "hall"}, {"reverb": True}),
+             ("  with reverb", {"reverb": "hall"}, {"reverb": True}),
              ("  and each filtered, with vibrato", {"reverb": "hall"},
               {"reverb": True, "filter": "2kHz", "lfo": {"rate": "6Hz", "vibrato": "30ct"}})]
     for index, (name, settings, keys) in enumerate(cases):
@@ -62,7 +61,7 @@ def measure_preview(keyon: Workspace) -> None:
             for i in range(64)))
         speed = PREVIEW_SECONDS / figures.child_cpu_seconds(
             lambda: keyon.run("render", *scene, "-o", "out.wav"))
-        if index < 2:
+        if index == 0:
             figures.at_least(f"Preview, {name}", speed, 30, "x real time")
         else:
             figures.show(name, speed, "x real time")

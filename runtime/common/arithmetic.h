@@ -6,6 +6,8 @@
 #define KEYON_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define KEYON_WORDS_OF(type) ((uint32_t)(sizeof(type) / sizeof(uint32_t)))
 #define KEYON_INLINE static inline __attribute__((always_inline))
+#define KEYON_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define KEYON_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define KEYON_OUT_OF_LINE __attribute__((noinline))
 
 enum {

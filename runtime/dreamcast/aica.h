@@ -33,9 +33,10 @@ typedef enum keyon_aica_state {
 typedef struct keyon_aica_channel {
     // For following it:
     uint32_t index;
-    uint32_t address; // the chip's position at the last look
+    uint32_t address;      // the chip's position at the last look
+    uint32_t next_event;   // the address at which there is more to do than count
+    keyon_progress origin; // `progress` less `address`, until then
     keyon_progress *progress;
-    uint32_t next_event; // the position at which there is more to do than count
 
     // For fading it:
     uint32_t pitch_shift, octave_bits; // of its present octave, or a shift that leaves nothing

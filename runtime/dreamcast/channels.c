@@ -9,16 +9,13 @@ enum {
 };
 
 KEYON_INLINE void write_levels(const keyon_aica *aica, const keyon_aica_channel *channel,
-                               uint32_t level, int32_t pan, uint32_t pitch)
+                               uint32_t attenuation, int32_t pan, uint32_t pitch)
 {
-    uint32_t level_bits = channel->level_bits, direct_bits = channel->direct_bits;
+    uint32_t level = channel->level_bits | attenuation << AICA_ATTENUATION_SHIFT;
+    uint32_t direct = channel->direct_bits | keyon_aica_pan(pan);
     uint32_t registers = channel->registers;
-    level = level_bits + (keyon_aica_attenuation(level) << AICA_ATTENUATION_SHIFT);
-    if (level >> 16)
-        level = (level & 0xFF) | AICA_ATTENUATION_MUTE << AICA_ATTENUATION_SHIFT;
-    direct_bits |= keyon_aica_pan(pan);
     keyon_aica_bus_write_channel(aica->bus, registers, AICA_LEVEL, level);
-    keyon_aica_bus_write_channel(aica->bus, registers, AICA_DIRECT, direct_bits);
+    keyon_aica_bus_write_channel(aica->bus, registers, AICA_DIRECT, direct);
     keyon_aica_bus_write_channel(aica->bus, registers, AICA_PITCH, pitch);
 }
 
@@ -27,7 +24,7 @@ KEYON_OUT_OF_LINE void keyon_aica_update(keyon_aica *aica, keyon_aica_channel *c
     const keyon_voice *voice = channel->voice;
     uint32_t pitch = channel->is_held ? SLOWEST_PITCH : keyon_aica_pitch(voice->rate);
     int32_t shift = ((int32_t)(pitch << 17) >> 28) + KEYON_RATE_BITS - AICA_OCTAVE_SHIFT;
-    bool is_plain = shift >= 0 && !voice->partner && !channel->hold_fade;
+    bool is_plain = shift >= 0 && !voice->partner && !(channel->hold_fade | channel->envelope_loss);
     channel->pitch_shift = is_plain ? (uint32_t)shift : 31;
     channel->octave_bits = pitch & ~AICA_FRACTION_MASK;
     // If a sample's edge fell between the pitches of a pair, its halves would drift apart.
@@ -37,8 +34,10 @@ KEYON_OUT_OF_LINE void keyon_aica_update(keyon_aica *aica, keyon_aica_channel *c
         keyon_aica_bus_write_channel(aica->bus, own, AICA_PITCH, pitch);
         keyon_aica_bus_write_channel(aica->bus, other, AICA_PITCH, pitch);
     }
-    write_levels(aica, channel, keyon_scale(voice->level, KEYON_UNITY - channel->hold_fade),
-                 voice->pan, pitch);
+    uint32_t level = keyon_scale(voice->level, KEYON_UNITY - channel->hold_fade);
+    uint32_t attenuation = keyon_aica_attenuation(level) +
+                           channel->envelope_loss / AICA_ENVELOPE_STEPS_PER_ATTENUATION;
+    write_levels(aica, channel, keyon_min(attenuation, AICA_ATTENUATION_MUTE), voice->pan, pitch);
 }
 
 // The hot path: a lone channel whose pitch is still in the octave that it was.
@@ -48,8 +47,9 @@ KEYON_INLINE void update_channel(keyon_engine *engine, keyon_voice *voice)
     keyon_aica *aica = keyon_aica_of_engine(engine);
     keyon_aica_channel *channel = voice->chip_state;
     uint32_t fraction = (((voice->rate >> channel->pitch_shift) + 1) >> 1) - OCTAVE;
-    if (__builtin_expect(fraction < OCTAVE, true))
-        write_levels(aica, channel, voice->level, voice->pan, channel->octave_bits | fraction);
+    if (KEYON_LIKELY(fraction < OCTAVE))
+        write_levels(aica, channel, keyon_aica_attenuation(voice->level), voice->pan,
+                     channel->octave_bits | fraction);
     else
         keyon_aica_update(aica, channel);
 }

@@ -4,20 +4,22 @@
 #include "common/arithmetic.h"
 #include "dreamcast/registers.h"
 
-// The attenuation of each level in 256ths.
-extern const uint8_t KEYON_AICA_ATTENUATIONS[257];
-// The pan register for each 64th of the way from the centre, from hard left to hard right.
-extern const uint8_t KEYON_AICA_PANS[129];
+typedef struct keyon_aica_levels {
+    uint8_t pans[129];         // for each 128th of the way from hard left to hard right
+    uint8_t attenuations[257]; // for each 256th of full level
+} keyon_aica_levels;
 
-// In the level register's steps, and beyond its range for silence.
+extern const keyon_aica_levels KEYON_AICA_LEVELS;
+
+// In the level register's steps. Zero comes out as AICA_ATTENUATION_MUTE.
 KEYON_INLINE uint32_t keyon_aica_attenuation(uint32_t level)
 {
     enum { EIGHTH = 3 * 16 };
-    if (__builtin_expect(level >= KEYON_UNITY / 8, true))
-        return KEYON_AICA_ATTENUATIONS[(level + 32) >> 6];
+    if (KEYON_LIKELY(level >= KEYON_UNITY / 8))
+        return KEYON_AICA_LEVELS.attenuations[level >> 6];
     if (level >= KEYON_UNITY / 64)
-        return KEYON_AICA_ATTENUATIONS[(level + 4) >> 3] + EIGHTH;
-    return KEYON_AICA_ATTENUATIONS[level] + 2 * EIGHTH;
+        return KEYON_AICA_LEVELS.attenuations[level >> 3] + EIGHTH;
+    return KEYON_AICA_LEVELS.attenuations[level] + 2 * EIGHTH;
 }
 
 KEYON_INLINE uint32_t keyon_aica_send_level(uint32_t level)
@@ -27,7 +29,7 @@ KEYON_INLINE uint32_t keyon_aica_send_level(uint32_t level)
 
 KEYON_INLINE uint32_t keyon_aica_pan(int32_t pan)
 {
-    return KEYON_AICA_PANS[(pan + KEYON_UNITY + 128) >> 8];
+    return KEYON_AICA_LEVELS.pans[(pan >> 8) + (KEYON_UNITY >> 8)];
 }
 
 // From 172 Hz, below which the chip cannot go, to just under 176,400 Hz, from which it is said to

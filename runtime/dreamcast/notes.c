@@ -7,7 +7,7 @@ KEYON_INLINE void update_note(keyon_engine *engine, keyon_voice *voice)
 {
     const keyon_aica *aica = keyon_aica_of_engine(engine);
     uint32_t index = voice->index;
-    uint32_t attenuation = keyon_min(keyon_aica_attenuation(voice->level), AICA_ATTENUATION_MUTE);
+    uint32_t attenuation = keyon_aica_attenuation(voice->level);
     uint32_t direct = aica->channels[index].direct_bits | keyon_aica_pan(voice->pan);
     uint32_t pitch = keyon_aica_pitch(voice->rate);
     keyon_aica_set(aica, index, AICA_LEVEL,

@@ -62,7 +62,7 @@ void keyon_aica_set_paused(keyon_engine *engine, keyon_voice *voice)
 // of its decay follows a quick attack.
 static uint32_t resumed_envelope(keyon_aica_channel *channel, const keyon_aica_sample *image)
 {
-    enum { STEPS_PER_DECAY_LEVEL = 32, STEPS_PER_ATTENUATION = 4 };
+    enum { STEPS_PER_DECAY_LEVEL = 32 };
     uint32_t rates = keyon_opaque(image->envelope) & 0xFFFF;
     uint32_t release = keyon_opaque(image->envelope) >> 16;
     bool was_attacking = (channel->paused_envelope >> AICA_MONITOR_PHASE_SHIFT & 3) == AICA_ATTACK;
@@ -73,9 +73,6 @@ static uint32_t resumed_envelope(keyon_aica_channel *channel, const keyon_aica_s
     uint32_t level = (release & DECAY_LEVEL_BITS) >> AICA_DECAY_LEVEL_SHIFT;
     level -= keyon_min(level, (channel->envelope_loss + STEPS_PER_DECAY_LEVEL / 2) /
                                   STEPS_PER_DECAY_LEVEL);
-    uint32_t loss =
-        keyon_min(channel->envelope_loss / STEPS_PER_ATTENUATION, AICA_ATTENUATION_MUTE);
-    channel->level_bits = (channel->level_bits & 0xFF) | loss << AICA_ATTENUATION_SHIFT;
     return (rates & ~AICA_RATE_MASK) | attack |
            ((release & ~DECAY_LEVEL_BITS) | level << AICA_DECAY_LEVEL_SHIFT) << 16;
 }

@@ -123,6 +123,7 @@ enum {
     AICA_MONITOR_LOOPED = 0x8000, // at a loop or at the end; reading clears it
     AICA_MONITOR_PHASE_SHIFT = 13,
     AICA_MONITOR_SILENT = 0x1FFF,
+    AICA_ENVELOPE_STEPS_PER_ATTENUATION = 4,
 
     AICA_TIMERS = 3,
     AICA_TIMER_PRESCALE_SHIFT = 8,

@@ -14,10 +14,11 @@ static uint32_t end_of(const keyon_sample *sample)
 
 static void plan_next_event(keyon_aica_channel *channel)
 {
-    uint32_t end = end_of(channel->voice->sample);
-    channel->fed_at = channel->progress->played;
-    channel->next_event =
-        channel->feeder.ring ? keyon_min(end, channel->progress->position + FEED_FRAMES) : end;
+    keyon_progress now = *channel->progress;
+    uint32_t address = channel->address, left = end_of(channel->voice->sample) - now.position;
+    channel->fed_at = now.played;
+    channel->origin = (keyon_progress){now.position - address, now.played - address};
+    channel->next_event = address + (channel->feeder.ring ? keyon_min(left, FEED_FRAMES) : left);
 }
 
 void keyon_aica_watch(keyon_aica *aica, keyon_aica_channel *channel)
@@ -98,8 +99,10 @@ static void feed(keyon_aica_channel *channel)
 }
 
 KEYON_OUT_OF_LINE static void attend(keyon_aica *aica, keyon_aica_channel *channel, uint32_t state,
-                                     int32_t advance, uint32_t elapsed_us)
+                                     uint32_t address, uint32_t elapsed_us)
 {
+    int32_t advance = (int32_t)(address - channel->address);
+    channel->address = address;
     if (has_fallen_silent(channel, state)) {
         keyon_aica_cut(aica, channel);
         return;
@@ -136,15 +139,14 @@ static void look_at_channels(keyon_aica *aica, uint32_t elapsed_us)
             next = *--slot;
         keyon_aica_bus_monitor(aica->bus, next->index);
 
-        int32_t advance = (int32_t)(address - channel->address);
-        keyon_progress *progress = channel->progress;
-        uint32_t position = progress->position + advance;
-        channel->address = address;
-        if (state & NOTEWORTHY || advance < 0 || position >= channel->next_event) {
-            attend(aica, channel, state, advance, elapsed_us);
+        if (KEYON_UNLIKELY(state & NOTEWORTHY || address < channel->address ||
+                           address >= channel->next_event)) {
+            attend(aica, channel, state, address, elapsed_us);
         } else {
-            progress->position = position;
-            progress->played += advance;
+            keyon_progress origin = channel->origin;
+            channel->address = address;
+            *channel->progress =
+                (keyon_progress){origin.position + address, origin.played + address};
         }
     }
 }

@@ -170,7 +170,8 @@ static void advance_clock(keyon_engine *engine, uint32_t elapsed_us)
 {
     enum { LONGEST_STEP_US = 2000000000 }; // longer than any fade, and short of wrapping
     uint32_t us = engine->spare_us + keyon_min(elapsed_us, LONGEST_STEP_US);
-    uint32_t ms = us / keyon_opaque(1000);
+    // The ARM has no divide, and for a short tick this product is the same.
+    uint32_t ms = us < 16384 ? us * 8389 >> 23 : us / keyon_opaque(1000);
     engine->now_ms += ms;
     engine->spare_us = us - ms * 1000;
 }
@@ -179,8 +180,11 @@ bool keyon_engine_tick(keyon_engine *engine, uint32_t elapsed_us)
 {
     advance_clock(engine, elapsed_us);
     KEYON_CHIP(engine)->poll(engine, elapsed_us);
-    keyon_engine_run_commands(engine);
-    keyon_buses_advance(engine);
+    // On the ARM a call that finds nothing to do costs ten times its test.
+    if (engine->mailbox.queue.taken != engine->mailbox.queue.written)
+        keyon_engine_run_commands(engine);
+    if (engine->moving_buses || engine->ducks_are_stale)
+        keyon_buses_advance(engine);
     keyon_instances_advance(engine);
 
     bool is_busy = false;
@@ -189,7 +193,8 @@ bool keyon_engine_tick(keyon_engine *engine, uint32_t elapsed_us)
         if (player && player->tick)
             is_busy |= player->tick(player, engine, elapsed_us);
     }
-    keyon_voices_start_waiting(engine);
+    if (engine->waiting_voices.words[0] | engine->waiting_voices.words[KEYON_VOICE_WORDS - 1])
+        keyon_voices_start_waiting(engine);
     is_busy |= KEYON_CHIP(engine)->commit(engine);
     return is_busy || engine->changing || engine->moving_buses || engine->ducks_are_stale;
 }

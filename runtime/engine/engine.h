@@ -266,7 +266,7 @@ KEYON_INLINE void keyon_voice_update(keyon_engine *engine, keyon_voice *voice, u
     voice->level = level;
     voice->pan = pan;
     voice->rate = rate;
-    if (is_started)
+    if (KEYON_LIKELY(is_started))
         KEYON_CHIP(engine)->update(engine, voice);
 }
 

@@ -78,7 +78,7 @@ KEYON_INLINE int32_t follow_line(keyon_instance *instance, uint32_t moving, uint
                                  uint32_t now_ms)
 {
     int32_t *value = &instance->record.properties[property];
-    if (moving & 1u << property)
+    if (KEYON_LIKELY(moving & 1u << property))
         return *value = keyon_line_at(&instance->lines[property], now_ms);
     return *value;
 }
@@ -98,9 +98,9 @@ KEYON_OUT_OF_LINE static void update_pair(keyon_engine *engine, keyon_instance *
 KEYON_INLINE bool advance_instance(keyon_engine *engine, keyon_instance *instance, uint32_t now_ms)
 {
     uint32_t moving = instance->moving;
-    if (!moving && !instance->record.handle)
+    if (KEYON_UNLIKELY(!moving) && !instance->record.handle)
         return false;
-    if (moving && !keyon_is_before(now_ms, instance->next_end_ms)) {
+    if (KEYON_UNLIKELY(moving && !keyon_is_before(now_ms, instance->next_end_ms))) {
         if (!follow_all_lines(instance, now_ms)) {
             keyon_instance_finish(engine, instance, KEYON_ENDED);
             return false;
@@ -118,9 +118,9 @@ KEYON_INLINE bool advance_instance(keyon_engine *engine, keyon_instance *instanc
     instance->rate = rate;
 
     keyon_voice *voice = instance->voices[0];
-    if (instance->voices[1])
+    if (KEYON_UNLIKELY(instance->voices[1]))
         update_pair(engine, instance);
-    else if (voice)
+    else if (KEYON_LIKELY(voice))
         keyon_voice_update(engine, voice, level, pan, rate);
     else if (instance->player->update)
         instance->player->update(instance->player, engine, instance);
@@ -135,7 +135,7 @@ void keyon_instances_advance(keyon_engine *engine)
     keyon_instance *still_changing = NULL, **last = &still_changing;
     for (keyon_instance *next; instance; instance = next) {
         next = instance->next_changing;
-        if (advance_instance(engine, instance, now_ms)) {
+        if (KEYON_LIKELY(advance_instance(engine, instance, now_ms))) {
             *last = instance;
             last = &instance->next_changing;
         } else {

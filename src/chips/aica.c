@@ -136,43 +136,43 @@ uint32_t aica_chip_frames_to_interrupt(const aica_chip *chip)
     return soonest;
 }
 
-// A fixed count and 16-bit factors let the compiler use vectors. Frames beyond the block's end are
-// ignored.
+// Factors of 16 bits let the compiler use vectors.
 static inline void accumulate(int32_t *restrict sum, const int16_t *restrict samples, int32_t gain,
-                              int shift)
+                              int shift, uint32_t frames)
 {
     if (gain == 0)
         return;
     int16_t negated = (int16_t)-gain; // unity would not fit as it is
-    for (int i = 0; i < AICA_BLOCK; i++)
+    for (uint32_t i = 0; i < frames; i++)
         sum[i] += -(samples[i] * negated) >> shift;
 }
 
 static void mix_channel(const aica_chip *chip, const aica_channel *channel, const int32_t *wide,
-                        aica_mix *mix)
+                        aica_mix *mix, uint32_t frames)
 {
     uint32_t level = channel->reg[AICA_LEVEL];
     bool mame = chip->behaviour == AICA_AS_MAME;
     uint32_t attenuation = (level & AICA_LEVEL_OFF) && !mame ? 0 : level >> AICA_ATTENUATION_SHIFT;
     int16_t samples[AICA_BLOCK];
-    for (int i = 0; i < AICA_BLOCK; i++)
+    for (uint32_t i = 0; i < frames; i++)
         samples[i] = (int16_t)wide[i];
     int32_t gains[2];
     aica_side_gains(chip->behaviour, attenuation, channel->reg[AICA_DIRECT], gains);
     for (int side = 0; side < 2; side++)
         accumulate(mix->side[side], samples, gains[side],
-                   mame ? AICA_MAME_GAIN_BITS : AICA_GAIN_BITS);
+                   mame ? AICA_MAME_GAIN_BITS : AICA_GAIN_BITS, frames);
 
     uint32_t send = channel->reg[AICA_SEND];
     int32_t gain = aica_gain(chip->behaviour, attenuation, send >> AICA_SEND_LEVEL_SHIFT & 15, 0);
-    accumulate(mix->bus[send & AICA_SEND_BUS_MASK], samples, gain, AICA_GAIN_BITS - 4);
+    accumulate(mix->bus[send & AICA_SEND_BUS_MASK], samples, gain, AICA_GAIN_BITS - 4, frames);
 }
 
 static void run_channel(const aica_chip *chip, aica_channel *channel, aica_mix *mix,
                         uint32_t frames)
 {
-    int32_t samples[AICA_BLOCK] = {0};
-    for (uint32_t done = 0; done < frames && channel->active;) {
+    int32_t samples[AICA_BLOCK];
+    uint32_t done = 0;
+    while (done < frames && channel->active) {
         uint32_t span = frames - done;
         aica_modulation lfo = aica_lfo_run(channel, &span);
         int32_t *part = samples + done;
@@ -184,7 +184,7 @@ static void run_channel(const aica_chip *chip, aica_channel *channel, aica_mix *
     }
     if (!channel->active)
         aica_channel_silence(channel);
-    mix_channel(chip, channel, samples, mix);
+    mix_channel(chip, channel, samples, mix, done);
 }
 
 static void write_output(aica_chip *chip, const aica_mix *mix, int16_t *out, uint32_t frames)

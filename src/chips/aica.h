@@ -16,7 +16,7 @@
 #include <stdint.h>
 
 enum {
-    AICA_BLOCK = 96, // frames worked out at a time
+    AICA_BLOCK = 192, // frames worked out at a time
     AICA_ENVELOPE_STEPS = 1024,
     AICA_DSP_TEMPS = 128,
     AICA_DSP_INPUTS = 64,
@@ -68,20 +68,22 @@ typedef struct aica_channel {
 
 typedef struct aica_dsp_step {
     int32_t coefficient;
-    uint16_t flags; // the step's third word
-    uint16_t offset;
-    uint8_t temp_read, temp_write, input, latch, y_source, shifter;
-    bool x_input, writes_temp, latches, adds_address;
-    bool simple; // only multiplies by its coefficient and adds
+    int32_t kept;            // all ones if it adds to the last sum
+    uint32_t x_base, x_mask; // X is words[x_base + ((temp_read + cursor) & x_mask)]
+    uint32_t temp_read, offset;
+    uint32_t stores; // the bits of its first three words that make it move anything
+    uint16_t flags;  // its third word
+    uint8_t temp_write, input, latch, y_source, shifter;
+    bool adds_address;
 } aica_dsp_step;
 
 typedef struct aica_dsp {
-    bool stale; // the registers have changed since `steps` was decoded
+    bool stale;     // the registers have changed since `steps` was decoded
+    bool is_simple; // every step only multiplies by its coefficient and adds to the sum
     uint32_t length;
     uint32_t cursor;
     aica_dsp_step steps[AICA_DSP_STEPS];
-    int32_t temp[AICA_DSP_TEMPS];
-    int32_t input[AICA_DSP_INPUTS];
+    int32_t words[AICA_DSP_TEMPS + AICA_DSP_INPUTS]; // the temporaries, then the inputs
     int32_t output[AICA_DSP_BUSES];
 } aica_dsp;
 

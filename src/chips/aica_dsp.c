@@ -1,4 +1,5 @@
 // The AICA's effects processor: 128 multiply-and-add steps a sample over 24-bit words.
+#include "base/endian.h"
 #include "chips/aica_internal.h"
 
 enum {
@@ -6,6 +7,7 @@ enum {
     SMALLEST_EXPONENT = 12, // of the ring's floats: from here the mantissa has no hidden bit
     MANTISSA_BITS = 11,
     LATCHES = AICA_DSP_INPUT_BUSES,
+    RING_ACCESS = AICA_DSP_RING_READ | AICA_DSP_RING_WRITE,
 };
 enum { SHIFT_SATURATE, SHIFT_DOUBLE_SATURATE, SHIFT_DOUBLE, SHIFT_NONE };
 enum { Y_FRACTION, Y_COEFFICIENT, Y_HIGH, Y_LOW };
@@ -14,7 +16,7 @@ enum { Y_FRACTION, Y_COEFFICIENT, Y_HIGH, Y_LOW };
 typedef struct pipeline {
     int32_t fraction, y;
     uint32_t address;
-    int32_t read[4]; // words on their way from the ring, by step
+    int32_t in_flight; // the last word read from the ring
 } pipeline;
 
 typedef struct ring {
@@ -39,12 +41,13 @@ static uint32_t pack(int32_t value)
 
 static int32_t unpack(uint32_t word)
 {
-    uint32_t sign = word >> 15;
-    uint32_t exponent = word >> MANTISSA_BITS & 15;
-    bool small = exponent >= SMALLEST_EXPONENT;
-    uint32_t top = sign << 1 | (small ? sign : sign ^ 1);
-    int32_t value = sign_extend(top << MANTISSA_BITS | word % (1 << MANTISSA_BITS), 13);
-    return value * (1 << (small ? 0 : MANTISSA_BITS - exponent));
+    enum { HIDDEN = 1 << MANTISSA_BITS };
+    int32_t exponent = (int32_t)word >> MANTISSA_BITS & 15;
+    int32_t sign = -(int32_t)(word >> 15);
+    int32_t value = (int32_t)(word % HIDDEN) + (sign & -HIDDEN);
+    if (exponent >= SMALLEST_EXPONENT)
+        return value;
+    return (value + (sign | 1) * HIDDEN) * (HIDDEN >> exponent);
 }
 
 static aica_dsp_step decode_step(const aica_chip *chip, uint32_t index)
@@ -54,38 +57,46 @@ static aica_dsp_step decode_step(const aica_chip *chip, uint32_t index)
     uint32_t offset_index = (word[3] >> AICA_DSP_OFFSET_SHIFT) % AICA_DSP_OFFSET_COUNT;
     uint32_t offset = chip->common[aica_common_index(AICA_DSP_OFFSETS) + offset_index];
     int16_t coefficient = (int16_t)chip->common[aica_common_index(AICA_DSP_COEFFICIENTS) + index];
-    aica_dsp_step step = {
+    uint8_t input = (word[1] >> AICA_DSP_INPUT_SHIFT) % AICA_DSP_INPUTS;
+    return (aica_dsp_step){
         .coefficient = coefficient >> AICA_DSP_COEFFICIENT_SHIFT,
-        .flags = index % 2 ? word[2] : word[2] & ~(AICA_DSP_RING_READ | AICA_DSP_RING_WRITE),
-        .offset = (uint16_t)(offset + (word[3] & AICA_DSP_NEXT_ADDRESS ? 1 : 0)),
+        .kept = word[2] & AICA_DSP_B_ZERO ? 0 : -1,
+        .x_base = word[1] & AICA_DSP_X_INPUT ? AICA_DSP_TEMPS + input : 0,
+        .x_mask = word[1] & AICA_DSP_X_INPUT ? 0 : AICA_DSP_TEMPS - 1,
         .temp_read = word[0] >> AICA_DSP_TEMP_READ_SHIFT,
+        .offset = offset + (word[3] & AICA_DSP_NEXT_ADDRESS ? 1 : 0),
+        .stores = (word[0] & AICA_DSP_TEMP_WRITE) | (word[1] & AICA_DSP_LATCH) |
+                  (word[2] & (AICA_DSP_OUTPUT | (index % 2 ? RING_ACCESS : 0))),
+        .flags = word[2],
         .temp_write = (word[0] >> AICA_DSP_TEMP_WRITE_SHIFT) % AICA_DSP_TEMPS,
-        .input = (word[1] >> AICA_DSP_INPUT_SHIFT) % AICA_DSP_INPUTS,
+        .input = input,
         .latch = (word[1] >> AICA_DSP_LATCH_SHIFT) % LATCHES,
         .y_source = word[1] >> AICA_DSP_Y_SHIFT & 3,
         .shifter = word[2] >> AICA_DSP_SHIFTER_SHIFT & 3,
-        .x_input = word[1] & AICA_DSP_X_INPUT,
-        .writes_temp = word[0] & AICA_DSP_TEMP_WRITE,
-        .latches = word[1] & AICA_DSP_LATCH,
         .adds_address = word[3] & AICA_DSP_ADD_ADDRESS,
     };
-    uint32_t unusual = AICA_DSP_LOAD_ADDRESS | AICA_DSP_LOAD_FRACTION | AICA_DSP_LOAD_Y |
-                       AICA_DSP_B_NEGATE | AICA_DSP_TABLE;
-    step.simple = step.y_source == Y_COEFFICIENT && step.shifter == SHIFT_SATURATE &&
-                  !(step.flags & unusual) && !step.adds_address;
-    return step;
 }
 
-// Steps after the last one that stores anything cannot be heard, and are not run.
+static bool is_simple(const aica_dsp_step *step)
+{
+    return step->y_source == Y_COEFFICIENT && step->shifter == SHIFT_SATURATE &&
+           step->flags & (AICA_DSP_B_ZERO | AICA_DSP_B_ACCUMULATOR) &&
+           !(step->flags & (AICA_DSP_B_NEGATE | AICA_DSP_TABLE)) && !step->adds_address;
+}
+
+// Steps after the last one that moves anything cannot be heard, and are not run.
 static void decode_program(aica_chip *chip)
 {
     aica_dsp *dsp = &chip->dsp;
+    bool is_simple_so_far = true;
     dsp->length = 0;
     for (uint32_t i = 0; i < AICA_DSP_STEPS; i++) {
-        aica_dsp_step step = dsp->steps[i] = decode_step(chip, i);
-        if (step.writes_temp || step.latches ||
-            step.flags & (AICA_DSP_RING_WRITE | AICA_DSP_OUTPUT))
+        dsp->steps[i] = decode_step(chip, i);
+        is_simple_so_far &= is_simple(&dsp->steps[i]);
+        if (dsp->steps[i].stores) {
             dsp->length = i + 1;
+            dsp->is_simple = is_simple_so_far;
+        }
     }
     dsp->stale = false;
 }
@@ -123,55 +134,66 @@ static void load_registers(const aica_dsp_step *step, pipeline *state, int32_t i
         state->address = (uint32_t)(low ? result >> 12 : input >> 16) & 0xFFF;
 }
 
-// Runs one step and returns the new sum. What a step stores is the sum of the step before.
-// `simple` is a constant at each call, so that the usual steps pay for nothing they lack.
-static inline __attribute__((always_inline)) int32_t run_step(aica_dsp *dsp, const ring *delay,
-                                                              pipeline *state, uint32_t index,
-                                                              int32_t sum, bool simple)
+// What a step stores is the sum of the step before. `word` is its place in the ring.
+static inline __attribute__((always_inline)) void store(aica_dsp *dsp, const aica_dsp_step *step,
+                                                        const ring *delay, uint32_t word,
+                                                        int32_t *in_flight, int32_t result)
 {
-    const aica_dsp_step *step = &dsp->steps[index];
-    uint32_t flags = step->flags;
-    uint32_t cursor = dsp->cursor;
-    int32_t input = dsp->input[step->input];
-    int32_t temp = dsp->temp[(step->temp_read + cursor) % AICA_DSP_TEMPS];
-    int32_t result = shift(simple ? SHIFT_SATURATE : step->shifter, sum);
-    int32_t addend = flags & AICA_DSP_B_ZERO ? 0 : flags & AICA_DSP_B_ACCUMULATOR ? sum : temp;
-    if (!simple && (flags & AICA_DSP_B_NEGATE))
-        addend = -addend;
-    int64_t y = simple ? step->coefficient : multiplier(step, state);
-
-    if (step->latches)
-        dsp->input[step->latch] = state->read[index % 4];
-    if (step->writes_temp)
-        dsp->temp[(step->temp_write + cursor) % AICA_DSP_TEMPS] = result;
-    if (flags & (AICA_DSP_RING_READ | AICA_DSP_RING_WRITE)) {
-        uint32_t word = step->offset + (!simple && step->adds_address ? state->address : 0);
-        word = !simple && (flags & AICA_DSP_TABLE) ? word & 0xFFFF : (word + cursor) & delay->mask;
-        uint8_t *bytes = delay->ram + (delay->base + 2 * word) % AICA_RAM_BYTES;
-        if (flags & AICA_DSP_RING_READ)
-            state->read[(index + 2) % 4] = unpack(bytes[0] | (uint32_t)bytes[1] << 8);
-        if (flags & AICA_DSP_RING_WRITE) {
-            uint32_t packed = pack(result);
-            bytes[0] = (uint8_t)packed;
-            bytes[1] = (uint8_t)(packed >> 8);
-        }
-    }
-    if (flags & AICA_DSP_OUTPUT)
-        dsp->output[(flags >> AICA_DSP_OUTPUT_SHIFT) % AICA_DSP_BUSES] = result >> 8;
-    if (!simple)
-        load_registers(step, state, input, result);
-    return sign_extend((uint32_t)((step->x_input ? input : temp) * y >> 12) + (uint32_t)addend, 26);
+    uint32_t stores = step->stores;
+    uint8_t *bytes = delay->ram + (delay->base + 2 * word) % AICA_RAM_BYTES;
+    if (stores & AICA_DSP_LATCH)
+        dsp->words[AICA_DSP_TEMPS + step->latch] = *in_flight;
+    if (stores & AICA_DSP_RING_READ)
+        *in_flight = unpack(read_le16(bytes));
+    if (!(stores & ~(AICA_DSP_LATCH | AICA_DSP_RING_READ)))
+        return;
+    if (stores & AICA_DSP_RING_WRITE)
+        write_le16(bytes, pack(result));
+    if (stores & AICA_DSP_TEMP_WRITE)
+        dsp->words[(step->temp_write + dsp->cursor) % AICA_DSP_TEMPS] = result;
+    if (stores & AICA_DSP_OUTPUT)
+        dsp->output[(step->flags >> AICA_DSP_OUTPUT_SHIFT) % AICA_DSP_BUSES] = result >> 8;
 }
 
-static void run_sample(aica_dsp *dsp, const ring *delay)
+static inline int64_t x_of(const aica_dsp *dsp, const aica_dsp_step *step, uint32_t cursor)
+{
+    return dsp->words[step->x_base + ((step->temp_read + cursor) & step->x_mask)];
+}
+
+static void run_any_program(aica_dsp *dsp, const ring *delay)
 {
     pipeline state = {0};
     int32_t sum = 0;
-    for (uint32_t i = 0, length = dsp->length; i < length; i++) {
-        sum = dsp->steps[i].simple ? run_step(dsp, delay, &state, i, sum, true)
-                                   : run_step(dsp, delay, &state, i, sum, false);
+    for (const aica_dsp_step *step = dsp->steps; step < dsp->steps + dsp->length; step++) {
+        int32_t input = dsp->words[AICA_DSP_TEMPS + step->input];
+        int32_t temp = dsp->words[(step->temp_read + dsp->cursor) % AICA_DSP_TEMPS];
+        int32_t addend = (step->flags & AICA_DSP_B_ACCUMULATOR ? sum : temp) & step->kept;
+        int32_t result = shift(step->shifter, sum);
+        sum = (int32_t)(x_of(dsp, step, dsp->cursor) * multiplier(step, &state) >> 12);
+        sum =
+            sign_extend((uint32_t)(sum + (step->flags & AICA_DSP_B_NEGATE ? -addend : addend)), 26);
+
+        uint32_t word = step->offset + (step->adds_address ? state.address : 0);
+        word = step->flags & AICA_DSP_TABLE ? word & 0xFFFF : (word + dsp->cursor) & delay->mask;
+        store(dsp, step, delay, word, &state.in_flight, result);
+        load_registers(step, &state, input, result);
     }
-    dsp->cursor--;
+}
+
+// The same at twice the speed, but that the sum does not wrap at 26 bits.
+static void run_simple_program(aica_dsp *dsp, const ring *shared)
+{
+    const ring delay = *shared;
+    const aica_dsp_step *end = dsp->steps + dsp->length;
+    uint32_t cursor = dsp->cursor;
+    int32_t sum = 0, in_flight = 0;
+    for (const aica_dsp_step *step = dsp->steps; step < end; step++) {
+        int32_t product = (int32_t)(x_of(dsp, step, cursor) * step->coefficient >> 12);
+        if (step->stores)
+            store(dsp, step, &delay, (step->offset + cursor) & delay.mask, &in_flight,
+                  shift(SHIFT_SATURATE, sum));
+        sum = (sum & step->kept) + product;
+    }
 }
 
 void aica_dsp_run(aica_chip *chip, aica_mix *mix, uint32_t frames)
@@ -196,9 +218,10 @@ void aica_dsp_run(aica_chip *chip, aica_mix *mix, uint32_t frames)
     for (uint32_t i = 0; i < frames; i++) {
         for (int bus = 0; bus < AICA_DSP_BUSES; bus++) {
             int32_t sent = aica_clamp(mix->bus[bus][i], -WORD_LIMIT / 16, WORD_LIMIT / 16 - 1);
-            dsp->input[AICA_DSP_INPUT_BUSES + bus] = sent * 16;
+            dsp->words[AICA_DSP_TEMPS + AICA_DSP_INPUT_BUSES + bus] = sent * 16;
         }
-        run_sample(dsp, &delay);
+        (dsp->is_simple ? run_simple_program : run_any_program)(dsp, &delay);
+        dsp->cursor--;
         for (int bus = 0; bus < returns; bus++) {
             mix->side[0][i] += dsp->output[bus] * gains[bus][0] >> AICA_GAIN_BITS;
             mix->side[1][i] += dsp->output[bus] * gains[bus][1] >> AICA_GAIN_BITS;

@@ -93,10 +93,14 @@ static int32_t gain_at(const aica_chip *chip, uint32_t attenuation)
 }
 
 // MAME counts upwards, so its whole steps round the other way.
+static uint32_t rounding(const aica_chip *chip)
+{
+    return chip->behaviour == AICA_AS_MAME ? (1 << LEVEL_BITS) - 1 : 0;
+}
+
 static uint32_t whole_steps(const aica_chip *chip, int32_t level)
 {
-    uint32_t rounding = chip->behaviour == AICA_AS_MAME ? (1 << LEVEL_BITS) - 1 : 0;
-    return ((uint32_t)level + rounding) >> LEVEL_BITS;
+    return ((uint32_t)level + rounding(chip)) >> LEVEL_BITS;
 }
 
 static void scale(int32_t *samples, uint32_t frames, int32_t gain)
@@ -165,7 +169,7 @@ static uint32_t fall(const aica_chip *chip, aica_channel *channel, uint32_t trem
     int32_t floor = SILENT;
     if (envelope->phase == AICA_DECAY1) {
         int32_t level = channel->reg[AICA_ENVELOPE_RELEASE] >> AICA_DECAY_LEVEL_SHIFT & 31;
-        floor = level * DECAY_LEVEL_STEP << LEVEL_BITS;
+        floor = (level * DECAY_LEVEL_STEP << LEVEL_BITS) - (int32_t)rounding(chip);
     }
     uint32_t i = 0;
     if (step == 0 && envelope->level < floor) {

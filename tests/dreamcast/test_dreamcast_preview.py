@@ -30,8 +30,9 @@ def test_a_long_loop_repeats_exactly(keyon, name, least_db):
                                   "loop": {"start": "8000samples", "end": "88000samples"}}})
     heard = play(keyon, 6, (0, "play: bed"))[:, 0]
     assert signal_to_noise(heard[:88000], whole(signal[:88000])) > least_db
-    assert np.array_equal(heard[8000:88000], heard[88000:168000])
-    assert np.array_equal(heard[8000:88000], heard[168000:248000])
+    first = 9000  # the encoder may move both loop points on a little
+    passes = heard[first:first + 3 * 80000].reshape(3, -1)
+    assert (passes == passes[0]).all()
 
 
 @pytest.mark.parametrize("name", FORMATS)

@@ -4,7 +4,7 @@ import subprocess
 
 import numpy as np
 
-from support import audio, mednafen
+from support import audio, dreamcast, mednafen
 from support.tool import BUILD, ROOT
 
 GAME = ROOT / "examples/castaway"
@@ -32,6 +32,12 @@ def assert_sea_then_silence_then_thunder(frames):
 def test_the_game_runs_in_mednafen(tmp_path):
     make("ps1", tmp_path)
     assert_sea_then_silence_then_thunder(mednafen.run(tmp_path / "castaway.exe").frames)
+
+
+def test_the_game_runs_in_mame(tmp_path):
+    make("dreamcast", tmp_path)
+    recording = dreamcast.run(tmp_path, (tmp_path / "castaway.bin").read_bytes(), seconds=3)
+    assert_sea_then_silence_then_thunder(2 * recording.mixer)
 
 
 def test_the_game_runs_on_the_desktop(tmp_path):

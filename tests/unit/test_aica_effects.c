@@ -123,6 +123,28 @@ TEST(the_echo_repeats_on_the_sample_and_on_its_own_bus)
     }
 }
 
+// One step of another kind, which changes nothing, makes the model take its general path.
+TEST(both_ways_of_running_a_program_agree)
+{
+    dreamcast_effects effects = preset("room");
+    int16_t *outs[2];
+    for (uint32_t is_general = 0; is_general < 2; is_general++) {
+        g_autofree aica_chip *chip = chip_with(&effects);
+        uint32_t first_flags = AICA_DSP_PROGRAM + 2 * 4;
+        aica_chip_write(chip, first_flags,
+                        aica_chip_read(chip, first_flags) | is_general * AICA_DSP_B_NEGATE);
+        aica_rig_load(chip, 0, (const int16_t[]){IMPULSE, -IMPULSE / 2}, 2);
+        aica_rig_set(chip, 0, AICA_SEND, AICA_SEND_FULL << AICA_SEND_LEVEL_SHIFT);
+        aica_rig_key_on(chip, 0, 0);
+        outs[is_general] = aica_rig_render(chip, SECOND / 10);
+        assert_int_equal(chip->dsp.is_simple, !is_general);
+    }
+    assert_true(aica_rig_decibels(outs[0], 0, SECOND / 20, SECOND / 10) > -60);
+    assert_memory_equal(outs[0], outs[1], SECOND / 10 * 2 * sizeof(int16_t));
+    g_free(outs[0]);
+    g_free(outs[1]);
+}
+
 TEST(without_effects_there_is_no_ring)
 {
     dreamcast_effects effects = preset("off");
@@ -145,6 +167,7 @@ int main(void)
         cmocka_unit_test(each_preset_decays_in_its_time_and_fits_its_ring),
         cmocka_unit_test(the_halls_impulse_response_is_late_dense_wide_and_ends),
         cmocka_unit_test(the_echo_repeats_on_the_sample_and_on_its_own_bus),
+        cmocka_unit_test(both_ways_of_running_a_program_agree),
         cmocka_unit_test(without_effects_there_is_no_ring),
         cmocka_unit_test(an_echo_that_is_too_long_is_told_what_fits),
     };

@@ -48,7 +48,7 @@ static osb_entry entry_for(const sampled_build *build, const sampled_sound *soun
         keyon_aica_send_level(record->send) << AICA_SEND_LEVEL_SHIFT | record->send_bus;
     reg[AICA_DIRECT] =
         keyon_aica_send_level(record->direct) << AICA_DIRECT_LEVEL_SHIFT | keyon_aica_pan(pan);
-    reg[AICA_LEVEL] |= MIN(attenuation, AICA_ATTENUATION_MUTE) << AICA_ATTENUATION_SHIFT;
+    reg[AICA_LEVEL] |= attenuation << AICA_ATTENUATION_SHIFT;
     return entry;
 }
 
