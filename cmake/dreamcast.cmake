@@ -60,7 +60,7 @@ set(dreamcast_options -fplugin=${sh4_fix})
 set(dreamcast_depends ${sh4_fix})
 cross_library(dreamcast keyon runtime/dreamcast/console/keyon_*.c)
 cross_library(dreamcast soundtest soundtest/common/*.c soundtest/dreamcast/*.c
-              soundtest/dreamcast/start.S)
+              soundtest/dreamcast/start.S src/preview/drive.c)
 
 string(REGEX REPLACE "gcc$" "" sh4_tools ${SH4_COMPILER})
 set(sh4_sources ${PROJECT_SOURCE_DIR}/soundtest/dreamcast)

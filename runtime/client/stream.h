@@ -9,7 +9,6 @@
 
 enum {
     KEYON_ENCODER_FRAMES = 28,
-    KEYON_AICA_ADPCM_HOLD = 0x08080808, // the smallest step, down and up in turn
 };
 
 // Turns one channel of PCM into the SPU's ADPCM.

@@ -11,6 +11,7 @@ enum {
     KEYON_CHUNK_BYTES = KEYON_SECTOR_BYTES - 64, // of audio, for each channel
     KEYON_RUN_UP_BYTES = 32,
     KEYON_RUN_UP_FRAMES = 64,
+    KEYON_AICA_ADPCM_HOLD = 0x08080808, // the smallest step, down and up in turn
     KEYON_STREAM_NAME_BYTES = 16,
     // Follows each channel's ring, since an upload is rounded up and may carry a fence.
     KEYON_RING_SPARE_BYTES = 128,

@@ -33,6 +33,7 @@ void keyon_aica_init(keyon_aica *aica, keyon_aica_bus *bus)
     keyon_aica_bus_write(bus, AICA_MASTER, AICA_MASTER_LEVEL_MASK);
     keyon_engine_init(&aica->engine, &KEYON_AICA_CHIP, keyon_aica_bus_ram(bus, KEYON_AICA_TABLES));
     keyon_song_player_init(&aica->songs, &aica->engine, &KEYON_DREAMCAST_NOTE_CHIP);
+    keyon_stream_player_init(&aica->streams, &aica->engine, &KEYON_AICA_RING_CHIP);
 }
 
 // Whatever a channel was doing before, a key-on is heard only after a key-off.

@@ -8,6 +8,7 @@
 #include "dreamcast/bus.h"
 #include "dreamcast/format.h"
 #include "engine/song.h"
+#include "engine/stream.h"
 
 // Copies a sample, through its loop, into a ring. All of it is in whole words.
 typedef struct keyon_aica_feeder {
@@ -73,6 +74,7 @@ typedef struct keyon_aica {
     keyon_aica_channel channels[AICA_CHANNELS];
     keyon_engine engine;
     keyon_song_player songs;
+    keyon_stream_player streams;
 } keyon_aica;
 
 KEYON_INLINE keyon_aica *keyon_aica_of_engine(keyon_engine *engine)
@@ -106,6 +108,14 @@ KEYON_INLINE const keyon_aica_sample *keyon_aica_image(const keyon_sample *sampl
 {
     return (const keyon_aica_sample *)keyon_sample_chip_words(sample);
 }
+
+// The most frames that a channel's ring holds.
+KEYON_INLINE uint32_t keyon_aica_ring_frames(const keyon_aica *aica, uint32_t word_shift)
+{
+    return keyon_min(aica->ring_bytes / 4 << word_shift, KEYON_AICA_MOST_RING_FRAMES);
+}
+
+extern const keyon_ring_chip KEYON_AICA_RING_CHIP;
 
 #ifdef KEYON_CONSOLE
 #define KEYON_AICA_CHIP KEYON_CONSOLE_CHIP

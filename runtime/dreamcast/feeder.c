@@ -2,8 +2,6 @@
 // makes an ADPCM loop end in the state in which it began, so copying is all it takes.
 #include "dreamcast/aica.h"
 
-enum { ADPCM_HOLD = 0x08080808 }; // the smallest step, down and up in turn
-
 typedef struct four_words {
     uint32_t words[4];
 } four_words;
@@ -25,7 +23,7 @@ static uint32_t padding_after(const keyon_aica_feeder *feeder)
     if (feeder->word_shift == keyon_aica_word_shift(AICA_PCM16))
         return (last >> 16) * 0x00010001;
     return feeder->word_shift == keyon_aica_word_shift(AICA_PCM8) ? (last >> 24) * 0x01010101
-                                                                  : ADPCM_HOLD;
+                                                                  : KEYON_AICA_ADPCM_HOLD;
 }
 
 static void reach_end(keyon_aica_feeder *feeder, uint32_t passes)
@@ -72,7 +70,7 @@ static uint32_t run_up(keyon_aica_channel *channel, const uint32_t *data, uint32
     const keyon_sample *sample = channel->voice->sample;
     uint32_t spacing = keyon_aica_image(sample)->restart_frames;
     uint32_t point = 0;
-    if (spacing >= KEYON_AICA_RUN_UP_FRAMES && spacing % 8 == 0)
+    if (spacing >= KEYON_RUN_UP_FRAMES && spacing % 8 == 0)
         point = keyon_min(channel->progress->position + spacing / 2, end - 1) / spacing;
     uint32_t run_ups_end = (sample->frames + 7) / 8 + point * KEYON_AICA_RUN_UP_WORDS;
     if (!point || run_ups_end > sample->channel_bytes / 4) {
@@ -83,8 +81,8 @@ static uint32_t run_up(keyon_aica_channel *channel, const uint32_t *data, uint32
     copy_quickly(feeder->ring, data + run_ups_end - KEYON_AICA_RUN_UP_WORDS,
                  KEYON_AICA_RUN_UP_WORDS);
     feeder->next_word = KEYON_AICA_RUN_UP_WORDS;
-    feeder->room -= KEYON_AICA_RUN_UP_FRAMES;
-    uint32_t position = point * spacing - KEYON_AICA_RUN_UP_FRAMES;
+    feeder->room -= KEYON_RUN_UP_FRAMES;
+    uint32_t position = point * spacing - KEYON_RUN_UP_FRAMES;
     channel->progress->position = position;
     return point * spacing;
 }
@@ -114,7 +112,7 @@ bool keyon_aica_feeder_start(keyon_aica *aica, keyon_aica_channel *channel, uint
         aica->bus, sample->address + channel->voice->channel * sample->channel_bytes);
     keyon_aica_feeder *feeder = &channel->feeder;
     feeder->ring = keyon_aica_bus_ram(aica->bus, address);
-    feeder->ring_words = keyon_min(aica->ring_bytes / 4, KEYON_AICA_MOST_RING_FRAMES >> shift) - 1;
+    feeder->ring_words = (keyon_aica_ring_frames(aica, shift) >> shift) - 1;
     feeder->next_word = 0;
     feeder->room = feeder->ring_words << shift;
     feeder->word_shift = shift;

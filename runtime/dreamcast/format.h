@@ -3,15 +3,15 @@
 //     ARM program, its variables and stack | the banks' tables | whatever the compiler places
 #pragma once
 
-#include "common/bank_format.h"
+#include "common/stream_format.h"
 #include "dreamcast/registers.h"
 
 enum {
-    KEYON_AICA_TABLES = 0x14000, // arm.ld checks that the program ends here
+    KEYON_AICA_TABLES = 0x16000, // arm.ld checks that the program ends here
     KEYON_AICA_MOST_TABLE_WORDS = (AICA_RAM_BYTES - KEYON_AICA_TABLES) / 4,
     KEYON_AICA_TICK_US = 4000,
-    KEYON_AICA_RUN_UP_FRAMES = 64,
-    KEYON_AICA_RUN_UP_WORDS = KEYON_AICA_RUN_UP_FRAMES / 8,
+    KEYON_AICA_RUN_UP_WORDS = KEYON_RUN_UP_BYTES / 4,
+    KEYON_AICA_STREAM_FORMATS = 1 << KEYON_PCM16 | 1 << KEYON_PCM8 | 1 << KEYON_AICA_ADPCM,
     KEYON_AICA_MOST_RING_FRAMES = 2048,
     KEYON_AICA_SMALLEST_RING = 1024, // bytes
 };
@@ -41,6 +41,7 @@ typedef struct keyon_aica_project {
 typedef struct keyon_aica_header {
     volatile uint32_t ticks_due;  // counted by the timer's interrupt
     volatile uint32_t ticks_done; // catches up at the end of each tick
+    volatile uint32_t streams;    // the address of what the stream player shares
     volatile uint32_t mailbox;    // its address, once the engine is ready
 } keyon_aica_header;
 

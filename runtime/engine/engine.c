@@ -190,7 +190,7 @@ bool keyon_engine_tick(keyon_engine *engine, uint32_t elapsed_us)
     bool is_busy = false;
     for (uint32_t kind = KEYON_KIND_SAMPLE + 1; kind < KEYON_KIND_COUNT; kind++) {
         keyon_player *player = engine->players[kind];
-        if (player && player->tick)
+        if (player && player->users && player->tick)
             is_busy |= player->tick(player, engine, elapsed_us);
     }
     if (engine->waiting_voices.words[0] | engine->waiting_voices.words[KEYON_VOICE_WORDS - 1])

@@ -136,6 +136,8 @@ struct keyon_player {
                     const keyon_command *command);
     // Optional: runs after the commands and fades. Returns whether it needs another tick.
     bool (*tick)(keyon_player *player, keyon_engine *engine, uint32_t elapsed_us);
+    // Its instances, without which it is not ticked. One that needs every tick starts this at 1.
+    uint32_t users;
 };
 
 // ---- The engine ----

@@ -60,6 +60,7 @@ static void free_instance(keyon_engine *engine, keyon_instance *instance)
     cut_voices(engine, instance);
     instance->record.handle = KEYON_NO_HANDLE;
     instance->moving = 0;
+    instance->player->users--;
     instance->next_free = engine->free_instances;
     engine->free_instances = instance;
 }
@@ -193,6 +194,7 @@ static keyon_instance *new_instance(keyon_engine *engine, const keyon_bank *bank
     instance->sound = sound;
     instance->bank = bank;
     instance->player = engine->players[sound->kind];
+    instance->player->users++;
     instance->player_state = NULL;
     const int32_t *properties =
         instance->port ? engine->port_properties[instance->port - 1] : KEYON_DEFAULT_PROPERTIES;

@@ -342,6 +342,7 @@ void keyon_enable_disc_audio(keyon *audio, keyon_disc_player *player)
     disc->player.finished = finished;
     disc->player.command = switch_track;
     disc->player.tick = tick;
+    disc->player.users = 1; // the drive winds down after the sound has ended
     disc->user.yield = yield;
     disc->user.spare_ms = spare_ms;
     disc->extension.close = close_player;

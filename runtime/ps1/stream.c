@@ -162,7 +162,7 @@ void keyon_dma_interrupt(keyon *audio)
 
 static keyon_stream_shared *open_streams(keyon_client *client, keyon_streams *streams)
 {
-    static const keyon_ring_chip RING_CHIP = {describe_ring, true};
+    static const keyon_ring_chip RING_CHIP = {.describe = describe_ring, .is_watched = true};
     keyon_ps1_streams *state = keyon_ps1_streams_of(streams);
     state->ps1 = keyon_ps1_of_client(client);
     state->ps1->lend_dma = lend_dma;

@@ -138,3 +138,15 @@ const keyon_link DREAMCAST_BOARD_LINK = {
     .share_tables = share_tables,
     .upload = upload,
 };
+
+static keyon_stream_shared *find_shared(keyon_client *client, keyon_streams *streams)
+{
+    (void)streams;
+    return board_of(client)->driver.streams.shared;
+}
+
+const keyon_stream_link DREAMCAST_BOARD_STREAM_LINK = {
+    .formats = KEYON_AICA_STREAM_FORMATS,
+    .tail_bytes = KEYON_CHUNK_BYTES,
+    .open = find_shared,
+};

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "chips/aica.h"
-#include "client/client.h"
+#include "client/stream_link.h"
 #include "dreamcast/aica.h"
 #include "preview/machine.h"
 
@@ -18,6 +18,7 @@ typedef struct dreamcast_board {
 
 // Its link_context is a dreamcast_board that has been reset.
 extern const keyon_link DREAMCAST_BOARD_LINK;
+extern const keyon_stream_link DREAMCAST_BOARD_STREAM_LINK;
 
 void dreamcast_board_reset(dreamcast_board *board, aica_behaviour behaviour);
 // Runs the driver's tick every 4 ms on the way.

@@ -2,6 +2,7 @@
 #include "preview/dreamcast_machine.h"
 
 #include "preview/dreamcast_board.h"
+#include "preview/dreamcast_disc.h"
 #include "preview/game.h"
 
 typedef struct dreamcast_machine {
@@ -16,6 +17,8 @@ static bool boot(void *state, const machine_setup *setup)
     machine->board.trace = setup->trace;
     keyon_config config = {.link = &DREAMCAST_BOARD_LINK, .link_context = &machine->board};
     return preview_game_init(&machine->game, setup, config) &&
+           preview_game_add_disc(&machine->game, DREAMCAST_DISC_SECTORS_PER_SECOND,
+                                 (keyon_stream_config){.link = &DREAMCAST_BOARD_STREAM_LINK}) &&
            scene_player_start(&machine->game.player) == KEYON_OK;
 }
 

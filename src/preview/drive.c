@@ -229,6 +229,17 @@ void drive_model_occupy(drive_model *drive, uint32_t ms)
         take_for_game(drive);
 }
 
+keyon_result drive_model_perform(drive_model *drive, scene_player *player, const scene_event *event)
+{
+    if (event->op == SCENE_DRIVE_BUSY)
+        drive_model_occupy(drive, scene_drive_busy_ms(player, event));
+    else if (event->op == SCENE_DRIVE_FAULT)
+        drive->faults[(uint32_t)event->values[0] % SCENE_DRIVE_FAULTS] += event->values[1];
+    else
+        return KEYON_ERROR_ARGUMENT;
+    return KEYON_OK;
+}
+
 uint32_t drive_model_advance(drive_model *drive, uint32_t samples)
 {
     if (drive->activity != DRIVE_RESTING && !drive->countdown) {

@@ -46,6 +46,9 @@ void drive_model_init(drive_model *drive, keyon *audio, const machine_setup *set
                       uint32_t sectors_per_second);
 // Takes the drive as a game would to load a level, in place of any earlier such time.
 void drive_model_occupy(drive_model *drive, uint32_t ms);
+// Performs SCENE_DRIVE_BUSY and SCENE_DRIVE_FAULT.
+keyon_result drive_model_perform(drive_model *drive, scene_player *player,
+                                 const scene_event *event);
 // Does what is due, and lets up to `samples` pass. Returns how many did, which stops short of the
 // drive's next event.
 uint32_t drive_model_advance(drive_model *drive, uint32_t samples);

@@ -13,14 +13,7 @@ bool preview_game_init(preview_game *game, const machine_setup *setup, keyon_con
 
 keyon_result preview_game_use_drive(scene_player *player, const scene_event *event)
 {
-    drive_model *drive = &((preview_game *)player)->drive;
-    if (event->op == SCENE_DRIVE_BUSY)
-        drive_model_occupy(drive, scene_drive_busy_ms(player, event));
-    else if (event->op == SCENE_DRIVE_FAULT)
-        drive->faults[(uint32_t)event->values[0] % SCENE_DRIVE_FAULTS] += event->values[1];
-    else
-        return KEYON_ERROR_ARGUMENT;
-    return KEYON_OK;
+    return drive_model_perform(&((preview_game *)player)->drive, player, event);
 }
 
 bool preview_game_add_disc(preview_game *game, uint32_t sectors_per_second,

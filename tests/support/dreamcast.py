@@ -70,7 +70,7 @@ def make_roms(directory, program):
 
 
 def lua_settings(watches_ram, presses):
-    arm_ranges = [(TICKS_DUE, TICKS_DONE + 3)] + ([(0x14000, 0x1FFFFF)] if watches_ram else [])
+    arm_ranges = [(TICKS_DUE, TICKS_DONE + 3)] + ([(0x16000, 0x1FFFFF)] if watches_ram else [])
     ranges = ", ".join(f"{{{first}, {last}}}" for first, last in arm_ranges)
     buttons = ", ".join("{{at = {}, port = '{}', name = '{}', value = {}}}".format(at, *BUTTONS[name])
                         for at, name in presses)

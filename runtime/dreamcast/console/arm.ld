@@ -3,7 +3,7 @@ ENTRY(_start)
 SECTIONS {
   .text 0 : { KEEP(*(.vectors)) *(.text*) *(.rodata*) *(.data*) . = ALIGN(4); }
   .bss (NOLOAD) : { bss_start = .; *(.bss*) *(COMMON) . = ALIGN(16); bss_end = .; }
-  stack_top = 0x14000; /* KEYON_AICA_TABLES */
+  stack_top = 0x16000; /* KEYON_AICA_TABLES */
   ASSERT(bss_end + 0x800 <= stack_top, "the ARM program leaves its stack less than 2 KiB")
   /DISCARD/ : { *(.ARM.exidx*) *(.comment) }
 }

@@ -2,12 +2,14 @@
 
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "common/arithmetic.c"
+#include "common/stream_format.c"
 #include "dreamcast/aica.c"
 #include "dreamcast/channels.c"
 #include "dreamcast/feeder.c"
 #include "dreamcast/levels.c"
 #include "dreamcast/notes.c"
 #include "dreamcast/pause.c"
+#include "dreamcast/rings.c"
 #include "dreamcast/watch.c"
 #include "engine/buses.c"
 #include "engine/engine.c"
@@ -18,6 +20,8 @@
 #include "engine/song.c"
 #include "engine/song_events.c"
 #include "engine/song_voices.c"
+#include "engine/stream.c"
+#include "engine/stream_tracks.c"
 #include "engine/voices.c"
 // NOLINTEND(bugprone-suspicious-include)
 
@@ -33,6 +37,7 @@ void keyon_aica_main(void)
     keyon_aica_header *header = &keyon_aica_shared;
     keyon_aica_init(&driver, NULL);
     keyon_aica_start_timer();
+    header->streams = (uintptr_t)driver.streams.shared;
     header->mailbox = (uintptr_t)&driver.engine.mailbox;
     for (uint32_t done = 0;;) {
         uint32_t due = header->ticks_due;

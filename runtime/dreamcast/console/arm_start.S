@@ -26,7 +26,7 @@ _start: b       reset
         .endr
         b       on_timer
 keyon_aica_shared:                      // keyon_aica_header
-        .word   0, 0, 0
+        .word   0, 0, 0, 0
 
 // This mode has its own r8 to r12: the registers' base, the coming period, two scratch registers
 // and TICK_SAMPLES.

@@ -10,6 +10,7 @@
 #include "client/bank_loader.c"
 #include "client/banks.c"
 #include "client/client.c"
+#include "client/drive.c"
 #include "client/playing.c"
 #include "client/queue.c"
 #include "client/settings.c"

@@ -6,6 +6,7 @@
 #include "project/quantity.h"
 #include "songs/song_kind.h"
 #include "targets/dreamcast/effects.h"
+#include "targets/sampled/stream.h"
 #include "targets/sampled/studio.h"
 #include "targets/sampled/verbs.h"
 
@@ -50,7 +51,8 @@ static uint32_t ring_bytes_for(const sampled_build *build, const node *settings)
 
 static void read_settings(sampled_build *build, const node *settings)
 {
-    node_check_keys(settings, WORDS(SAMPLED_SETTING_KEYS, "song-voices", "reverb", "echo", "osb"),
+    node_check_keys(settings,
+                    WORDS(SAMPLED_SETTING_KEYS, "song-voices", "streams", "reverb", "echo", "osb"),
                     build->diag);
     split_voices(build, node_get(settings, "song-voices"));
     append_zeros(build->chip_words, sizeof(keyon_aica_project));
@@ -98,10 +100,7 @@ static const sampled_kind OWN_STEPS = {
 };
 
 static const sampled_kind *const KINDS[] = {
-    &SAMPLED_SONG,
-    &SAMPLED_RESIDENT,
-    &OWN_STEPS,
-    NULL,
+    &SAMPLED_SONG, &SAMPLED_STREAM, &SAMPLED_RESIDENT, &OWN_STEPS, NULL,
 };
 
 static const sampled_machine AICA = {
@@ -152,6 +151,7 @@ static const char *register_name(uint32_t address)
 static const scene_verb *const VERB_TABLES[] = {
     SAMPLED_VERBS,
     SONG_VERBS,
+    STREAM_VERBS,
     NULL,
 };
 

@@ -1,8 +1,10 @@
 // The two console programs that the tool carries: the ARM's driver and the sound test.
 #include "base/bytes.h"
 #include "base/embedded.h"
+#include "preview/dreamcast_disc.h"
 #include "targets/dreamcast/dreamcast.h"
 #include "targets/sampled/soundtest_payload.h"
+#include "targets/sampled/stream.h"
 
 #include <elf.h>
 
@@ -74,6 +76,24 @@ static void append_elf_header(GByteArray *file, uint32_t program_bytes)
     append_data(file, &headers, sizeof headers);
 }
 
+// See dreamcast_disc. `packed` will be loaded at `base`.
+static void append_disc(GByteArray *packed, uint32_t base, const target_build *build)
+{
+    const GPtrArray *files = build->preview_files;
+    size_t disc = packed->len, table = disc + sizeof(dreamcast_disc);
+    append_zeros(packed, sizeof(dreamcast_disc) + 8 * (size_t)files->len);
+    for (unsigned i = 0; i < files->len; i++) {
+        if (i > 0 && i <= sampled_of(build)->banks->len)
+            continue;
+        GBytes *bytes = ((const output_file *)files->pdata[i])->bytes;
+        write_le32(packed->data + table + 8 * i, base + packed->len);
+        write_le32(packed->data + table + 8 * i + 4, (uint32_t)g_bytes_get_size(bytes));
+        append_bytes(packed, bytes);
+        append_padding(packed, 4);
+    }
+    write_le32(packed->data + disc, base + packed->len);
+}
+
 void dreamcast_soundtest(const target_build *build, const scene *timeline, const char *path,
                          GPtrArray *outputs, diagnostics *diag)
 {
@@ -86,8 +106,11 @@ void dreamcast_soundtest(const target_build *build, const scene *timeline, const
         return;
     }
     bool has_every_bank;
-    size_t room = PROGRAM_ROOM - code_bytes - 4 * (size_t)sampled_of(build)->table_words;
+    const sampled_build *sampled = sampled_of(build);
+    size_t room = PROGRAM_ROOM - code_bytes -
+                  4 * (size_t)(sampled->table_words + sampled_stream_words(sampled));
     g_autoptr(GByteArray) packed = soundtest_payload(build, timeline, SIZE_MAX, &has_every_bank);
+    append_disc(packed, ENTRY + (uint32_t)code_bytes, build);
     if (packed->len > room) {
         report_error(diag, WHOLE_FILE(path),
                      "the sound test holds every bank and stream in main RAM, and they need %u KiB "

@@ -6,7 +6,7 @@
 #include "targets/dreamcast/effects.h"
 #include "targets/dreamcast/voice.h"
 
-_Static_assert((int)AICA_ADPCM_RUN_UP_FRAMES == (int)KEYON_AICA_RUN_UP_FRAMES, "run-ups differ");
+_Static_assert((int)AICA_ADPCM_RUN_UP_FRAMES == (int)KEYON_RUN_UP_FRAMES, "run-ups differ");
 
 enum { FINEST_RESTART_FRAMES = 512 };
 

@@ -1,0 +1,127 @@
+"""Streams on the AICA: in the preview, and four at once in MAME."""
+import numpy as np
+import pytest
+
+from support import audio, dreamcast
+from support.dreamcast_scenes import (SPLIT, TICK, find, key_ons, music, signal_to_noise, whole,
+                                      write_project, write_scene)
+from support.tool import Workspace
+
+FORMATS = ["pcm16", "pcm8", "adpcm"]
+SMALL_RINGS = {"streams": {"count": 4, "buffer": "64KiB"}}
+
+
+def stream(signal, name, **keys):
+    return {"signal": signal, "mode": "stream", "format": name} | keys
+
+
+def both_sides(signal):
+    return np.column_stack([signal, signal])
+
+
+def from_start(keyon, seconds, *events):
+    """The preview's left side from the first key-on."""
+    trace = keyon.trace(*write_scene(keyon, seconds, *events))
+    return audio.read_wav(keyon / "render.wav")[key_ons(trace)[0][0]:, 0]
+
+
+@pytest.mark.parametrize("name, least_db", [("pcm16", 200), ("pcm8", 35), ("adpcm", 27)])
+@pytest.mark.parametrize("buffer", ["64KiB", "256KiB"])
+def test_a_stream_plays_whole_through_its_loop_and_a_busy_drive(keyon, name, least_db, buffer):
+    signal = music(4)
+    write_project(keyon, {"theme": stream(both_sides(signal), name, loop=True)},
+                  {"streams": {"buffer": buffer}})
+    heard = from_start(keyon, 13.5, (0, "play: theme"), (5.5, "drive-busy: 100ms"))
+    assert signal_to_noise(heard[:len(signal)], whole(signal)) > least_db
+    passes = heard[1000:1000 + 3 * len(signal)].reshape(3, -1)
+    assert (passes == passes[0]).all()
+
+
+def place_of_resume(heard, unbroken, silence):
+    """How far the sound moved over the silence, having checked that it is clean afterwards."""
+    stopped = np.flatnonzero(heard[:silence] != unbroken[:silence])[0]
+    resumed = silence + np.flatnonzero(heard[silence:])[0]
+    settled = heard[resumed + 2000:resumed + 30000]
+    place = find(settled, unbroken)
+    assert np.array_equal(settled, unbroken[place:place + len(settled)])
+    return (place - 2000 - stopped) / audio.RATE
+
+
+@pytest.mark.parametrize("name, seconds, most_moved", [
+    ("pcm16", 1, 0.0001), ("pcm8", 1, 0.0001), ("adpcm", 1, 0.005), ("adpcm", 20, 0.05)])
+@pytest.mark.parametrize("buffer", ["64KiB", "256KiB"])
+def test_a_paused_stream_goes_on_cleanly(keyon, name, seconds, most_moved, buffer):
+    write_project(keyon, {"theme": stream(music(5), name)}, {"streams": {"buffer": buffer}})
+    unbroken = from_start(keyon, 5, (0, "play: theme"))
+    heard = from_start(keyon, seconds + 3, (0, "play: theme"), (1.5, "pause: theme"),
+                       (1.5 + seconds, "resume: theme"))
+    assert abs(place_of_resume(heard, unbroken, round(1.5 * audio.RATE))) <= most_moved
+
+
+@pytest.mark.parametrize("name, outage, most_moved", [
+    ("pcm16", 3, 0.0001), ("adpcm", 7, 0.025), ("adpcm", 25, 0.05)])
+@pytest.mark.parametrize("buffer", ["64KiB", "128KiB"])
+def test_an_underrun_is_silent_and_resumes_where_it_stopped(keyon, name, outage, most_moved, buffer):
+    write_project(keyon, {"theme": stream(both_sides(music(10)), name)},
+                  {"streams": {"buffer": buffer}})
+    unbroken = from_start(keyon, 10, (0, "play: theme"))
+    heard = from_start(keyon, outage + 4, (0, "play: theme"), (1.5, f"drive-busy: {outage}s"))
+    assert abs(place_of_resume(heard, unbroken, (outage + 1) * audio.RATE)) <= most_moved
+
+
+@pytest.mark.parametrize("name", ["pcm16", "pcm8"])
+def test_a_game_feeds_a_stream_with_a_format_of_its_own(keyon, name):
+    write_project(keyon, {"unused": {"signal": music(0.1)}}, {"streams": {"count": 1}})
+    heard = keyon.render(*write_scene(
+        keyon, 4, (0, f"feed: 441Hz, format: {name}, rate: 22050, channels: 2, length: 3s")))
+    sounding = np.flatnonzero(heard[:, 0])
+    assert abs(sounding[-1] - sounding[0] - 3 * audio.RATE) < TICK
+    periods = heard[sounding[0] + 100:][:130000, 0].reshape(-1, 100)
+    assert np.abs(periods - periods[0]).max() <= 256 and np.array_equal(heard[:, 0], heard[:, 1])
+
+
+@pytest.fixture(scope="module")
+def four(tmp_path_factory):
+    """Four stereo streams with identical sides. One then loops, pauses, slides and seeks alone."""
+    keyon = Workspace(tmp_path_factory.mktemp("streams"))
+    sounds = {f"s{i}": stream(both_sides(music(2.5 if i else 6, i + 1) / 2), name, loop=True)
+              for i, name in enumerate(["adpcm", "pcm16", "pcm8", "adpcm"])}
+    write_project(keyon, sounds, SPLIT | {"streams": {"count": 4, "buffer": "256KiB",
+                                                      "main-ram": "256KiB"}})
+    scene = write_scene(keyon, 9.2, *((0, f"play: s{i}, stream-port: {i}") for i in range(4)),
+                        *((7, f"stop: s{i}") for i in (1, 2, 3)), (7.1, "pause: s0"),
+                        (7.3, "resume: s0"), (7.8, "seek: s0, to: 3s"))
+    recording = dreamcast.boot(keyon, *scene, seconds=10)
+    alone = [from_start(keyon, 8, (0, f"play: s{i}")) for i in range(4)]
+    return recording, key_ons(recording.trace()), alone
+
+
+def test_four_stereo_streams_play_as_the_model_does(four):
+    recording, starts, alone = four
+    left = recording.mixer[:, 0]
+    expected = np.zeros(len(left))
+    commits = [sample for sample, _, at, value in recording.trace()
+               if at < 0x2000 and at % 0x80 == 0 and value & 0x8000]
+    for index, sound in enumerate(alone):
+        keyed = next(sample for sample, channel in starts if channel == 48 + 2 * index)
+        start = next(sample for sample in commits if sample >= keyed)
+        start += index in (0, 3)  # MAME plays ADPCM a sample late
+        expected[start:start + len(sound)] += sound[:len(left) - start]
+    assert starts[7][0] < 2.5 * audio.RATE
+    assert signal_to_noise(left[:7 * audio.RATE], expected[:7 * audio.RATE]) > 60
+    assert recording.counters()["underruns"] == 0
+
+
+def test_identical_sides_differ_by_zero_across_ring_wraps(four):
+    mixer = four[0].mixer
+    assert audio.rms(mixer) > 500 and np.array_equal(mixer[:, 0], mixer[:, 1])
+
+
+def test_adpcm_is_clean_after_a_pause_and_after_a_seek(four):
+    recording, starts, alone = four
+    sought = starts[-1][0] + 1000
+    resumed = round(7.62 * audio.RATE)
+    for heard in (recording.mixer[resumed:resumed + 8000, 0], recording.mixer[sought:][:15000, 0]):
+        place = find(heard, alone[0][:6 * audio.RATE])
+        assert signal_to_noise(heard, alone[0][place:place + len(heard)]) > 60
+    assert -0.09 < (place - 1000) / audio.RATE - 3 <= 0
