@@ -1,6 +1,6 @@
 // Pausing. The chip cannot hold a channel still, so it is keyed off and later started again.
 //
-// That would lose the decoder's state in an ADPCM stream, which has no restart points in sound RAM.
+// That would lose the decoder's state in ADPCM that the game feeds, which has no restart points.
 // Such a channel is *held*: faded out, and left to creep at the slowest pitch, 172 samples a
 // second.
 #include "dreamcast/aica.h"

@@ -22,4 +22,4 @@ static uint32_t describe_ring(keyon_engine *engine, keyon_ring *ring, bool is_mi
     return keyon_aica_ring_frames(keyon_aica_of_engine(engine), keyon_aica_word_shift(format));
 }
 
-const keyon_ring_chip KEYON_AICA_RING_CHIP = {.describe = describe_ring, .creeps = true};
+const keyon_ring_chip KEYON_AICA_RING_CHIP = {.describe = describe_ring};

@@ -2,10 +2,9 @@
 #include "engine/stream.h"
 
 enum {
-    LEAST_GUARD_MS = 8,       // for the fade of a pause, and the decoder's own look ahead
-    LONGEST_TICK_MS = 50,     // that the guard allows for
-    MOST_CREEP_FRAMES = 1280, // seven seconds' worth
-    HEAD_START_MS = 125,      // in hand before it starts or resumes
+    LEAST_GUARD_MS = 8,   // for the fade of a pause, and the decoder's own look ahead
+    LONGEST_TICK_MS = 50, // that the guard allows for
+    HEAD_START_MS = 125,  // in hand before it starts or resumes
 };
 
 static keyon_ring *find_free_ring(keyon_stream_player *player, const keyon_engine *engine)
@@ -202,10 +201,17 @@ static void hold_voices(keyon_stream_player *player, keyon_engine *engine, keyon
     bool is_held = ring->shared->progress.is_waiting || instance->record.state == KEYON_PAUSED;
     if (instance->voices[0]->is_paused == is_held)
         return;
+    // The AICA cannot stop ADPCM and keep its decoder. A file starts again from the nearest chunk;
+    // what the game feeds cannot, so its voices are left to creep.
+    if (is_held && ring->track.format == KEYON_AICA_ADPCM && !ring->order.source) {
+        uint32_t nearest = instance->record.progress.position +
+                           keyon_stream_frames(KEYON_AICA_ADPCM, KEYON_CHUNK_BYTES) / 2;
+        keyon_ring_restart(player, engine, ring, keyon_min(nearest, ring->track.frames - 1));
+        return;
+    }
     if (!is_held && ring->fade_in_ms)
         begin_fade_in(engine, ring);
     ring->has_sounded |= !is_held;
-    ring->held_at = ring->shared->progress.played;
     for (uint32_t channel = 0; channel < ring->track.channels; channel++)
         keyon_voice_set_paused(engine, instance->voices[channel], is_held);
     if (!player->chip->is_watched)
@@ -229,24 +235,6 @@ static void follow_supply(keyon_engine *engine, keyon_ring *ring, const keyon_st
     } else if (in_hand < (int32_t)ring->guard && ring->instance->record.state == KEYON_PLAYING) {
         progress->is_waiting = true;
         engine->mailbox.counters.underruns++;
-    }
-}
-
-// Voices that have crept far while paused go back to the chunk nearest to where they stopped. What
-// the game feeds cannot be had again, so that creeps on, and ends if it runs out.
-static void undo_creep(keyon_stream_player *player, keyon_engine *engine, keyon_ring *ring,
-                       uint32_t written)
-{
-    uint32_t played = ring->shared->progress.played, crept = played - ring->held_at;
-    if (!keyon_voice_is_started(ring->instance->voices[0]) || crept < MOST_CREEP_FRAMES)
-        return;
-    if (!ring->order.source) {
-        uint32_t position = ring->instance->record.progress.position +
-                            keyon_stream_frames(ring->track.format, KEYON_CHUNK_BYTES) / 2;
-        keyon_ring_restart(player, engine, ring,
-                           keyon_min(position - crept, ring->track.frames - 1));
-    } else if (!keyon_is_before(played + KEYON_RUN_UP_FRAMES, written)) {
-        keyon_instance_finish(engine, ring->instance, KEYON_ENDED);
     }
 }
 
@@ -283,8 +271,10 @@ static bool follow_play(keyon_stream_player *player, keyon_engine *engine, keyon
             seek_stream(player, engine, ring, position);
         else
             keyon_instance_finish(engine, ring->instance, KEYON_ENDED);
-    } else if (ring->instance->voices[0]->is_paused && player->chip->creeps) {
-        undo_creep(player, engine, ring, supply->written);
+    } else if (ring->track.format == KEYON_AICA_ADPCM && progress->is_waiting &&
+               ring->has_sounded &&
+               !keyon_is_before(played + KEYON_RUN_UP_FRAMES, supply->written)) {
+        keyon_instance_finish(engine, ring->instance, KEYON_ENDED); // it has crept to the end
     }
     return ring->order.epoch == epoch;
 }

@@ -23,8 +23,6 @@ typedef struct keyon_ring_chip {
     // Something else keeps `played` and `freed` up to date. Otherwise the back end must report
     // `played` at every tick, through the first voice's `progress`.
     bool is_watched;
-    // A paused voice of ADPCM moves on very slowly, since stopping it would lose its decoder.
-    bool creeps;
 } keyon_ring_chip;
 
 struct keyon_ring {
@@ -40,7 +38,6 @@ struct keyon_ring {
     uint32_t fade_in_ms; // held back until there is something to hear
     uint32_t quiet_ms;   // when the voices that last read it will have died away
     uint32_t is_new, is_unannounced;
-    uint32_t held_at;         // `played` when its voices were last paused
     uint32_t has_sounded;     // in this epoch
     keyon_stream_order order; // as it will next be published
     keyon_progress progress;  // the back end's
