@@ -169,3 +169,43 @@ def timing_error(ours, theirs, count):
     errors = onsets(ours) - onsets(theirs)
     assert len(errors) == count
     return float(np.abs(errors - errors[0]).max())
+
+
+def _best_shift(ours, theirs, most):
+    """By how many places, within `most`, ours lies after theirs."""
+    ours, theirs = ours - ours.mean(), theirs - theirs.mean()
+    fit = np.correlate(ours, theirs[most:-most])
+    return int(np.argmax(fit)) - most
+
+
+def differences_by_window(ours, theirs, seconds=3):
+    """For real music: how many cents sharp and seconds late each stretch is, by lining up its
+    spectrum and its rises in treble."""
+    size, step = seconds * audio.RATE, 44
+    hertz = 200 * 2 ** (np.arange(0, 4800, 0.5) / 1200)
+    cents, lags = [], []
+    for start in range(0, min(len(ours), len(theirs)) - size, size):
+        pair = [each[start:start + size].sum(axis=1) for each in (ours, theirs)]
+        spectra = [np.interp(hertz * seconds, np.arange(size // 2 + 1),
+                             np.abs(np.fft.rfft(each * np.hanning(size)))) for each in pair]
+        cents.append(_best_shift(*spectra, 100) / 2)
+        levels = [np.abs(np.diff(each))[:(size - 1) // step * step].reshape(-1, step).mean(axis=1)
+                  for each in pair]
+        lags.append(_best_shift(*levels, 60) * step / audio.RATE)
+    return np.array(cents), np.array(lags)
+
+
+def aica_strikes(trace, channels):
+    """When each key-on of the first channels takes effect, in seconds."""
+    stride, key_on, commit = 0x80, 0x4000, 0x8000
+    is_on, waiting, times = {}, 0, []
+    for sample, _, address, value in trace:
+        channel, register = divmod(address % 0x10000, stride)
+        if register or channel >= 64:
+            continue
+        waiting += channel < channels and bool(value & key_on) and not is_on.get(channel)
+        is_on[channel] = value & key_on
+        if value & commit:
+            times += [sample / audio.RATE] * waiting
+            waiting = 0
+    return np.array(times)

@@ -79,6 +79,22 @@ TEST(the_status_follows_bars_beats_markers_and_the_loop)
     assert_in_range(status.position_ms, expected_ms - 1, expected_ms + 1);
 }
 
+TEST(beats_fall_in_the_nearest_frame_for_ten_minutes)
+{
+    static const double BEAT_US = 384615 / 2.0;
+    for (uint64_t rate = 50; rate <= 60; rate += 10) {
+        keyon_handle song = play(HAUL);
+        for (uint64_t frame = 1; frame <= 600 * rate; frame++) {
+            keyon_tick(&audio, frame * SECOND_US / rate - (frame - 1) * SECOND_US / rate);
+            keyon_song_status status;
+            keyon_song_get_status(&audio, song, &status);
+            double beats = ((double)frame + 0.5) * SECOND_US / (double)rate / BEAT_US;
+            assert_in_range(status.beats, (uint32_t)(beats + 0.999), (uint32_t)(beats + 1.001));
+        }
+        keyon_stop(&audio, song, 0);
+    }
+}
+
 TEST(a_sound_that_is_no_song_has_no_place)
 {
     assert_at(play(BELL), (keyon_song_status){.marker = KEYON_NO_MARKER});
@@ -157,6 +173,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(the_status_follows_bars_beats_markers_and_the_loop, start),
+        cmocka_unit_test_setup(beats_fall_in_the_nearest_frame_for_ten_minutes, start),
         cmocka_unit_test_setup(a_sound_that_is_no_song_has_no_place, start),
         cmocka_unit_test_setup(one_song_too_many_is_refused_unless_another_is_fading_out, start),
         cmocka_unit_test_setup(a_waiting_song_starts_if_the_one_before_it_is_stopped, start),

@@ -1,0 +1,44 @@
+"""The example's tunes with effects over them, as real console code, against the preview."""
+import shutil
+
+import pytest
+
+from support import audio, dreamcast, ps1, songs
+
+SECONDS = 5
+BELL_HERTZ = songs.key_hertz(86)
+EVENTS = ["at: 0s, play: haul, speed: 1.5x", "at: 0.3s, play: bell",
+          "at: 1.6s, fade-track: haul, track: Bass, volume: -20dB, over: 500ms",
+          "at: 2.3s, play: bell, pitch: 700ct", "at: 2.6s, switch: haul, to: becalmed, on: bar"]
+
+
+def in_mednafen(keyon, scene):
+    run = ps1.boot(keyon, scene)
+    return run.frames, run.reports
+
+
+def in_mame(keyon, scene):
+    recording = dreamcast.boot(keyon, "--scene", scene, seconds=SECONDS + 2)
+    return recording.mixer, recording.counters()
+
+
+def from_first_sound(frames):
+    start = songs.onsets(frames)[0]
+    return audio.between(frames, start, start + SECONDS - 0.2)
+
+
+@pytest.mark.parametrize("target, emulate", [("ps1", in_mednafen), ("dreamcast", in_mame)])
+def test_a_song_plays_under_effects_as_it_does_in_the_preview(keyon, target, emulate):
+    shutil.copytree(songs.EXAMPLE, keyon.directory, dirs_exist_ok=True)
+    # MAME has no DSP, so the reverb is left out.
+    keyon.write("keyon.yaml", (keyon / "keyon.yaml").read_text().replace("reverb: room", ""))
+    previewed = from_first_sound(songs.play(keyon, target, SECONDS, *EVENTS))
+    frames, counters = emulate(keyon, "scene.yaml")
+    heard = from_first_sound(frames)
+
+    correlation, decibels = songs.likeness(heard, previewed)
+    assert correlation > 0.97 and decibels < 1.5
+    bell = songs.tone_level(heard, BELL_HERTZ, 0.35, 0.55)
+    assert bell > 10 * songs.tone_level(heard, BELL_HERTZ, 0.05, 0.25)
+    for counter in ("refusals", "failed_calls", "hardware_timeouts", "hardware_retries"):
+        assert counters[counter] == 0
