@@ -101,6 +101,8 @@ static void list_options(size_t index, void *context)
             already_lost = known.lost[rung];
             continue;
         }
+        if (next.rate < recipe->least_rate)
+            continue;
         next.bytes = sample_size_at(recipe, &known.shape, next.rate).bytes;
         next.loss = known.lost[rung] - already_lost;
         // Squared, because one ruined sound is worse than several that are slightly dulled.

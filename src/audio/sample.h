@@ -62,6 +62,7 @@ typedef struct sample_recipe {
     bool keeps_rate;    // repeat a short loop more often rather than move the rate to fit it
     bool open_loop;    // AICA only: the chip will restore its state at the jump, so do not close it
     double most_rate;  // a lower ceiling for the default rate, and so for sample_fit
+    double least_rate; // below which sample_fit does not go
     double fit_weight; // how much this sample's loss counts in sample_fit; default 1
     size_t restart_frames; // AICA only: an even distance between points where playback can start
 } sample_recipe;

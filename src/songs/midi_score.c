@@ -93,13 +93,16 @@ static void lift_keys(const synthesiser *synth, const channel *part, unsigned fi
 
 static void forget_silent(const synthesiser *synth, const channel *part)
 {
+    enum { MOST_VOICES = 128 }; // a pedal that is never lifted would pile them up without end
     double now = score_seconds(synth->song, synth->tick);
     for (unsigned i = part->voices->len; i-- > 0;) {
-        const score_note *note = note_of(synth, voice_at(part, i));
+        score_note *note = note_of(synth, voice_at(part, i));
+        if (part->voices->len - i > MOST_VOICES)
+            note_cut(note, synth->tick);
         if (note->end <= synth->tick ||
             score_seconds(synth->song, note->release) + note->shape.release <= now) {
             voice_finish(synth->song, &voice_at(part, i)->voice);
-            g_array_remove_index_fast(part->voices, i);
+            g_array_remove_index(part->voices, i);
         }
     }
 }

@@ -86,6 +86,10 @@ void score_add_marker(score *song, uint32_t tick, const char *name)
 {
     score_cue cue = {.tick = tick, .kind = CUE_MARKER, .marker = song->marker_names->len};
     guint earlier;
+    if (cue.marker == SCORE_MOST_MARKERS) {
+        score_ignore(song, "markers after the first %d", SCORE_MOST_MARKERS);
+        return;
+    }
     if (g_ptr_array_find_with_equal_func(song->marker_names, name, g_str_equal, &earlier))
         cue.marker = earlier;
     else

@@ -5,7 +5,12 @@
 #include "base/diagnostics.h"
 #include "songs/waveform.h"
 
-enum { SCORE_MOST_SECONDS = 2 * 60 * 60, SCORE_MOST_NOTES = 1000000, SCORE_MOST_TRACKS = 32 };
+enum {
+    SCORE_MOST_SECONDS = 2 * 60 * 60,
+    SCORE_MOST_NOTES = 1000000,
+    SCORE_MOST_TRACKS = 32,
+    SCORE_MOST_MARKERS = 4000,
+};
 #define SCORE_NEVER UINT32_MAX
 
 typedef struct note_state {

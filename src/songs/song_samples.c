@@ -13,6 +13,9 @@ static const double NOTE_GAIN = 0.6;
 
 static const double ARM_STRIKE_SECONDS = 0.00017; // measured in MAME
 
+// Played more slowly than this, a note may be over 4 cents from any pitch that the SPU has.
+static const double SPU_SLOWEST_HERTZ = 2400;
+
 // A waveform as every song that plays it has it.
 typedef struct instrument {
     const clip *audio;
@@ -109,6 +112,10 @@ static GHashTable *add_instruments(song_compiler *compiler, const compiled_song 
         recipe.clip = made->audio;
         recipe.rate = recipe.rate ? fmax(fmin(recipe.rate, made->most_rate), SAMPLE_LEAST_RATE) : 0;
         recipe.most_rate = made->most_rate;
+        recipe.least_rate =
+            is_for_spu(compiler->build)
+                ? SPU_SLOWEST_HERTZ * exp2((made->cents - wave->lowest_cents) / 1200)
+                : 0;
         recipe.fit_weight = made->weight;
         sampled_use use = {
             .source = sampled_add_source(compiler->build, &recipe, song->file, made->name),

@@ -89,6 +89,7 @@ waveform *waveform_pool_add(waveform_pool *pool, const waveform_source *source)
         .rate = source->rate,
         .has_filter = source->filter != NULL,
         .filter = source->filter ? *source->filter : (tone_filter){0},
+        .lowest_cents = INFINITY,
         .highest_cents = -INFINITY,
     };
     for (uint32_t i = 0; i < source->length; i++)
@@ -115,6 +116,7 @@ void waveform_add_use(waveform *wave, double energy, double cents, double highes
     wave->energy += energy;
     wave->cents_sum += energy * cents;
     wave->seconds_sum += energy * seconds;
+    wave->lowest_cents = fmin(wave->lowest_cents, cents);
     wave->highest_cents = fmax(wave->highest_cents, highest_cents);
     wave->reach = fmax(wave->reach, seconds * wave->rate * exp2(highest_cents / 1200));
 }

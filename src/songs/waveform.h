@@ -37,8 +37,8 @@ typedef struct waveform {
     double energy;    // of every note that plays it
     double cents_sum; // these two are weighted by energy
     double seconds_sum;
-    double highest_cents;
-    double reach; // in frames
+    double lowest_cents, highest_cents; // the first is of notes' starts
+    double reach;                       // in frames
 } waveform;
 
 typedef struct waveform_pool waveform_pool;
