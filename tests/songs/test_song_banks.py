@@ -20,7 +20,8 @@ def write_noises(path, seconds):
 
 
 def samples(report):
-    return {each["name"]: each["bytes"] for each in report["regions"] if each["kind"] == "sound"}
+    return {each["name"]: each["bytes"] for each in report["memory"]["regions"]
+            if each["kind"] == "sound"}
 
 
 def test_only_the_samples_that_are_played_are_kept_and_each_once(keyon):
