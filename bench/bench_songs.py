@@ -38,7 +38,7 @@ def compare(keyon: Workspace, name: str, reference: Path, frames: np.ndarray) ->
     picture = BUILD / "spectrograms" / f"{name.replace(', ', '-')}.png"
     picture.parent.mkdir(exist_ok=True)
     draw = (f"apad,atrim=end_sample={len(frames)},"
-            "showspectrumpic=s=2048x384:fscale=log:start=60:drange=80:legend=0")
+            "showspectrumpic=s=2048x384:fscale=log:drange=80:legend=0")
     subprocess.run(["ffmpeg", "-v", "error", "-y", "-i", reference, "-i", keyon / "render.wav",
                     "-filter_complex", f"[0]{draw}[a];[1]{draw}[b];[a][b]vstack", picture],
                    check=True)
