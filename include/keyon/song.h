@@ -34,11 +34,11 @@ void keyon_enable_songs(keyon *audio, keyon_songs *songs);
 
 /* Moves the tempo to `tempo` over `ms`. KEYON_UNITY is as written; just under four times at most.
  */
-keyon_result keyon_song_set_tempo(keyon *audio, keyon_handle song, int32_t tempo, uint32_t ms);
+keyon_result keyon_set_song_tempo(keyon *audio, keyon_handle song, int32_t tempo, uint32_t ms);
 
 /* Moves one track's volume, from 0 to KEYON_UNITY, over `ms`. `track` is a TRACK_ ID. A silent
  * track goes on playing, so that it can come back in the middle of a note. */
-keyon_result keyon_song_fade_track(keyon *audio, keyon_handle song, uint32_t track, int32_t volume,
+keyon_result keyon_fade_song_track(keyon *audio, keyon_handle song, uint32_t track, int32_t volume,
                                    uint32_t ms);
 
 /* A song's written end counts as each of these, and a bar line as a beat. */
@@ -53,7 +53,7 @@ typedef enum keyon_song_cue {
  * the new song's status is KEYON_PAUSED, and a later switch from the same song replaces it.
  * With a `fade_out_ms` of zero the old song's notes are released and ring out; otherwise it plays
  * on as it fades. The rest is as for keyon_play(), and `sound` must be a song. */
-keyon_handle keyon_song_switch(keyon *audio, keyon_handle song, uint32_t sound, keyon_song_cue cue,
+keyon_handle keyon_switch_song(keyon *audio, keyon_handle song, uint32_t sound, keyon_song_cue cue,
                                uint32_t fade_out_ms, const keyon_play_options *options);
 
 #define KEYON_NO_MARKER (-1)
@@ -67,7 +67,7 @@ typedef struct keyon_song_status {
 } keyon_song_status;
 
 /* Unless the song is playing or paused, `status` is zeros and KEYON_NO_MARKER. */
-keyon_state keyon_song_get_status(keyon *audio, keyon_handle song, keyon_song_status *status);
+keyon_state keyon_get_song_status(keyon *audio, keyon_handle song, keyon_song_status *status);
 
 #ifdef __cplusplus
 }

@@ -28,12 +28,12 @@ static keyon_result send_to_player(keyon *audio, keyon_song_op op, keyon_handle 
     return keyon_send(keyon_client_of(audio), &command);
 }
 
-keyon_result keyon_song_set_tempo(keyon *audio, keyon_handle song, int32_t tempo, uint32_t ms)
+keyon_result keyon_set_song_tempo(keyon *audio, keyon_handle song, int32_t tempo, uint32_t ms)
 {
     return keyon_fade(audio, song, KEYON_SPEED, tempo, ms);
 }
 
-keyon_result keyon_song_fade_track(keyon *audio, keyon_handle song, uint32_t track, int32_t volume,
+keyon_result keyon_fade_song_track(keyon *audio, keyon_handle song, uint32_t track, int32_t volume,
                                    uint32_t ms)
 {
     if (track >= SONG_MOST_TRACKS || keyon_is_bus(song))
@@ -43,7 +43,7 @@ keyon_result keyon_song_fade_track(keyon *audio, keyon_handle song, uint32_t tra
     return send_to_player(audio, KEYON_SONG_OP_FADE_TRACK, song, values);
 }
 
-keyon_handle keyon_song_switch(keyon *audio, keyon_handle song, uint32_t sound, keyon_song_cue cue,
+keyon_handle keyon_switch_song(keyon *audio, keyon_handle song, uint32_t sound, keyon_song_cue cue,
                                uint32_t fade_out_ms, const keyon_play_options *options)
 {
     static const keyon_play_options DEFAULTS = KEYON_PLAY_DEFAULTS;
@@ -61,7 +61,7 @@ keyon_handle keyon_song_switch(keyon *audio, keyon_handle song, uint32_t sound, 
     return next;
 }
 
-keyon_state keyon_song_get_status(keyon *audio, keyon_handle song, keyon_song_status *status)
+keyon_state keyon_get_song_status(keyon *audio, keyon_handle song, keyon_song_status *status)
 {
     keyon_client *client = keyon_client_of(audio);
     keyon_record record;

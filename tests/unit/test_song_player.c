@@ -51,7 +51,7 @@ static keyon_handle play(uint32_t sound)
 static void assert_at(keyon_handle song, keyon_song_status expected)
 {
     keyon_song_status status;
-    assert_int_equal(keyon_song_get_status(&audio, song, &status), KEYON_PLAYING);
+    assert_int_equal(keyon_get_song_status(&audio, song, &status), KEYON_PLAYING);
     assert_memory_equal(&status, &expected, sizeof status);
 }
 
@@ -87,7 +87,7 @@ TEST(beats_fall_in_the_nearest_frame_for_ten_minutes)
         for (uint64_t frame = 1; frame <= 600 * rate; frame++) {
             keyon_tick(&audio, frame * SECOND_US / rate - (frame - 1) * SECOND_US / rate);
             keyon_song_status status;
-            keyon_song_get_status(&audio, song, &status);
+            keyon_get_song_status(&audio, song, &status);
             double beats = ((double)frame + 0.5) * SECOND_US / (double)rate / BEAT_US;
             assert_in_range(status.beats, (uint32_t)(beats + 0.999), (uint32_t)(beats + 1.001));
         }
@@ -98,7 +98,7 @@ TEST(beats_fall_in_the_nearest_frame_for_ten_minutes)
 TEST(a_sound_that_is_no_song_has_no_place)
 {
     assert_at(play(BELL), (keyon_song_status){.marker = KEYON_NO_MARKER});
-    assert_int_equal(keyon_song_fade_track(&audio, play(HAUL), SONG_MOST_TRACKS, 0, 0),
+    assert_int_equal(keyon_fade_song_track(&audio, play(HAUL), SONG_MOST_TRACKS, 0, 0),
                      KEYON_ERROR_ARGUMENT);
 }
 
@@ -117,7 +117,7 @@ TEST(one_song_too_many_is_refused_unless_another_is_fading_out)
 TEST(a_waiting_song_starts_if_the_one_before_it_is_stopped)
 {
     keyon_handle first = play(HAUL);
-    keyon_handle next = keyon_song_switch(&audio, first, BECALMED, KEYON_ON_END, 0, NULL);
+    keyon_handle next = keyon_switch_song(&audio, first, BECALMED, KEYON_ON_END, 0, NULL);
     pass(SECOND_US);
     assert_int_equal(keyon_get_status(&audio, next, NULL), KEYON_PAUSED);
     keyon_stop(&audio, first, 0);
