@@ -131,7 +131,7 @@ def write_busy_game(keyon: Workspace, seconds: int) -> Path:
 
 
 def measure_dreamcast(keyon: Workspace) -> None:
-    written = note_times(BUSIEST)
+    written, tick = note_times(BUSIEST), songs.TICK_SECONDS["dreamcast"]
     seconds = round(written[-1] + 3)
     scene = write_busy_game(keyon, seconds)
     recording = dreamcast.boot(keyon, "--scene", scene, seconds=seconds + 3)
@@ -141,11 +141,16 @@ def measure_dreamcast(keyon: Workspace) -> None:
                     len(previewed) - len(struck), 0, "notes")
     # The preview takes no time to start a note, so it shows which time in the file each is for.
     meant = previewed - previewed[0] + written[0]
-    meant = written[np.searchsorted(written, meant - songs.TICK_SECONDS["dreamcast"] / 2 - 1e-4)]
-    errors = struck - struck[0] - (meant - meant[0])[:len(struck)]
-    figures.at_most("  latest note, counting from the first", 1000 * errors.max(), 4, "ms")
+    meant = written[np.searchsorted(written, meant - tick / 2 - 1e-4)]
+    # MAME loses the time that it takes to reload the ARM's timer, so time is told by that timer.
+    due = recording.of_kind("arm", dreamcast.TICKS_DUE)
+    stretch = np.polyfit(due["value"] * tick, due["cycle"] / dreamcast.CYCLES_PER_SECOND, 1)[0]
+    errors = struck / stretch - meant[:len(struck)]
+    errors -= np.median(errors)
+    figures.at_most("  latest note, against the median", 1000 * errors.max(), 1000 * tick, "ms")
     figures.show("  earliest", -1000 * errors.min(), "ms")
-    show_drift(struck, errors, songs.TICK_SECONDS["dreamcast"])
+    show_drift(struck, errors, tick)
+    figures.show("  MAME's timer runs slow by", 1e6 * (stretch - 1), "ppm")
     counters = recording.counters()
     figures.at_most("  stream underruns", counters["underruns"], 0, "")
     figures.at_most("  sounds refused", counters["refusals"], 0, "")

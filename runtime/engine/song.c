@@ -248,15 +248,16 @@ KEYON_OUT_OF_LINE static void advance_song(keyon_song *song, uint32_t elapsed_us
 {
     // An event goes in the tick that is nearest to it, whether before or after.
     int32_t ahead_us = keyon_min(advance_song_clock(song, elapsed_us) / 2, MOST_AHEAD_US);
+    int32_t lead_us = song->lead_us;
+    bool is_due = song->next && song->due_us <= ahead_us + lead_us;
     song->is_fresh = false;
     if (song->moving_tracks)
         fade_tracks(song);
-    if (song->next && song->due_us <= ahead_us + song->lead_us &&
-        !keyon_song_read(song, ahead_us)) {
+    if (is_due && !keyon_song_read(song, ahead_us)) {
         keyon_instance_finish(song->engine, song->instance, KEYON_ENDED);
         return;
     }
-    if (song->stale_visits | song->vibrato_visits)
+    if (song->stale_visits | song->vibrato_visits && !(is_due && lead_us)) // a crowd goes first
         keyon_song_visit(song, elapsed_us);
     if (song->pending)
         keyon_song_sound(song);
