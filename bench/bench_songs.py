@@ -96,7 +96,8 @@ def measure_ten_minutes(keyon: Workspace) -> None:
         starts = songs.onsets(theirs)
         cents = max(songs.tuning_error(ours, theirs, at + 0.04, at + 0.4) for at in starts)
         figures.at_most(f"Ten minutes on {target}, {region}, against FluidSynth", cents, 5, "cents")
-        figures.at_most("  timing", 1000 * songs.timing_error(ours, theirs, count), 1000 * tick, "ms")
+        error = songs.timing_error(ours, theirs, count)
+        figures.at_most("  timing", 1000 * error, 1000 * tick, "ms")
         show_drift(starts, songs.onsets(ours) - starts, tick)
 
 
@@ -111,7 +112,8 @@ def measure_ps1(keyon: Workspace) -> None:
     program = ps1.variant(keyon / "timed.exe", "timed_tick.c", wrap=["keyon_tick"],
                           options=["-DWHOLE_TICKS"])
     mednafen.LIMIT_SECONDS = max(mednafen.LIMIT_SECONDS, 900)
-    ms = np.array(ps1.boot(keyon, scene, program=program).all_reports["cold"]) / mednafen.CPU_HERTZ * 1000
+    cycles = ps1.boot(keyon, scene, program=program).all_reports["cold"]
+    ms = 1000 * np.array(cycles) / mednafen.CPU_HERTZ
     figures.at_most(f"{BUSIEST.name} in Mednafen, cold cache, mean tick", ms.mean(), 0.3, "ms")
     figures.at_most("  worst tick", ms.max(), 1, "ms")
 

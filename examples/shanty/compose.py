@@ -32,7 +32,7 @@ def tone(partials: Sequence[float], mellowing_periods: int = 0) -> tuple[list[fl
         brightness = 1 - 0.6 * math.sqrt(min(i / loop_start, 1)) if loop_start else 1
         frames.append(sum(level * brightness ** n * math.sin(2 * math.pi * (n + 1) * i / A3_PERIOD)
                           for n, level in enumerate(partials)))
-    peak = max(map(abs, frames))
+    peak = max(abs(frame) for frame in frames)
     return [0.8 * frame / peak for frame in frames], loop_start
 
 
@@ -94,7 +94,8 @@ def conductor(beats_a_minute: int, loop_start: int, loop_end: int) -> Track:
 def haul() -> list[Track]:
     """Two bars of drums, then a verse and a chorus that loop."""
     marks = conductor(156, 2, 18)
-    whistle, box = player("Whistle", 0, WHISTLE, 92, 56), player("Squeezebox", 1, SQUEEZEBOX, 72, 88)
+    whistle = player("Whistle", 0, WHISTLE, 92, 56)
+    box = player("Squeezebox", 1, SQUEEZEBOX, 72, 88)
     bass, drums = player("Bass", 2, BASS, 112, 64), player("Drums", files.DRUM_CHANNEL, 0, 108, 60)
     whistle.control(0, MODULATION, 45)
     for name, bar, tune in (("verse", 2, VERSE), ("chorus", 10, CHORUS)):

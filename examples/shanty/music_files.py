@@ -116,12 +116,13 @@ def _add_zone(tables: dict[str, bytes], name: bytes, zone: Zone) -> None:
     tables["smpl"] += struct.pack(f"<{len(frames)}h{2 * guard_frames}x",
                                   *(round(frame * 32767) for frame in frames))
     tables["ibag"] += struct.pack("<HH", len(tables["igen"]) // 4, 0)
-    tables["igen"] += struct.pack("<HBBHBB", KEY_RANGE, *zone.keys, VELOCITY_RANGE, *zone.velocities)
+    tables["igen"] += struct.pack("<HBBHBB", KEY_RANGE, *zone.keys,
+                                  VELOCITY_RANGE, *zone.velocities)
     last = {LOOPS: int(zone.loop_start is not None), SAMPLE: len(tables["shdr"]) // 46}
     for generator in (zone.generators | last).items():
         tables["igen"] += struct.pack("<Hh", *generator)
-    tables["shdr"] += struct.pack("<20s5IBbHH", name, start, start + len(frames), start + loop_start,
-                                  end, zone.rate, zone.root_key, 0, 0, 1)
+    tables["shdr"] += struct.pack("<20s5IBbHH", name, start, start + len(frames),
+                                  start + loop_start, end, zone.rate, zone.root_key, 0, 0, 1)
 
 
 def write_soundfont(path: Path, presets: Sequence[Preset]) -> None:

@@ -35,7 +35,8 @@ def test_only_the_samples_that_are_played_are_kept_and_each_once(keyon):
 
 def test_a_sample_is_cut_to_what_notes_reach(keyon):
     write_noises(keyon / "noises.sf2", 1)
-    songs.project(keyon, dict(brief=plays(0, beats=0.25), whole=plays(1, beats=2)), font="noises.sf2")
+    songs.project(keyon, dict(brief=plays(0, beats=0.25), whole=plays(1, beats=2)),
+                  font="noises.sf2")
     for report in keyon.build().values():
         assert samples(report)["Noise 0"] < samples(report)["Noise 1"] / 4
 

@@ -32,7 +32,8 @@ def test_real_instruments_are_in_tune(keyon, target):
         track.note(2 * beat, key, 1.2)
     ours, theirs = both(keyon, target, [track], len(notes), songs.GENERAL_MIDI)
     for second, (_, key) in enumerate(notes):
-        assert songs.tuning_error(ours, theirs, second + 0.1, second + 0.6, songs.key_hertz(key)) < 5
+        near = songs.key_hertz(key)
+        assert songs.tuning_error(ours, theirs, second + 0.1, second + 0.6, near) < 5
 
 
 def test_tempo_changes_on_another_track(keyon, target):

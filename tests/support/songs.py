@@ -125,8 +125,8 @@ def likeness(frames, reference):
 
 
 def project(keyon, sounds, settings="", font="sine.sf2", targets="[ps1, dreamcast]"):
-    """Writes keyon.yaml. `sounds` maps each name to its keys; a list stands for a MIDI file's tracks,
-    alone or followed by more keys in a tuple."""
+    """Writes keyon.yaml. `sounds` maps each name to its keys, to a list of a MIDI file's tracks,
+    or to a tuple of tracks and more keys."""
     write_sine_font(keyon / "sine.sf2")
     lines = []
     for name, keys in sounds.items():
