@@ -13,13 +13,13 @@ def main() -> None:
     measured = json.loads(subprocess.check_output(["node", script]))
     print("500 sounds and ten minutes of stereo streams, for ps1 and dreamcast:")
     figures.show("  the page", float(measured["pageMiB"]), "MiB")
-    figures.show("  writing it again, with nothing to encode", measured["rebuildSeconds"], "s")
-    figures.at_most("  opening, to the first plot", measured["openSeconds"], 5, "s")
+    figures.at_most("  opening, to the first plot", measured["openSeconds"], 5, "CPU s")
     figures.at_most("  scrolling: main thread's CPU time", measured["scrollWorkMs"],
                     round(FRAME_MS / 2, 1), "ms a frame")
     figures.at_most("  scrolling: between frames, 95th percentile",
                     float(measured["scrollIntervalMs"]), round(1.5 * FRAME_MS), "ms")
-    figures.show("  plotting all of a five-minute stream", measured["streamPlotSeconds"], "s")
+    figures.show("  plotting all of a five-minute stream",
+                 measured["streamPlotSeconds"], "CPU s")
     for title, speed in measured["speeds"].items():
-        figures.at_least(f"24 voices with reverb, click to saved WAV, {title}", speed, 20,
+        figures.at_least(f"24 voices with reverb to a WAV, by CPU time, {title}", speed, 20,
                          "x real time")

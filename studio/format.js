@@ -1,6 +1,7 @@
 // Numbers as the page shows them.
 import { SILENT_DB } from "./calls.js";
 
+const HIGHEST_PRIORITY = 255;
 const NOTE_NAMES = ["C", "C♯", "D", "D♯", "E", "F", "F♯", "G", "G♯", "A", "A♯", "B"];
 const thousands = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 
@@ -51,6 +52,11 @@ export function decibels(db) {
 /** @param {number} percent */
 export function pan(percent) {
     return percent ? `${Math.abs(percent)} ${percent < 0 ? "L" : "R"}` : "centre";
+}
+
+/** @param {number} level */
+export function priority(level) {
+    return level > HIGHEST_PRIORITY ? "protected" : `${level}`;
 }
 
 /** @param {number} hertz */

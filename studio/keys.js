@@ -66,6 +66,7 @@ export function listenToKeys(list, holdDrive) {
             return !event.repeat && press(PRESSES[key]);
         return true;
     };
+    addEventListener("keyup", ({ key }) => key.toLowerCase() === "d" && holdDrive(false));
     addEventListener("keydown", (event) => {
         const isOurs = !event.ctrlKey && !event.metaKey && !event.altKey &&
             !find("shortcuts", HTMLDialogElement).open;

@@ -8,9 +8,28 @@ import { Machine, RATE } from "./machine.js";
 
 const MOST_INCIDENTS = 40, FULL_LEVEL = 255, FLASH_MS = 900, METER_RANGE_DB = 60, LOW_SHARE = 0.25;
 
+/**
+ * A sound keeps its colour while it has voices, and a newcomer gets one that is not in use.
+ * @type {Map<number, number>}
+ */
+const series = new Map();
+
+/** @param {number[]} owners */
+function giveColours(owners) {
+    for (const sound of series.keys()) {
+        if (!owners.includes(sound))
+            series.delete(sound);
+    }
+    for (const sound of owners.filter((owner) => !series.has(owner))) {
+        const taken = [...series.values()];
+        const choices = Array.from({ length: SERIES_COUNT }, (_, i) => (sound + i) % SERIES_COUNT);
+        series.set(sound, choices.find((each) => !taken.includes(each)) ?? choices[0]);
+    }
+}
+
 /** @param {number} sound */
 function colourOf(sound) {
-    return `var(--series-${sound % SERIES_COUNT})`;
+    return sound < 0 ? "transparent" : `var(--series-${series.get(sound)})`;
 }
 
 /**
@@ -18,16 +37,17 @@ function colourOf(sound) {
  * @param {string[]} names
  */
 function showVoices(voices, names) {
+    const owners = [...new Set(voices.map(({ sound }) => sound))].filter((sound) => sound >= 0)
+        .sort((a, b) => a - b);
+    giveColours(owners);
     keepChildren(byId("voices"), voices.length, () => make("div", {}, make("i"))).forEach(
         (cell, i) => {
             const { sound, level, priority } = voices[i];
-            const owner = sound < 0 ? "free" : `${names[sound]}, priority ${priority}`;
-            cell.title = `Voice ${i}: ${owner}`;
-            cell.style.setProperty("--owner", sound < 0 ? "transparent" : colourOf(sound));
+            const owner = `${names[sound]}, priority ${format.priority(priority)}`;
+            cell.title = `Voice ${i}: ${sound < 0 ? "free" : owner}`;
+            cell.style.setProperty("--owner", colourOf(sound));
             cell.style.setProperty("--level", Math.sqrt(level / FULL_LEVEL).toFixed(2));
         });
-    const owners = [...new Set(voices.map(({ sound }) => sound))].filter((sound) => sound >= 0)
-        .sort((a, b) => a - b);
     const makeRow = () => make("tr", {}, make("td"), make("td"), make("td"));
     keepChildren(byId("owners"), owners.length, makeRow).forEach((row, i) => {
         const held = [...voices.keys()].filter((voice) => voices[voice].sound === owners[i]);
@@ -35,7 +55,7 @@ function showVoices(voices, names) {
         row.style.setProperty("--swatch", colourOf(owners[i]));
         setText(name, names[owners[i]]);
         setText(numbers, format.ranges(held));
-        setText(priority, `${Math.max(...held.map((voice) => voices[voice].priority))}`);
+        setText(priority, format.priority(Math.max(...held.map((at) => voices[at].priority))));
     });
     const used = voices.filter(({ sound }) => sound >= 0).length;
     setText(byId("voice-count"), `${used} of ${voices.length}`);
@@ -130,9 +150,9 @@ function wireDriveButton(desk) {
         hold(true);
     };
     button.addEventListener("keydown", ({ key }) => [" ", "Enter"].includes(key) && hold(true));
+    button.addEventListener("keyup", ({ key }) => [" ", "Enter"].includes(key) && hold(false));
     button.onlostpointercapture = button.onblur = () => hold(false);
     addEventListener("blur", () => hold(false));
-    addEventListener("keyup", ({ key }) => [" ", "Enter", "d", "D"].includes(key) && hold(false));
     return hold;
 }
 
@@ -148,10 +168,15 @@ export function showLive(desk) {
         machine.boot();
         showView(machine.inspect(), model.build.sounds);
     });
+    // The log of a scene that has ended stays, until something else starts from a reset.
     desk.restarted.listen(() => desk.timeline && byId("incidents").replaceChildren());
     model.targetChanged.listen(() => byId("incidents").replaceChildren());
+    let wasBusy = false;
+    desk.restarted.listen(() => (wasBusy = true));
     desk.reported.listen(({ view, incidents }) => {
-        showView(view, model.build.sounds);
+        if (view.isBusy || wasBusy || incidents.length)
+            showView(view, model.build.sounds);
+        wasBusy = view.isBusy || view.voices.some(({ level }) => level > 0);
         logIncidents(incidents, model.build.sounds);
         showLevel(desk.output.peaks());
     });

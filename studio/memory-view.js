@@ -6,13 +6,24 @@ import * as format from "./format.js";
 /** @import { Box, Pen } from "./canvas.js" */
 /** @import { Model } from "./model.js" */
 
-const AXIS_HEIGHT = 16, AXIS_PARTS = 4;
+const AXIS_HEIGHT = 16, AXIS_PARTS = 4, LEAST_NAMED_GAP = 32;
 const KINDS = { sound: "Sounds", stream: "Streams", reverb: "Reverb", driver: "Driver",
     reserved: "Reserved" };
 
 /** @param {number} address */
 function hexadecimal(address) {
     return `0x${address.toString(16).toUpperCase()}`;
+}
+
+/**
+ * @param {Region[]} regions
+ * @param {number} total
+ */
+function widestGap(regions, total) {
+    const ordered = regions.toSorted((a, b) => a.start - b.start);
+    const ends = [0, ...ordered.map(({ start, bytes }) => start + bytes)];
+    return ends.map((start, i) => ({ start, bytes: (ordered[i]?.start ?? total) - start }))
+        .reduce((widest, gap) => (gap.bytes > widest.bytes ? gap : widest));
 }
 
 export class MemoryView {
@@ -107,6 +118,9 @@ export class MemoryView {
             if (pen.measureText(region.name).width + 10 < extent)
                 label(pen, region.name, x + 5, height / 2, "left", ink);
         }
+        const gap = widestGap(this.#regions, total);
+        if (gap.bytes / total * width > LEAST_NAMED_GAP)
+            label(pen, "free", (gap.start + gap.bytes / 2) / total * width, height / 2, "center");
         pen.fillStyle = colour("console");
         for (const { start, bytes } of this.#regions.filter(isSelected)) {
             const extent = Math.max(bytes / total * width - 1, 2);

@@ -197,7 +197,7 @@ export class PlotView {
             const mark = byId(id);
             mark.hidden = !(lane && frame >= this.span.from && frame <= this.span.to);
             if (!mark.hidden)
-                mark.style.translate = `${xOf(lane, this.span, frame)}px`;
+                mark.style.translate = `${Math.round(xOf(lane, this.span, frame))}px`;
         }
     }
 
@@ -231,6 +231,7 @@ export class PlotView {
             pen.fillRect(left, area.y, right - left, 3);
             for (const x of [left, right])
                 pen.fillRect(Math.round(x), area.y, 1, area.height);
+            label(pen, "loop", Math.max(left, area.x) + 6, area.y + 12);
         });
     }
 
@@ -255,8 +256,6 @@ export class PlotView {
         if (target.toneFrameRate) {
             drawPitches(pen, lanes[1], this.span, { tones: result.tones, target });
             drawVolumes(pen, lanes[2], this.span, { tones: result.tones, target });
-            label(pen, "Pitch", lanes[1].x + 6, lanes[1].y + 10);
-            label(pen, "Volume", area.x + area.width - 6, lanes[2].y + 16, "right");
         } else {
             const heard = result[this.comparison.side] ?? result.console;
             drawSpectrogram(pen, lanes[1], this.span, heard, Math.max(...peaks, 1));

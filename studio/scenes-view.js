@@ -61,6 +61,7 @@ export class ScenesView {
     #listTake() {
         const { take, model, isRecording } = this.desk;
         this.#takeRow?.remove();
+        this.#rows.forEach((row, timeline) => row.isConnected || this.#rows.delete(timeline));
         if (!take || isRecording || take.target !== model.target.name)
             return;
         const onclick = () => saveFile("take.yaml", new Blob([sceneFileOf(model, take)]));

@@ -27,7 +27,7 @@ function factsOf(sound, recording) {
         ["SNR", recording && snr],
         ["Peak", "–"],
         ["Bus", sound.bus],
-        ["Priority", sound.priority?.toString()],
+        ["Priority", sound.priority === undefined ? undefined : format.priority(sound.priority)],
     ];
 }
 

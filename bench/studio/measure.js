@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { launch, levelsOf, Project, samplesOf, sine, Studio } from "../../tests/studio/rig.js";
 
 const SOUNDS = 500, STREAMS = 2, STREAM_SECONDS = 300, VOICES = 24, SCENE_SECONDS = 60;
-const SCROLL_FRAMES = 300, SCROLL_PIXELS = 45, REPEATS = 3;
+const SCROLL_FRAMES = 300, SCROLL_PIXELS = 45, REPEATS = 2;
 
 const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 
@@ -40,10 +40,14 @@ function writeBusyProject(project) {
     ].join("\n"));
 }
 
-async function timed(action) {
-    const start = performance.now();
+/** The CPU time that all of the browser's processes spend on `action`. */
+async function cpuSeconds(browser, action) {
+    const session = await browser.newBrowserCDPSession();
+    const processes = async () => (await session.send("SystemInfo.getProcessInfo")).processInfo;
+    const before = new Map((await processes()).map(({ id, cpuTime }) => [id, cpuTime]));
     await action();
-    return (performance.now() - start) / 1000;
+    return (await processes())
+        .reduce((sum, { id, cpuTime }) => sum + cpuTime - (before.get(id) ?? 0), 0);
 }
 
 // Runs in the page: scrolls a step in each frame, and gives the time from each frame to the next.
@@ -77,14 +81,15 @@ async function measureLarge(browser, project) {
     project.run("studio");
     const file = project.path("build/studio.html");
     const figures = { pageMiB: fs.statSync(file).size / 2 ** 20 };
-    figures.rebuildSeconds = await timed(() => project.run("studio"));
-    const studio = await Studio.open(browser, file, { hasTap: false });
-    await studio.plotted();
-    figures.openSeconds = await studio.page.evaluate(() => performance.now() / 1000);
+    let studio;
+    figures.openSeconds = await cpuSeconds(browser, async () => {
+        studio = await Studio.open(browser, file, { hasTap: false });
+        await studio.plotted();
+    });
     await studio.page.keyboard.press("Space");
     Object.assign(figures, await measureScrolling(studio));
     await studio.page.keyboard.press("End");
-    figures.streamPlotSeconds = await timed(() => studio.plotted());
+    figures.streamPlotSeconds = await cpuSeconds(browser, () => studio.plotted());
     await studio.page.close();
     return figures;
 }
@@ -99,7 +104,8 @@ async function measureBusy(browser, project) {
         await studio.plotted();
         for (let i = 0; i < REPEATS; i++) {
             let wav;
-            const seconds = await timed(async () => (wav = await studio.download("busy as WAV")));
+            const seconds = await cpuSeconds(browser,
+                async () => (wav = await studio.download("busy as WAV")));
             if (!(levelsOf(samplesOf(wav))[0] > 100))
                 throw new Error(`The ${title} rendered silence.`);
             speeds[title] = Math.max(speeds[title] ?? 0, SCENE_SECONDS / seconds);

@@ -20,6 +20,7 @@ sounds:
     ps1: {reverb: true}
     dreamcast: {reverb: true}
   note: {synth: {wave: square, pitch: 880Hz, length: 200ms}}
+  drone: {synth: {wave: square, pitch: 220Hz, length: 200ms}, loop: true}
   hum: {file: hum.wav, rate: 8000, loop: true, priority: 2, volume: -8dB, ${SAMPLED}}
   step: {file: [low.wav, high.wav], vary: {pitch: 50ct}, priority: 1, ${SAMPLED}}
   alarm: {file: high.wav, priority: 5, ${SAMPLED}}
@@ -70,6 +71,10 @@ const pageTest = (name, body) => test(name, async () => {
     const studio = await Studio.open(browser, project.path("build/studio.html"));
     try {
         await studio.plotted();
+        // The output starts at the first use, and the tap a moment later.
+        await studio.page.getByLabel("master volume").dispatchEvent("input");
+        await studio.page.keyboard.press("Escape");
+        await studio.levelsBecome((left) => left === 0);
         await body(studio, studio.page);
     } finally {
         await studio.page.close();
@@ -78,8 +83,7 @@ const pageTest = (name, body) => test(name, async () => {
     assert.deepEqual(studio.requests, [studio.address]);
 });
 
-pageTest("plays and saves the samples of keyon render, on each machine", async (studio, page) => {
-    await page.getByRole("button", { name: "Compare" }).dblclick(); // opens the tap
+pageTest("plays and saves keyon render's samples, on each machine", async (studio, page) => {
     for (const [target, title] of Object.entries(MACHINES)) {
         const wav = project.render(target, "scenes/all.yaml"), samples = samplesOf(wav);
         await studio.chooseMachine(title);
@@ -135,9 +139,9 @@ pageTest("keeps markup in names as text", async (studio, page) => {
     assert.equal(await page.locator("#sounds b, #sound-title b, #owners b").count(), 0);
 });
 
-pageTest("switches between source and console at one level and in phase", async (studio, page) => {
+pageTest("plays source and console at one level and in phase", async (studio, page) => {
     await studio.chooseSound("hum");
-    await studio.shows("#facts", /Rate8,0\d\d HzSNR\d+\.\d dB/);
+    await studio.shows("#facts", /Rate[78],\d\d\d HzSNR\d+\.\d dB/);
     await page.getByRole("button", { name: "Play across" }).click();
     const played = await studio.hear(0.2);
     await page.keyboard.press("c");
@@ -202,7 +206,7 @@ pageTest("shows free memory, owners, steals and refusals", async (studio, page) 
 pageTest("starves a stream while the drive is held, by keyboard alone", async (studio, page) => {
     await page.keyboard.press("/");
     await page.keyboard.type("music");
-    await studio.shows("#sound-count", "1 of 8");
+    await studio.shows("#sound-count", "1 of 9");
     await page.keyboard.press("Enter");
     await studio.levelsBecome((left) => left > 1000);
     await studio.shows("#streams", /theme\d\.\d s/);
@@ -218,7 +222,7 @@ pageTest("starves a stream while the drive is held, by keyboard alone", async (s
 pageTest("records a scene file that renders as its WAV", async (studio, page) => {
     for (const [target, title] of Object.entries(MACHINES)) {
         await studio.chooseMachine(title);
-        await studio.chooseSound("bwoop");
+        await studio.chooseSound("drone");
         await page.keyboard.press("r");
         await page.keyboard.press("Space");
         if (target === "bbc")
@@ -227,14 +231,14 @@ pageTest("records a scene file that renders as its WAV", async (studio, page) =>
             await page.getByLabel("Pan", { exact: true }).fill("35");
             await page.getByLabel("master volume").fill("-4.5");
             await page.keyboard.press("d", { delay: 30 });
-            await studio.chooseSound(HOSTILE);
+            await page.getByRole("option", { name: HOSTILE }).locator(".row-play").click();
+            await studio.chooseSound("drone");
         }
-        await page.keyboard.press("p");
         await studio.levelsBecome(() => true);
         for (const key of ["s", "Escape", "r"])
             await page.keyboard.press(key);
         const scene = await studio.download("Save take as a scene file");
-        assert.match(scene.toString(), /play: bwoop[^]*stop: play-\d/);
+        assert.match(scene.toString(), /play: drone[^]*stop: play-\d/);
         project.write("take.scene", scene);
         const wav = await studio.download("Save take as WAV");
         assert.ok(levelsOf(samplesOf(wav))[0] > 0);

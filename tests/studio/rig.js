@@ -3,13 +3,14 @@ import { execFileSync, spawn } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
 export const RATE = 44100;
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const KEYON = path.resolve(ROOT, process.env.KEYON_BUILD ?? "build", "keyon");
-const WAV_HEADER_BYTES = 44, PATIENCE_MS = 90000;
+const WAV_HEADER_BYTES = 44, PATIENCE_MS = 60000, LEVEL_SAMPLES = RATE / 5;
 
 export class Project {
     constructor(directory = fs.mkdtempSync(path.join(os.tmpdir(), "keyon-studio-"))) {
@@ -95,9 +96,11 @@ export function launch() {
 // every sample to `window.heard`.
 function installTap() {
     const processor = `registerProcessor("tap", class extends AudioWorkletProcessor {
+        batch = [];
         process([[left, right]]) {
-            if (right)
-                this.port.postMessage([...left].flatMap((sample, i) => [sample, right[i]]));
+            right?.forEach((sample, i) => this.batch.push(32768 * left[i], 32768 * sample));
+            if (this.batch.length >= 4096)
+                this.port.postMessage(this.batch.splice(0).join());
             return true;
         }
     });`;
@@ -108,7 +111,7 @@ function installTap() {
             const address = `data:text/javascript,${encodeURIComponent(processor)}`;
             this.context.audioWorklet.addModule(address).then(() => {
                 const tap = new AudioWorkletNode(this.context, "tap", { numberOfOutputs: 0 });
-                tap.port.onmessage = ({ data }) => window.heard.push(...data);
+                tap.port.onmessage = ({ data }) => window.heard.push(data);
                 connect.call(this, tap);
             });
         }
@@ -121,6 +124,7 @@ export class Studio {
     complaints = [];
     /** The addresses of all that it loaded, apart from the data inside it. */
     requests = [];
+    heard = [];
 
     static async open(browser, file, { hasTap = true, ...options } = {}) {
         const studio = new Studio();
@@ -167,32 +171,48 @@ export class Studio {
         await this.page.locator(selector).filter({ hasText }).first().waitFor();
     }
 
+    /** Moves what the tap has gathered to `this.heard`. */
+    async #listen() {
+        const text = await this.page.evaluate(() => window.heard.splice(0).join());
+        if (text)
+            this.heard = this.heard.concat(text.split(",").map(Number));
+    }
+
+    /** Listens until `result` gives one. */
+    async #listenFor(result, what) {
+        for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(50)) {
+            await this.#listen();
+            const found = result();
+            if (found)
+                return found;
+        }
+        throw new Error(`Never heard ${what}; the last levels were ${this.#levels()}`);
+    }
+
+    #levels() {
+        return levelsOf(this.heard.slice(-LEVEL_SAMPLES));
+    }
+
     async forgetHeard() {
-        await this.page.evaluate(() => (window.heard.length = 0));
+        await this.#listen();
+        this.heard = [];
     }
 
-    /** The next `seconds` from the first sample that is not silent, as interleaved 16-bit values. */
-    async hear(seconds) {
-        const handle = await this.page.waitForFunction((count) => {
-            const first = window.heard.findIndex((sample) => sample !== 0) & ~1;
-            return first >= 0 && window.heard.length >= first + count &&
-                window.heard.slice(first, first + count).map((sample) => sample * 32768).join();
-        }, 2 * Math.round(seconds * RATE), { polling: 50 });
-        return (await handle.jsonValue()).split(",").map(Number);
+    /** `seconds` from the first sample that is not silent, as interleaved 16-bit values. */
+    hear(seconds) {
+        const count = 2 * Math.round(seconds * RATE);
+        return this.#listenFor(() => {
+            const first = this.heard.findIndex((sample) => sample !== 0) & ~1;
+            return first >= 0 && this.heard.length >= first + count &&
+                this.heard.slice(first, first + count);
+        }, "a sound");
     }
 
-    /** Waits until `test` holds for the RMS of the left and right of the last tenth of a second. */
+    /** Waits until `test` holds for the RMS of the left and right, and forgets what it heard. */
     async levelsBecome(test) {
         await this.forgetHeard();
-        const deadline = Date.now() + PATIENCE_MS;
-        let levels;
-        do {
-            await this.page.waitForFunction((count) => window.heard.length >= count, RATE / 5);
-            const recent = await this.page.evaluate(
-                (count) => window.heard.splice(0).slice(-count).join(), RATE / 5);
-            levels = levelsOf(recent.split(",").map((sample) => sample * 32768));
-            if (Date.now() > deadline)
-                throw new Error(`The levels are still ${levels}, and not ${test}`);
-        } while (!test(...levels));
+        await this.#listenFor(() => this.heard.length >= LEVEL_SAMPLES && test(...this.#levels()),
+            test);
+        this.heard = [];
     }
 }
