@@ -35,7 +35,9 @@ typedef struct disc_player {
     uint32_t passes_done;
 
     disc_phase phase;
+    bool has_yielded; // since the last tick
     uint32_t gate;
+    uint32_t audible_from;     // the drive's position once the sound has surely reached the SPU
     uint32_t volumes[2];       // the instance's, left and right
     uint32_t heard_volumes[2]; // those of what the drive is playing, which may be the one before
 } disc_player;
@@ -115,10 +117,11 @@ static void start_drive(disc_player *disc)
     uint32_t own_sector = disc->instance->record.progress.position / track->sector_frames;
     if (is_xa(track))
         drive->filter(drive->context, track->xa_file, track->xa_channel);
-    if (!drive->play(drive->context, is_xa(track) ? KEYON_DISC_XA : KEYON_DISC_CDDA,
-                     disc->first_sector + own_sector * track->stride))
+    uint32_t sector = disc->first_sector + own_sector * track->stride;
+    if (!drive->play(drive->context, is_xa(track) ? KEYON_DISC_XA : KEYON_DISC_CDDA, sector))
         return;
     set_gate(disc, disc->starts_cleanly ? GATE_OPEN : 0);
+    disc->audible_from = sector + track->xa_channel + HEAD_START_SECTORS;
     disc->phase = DISC_SEEKING;
     disc->user.is_using = true;
 }
@@ -151,7 +154,7 @@ static void follow_drive(disc_player *disc, keyon_engine *engine)
         return;
     disc->phase = DISC_PLAYING;
     disc->starts_cleanly = false;
-    if (disc->gate < GATE_OPEN)
+    if (disc->gate < GATE_OPEN && !keyon_is_before(sector, disc->audible_from))
         set_gate(disc, disc->gate + 1);
 
     int32_t passed = (int32_t)(sector - disc->first_sector - track->xa_channel);
@@ -168,6 +171,7 @@ static bool tick(keyon_player *player, keyon_engine *engine, uint32_t elapsed_us
 {
     (void)elapsed_us;
     disc_player *disc = PLAYER_OF(player, player);
+    disc->has_yielded = false;
     if (!is_wanted(disc))
         let_go(disc);
     if (disc->phase == DISC_SEEKING || disc->phase == DISC_PLAYING)
@@ -181,12 +185,15 @@ static bool tick(keyon_player *player, keyon_engine *engine, uint32_t elapsed_us
     return disc->user.is_claiming || disc->user.is_using;
 }
 
-// A game may ask again and again with no tick between, so each call takes a step too.
+// A game may ask again and again with no tick between, and then each call has to take a step.
 static void yield(keyon_drive_user *user, keyon_client *client)
 {
     (void)client;
-    let_go(PLAYER_OF(user, user));
-    wind_down(PLAYER_OF(user, user));
+    disc_player *disc = PLAYER_OF(user, user);
+    let_go(disc);
+    if (disc->has_yielded || disc->phase == DISC_RESTING)
+        wind_down(disc);
+    disc->has_yielded = true;
 }
 
 static uint32_t spare_ms(keyon_drive_user *user, keyon_client *client)

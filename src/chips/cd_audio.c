@@ -2,6 +2,9 @@
 
 #include "base/endian.h"
 
+#include <stdbool.h>
+#include <stddef.h>
+
 enum {
     GROUPS = 18,
     GROUP_BYTES = 128,
@@ -84,6 +87,8 @@ static void decode_unit(const uint8_t *group, uint32_t unit, int16_t *history, i
 
 void cd_audio_put_xa(cd_audio *cd, const uint8_t *data, uint8_t coding)
 {
+    if (cd->written != cd->taken)
+        return;
     uint32_t channels = coding & CODING_STEREO ? 2 : 1;
     uint32_t step = coding & CODING_HALF_RATE ? (PHASES - 1) / 2 : PHASES - 1;
     for (const uint8_t *group = data; group < data + GROUPS * GROUP_BYTES; group += GROUP_BYTES) {
@@ -101,6 +106,11 @@ void cd_audio_put_pcm(cd_audio *cd, const uint8_t *bytes, uint32_t frames)
 {
     for (; frames > 0; frames--, bytes += 4)
         put_frame(cd, (int16_t)read_le16(bytes), (int16_t)read_le16(bytes + 2));
+}
+
+void cd_audio_forget(cd_audio *cd)
+{
+    __builtin_memset(cd, 0, offsetof(cd_audio, frames));
 }
 
 void cd_audio_take(cd_audio *cd, int16_t *out, uint32_t frames)

@@ -1,13 +1,18 @@
 // The PlayStation's driver, compiled for the host, on the SPU model.
 #include "preview/ps1_machine.h"
 
+#include "preview/cd_input.h"
 #include "preview/game.h"
 #include "preview/spu_board.h"
 #include "ps1/ps1.h"
 
+#include <keyon/disc.h>
+
 typedef struct ps1_machine {
     spu_board board;
     preview_game game;
+    keyon_disc_player disc_player;
+    cd_input cd;
 } ps1_machine;
 
 enum { SECTORS_PER_SECOND = 150 };
@@ -19,16 +24,28 @@ static uint32_t lock(void *context)
     return 0;
 }
 
+static keyon_result use_disc(scene_player *player, const scene_event *event)
+{
+    if (event->op != SCENE_SWITCH_TRACK)
+        return preview_game_use_drive(player, event);
+    return keyon_switch_track(player->audio, scene_player_handle(player, event), event->values[0]);
+}
+
 static bool boot(void *state, const machine_setup *setup)
 {
     ps1_machine *machine = state;
     spu_board_reset(&machine->board, SPU_ROUND_CONSOLE);
     machine->board.trace = setup->trace;
     keyon_config config = {.link = &KEYON_PS1_LINK, .link_context = &machine->board, .lock = lock};
-    return preview_game_init(&machine->game, setup, config) &&
-           preview_game_add_disc(&machine->game, SECTORS_PER_SECOND,
-                                 (keyon_stream_config){.uses_interrupts = true}) &&
-           scene_player_start(&machine->game.player) == KEYON_OK;
+    preview_game *game = &machine->game;
+    if (!preview_game_init(game, setup, config) ||
+        !preview_game_add_disc(game, SECTORS_PER_SECOND,
+                               (keyon_stream_config){.uses_interrupts = true}))
+        return false;
+    keyon_enable_disc_audio(&game->audio, &machine->disc_player);
+    cd_input_connect(&machine->cd, &game->drive);
+    game->player.fallback = use_disc;
+    return scene_player_start(&game->player) == KEYON_OK;
 }
 
 static void perform(void *state, const scene_event *event)
@@ -41,9 +58,11 @@ static void render(void *state, int16_t *samples, uint32_t frames)
     ps1_machine *machine = state;
     for (uint32_t done = 0, step; done < frames; done += step) {
         step = preview_game_advance(&machine->game, frames - done);
+        const int16_t *cd = cd_input_take(&machine->cd, step);
         for (uint32_t at = done; at < done + step;) {
             spu_chip *chip = &machine->board.chip;
-            at += spu_chip_render(chip, NULL, samples + 2 * (size_t)at, done + step - at);
+            at += spu_chip_render(chip, cd ? cd + 2 * (size_t)(at - done) : NULL,
+                                  samples + 2 * (size_t)at, done + step - at);
             if (chip->irq)
                 keyon_spu_interrupt(&machine->game.audio);
         }

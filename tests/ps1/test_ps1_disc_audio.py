@@ -86,8 +86,8 @@ def test_xa_switches_channel_within_one_round(keyon, play):
     for mark, (_, to) in zip(marks, switches):
         old_ends = np.argmax(tones["b" if to == "a" else "a"][mark:] < 7000) / audio.RATE
         new_starts = np.argmax(tones[to][mark:] > 7000) / audio.RATE
-        print(old_ends, new_starts)
         assert old_ends <= ROUND_SECONDS + 0.002
+        # The decoder drops a sector of the new channel that comes while the old one's is playing.
         assert 0 < new_starts <= 2 * ROUND_SECONDS
 
 
@@ -111,7 +111,8 @@ def test_it_stops_for_the_game_or_a_pause_and_resumes_in_place(keyon, play, mode
     for (_, left), (resumed, _) in zip(parts, parts[1:]):
         went_back = time_in_glide(heard, left - 300) - time_in_glide(heard, resumed + 300)
         assert -0.03 < went_back < 0.12
-        assert abs(heard[left - 100:left]).max() < 5000 > abs(heard[resumed:resumed + 100]).max()
+        for edge in heard[left - 100:left], heard[resumed:resumed + 100]:
+            assert abs(edge).max() < 5000, "it leaves and returns by steps"
     assert time_in_glide(heard, parts[-1][1] - 300) == pytest.approx(2.5, abs=0.02)
 
 

@@ -99,6 +99,13 @@ static void set_name(keyon_disc_track *placed, const char *name)
     g_strlcpy((char *)placed->name, name, sizeof placed->name);
 }
 
+// `listed` is its name in the disc's directory.
+static void add_file(sampled_build *build, const char *name, const char *listed, GBytes *bytes)
+{
+    output_list_add(build->out->files, name, bytes);
+    output_list_add(build->extra_preview_files, listed, g_bytes_ref(bytes));
+}
+
 static void add_audio_track(sampled_build *build, const sampled_sound *sound, disc_track *track)
 {
     const sample *audio = track->audio;
@@ -109,9 +116,8 @@ static void add_audio_track(sampled_build *build, const sampled_sound *sound, di
     for (size_t i = 0; i < 2 * audio->frames; i++)
         stereo[i] = (int16_t)read_le16(audio->data[i % audio->channels] + i / 2 * 2);
     const char *name = sampled_file_name(build, sound->declared->name, "WAV");
-    output_list_add(build->out->files, name, wav_from_pcm16(stereo, frames, 2, CD_AUDIO_RATE));
-
     g_autofree char *listed = g_strdup_printf("%.*s.DA", (int)strcspn(name, "."), name);
+    add_file(build, name, listed, wav_from_pcm16(stereo, frames, 2, CD_AUDIO_RATE));
     track->xa.placed =
         (keyon_disc_track){.stride = 1, .sectors = sectors, .sector_frames = KEYON_CD_AUDIO_FRAMES};
     set_name(&track->xa.placed, listed);
@@ -181,7 +187,7 @@ static void add_xa_file(sampled_build *build, const GPtrArray *tracks)
     if (!file)
         return;
     const char *name = sampled_file_name(build, build->proj->name, "XA");
-    output_list_add(build->out->files, name, file);
+    add_file(build, name, name, file);
     for (guint i = 0; i < interleaved->len; i++)
         set_name(&((xa_track *)interleaved->pdata[i])->placed, name);
 }
