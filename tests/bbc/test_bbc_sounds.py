@@ -154,6 +154,12 @@ def test_layers_take_their_own_channels_and_a_recipe_loops(bbc):
     assert onsets(changes, 0) == [(11, 5), (31, 5), (51, 5)]
 
 
+def test_high_notes_are_corrected_for_each_channels_tuning(bbc):
+    bbc.define({"tune": {"notes": "C7+C7+C7"}})
+    for divider in bbc.preview(0.1, (0, "play: tune"))[1].pitch[1:]:
+        assert abs(audio.cents(125000 / divider, 2093)) < 25  # as written, channel 3 is 36 flat
+
+
 def test_equal_tuning_puts_every_channel_at_concert_pitch(bbc):
     bbc.define({"tune": {"notes": "A4+A4+A4"}}, tuning="equal")
     assert bbc.preview(0.1, (0, "play: tune"))[1].pitch[1:] == (284, 284, 284)

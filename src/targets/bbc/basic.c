@@ -180,7 +180,7 @@ static uint8_t low_byte(parser *in, parameter given)
 
 static bool parse_sound(parser *in, const char *start)
 {
-    parameter given[SOUND_PARAMETERS];
+    parameter given[SOUND_PARAMETERS] = {0};
     if (!in->statements)
         return report_error(in->diag, position_of(in, start),
                             "'%s' takes only ENVELOPE; put SOUND under a sound's 'basic'",
@@ -200,7 +200,7 @@ static bool parse_sound(parser *in, const char *start)
 
 static bool parse_envelope(parser *in)
 {
-    parameter given[ENVELOPE_PARAMETERS];
+    parameter given[ENVELOPE_PARAMETERS] = {0};
     if (!parse_parameters(in, "ENVELOPE", given, ENVELOPE_PARAMETERS) ||
         !check_range(in, given[0], "the envelope's number", 1, BBC_ENVELOPE_NUMBERS))
         return false;

@@ -22,6 +22,13 @@ unsigned bbc_divider(const bbc_settings *settings, unsigned pitch)
     return lowest >> (pitch / PITCHES_PER_OCTAVE);
 }
 
+double bbc_cents_above(const bbc_settings *settings, unsigned channel, unsigned pitch,
+                       unsigned semitone)
+{
+    double divider = bbc_divider(settings, pitch) + (settings->is_equal_tempered ? 0 : channel - 1);
+    return 1200 * log2(SN76489_TONE_HERTZ / divider / note_to_hertz(BBC_LOWEST_NOTE + semitone));
+}
+
 unsigned bbc_pitch_within(const bbc_settings *settings, unsigned divider)
 {
     unsigned low = 0, high = BBC_PITCHES - 1;

@@ -11,6 +11,7 @@ enum {
     SIDEWAYS_START = 0x8000,
     SIDEWAYS_END = 0xC000,
     DEFAULT_ZERO_PAGE = 0x70,
+    LAST_SAFE_ZERO_PAGE = 0xD0,
     HIGHEST_ZERO_PAGE = 0xF0,
     DEFAULT_PING_COUNTS = 12,
     LAST_CHANNEL = BBC_CHANNELS - 1,
@@ -24,6 +25,12 @@ static void read_memory(const node *block, bbc_settings *settings, diagnostics *
     read_integer(node_get(block, "zero-page"), 0, HIGHEST_ZERO_PAGE, &settings->zero_page, diag);
     read_integer(node_get(block, "vgm-buffer"), LOWEST_ORIGIN, SIDEWAYS_END - BBC_VGM_BUFFER_BYTES,
                  &settings->vgm_buffer, diag);
+
+    if (settings->zero_page > LAST_SAFE_ZERO_PAGE && settings->update != BBC_UPDATE_MANUAL)
+        report_warning(diag, node_get(block, "zero-page")->at,
+                       "the driver's 16 bytes from &%02X reach those that the operating system's "
+                       "interrupts use; start at &%02X or below",
+                       settings->zero_page, LAST_SAFE_ZERO_PAGE);
 
     bool is_sideways = settings->origin >= SIDEWAYS_START;
     if (is_sideways && settings->update <= BBC_UPDATE_VSYNC)

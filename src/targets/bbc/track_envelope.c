@@ -37,9 +37,9 @@ static int level_at(const goal *wanted, unsigned tick)
     return loudness ? loudness * BBC_LEVELS_PER_STEP + BBC_LEVELS_PER_STEP / 2 : 0;
 }
 
-static int8_t rate_for(int change, unsigned steps)
+static int rate_for(int change, unsigned steps)
 {
-    return (int8_t)CLAMP(lround((double)change / MAX(steps, 1)), -INT8_MAX, INT8_MAX);
+    return (int)CLAMP(lround((double)change / MAX(steps, 1)), -INT8_MAX, INT8_MAX);
 }
 
 // Each step aims at the middle of its time. Returns the note's own pitch, which is never heard,
@@ -69,7 +69,7 @@ static fit fit_at_period(const goal *wanted, unsigned period)
     int peak = level_at(wanted, wanted->peak), end = level_at(wanted, length - 1);
     unsigned attack = wanted->peak / period + 1;
     envelope.rate[0] = (int8_t)MIN((peak + (int)attack) / (int)attack, INT8_MAX);
-    envelope.rate[1] = rate_for(end - peak, steps - attack);
+    envelope.rate[1] = (int8_t)rate_for(end - peak, steps - attack);
     envelope.rate[3] = -INT8_MAX;
     envelope.target[0] = (uint8_t)peak;
     envelope.target[1] = (uint8_t)end;

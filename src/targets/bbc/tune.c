@@ -3,6 +3,7 @@
 #include "project/notes.h"
 #include "project/quantity.h"
 #include "targets/bbc/basic.h"
+#include "targets/bbc/pitch.h"
 #include "targets/bbc/sources.h"
 
 #include <math.h>
@@ -13,6 +14,8 @@ enum {
     CHANNEL_SHIFT = 6,
     SEMITONES = BBC_PITCHES / BBC_PITCHES_PER_SEMITONE,
     OCTAVE = 12,
+    FURTHEST_CORRECTION = 4,
+    CENTS_WORTH_CORRECTING = 10,
     LONGEST_DURATION = BBC_FOREVER - 1,
 };
 
@@ -97,19 +100,35 @@ static unsigned semitone_of(tune_writer *out, const tune_note *note)
     return (unsigned)semitone;
 }
 
-// The driver's number for a note of this voice and duration.
-static unsigned note_number(bbc_sound *sound, unsigned envelope, uint8_t beats)
+// The operating system's high notes are flat on channels 2 and 3, and sharp on 1. Returns what to
+// add to the semitone's pitch. Each different answer takes a note, so small gains are passed over.
+static int correction_for(const bbc_settings *settings, unsigned channel, unsigned semitone)
 {
-    unsigned index = 0;
-    while (index < sound->notes->len && (bbc_note_at(sound, index)->voice_index != envelope ||
-                                         bbc_note_at(sound, index)->duration != beats))
-        index++;
-    if (index == sound->notes->len) {
-        bbc_note note = {
-            .flush = true, .voice = BBC_ENVELOPE, .voice_index = envelope, .duration = beats};
-        g_array_append_val(sound->notes, note);
+    int pitch = (int)semitone * BBC_PITCHES_PER_SEMITONE, best = pitch;
+    double least = fabs(bbc_cents_above(settings, channel, (unsigned)pitch, semitone)) -
+                   CENTS_WORTH_CORRECTING;
+    for (int tried = MAX(pitch - FURTHEST_CORRECTION, 0);
+         tried <= MIN(pitch + FURTHEST_CORRECTION, BBC_PITCHES - 1); tried++) {
+        double error = fabs(bbc_cents_above(settings, channel, (unsigned)tried, semitone));
+        if (error < least) {
+            least = error;
+            best = tried;
+        }
     }
-    return sound->first_note + index;
+    return best - pitch;
+}
+
+// The driver's number for a note of this voice, pitch and duration.
+static unsigned note_number(bbc_sound *sound, bbc_note wanted)
+{
+    for (unsigned i = 0; i < sound->notes->len; i++) {
+        const bbc_note *note = bbc_note_at(sound, i);
+        if (note->voice_index == wanted.voice_index && note->pitch == wanted.pitch &&
+            note->duration == wanted.duration)
+            return sound->first_note + i;
+    }
+    g_array_append_val(sound->notes, wanted);
+    return sound->first_note + sound->notes->len - 1;
 }
 
 static void write_note(tune_writer *out, unsigned index)
@@ -118,9 +137,16 @@ static void write_note(tune_writer *out, unsigned index)
     unsigned channel_count = (unsigned)(out->channels.last - out->channels.first + 1);
     unsigned turn = out->ring_seconds > 0 ? out->played++ % channel_count : note->part;
     unsigned channel = (unsigned)out->channels.first + turn;
-    unsigned envelope = bbc_bank_add_envelope(out->bank, instrument_for(out, note->part),
-                                              note->decibels + out->sound->decibels);
-    unsigned number = note_number(out->sound, envelope, duration_of(out, index));
+    unsigned semitone = semitone_of(out, note);
+    bbc_note wanted = {
+        .flush = true,
+        .voice = BBC_ENVELOPE,
+        .voice_index = bbc_bank_add_envelope(out->bank, instrument_for(out, note->part),
+                                             note->decibels + out->sound->decibels),
+        .pitch = (uint8_t)correction_for(&out->bank->settings, channel, semitone),
+        .duration = duration_of(out, index),
+    };
+    unsigned number = note_number(out->sound, wanted);
 
     out->sound->tune_channels |= 1u << channel;
     wait_until(out, counts_at(note->start));
@@ -129,7 +155,7 @@ static void write_note(tune_writer *out, unsigned index)
         append_u8(out->script.bytes, USE_NOTE + channel);
         append_u8(out->script.bytes, number);
     }
-    append_u8(out->script.bytes, channel << CHANNEL_SHIFT | semitone_of(out, note));
+    append_u8(out->script.bytes, channel << CHANNEL_SHIFT | semitone);
 }
 
 static void write_tune(tune_writer *out, bool loops)
