@@ -16,22 +16,23 @@ MOS_IRQ, MOS_STEP, MOS_STEP_DONE, MOS_EVENT_DONE = 0xDC1C, 0xDE13, 0xDE16, 0xFFA
 STARTS = {"queued": "queued", "flushed": "flushing", "free": "flushing, on any channel"}
 
 # Every feature but VGM is in use, so that the figures are the largest that a project can have.
-PROJECT = {
-    "keyon": 1, "name": "bench", "targets": ["bbc"],
-    "bbc": {"envelopes": f"ENVELOPE {','.join(map(str, VIBRATO))}",
-            "volume-keys": {"ping": "flushed"}},
-    "sounds": {
-        "four": {"basic": ":".join(f"SOUND &1{channel},2,100,255" for channel in range(4))},
-        "queued": {"basic": "SOUND 1,2,100,1"},
-        "flushed": {"basic": "SOUND &11,2,100,1"},
-        "free": {"basic": "SOUND &11,2,100,1", "channel": "any"},
-        "pair": {"basic": "SOUND &11,0,100,1:SOUND &10,2,7,1"},
-        "chord": {"basic": "SOUND &101,2,53,1:SOUND &102,2,69,1", "priority": 1},
-        "synth": {"synth": {"wave": "square", "pitch": "A4", "length": "100ms"}},
-        "fall": {"basic": "SOUND &11,2,100,1", "sweep": {"to": 50}},
-        "tune": {"notes": "C4 E4 G4"},
-    },
+SOUNDS = {
+    "four": {"basic": ":".join(f"SOUND &1{channel},2,100,255" for channel in range(4))},
+    "queued": {"basic": "SOUND 1,2,100,1"},
+    "flushed": {"basic": "SOUND &11,2,100,1"},
+    "free": {"basic": "SOUND &11,2,100,1", "channel": "any"},
+    "pair": {"basic": "SOUND &11,0,100,1:SOUND &10,2,7,1"},
+    "chord": {"basic": "SOUND &101,2,53,1:SOUND &102,2,69,1", "priority": 1},
+    "synth": {"synth": {"wave": "square", "pitch": "A4", "length": "100ms"}},
+    "fall": {"basic": "SOUND &11,2,100,1", "sweep": {"to": 50}},
+    "tune": {"notes": "C4 E4 G4"},
 }
+
+
+def project_with(update: str) -> dict:
+    settings = {"update": update, "envelopes": f"ENVELOPE {','.join(map(str, VIBRATO))}",
+                "volume-keys": {"ping": "flushed"}}
+    return {"keyon": 1, "name": "bench", "targets": ["bbc"], "bbc": settings, "sounds": SOUNDS}
 
 
 def after_tick(beeb: Beeb) -> None:
@@ -78,7 +79,8 @@ def start_cycles(driver: Driver, sound: str) -> int:
     return worst
 
 
-def measure_driver(keyon: Workspace, silent: float, osword: int) -> None:
+def measure_envelopes(keyon: Workspace, silent: float) -> None:
+    build(keyon, project_with("timer"))
     with Beeb(video=True) as beeb:
         driver = Driver(beeb, keyon / "build/bbc", "bench")
         driver("install")
@@ -92,10 +94,17 @@ def measure_driver(keyon: Workspace, silent: float, osword: int) -> None:
         driver("play", "four")
         figures.show("Keyon, four envelopes: CPU lost, interrupt entry included",
                      100 * (beeb.load(TICKS * TICK) - silent), "%")
+
+
+def measure_starts(keyon: Workspace, update: str, osword: int) -> None:
+    build(keyon, project_with(update))
+    with Beeb() as beeb:
+        driver = Driver(beeb, keyon / "build/bbc", "bench")
+        driver("install")
         for sound, description in STARTS.items():
-            figures.at_most(f"Keyon, start a sound: {description}", start_cycles(driver, sound),
-                            osword / 3, "cycles")
-        figures.at_most("Keyon, start a two-part sound (two OSWORD 7 calls)",
+            figures.at_most(f"Keyon, {update}, start a sound: {description}",
+                            start_cycles(driver, sound), osword / 3, "cycles")
+        figures.at_most(f"Keyon, {update}, start a two-part sound (two OSWORD 7s)",
                         start_cycles(driver, "pair"), 2 * osword / 3, "cycles")
 
 
@@ -106,8 +115,7 @@ def build(keyon: Workspace, project: dict) -> dict:
 
 def measure_sizes(keyon: Workspace) -> None:
     for update in ("timer", "vsync", "polled", "manual"):
-        sizes = build(keyon, {**PROJECT, "bbc": {"envelopes": "ENVELOPE 2" + ",1" * 13,
-                                                 "update": update}})["bytes"]
+        sizes = build(keyon, project_with(update))["bytes"]
         figures.at_most(f"Code with every effect and the processor, {update}", sizes["code"], 2048,
                         "bytes")
     figures.at_most("Zero page", sizes["zero-page"], 16, "bytes")
@@ -132,7 +140,9 @@ def measure_vgm(keyon: Workspace) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as directory:
         keyon = Workspace(directory)
-        build(keyon, PROJECT)
-        measure_driver(keyon, *measure_mos())
+        silent, osword = measure_mos()
+        measure_envelopes(keyon, silent)
+        for update in ("timer", "polled"):
+            measure_starts(keyon, update, osword)
         measure_sizes(keyon)
         measure_vgm(keyon)

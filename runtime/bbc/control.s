@@ -9,6 +9,9 @@ PAUSED          = $0F           ; as damping, it silences everything
         .endmacro
 
 take_port:
+        .if UPDATE == UPDATE_POLLED && !USE_OSWORD
+        sei
+        .endif
         tax
         open_port
         rts

@@ -31,7 +31,7 @@ effect        = ZERO_PAGE + 7
 music         = ZERO_PAGE + 8
 PLAYERS       = CHANNELS + 2
 
-; Shared by all routines, which is why they run with interrupts off.
+; Shared by all routines, which is why they run with interrupts off unless polled.
 who           = ZERO_PAGE + 9           ; the sound being started or stopped
 wanted        = ZERO_PAGE + 10          ; its rank
 shift         = ZERO_PAGE + 11          ; what it adds to its pitches
@@ -62,7 +62,7 @@ keyon_update:       jmp update
         jsr catch_up            ; or the time that has passed would be taken from the new sound
         .endif
         php
-        .if !USE_OSWORD
+        .if UPDATE != UPDATE_POLLED && !USE_OSWORD
         sei
         .endif
         .endmacro

@@ -55,9 +55,22 @@ choose_any_channel:
         dex
         bne claim_channel       ; always
 
+        .if UPDATE == UPDATE_POLLED
+play_late:
+        jsr catch_up
+        jmp play_shifted
+        .endif
+
 play:   ldy #0
 play_shifted:
+        .if UPDATE == UPDATE_POLLED
+        ldx CENTISECONDS        ; `enter`, but quicker when no tick is due
+        cpx ticked_until
+        bne play_late
+        php
+        .else
         enter
+        .endif
         sty shift
         cmp #FIRST_EFFECT
         bcs play_in_background

@@ -1,5 +1,6 @@
 """VGM music, against a reading of the file that shares nothing with Keyon's."""
 import gzip
+import random
 import struct
 
 import pytest
@@ -126,3 +127,27 @@ def test_a_bad_file_is_a_positioned_error(bbc, data, message):
     use(bbc, data)
     errors = bbc.keyon.errors("build")
     assert errors.startswith("keyon.yaml:10:12: error: ") and message in errors
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_after_any_mix_of_calls_the_music_has_every_channel_back(bbc, seed):
+    chord = [byte for channel in (1, 2, 3) for byte in tone(channel, 200 * channel)] + [0xE7]
+    chord += [byte for channel in range(4) for byte in level(channel, 9 + channel)]
+    envelope = "ENVELOPE 1,1,3,-2,0,4,4,0,126,-30,0,0,126,0:"  # falls silent, but never ends
+    sounds = {
+        "two-part": {"basic": envelope + "SOUND &11,0,100,3:SOUND &10,1,7,3"},
+        "queue": {"basic": "SOUND 2,-9,50,1:" * 8, "priority": 1},
+        "chord": {"basic": envelope + "SOUND &111,1,50,2:SOUND &113,1,90,2", "priority": 2},
+        "synth": {"synth": {"wave": "square", "pitch": [300, 7000], "length": "100ms"}},
+        "sweep": {"basic": "SOUND &13,-9,100,1", "sweep": {"to": 90}},
+        "tune": {"notes": "tempo=400 C4+E4 G4"},
+    }
+    use(bbc, make_vgm([chord, []], loop=0), sounds)
+    chance = random.Random(seed)
+    calls = [f"{verb}: {name}" for name in [*sounds, "music"] for verb in ("play", "play", "stop")]
+    calls += ["pause: all", "resume: all", "resume: all", "volume: down"]
+    events = [(0, f"play: {name}") for name in [*sounds, "music"]]
+    events += [(time, chance.choice(calls)) for time in range(10, 3000, 10)]
+    changes = bbc.preview(6, *events, (3000, "resume: all"), (3000, "volume: 15"),
+                          (3000, "stop: chord"), (3000, "play: music"))
+    assert changes[max(changes)][:2] == ((7, 200, 400, 600), (9, 10, 11, 12))

@@ -117,7 +117,7 @@ static bool parse_product(parser *in, double *value)
     if (!parse_factor(in, value))
         return false;
     for (bool times; (times = accept(in, "*")) || accept(in, "/");) {
-        double factor;
+        double factor = 0;
         if (!parse_factor(in, &factor))
             return false;
         *value = times ? *value * factor : *value / factor;
@@ -130,7 +130,7 @@ static bool parse_sum(parser *in, double *value)
     if (!parse_product(in, value))
         return false;
     for (bool minus; (minus = accept_minus(in)) || accept(in, "+");) {
-        double term;
+        double term = 0;
         if (!parse_product(in, &term))
             return false;
         *value += minus ? -term : term;
@@ -149,7 +149,7 @@ static bool parse_parameters(parser *in, const char *keyword, parameter *paramet
             continue;
         skip_spaces(in);
         const char *text = in->next;
-        double value;
+        double value = 0;
         if (!parse_sum(in, &value))
             return false;
         if (!(fabs(value) <= UINT16_MAX))

@@ -2,20 +2,37 @@
 
 #include "base/embedded.h"
 
-#define DRIVER_FILES(EACH)                                                                         \
-    EACH(channels)                                                                                 \
-    EACH(chip)                                                                                     \
-    EACH(control) EACH(driver) EACH(hook) EACH(machine) EACH(notes) EACH(osword) EACH(play)        \
-        EACH(processor) EACH(variables) EACH(vgm)
-
-#define DECLARE_FILE(name) DECLARE_EMBEDDED(bbc_##name);
-#define LIST_FILE(name) {#name ".s", EMBEDDED_TEXT(bbc_##name)},
-
-DRIVER_FILES(DECLARE_FILE)
+DECLARE_EMBEDDED(bbc_channels);
+DECLARE_EMBEDDED(bbc_chip);
+DECLARE_EMBEDDED(bbc_control);
+DECLARE_EMBEDDED(bbc_driver);
+DECLARE_EMBEDDED(bbc_frames);
+DECLARE_EMBEDDED(bbc_hook);
+DECLARE_EMBEDDED(bbc_machine);
+DECLARE_EMBEDDED(bbc_notes);
+DECLARE_EMBEDDED(bbc_osword);
+DECLARE_EMBEDDED(bbc_play);
+DECLARE_EMBEDDED(bbc_processor);
+DECLARE_EMBEDDED(bbc_variables);
+DECLARE_EMBEDDED(bbc_vgm);
 
 static const struct {
     const char *name, *text;
-} FILES[] = {DRIVER_FILES(LIST_FILE)};
+} FILES[] = {
+    {"channels.s", EMBEDDED_TEXT(bbc_channels)},
+    {"chip.s", EMBEDDED_TEXT(bbc_chip)},
+    {"control.s", EMBEDDED_TEXT(bbc_control)},
+    {"driver.s", EMBEDDED_TEXT(bbc_driver)},
+    {"frames.s", EMBEDDED_TEXT(bbc_frames)},
+    {"hook.s", EMBEDDED_TEXT(bbc_hook)},
+    {"machine.s", EMBEDDED_TEXT(bbc_machine)},
+    {"notes.s", EMBEDDED_TEXT(bbc_notes)},
+    {"osword.s", EMBEDDED_TEXT(bbc_osword)},
+    {"play.s", EMBEDDED_TEXT(bbc_play)},
+    {"processor.s", EMBEDDED_TEXT(bbc_processor)},
+    {"variables.s", EMBEDDED_TEXT(bbc_variables)},
+    {"vgm.s", EMBEDDED_TEXT(bbc_vgm)},
+};
 
 // The ID that the first sound of this kind has, or would have.
 static int first_of(const bbc_bank *bank, bbc_kind kind)

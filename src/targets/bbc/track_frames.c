@@ -1,4 +1,4 @@
-// runtime/bbc/channels.s describes the bytes.
+// runtime/bbc/frames.s describes the bytes.
 #include "base/bytes.h"
 #include "targets/bbc/pitch.h"
 #include "targets/bbc/track.h"
