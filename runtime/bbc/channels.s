@@ -239,7 +239,7 @@ end_note:
         .else
         bne begin_note
         .endif
-@empty: lda phase,x             ; a release that is out of earshot may never end, so it goes on unowned
+@empty: lda phase,x             ; an inaudible release may never end, so it goes on unowned
         sta lingers,x
         beq @free
         lda level,x

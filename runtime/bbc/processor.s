@@ -164,7 +164,7 @@ count_music:
         .if USE_TUNES
 ; A byte of a tune is a channel in bits 6-7 and a semitone, or else one of these, or else a wait in
 ; counts. A zero ends it, before an address to go on from or 0.
-TUNE_USE_NOTE   = $3C           ; plus a channel, whose voice and duration are the next byte's note's
+TUNE_USE_NOTE   = $3C           ; plus a channel, which then plays the note that follows
 TUNE_FIRST_PITCH = $40
 
 step_tune:

@@ -1,4 +1,4 @@
-; The sound test's menu, in MODE 7. "names.s" holds a line of 32 bytes for each sound, in order of ID.
+; The sound test's menu, in MODE 7. "names.s" holds 32 bytes of text for each sound, in order.
 
 ROWS            = 16
 FIRST_ROW       = 4

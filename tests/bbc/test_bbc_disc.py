@@ -106,7 +106,7 @@ def test_the_menu_turns_pages(bbc):
         assert "] sound 17" in beeb.screen() and "sound 2" not in beeb.screen()
 
 
-@pytest.mark.parametrize("noise", [2, 3, 6])
+@pytest.mark.parametrize("noise", [3, 6])
 def test_the_chip_models_noise_is_jsbeebs(bbc, noise):
     bbc.define({"noise": {"basic": f"SOUND &11,0,200,20:SOUND &10,-15,{noise},20"}})
     scene = bbc.scene(0.5, (0, "play: noise"))

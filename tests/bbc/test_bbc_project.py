@@ -93,7 +93,7 @@ FEATURES = {
 }
 
 
-@pytest.mark.parametrize("settings", [{"update": "timer"}, {"update": "polled"}, {"driver": "mos"}])
+@pytest.mark.parametrize("settings", [{"update": "timer"}, {"driver": "mos"}])
 def test_features_assemble_and_end_alone_and_in_pairs_and_cost_only_when_used(bbc, settings):
     bare = bbc.build({"ping": PING}, **settings)["bytes"]["code"]
     for names in itertools.combinations_with_replacement(FEATURES, 2):

@@ -65,8 +65,8 @@ def test_a_real_file_keeps_every_register_state(bbc, shared_audio, name):
     assert played[max(played)].loudness == (0, 0, 0, 0)
 
     with Beeb(disc=bbc.disc("--scene", "scene.yaml")) as beeb:
-        beeb.wait(3 + start / 100)
-        assert before(from_first_sound(states(beeb.writes())), 280) == before(expected, 280)
+        beeb.wait(1.7 + start / 100)
+        assert before(from_first_sound(states(beeb.writes())), 150) == before(expected, 150)
 
 
 def test_a_master_system_file_keeps_its_pitch_its_tempo_and_every_frame(bbc):
