@@ -1,8 +1,9 @@
 ; Notes that are lists of frames, as `synth` recipes are compiled.
 ;
 ; A frame is a byte of level (bits 4-7) and ticks (bits 0-2), then a pitch and what to add to its
-; divider if FRAME_HAS_PITCH is set. Above the highest pitch those two are the divider's low and high
-; bits, marked by bit 7 of the second. A zero ends the list, before an address to go on from or 0.
+; divider if FRAME_HAS_PITCH is set. Above the highest pitch those two are the divider's low and
+; high bits, marked by bit 7 of the second. A zero ends the list, before an address to go on from
+; or 0.
 FRAME_HAS_PITCH = $08
 FRAME_TICKS     = $07
 
