@@ -1,6 +1,7 @@
 #include "support/runtime_rig.h"
 
 #include "audio/clip.h"
+#include "targets/dreamcast/dreamcast.h"
 #include "targets/ps1/ps1.h"
 
 #include <glib/gstdio.h>
@@ -30,7 +31,7 @@ static void remove_directory(const char *directory)
     g_rmdir(directory);
 }
 
-rig *rig_compile(const char *project_text, const keyon_config *config)
+static rig *compile_for(const target *machine, const char *project_text, const keyon_config *config)
 {
     g_autofree char *directory = g_dir_make_tmp(NULL, NULL);
     write_sine(directory, "hum.wav", 60, MACHINE_RATE, 1);
@@ -38,14 +39,14 @@ rig *rig_compile(const char *project_text, const keyon_config *config)
     write_sine(directory, "blip.wav", 441, MACHINE_RATE / 500, 1);
     write_sine(directory, "pair.wav", 441, MACHINE_RATE / 10, 2);
     g_autofree char *path = g_build_filename(directory, "keyon.yaml", NULL);
-    g_autofree char *text =
-        g_strconcat("keyon: 1\ntargets: [ps1]\neffort: fast\n", project_text, NULL);
+    g_autofree char *text = g_strconcat("keyon: 1\neffort: fast\ntargets: [", machine->schema.name,
+                                        "]\n", project_text, NULL);
     assert_true(g_file_set_contents_full(path, text, -1, 0, 0666, NULL));
 
     rig *game = g_new0(rig, 1);
     g_autoptr(diagnostics) diag = diagnostics_new();
     game->proj = targets_load_project(path, diag);
-    game->build = game->proj ? target_build_project(&PS1_TARGET, game->proj, diag) : NULL;
+    game->build = game->proj ? target_build_project(machine, game->proj, diag) : NULL;
     remove_directory(directory);
     assert_nothing_reported(diag);
 
@@ -58,16 +59,36 @@ rig *rig_compile(const char *project_text, const keyon_config *config)
     return game;
 }
 
-rig *rig_new(const char *project_text)
+rig *rig_compile(const char *project_text, const keyon_config *config)
 {
-    rig *game = rig_compile(project_text, NULL);
+    return compile_for(&PS1_TARGET, project_text, config);
+}
+
+static rig *with_first_bank(rig *game)
+{
     assert_int_equal(rig_load(game, 0), KEYON_OK);
     rig_run(game, 1);
     return game;
 }
 
+rig *rig_new(const char *project_text)
+{
+    return with_first_bank(rig_compile(project_text, NULL));
+}
+
+rig *rig_new_dreamcast(const char *project_text)
+{
+    dreamcast_board *board = g_new(dreamcast_board, 1);
+    dreamcast_board_reset(board, AICA_AS_CONSOLE);
+    keyon_config config = {.link = &DREAMCAST_BOARD_LINK, .link_context = board};
+    rig *game = compile_for(&DREAMCAST_TARGET, project_text, &config);
+    game->dreamcast = board;
+    return with_first_bank(game);
+}
+
 void rig_free(rig *game)
 {
+    g_free(game->dreamcast);
     target_build_free(game->build);
     project_free(game->proj);
     g_array_unref(game->left);
@@ -91,7 +112,10 @@ void rig_run(rig *game, unsigned frames)
     int16_t samples[RIG_FRAME_SAMPLES][2];
     while (frames--) {
         keyon_tick(&game->audio, RIG_FRAME_US);
-        keyon_render(&game->audio, samples[0], RIG_FRAME_SAMPLES);
+        if (game->dreamcast)
+            dreamcast_board_render(game->dreamcast, samples[0], RIG_FRAME_SAMPLES);
+        else
+            keyon_render(&game->audio, samples[0], RIG_FRAME_SAMPLES);
         for (unsigned i = 0; i < RIG_FRAME_SAMPLES; i++) {
             g_array_append_val(game->left, samples[i][0]);
             g_array_append_val(game->right, samples[i][1]);

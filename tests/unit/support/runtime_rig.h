@@ -1,7 +1,8 @@
-// The PlayStation driver on the SPU model, with banks compiled from a project's text.
+// A driver on its chip's model, with banks compiled from a project's text.
 #pragma once
 
 #include "preview/desktop.h"
+#include "preview/dreamcast_board.h"
 #include "ps1/ps1.h"
 #include "support/unit.h"
 #include "targets/target.h"
@@ -10,6 +11,7 @@ enum { RIG_FRAME_SAMPLES = 735, RIG_FRAME_US = 16667, RIG_TABLE_WORDS = 4096 };
 
 typedef struct rig {
     keyon audio;
+    dreamcast_board *dreamcast; // NULL on the PlayStation
     project *proj;
     target_build *build;
     GArray *left, *right; // int16_t: everything rendered so far
@@ -22,6 +24,8 @@ typedef struct rig {
 rig *rig_compile(const char *project, const keyon_config *config);
 // The same, with the first bank loaded.
 rig *rig_new(const char *project);
+// As rig_new(), for the Dreamcast.
+rig *rig_new_dreamcast(const char *project);
 void rig_free(rig *game);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(rig, rig_free)
 
