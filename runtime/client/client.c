@@ -62,7 +62,8 @@ void keyon_add_extension(keyon_client *client, keyon_extension *extension)
 KEYON_OUT_OF_LINE static void tick_with_chores(keyon_client *client, uint32_t elapsed_us)
 {
     uint32_t lock = keyon_lock(client);
-    keyon_send_deferred_stops(client);
+    if (client->deferred_count)
+        keyon_send_deferred_stops(client);
     for (keyon_extension *each = client->extensions; each; each = each->next) {
         if (each->tick)
             each->tick(each, client, elapsed_us);

@@ -30,7 +30,7 @@ void keyon_feed_refresh(keyon_streams *streams, keyon_feed *feed)
     feed->is_outdated = revision != feed->order.revision;
 }
 
-static void tick_feeds(keyon_extension *extension, keyon_client *client, uint32_t elapsed_us)
+void keyon_streams_tick(keyon_extension *extension, keyon_client *client, uint32_t elapsed_us)
 {
     keyon_streams *streams = (keyon_streams *)extension;
     if (streams->project_checksum != client->project_checksum) {
@@ -39,22 +39,24 @@ static void tick_feeds(keyon_extension *extension, keyon_client *client, uint32_
         if (rings && rings->count > streams->count)
             streams->count = rings->count;
     }
-    if (KEYON_STREAM_LINK(streams)->watch)
-        KEYON_STREAM_LINK(streams)->watch(streams, elapsed_us);
     if (streams->read.feed)
         keyon_streams_poll_read(streams, elapsed_us);
-    bool has_chunks = false, has_room = false;
     KEYON_EACH_FEED (feed, streams) {
         keyon_feed_refresh(streams, feed);
         if (feed->is_outdated)
             keyon_feed_take_order(streams, feed);
-        has_chunks |= feed->count || feed->is_ending;
-        has_room |= feed->is_fetching && feed->count <= feed->capacity - feed->batch + 1;
     }
-    if (has_chunks)
-        keyon_streams_upload(streams);
-    if ((has_room || !KEYON_STREAM_LINK(streams)->is_local) && !streams->read.feed)
+    keyon_streams_upload(streams);
+    if (!streams->read.feed)
         keyon_streams_start_read(streams, false);
+}
+
+void keyon_streams_refresh(keyon_streams *streams)
+{
+    if (KEYON_STREAM_LINK(streams)->refresh)
+        KEYON_STREAM_LINK(streams)->refresh(streams->client);
+    KEYON_EACH_FEED (feed, streams)
+        keyon_feed_refresh(streams, feed);
 }
 
 static void close_feeds(keyon_extension *extension, keyon_client *client)
@@ -83,7 +85,6 @@ keyon_result keyon_enable_streams(keyon *audio, const keyon_stream_config *confi
 
     keyon_streams *streams = (keyon_streams *)align(config->memory, STATE_ALIGNMENT);
     keyon_zero(streams, KEYON_STREAM_STATE_BYTES);
-    streams->extension.tick = tick_feeds;
     streams->extension.close = close_feeds;
     streams->client = client;
     streams->uses_interrupts = config->uses_interrupts;
@@ -92,9 +93,11 @@ keyon_result keyon_enable_streams(keyon *audio, const keyon_stream_config *confi
 #ifndef KEYON_CONSOLE
     streams->link = config->link ? config->link : &KEYON_PS1_STREAM_LINK;
 #endif
+    const keyon_stream_link *link = KEYON_STREAM_LINK(streams);
+    streams->extension.tick = link->tick ? link->tick : keyon_streams_tick;
 
     uint32_t lock = keyon_lock(client);
-    keyon_stream_shared *shared = KEYON_STREAM_LINK(streams)->open(client, streams);
+    keyon_stream_shared *shared = link->open(client, streams);
     for (uint32_t index = 0; index < KEYON_MOST_STREAMS; index++)
         streams->feeds[index].shared = shared + index;
     client->streams = streams;
@@ -168,7 +171,7 @@ bool keyon_get_stream_status(keyon *audio, keyon_handle stream, keyon_stream_sta
     bool is_live = feed && feed->capacity && keyon_is_alive(client, stream);
     keyon_zero(status, sizeof *status);
     if (is_live) {
-        keyon_feed_refresh(client->streams, feed);
+        keyon_streams_refresh(client->streams);
         status->buffered_ms = keyon_feed_buffered_ms(feed);
         status->capacity_ms =
             keyon_feed_ms(feed, feed->ring_frames + feed->capacity * feed->chunk_frames);

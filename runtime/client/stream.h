@@ -36,7 +36,8 @@ typedef struct keyon_feed {
     bool needs_run_up;
 
     uint8_t *buffer;
-    uint32_t format, channels, chunk_frames;
+    uint32_t format, channels;
+    uint32_t part_bytes, chunk_sectors, chunk_frames;
     uint32_t batch;        // chunks
     uint32_t hungry_below; // with fewer frames than this the ring has fallen behind
     uint32_t address, stride, ring_bytes, ring_frames;
@@ -69,6 +70,7 @@ struct keyon_streams {
     uint32_t project_checksum;
     uint32_t count; // the most rings that any project has had
     bool uses_interrupts;
+    bool is_serviced; // the game has been seen to report the end of a read
 
     keyon_feed *sending; // whose first chunk is on its way
     uint32_t step;       // through that chunk's pieces
@@ -97,13 +99,23 @@ enum {
     for (keyon_feed * (feed) = (streams)->feeds; (feed) < (streams)->feeds + (streams)->count;     \
          (feed)++)
 
-// The first sector of the chunk that is `index` from the oldest in main RAM.
-KEYON_INLINE keyon_stream_sector *keyon_feed_chunk(const keyon_feed *feed, uint32_t index)
+// The chunk that is `index` from the oldest in main RAM.
+KEYON_INLINE uint8_t *keyon_feed_chunk(const keyon_feed *feed, uint32_t index)
 {
     uint32_t slot = feed->first + index;
     if (slot >= feed->capacity)
         slot -= feed->capacity;
-    return (keyon_stream_sector *)feed->buffer + (slot << (feed->channels - 1));
+    return feed->buffer + slot * feed->chunk_sectors * KEYON_SECTOR_BYTES;
+}
+
+KEYON_INLINE keyon_stream_trailer *keyon_part_trailer(const keyon_feed *feed, uint8_t *part)
+{
+    return (keyon_stream_trailer *)(part + feed->part_bytes) - 1;
+}
+
+KEYON_INLINE keyon_chunk_note *keyon_feed_note(const keyon_feed *feed, uint32_t index)
+{
+    return &keyon_part_trailer(feed, keyon_feed_chunk(feed, index))->note;
 }
 
 KEYON_INLINE uint32_t keyon_note_frames(const keyon_feed *feed, const keyon_chunk_note *note)
@@ -114,7 +126,7 @@ KEYON_INLINE uint32_t keyon_note_frames(const keyon_feed *feed, const keyon_chun
 // Takes the chunk after the last into the queue.
 KEYON_INLINE void keyon_feed_push(keyon_feed *feed, keyon_chunk_note note)
 {
-    keyon_feed_chunk(feed, feed->count++)->note = note;
+    *keyon_feed_note(feed, feed->count++) = note;
 }
 
 // Whether the ring could take several chunks more than those up to `frame`.
@@ -127,6 +139,9 @@ KEYON_INLINE bool keyon_feed_is_behind(const keyon_feed *feed, uint32_t frame)
 
 // ---- stream.c ----
 
+void keyon_streams_tick(keyon_extension *extension, keyon_client *client, uint32_t elapsed_us);
+// Brings every feed's `progress` up to date.
+void keyon_streams_refresh(keyon_streams *streams);
 // The feed of a sound or a port, or NULL.
 keyon_feed *keyon_find_feed(keyon_client *client, keyon_handle handle);
 void keyon_feed_publish(keyon_streams *streams, keyon_feed *feed);

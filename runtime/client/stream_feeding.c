@@ -127,11 +127,10 @@ static void copy_channel(const keyon_feed *feed, uint8_t *to, const uint8_t *fro
 }
 
 // For no more frames than the chunk has room for.
-static void fill_chunk(keyon_feed *feed, keyon_stream_sector *sectors, fed_data *data,
-                       uint32_t frames)
+static void fill_chunk(keyon_feed *feed, uint8_t *chunk, fed_data *data, uint32_t frames)
 {
     for (uint32_t channel = 0; channel < feed->channels; channel++) {
-        uint8_t *audio = sectors[channel].audio;
+        uint8_t *audio = chunk + channel * feed->part_bytes;
         if (is_encoded(feed))
             encode_pcm(feed, channel, audio, data, frames);
         else
@@ -166,10 +165,10 @@ static uint32_t take_data(keyon_client *client, keyon_handle stream, fed_data da
     }
     while (taken < frames && data.channels[feed->channels - 1]) {
         uint32_t part = keyon_min(frames - taken, feed->chunk_frames - feed->filled);
-        keyon_stream_sector *sectors = keyon_feed_chunk(feed, feed->count);
+        uint8_t *chunk = keyon_feed_chunk(feed, feed->count);
         feed->is_being_fed = true;
         keyon_unlock(client, lock);
-        fill_chunk(feed, sectors, &data, part);
+        fill_chunk(feed, chunk, &data, part);
         lock = keyon_lock(client);
         feed->is_being_fed = false;
         if (feed->filled == feed->chunk_frames)

@@ -26,8 +26,10 @@ typedef struct keyon_stream_link {
 
     // The rest is optional. Without `send`, pieces go through the link's upload.
     void (*close)(keyon_streams *streams);
-    // Comes first in each tick.
-    void (*watch)(keyon_streams *streams, uint32_t elapsed_us);
+    // Takes over the tick, and calls keyon_streams_tick() whenever there may be work for it.
+    void (*tick)(keyon_extension *streams, keyon_client *client, uint32_t elapsed_us);
+    // Brings each `played` up to the last tick, where that does not.
+    void (*refresh)(keyon_client *client);
     // Whether the last piece has arrived, and another can be sent.
     bool (*is_ready)(keyon_streams *streams);
     void (*send)(keyon_streams *streams, const keyon_stream_piece *piece);

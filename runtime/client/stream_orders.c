@@ -2,8 +2,8 @@
 #include "client/stream.h"
 
 enum {
-    TOO_NEAR_FRAMES = 512, // to the play position, for the ring to be changed there
-    BEHIND_CHUNKS = 4,
+    TOO_NEAR_FRAMES = 512,                // to the play position, for the ring to be changed there
+    BEHIND_BYTES = 8 * KEYON_CHUNK_BYTES, // of room, in a ring that has fallen behind
 };
 
 static const keyon_track *find_file(keyon_client *client, uint32_t take, keyon_track_file *file)
@@ -42,7 +42,7 @@ void keyon_feed_locate(keyon_feed *feed)
 }
 
 // False if the game lent too little memory for the project's number of streams.
-static bool lay_out(keyon_streams *streams, keyon_feed *feed)
+static bool lay_out(keyon_streams *streams, keyon_feed *feed, uint32_t part_sectors)
 {
     const keyon_stream_rings *rings = keyon_project_rings(streams->client->project);
     if (!rings)
@@ -52,15 +52,17 @@ static bool lay_out(keyon_streams *streams, keyon_feed *feed)
     if (sectors < KEYON_LEAST_STREAM_MAIN_RAM / KEYON_SECTOR_BYTES || index >= rings->count)
         return false;
     feed->buffer = streams->buffers + index * sectors * KEYON_SECTOR_BYTES;
-    feed->capacity = sectors / feed->channels;
-    feed->batch = keyon_stream_batch(rings->bytes, sectors) / feed->channels;
+    feed->part_bytes = part_sectors * KEYON_SECTOR_BYTES;
+    feed->chunk_sectors = part_sectors * feed->channels;
+    feed->capacity = sectors / feed->chunk_sectors;
+    feed->batch = keyon_stream_batch(rings->bytes, sectors) / feed->chunk_sectors;
     feed->address = rings->address + index * rings->bytes;
     feed->stride = keyon_ring_stride(rings->bytes, feed->channels);
     feed->ring_bytes = feed->stride - KEYON_RING_SPARE_BYTES;
     feed->ring_frames = keyon_stream_frames(feed->format, feed->ring_bytes);
-    feed->chunk_frames = keyon_stream_frames(feed->format, KEYON_CHUNK_BYTES);
-    feed->hungry_below =
-        feed->ring_frames - keyon_min(BEHIND_CHUNKS * feed->chunk_frames, feed->ring_frames / 4);
+    feed->chunk_frames = keyon_stream_frames(feed->format, keyon_part_audio_bytes(part_sectors));
+    feed->hungry_below = keyon_stream_frames(
+        feed->format, feed->ring_bytes - keyon_min(BEHIND_BYTES, feed->ring_bytes / 2));
     return true;
 }
 
@@ -78,13 +80,17 @@ static void begin_epoch(keyon_streams *streams, keyon_feed *feed, const keyon_st
 
     feed->format = keyon_source_format(order->source);
     feed->channels = keyon_source_channels(order->source);
+    uint32_t part_sectors = 1;
     if (!order->source) {
         const keyon_track *track = find_file(streams->client, order->legs[0].take, feed->files);
         find_file(streams->client, order->legs[1].take, feed->files + 1);
-        feed->format = track ? track->format : feed->format;
-        feed->channels = track ? track->channels : feed->channels;
+        if (track) {
+            feed->format = track->format;
+            feed->channels = track->channels;
+            part_sectors = track->part_sectors;
+        }
     }
-    if ((!order->source && !feed->files[0].frames) || !lay_out(streams, feed)) {
+    if ((!order->source && !feed->files[0].frames) || !lay_out(streams, feed, part_sectors)) {
         feed->supply.state = KEYON_SUPPLY_MISSING;
     } else if (!order->source) {
         feed->fetched = order->lead_in;
@@ -114,7 +120,7 @@ static void retreat(keyon_feed *feed, uint32_t frame)
 {
     feed->supply.state = KEYON_SUPPLY_FLOWING;
     for (; feed->count; feed->count--) {
-        const keyon_chunk_note *last = &keyon_feed_chunk(feed, feed->count - 1)->note;
+        const keyon_chunk_note *last = keyon_feed_note(feed, feed->count - 1);
         if (!last->is_tail && feed->fetched == frame)
             return;
         feed->fetched -= keyon_note_frames(feed, last);
@@ -151,7 +157,7 @@ static void revise(keyon_streams *streams, keyon_feed *feed, const keyon_stream_
     feed->order = *order;
 
     bool has_tail = feed->supply.state == KEYON_SUPPLY_COMPLETE ||
-                    (feed->count && keyon_feed_chunk(feed, feed->count - 1)->note.is_tail);
+                    (feed->count && keyon_feed_note(feed, feed->count - 1)->is_tail);
     if (feed->supply.state == KEYON_SUPPLY_STALE)
         feed->is_fetching = feed->is_ending = false;
     else if (!has_tail)

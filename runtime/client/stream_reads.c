@@ -19,41 +19,48 @@ static uint32_t seek_ms_of(const keyon_client *client)
 }
 
 // Moves the audio along, and puts the run-up before it.
-static void lead_with_run_up(keyon_stream_sector *sector)
+static void lead_with_run_up(const keyon_feed *feed, uint8_t *part)
 {
-    enum { RUN_UP_WORDS = KEYON_RUN_UP_BYTES / 4, AUDIO_WORDS = KEYON_CHUNK_BYTES / 4 };
-    uint32_t run_up[RUN_UP_WORDS], *words = (uint32_t *)sector;
-    keyon_copy_words(run_up, words + AUDIO_WORDS, RUN_UP_WORDS);
-    for (uint32_t word = AUDIO_WORDS; word--;)
+    enum { RUN_UP_WORDS = KEYON_RUN_UP_BYTES / 4 };
+    uint32_t run_up[RUN_UP_WORDS], *words = (uint32_t *)part;
+    uint32_t audio_words = (feed->part_bytes - KEYON_TRAILER_BYTES) / 4;
+    keyon_copy_words(run_up, words + audio_words, RUN_UP_WORDS);
+    for (uint32_t word = audio_words; word--;)
         words[word + RUN_UP_WORDS] = words[word];
     keyon_copy_words(words, run_up, RUN_UP_WORDS);
+}
+
+// The link may write in a part, so one that the drive then leaves as it is must not pass again.
+static bool check_part(const keyon_feed *feed, uint8_t *part, uint32_t tag)
+{
+    keyon_stream_trailer *trailer = keyon_part_trailer(feed, part);
+    bool is_right = trailer->tag == tag && trailer->opening == keyon_part_opening(part);
+    trailer->tag = ~tag;
+    return is_right;
 }
 
 // Returns false if the chunk after the last is not the one that was asked for.
 static bool accept_chunk(keyon_feed *feed)
 {
     const keyon_track_file *file = &feed->files[feed->leg];
-    keyon_stream_sector *sectors = keyon_feed_chunk(feed, feed->count);
+    uint8_t *chunk = keyon_feed_chunk(feed, feed->count);
     uint32_t index = feed->position / feed->chunk_frames;
-    uint32_t tag = file->key + index * feed->channels, last = feed->channels - 1;
-    if (sectors[0].tag != tag || sectors[last].tag != tag + last)
-        return false;
-
+    for (uint32_t channel = 0; channel < feed->channels; channel++) {
+        uint8_t *part = chunk + channel * feed->part_bytes;
+        if (!check_part(feed, part, file->key + index * feed->channels + channel))
+            return false;
+        if (feed->needs_run_up)
+            lead_with_run_up(feed, part);
+    }
     uint32_t skipped = feed->position - index * feed->chunk_frames;
     uint32_t frames = keyon_min(feed->chunk_frames - skipped, file->frames - feed->position);
-    keyon_chunk_note note = {0, KEYON_CHUNK_BYTES, false};
+    keyon_chunk_note note = {0, feed->part_bytes - KEYON_TRAILER_BYTES, false};
     if (frames < feed->chunk_frames) {
         note.skip = keyon_stream_bytes(feed->format, skipped);
         note.bytes = keyon_stream_bytes(feed->format, frames);
     }
-    if (feed->needs_run_up) {
-        for (uint32_t channel = 0; channel <= last; channel++)
-            lead_with_run_up(sectors + channel);
-        note.bytes += KEYON_RUN_UP_BYTES;
-        feed->needs_run_up = false;
-    }
-    // The link may write in a sector, so one that the drive leaves as it is must not pass again.
-    sectors[0].tag = sectors[last].tag = ~tag;
+    note.bytes += feed->needs_run_up ? KEYON_RUN_UP_BYTES : 0;
+    feed->needs_run_up = false;
     keyon_feed_push(feed, note);
     feed->fetched += frames;
     feed->position += frames;
@@ -95,7 +102,7 @@ void keyon_streams_poll_read(keyon_streams *streams, uint32_t elapsed_us)
     keyon_feed *feed = read->feed;
     uint32_t sectors = 0;
     keyon_drive_state state = drive->poll(drive->context, &sectors);
-    uint32_t arrived = keyon_min(sectors >> (feed->channels - 1), read->chunks);
+    uint32_t arrived = keyon_min(sectors / feed->chunk_sectors, read->chunks);
     read->stalled_us += keyon_min(elapsed_us, PATIENCE_US / 8);
     for (; read->accepted < arrived && !read->is_spoilt; read->accepted++) {
         read->is_spoilt = !accept_chunk(feed);
@@ -159,11 +166,11 @@ void keyon_streams_start_read(keyon_streams *streams, bool is_running)
     uint32_t slot = feed->first + feed->count;
     uint32_t chunks = feed->capacity - (slot < feed->capacity ? slot : feed->count);
     chunks = keyon_min(chunks, (file->frames - 1) / feed->chunk_frames + 1 - index);
-    chunks = keyon_min(chunks, MOST_SECTORS >> (feed->channels - 1));
+    chunks = keyon_min(chunks, MOST_SECTORS / feed->chunk_sectors);
 
     const keyon_drive *drive = streams->client->drive.calls;
-    if (!drive->read(drive->context, file->sector + index * feed->channels, chunks * feed->channels,
-                     keyon_feed_chunk(feed, feed->count)))
+    if (!drive->read(drive->context, file->sector + index * feed->chunk_sectors,
+                     chunks * feed->chunk_sectors, keyon_feed_chunk(feed, feed->count)))
         return;
     streams->read = (keyon_stream_read){feed, chunks, 0, 0, false, false};
     streams->last_read = feed;
@@ -185,8 +192,10 @@ static void service_drive(keyon_drive_user *user, keyon_client *client)
     bool was_reading = streams->read.feed;
     if (was_reading)
         keyon_streams_poll_read(streams, 0);
-    if (!streams->read.feed)
-        keyon_streams_start_read(streams, was_reading);
+    if (streams->read.feed)
+        return;
+    streams->is_serviced |= was_reading;
+    keyon_streams_start_read(streams, was_reading);
 }
 
 // Afterwards each stream needs a seek, and each but the last must read enough to outlast the
@@ -195,8 +204,8 @@ static uint32_t spare_drive_ms(keyon_drive_user *user, keyon_client *client)
 {
     keyon_streams *streams = streams_of(user);
     uint32_t least_ms = KEYON_UNLIMITED_MS, readers = 0;
+    keyon_streams_refresh(streams);
     KEYON_EACH_FEED (feed, streams) {
-        keyon_feed_refresh(streams, feed);
         if (feed->is_fetching) {
             least_ms = keyon_min(least_ms, keyon_feed_buffered_ms(feed));
             readers++;

@@ -6,10 +6,10 @@ enum { MOST_STEPS = 128 }; // in one call, which bounds a tick where the CPU mak
 static void push_tail(keyon_streams *streams, keyon_feed *feed)
 {
     uint32_t bytes = KEYON_STREAM_LINK(streams)->tail_bytes;
-    keyon_stream_sector *sectors = keyon_feed_chunk(feed, feed->count);
+    uint8_t *chunk = keyon_feed_chunk(feed, feed->count);
     for (uint32_t channel = 0; channel < feed->channels; channel++) {
         for (uint32_t word = 0; word < bytes / 4; word++)
-            ((uint32_t *)(sectors + channel))[word] =
+            ((uint32_t *)(chunk + channel * feed->part_bytes))[word] =
                 feed->format == KEYON_AICA_ADPCM ? KEYON_AICA_ADPCM_HOLD : 0;
     }
     keyon_feed_push(feed, (keyon_chunk_note){0, bytes, true});
@@ -29,7 +29,7 @@ static keyon_feed *choose_upload(keyon_streams *streams)
         if (!feed->count)
             continue;
         uint32_t held = feed->supply.written - feed->progress.freed;
-        uint32_t bytes = keyon_feed_chunk(feed, 0)->note.bytes + KEYON_RING_SPARE_BYTES;
+        uint32_t bytes = keyon_feed_note(feed, 0)->bytes + KEYON_RING_SPARE_BYTES;
         if (held < least && held + keyon_stream_frames(feed->format, bytes) <= feed->ring_frames) {
             chosen = feed;
             least = held;
@@ -52,11 +52,12 @@ static void send_piece(keyon_streams *streams, const keyon_stream_piece *piece)
 // data that has yet to arrive.
 static void send_step(keyon_streams *streams, keyon_feed *feed)
 {
-    keyon_stream_sector *sectors = keyon_feed_chunk(feed, 0);
-    uint32_t channel = streams->step / 2, bytes = sectors->note.bytes;
+    uint8_t *chunk = keyon_feed_chunk(feed, 0);
+    const keyon_chunk_note *note = &keyon_part_trailer(feed, chunk)->note;
+    uint32_t channel = streams->step / 2, bytes = note->bytes;
     uint32_t to_end = feed->ring_bytes - feed->offset;
     keyon_stream_piece piece = {feed->address + channel * feed->stride,
-                                sectors[channel].audio + sectors->note.skip, bytes,
+                                chunk + channel * feed->part_bytes + note->skip, bytes,
                                 feed->offset == 0, bytes >= to_end};
     if (piece.ends_ring && streams->step % 2 == 0) {
         piece =
@@ -72,7 +73,7 @@ static void send_step(keyon_streams *streams, keyon_feed *feed)
 
 static void commit_chunk(keyon_streams *streams, keyon_feed *feed)
 {
-    const keyon_chunk_note *note = &keyon_feed_chunk(feed, 0)->note;
+    const keyon_chunk_note *note = keyon_feed_note(feed, 0);
     if (note->is_tail) {
         feed->supply.state = KEYON_SUPPLY_COMPLETE;
     } else {

@@ -2,7 +2,7 @@
 // here.
 #include "common/stream_format.h"
 
-_Static_assert(sizeof(keyon_stream_sector) == KEYON_SECTOR_BYTES, "a sector has a fixed size");
+_Static_assert(sizeof(keyon_stream_trailer) == KEYON_TRAILER_BYTES, "a trailer has a fixed size");
 
 const keyon_stream_rings *keyon_project_rings(const keyon_project *project)
 {
@@ -27,6 +27,7 @@ const keyon_track *keyon_sound_track(const keyon_bank *bank, const keyon_sound *
     const keyon_track *track = KEYON_SPAN_ITEMS(const keyon_track, bank, sound->data) + variant;
     uint32_t block = keyon_opaque(keyon_block_of(track->format).frames);
     bool is_sound = track->format <= KEYON_AICA_ADPCM && track->channels - 1 < 2 &&
+                    track->part_sectors - 1 < KEYON_MOST_PART_SECTORS &&
                     track->loop_start < track->frames && track->frames < KEYON_FAR_FRAMES &&
                     track->frames % block == 0 && track->loop_start % block == 0 &&
                     track->rate >= KEYON_LEAST_TRACK_RATE && track->rate <= KEYON_MOST_RATE &&

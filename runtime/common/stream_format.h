@@ -1,6 +1,7 @@
 // A stream's file and its entries in a bank, shared by the compiler and the runtime.
 //
-// The file is a run of chunks. A chunk is one sector for each channel, the left first.
+// The file is a run of chunks. A chunk has a *part* for each channel, the left first. A part is one
+// or two sectors: audio, and then a trailer.
 #pragma once
 
 #include "common/bank_format.h"
@@ -8,7 +9,10 @@
 #include <keyon/stream.h>
 
 enum {
-    KEYON_CHUNK_BYTES = KEYON_SECTOR_BYTES - 64, // of audio, for each channel
+    KEYON_TRAILER_BYTES = 64,
+    KEYON_CHUNK_BYTES =
+        KEYON_SECTOR_BYTES - KEYON_TRAILER_BYTES, // the audio in a part of one sector
+    KEYON_MOST_PART_SECTORS = 2,
     KEYON_RUN_UP_BYTES = 32,
     KEYON_RUN_UP_FRAMES = 64,
     KEYON_AICA_ADPCM_HOLD = 0x08080808, // the smallest step, down and up in turn
@@ -19,29 +23,44 @@ enum {
     KEYON_DEFAULT_SEEK_MS = 500,
     // From a seek's end until its first chunk is in the ring, with the player's guard.
     KEYON_RESTART_MS = 150,
+    // A PlayStation frees a ring's space in steps of this time, or this share of it if that is
+    // less.
+    KEYON_MARK_MS = 250,
+    KEYON_MARKS_PER_LAP = 6,
     KEYON_LEAST_TRACK_RATE = 64,
     KEYON_FAR_FRAMES = 1 << 29, // longer than any track; two of them fit a signed difference
 };
 
 // Which of a chunk's audio is wanted. It is zero in the file: the feeder notes it there.
 typedef struct keyon_chunk_note {
-    uint32_t skip, bytes;
+    uint16_t skip, bytes;
     uint32_t is_tail; // silence after the end, which counts for no frames
 } keyon_chunk_note;
 
-typedef struct keyon_stream_sector {
-    uint8_t audio[KEYON_CHUNK_BYTES];
-    // AICA ADPCM: the codes that take a decoder from key-on to its state at this sector's start.
+// A drive can drop or repeat a sector and report nothing, so the last two words identify the
+// part's.
+typedef struct keyon_stream_trailer {
+    // AICA ADPCM: the codes that take a decoder from key-on to its state at this part's start.
     uint8_t run_up[KEYON_RUN_UP_BYTES];
     uint32_t unused[4]; // a link may write this far after the audio
     keyon_chunk_note note;
-    // The track's key plus the sector's index: a drive can drop or repeat one and report nothing.
-    uint32_t tag;
-} keyon_stream_sector;
+    uint32_t opening; // see keyon_part_opening()
+    uint32_t tag;     // the track's key plus the part's index
+} keyon_stream_trailer;
+
+KEYON_INLINE uint32_t keyon_part_opening(const void *audio)
+{
+    return ((const uint32_t *)audio)[1] ^ ((const uint32_t *)audio)[2];
+}
+
+KEYON_INLINE uint32_t keyon_part_audio_bytes(uint32_t part_sectors)
+{
+    return part_sectors * KEYON_SECTOR_BYTES - KEYON_TRAILER_BYTES;
+}
 
 // A `mode: stream` sound's data words hold one of these for each variant.
 typedef struct keyon_track {
-    uint32_t format, channels;
+    uint32_t format, channels, part_sectors;
     uint32_t frames, loop_start; // whole blocks; a loop runs to the end
     uint32_t is_looped;
     uint32_t rate, gain; // as a keyon_sample's
@@ -87,7 +106,7 @@ KEYON_INLINE uint32_t keyon_ring_stride(uint32_t ring_bytes, uint32_t channels)
 // How many sectors of main RAM are left to empty before the drive is set going again.
 KEYON_INLINE uint32_t keyon_stream_batch(uint32_t ring_bytes, uint32_t main_sectors)
 {
-    enum { SHARE = 16, LEAST = 4, MOST = 16 };
+    enum { SHARE = 4, LEAST = 4, MOST = 16 };
     uint32_t share = (ring_bytes / KEYON_SECTOR_BYTES + main_sectors) / SHARE & ~1u;
     return keyon_clamp(share, LEAST, keyon_min(MOST, main_sectors));
 }

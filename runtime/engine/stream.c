@@ -94,8 +94,8 @@ static void announce(keyon_ring *ring)
 
 static void finish_stream(keyon_player *base, keyon_engine *engine, keyon_instance *instance)
 {
-    (void)base;
     keyon_ring *ring = instance->player_state;
+    ((keyon_stream_player *)base)->has_news = true;
     ring->instance = NULL;
     ring->quiet_ms = engine->now_ms + KEYON_RING_CUT_MS;
     ring->order.epoch++;
@@ -212,6 +212,7 @@ static void hold_voices(keyon_stream_player *player, keyon_engine *engine, keyon
     if (!is_held && ring->fade_in_ms)
         begin_fade_in(engine, ring);
     ring->has_sounded |= !is_held;
+    player->has_news = true;
     for (uint32_t channel = 0; channel < ring->track.channels; channel++)
         keyon_voice_set_paused(engine, instance->voices[channel], is_held);
     if (!player->chip->is_watched)
@@ -265,7 +266,8 @@ static bool follow_play(keyon_stream_player *player, keyon_engine *engine, keyon
     } else if (supply->state == KEYON_SUPPLY_STALE) {
         keyon_ring_restart(player, engine, ring, position);
     } else if (supply->state == KEYON_SUPPLY_UNREADABLE && progress->is_waiting) {
-        uint32_t chunk = keyon_stream_frames(ring->track.format, KEYON_CHUNK_BYTES);
+        uint32_t chunk = keyon_stream_frames(ring->track.format,
+                                             keyon_part_audio_bytes(ring->track.part_sectors));
         position += supply->written - keyon_min(played, supply->written) + chunk;
         if (position < ring->track.frames || ring->track.is_looped)
             seek_stream(player, engine, ring, position);
@@ -288,6 +290,7 @@ static void tick_ring(keyon_stream_player *player, keyon_engine *engine, keyon_r
         ring->fade_in_ms = is_fading_in(instance) ? fade_ms : 0;
         ring->is_new = false;
     }
+    player->has_news |= ring->shared->progress.rate != instance->rate;
     ring->shared->progress.rate = instance->rate;
     const volatile keyon_stream_supply *live = &ring->shared->supply;
     if (live->epoch == ring->order.epoch) {
@@ -301,8 +304,10 @@ static void tick_ring(keyon_stream_player *player, keyon_engine *engine, keyon_r
     }
     // The clock may have stood still or wrapped since the cut, so only a near time counts.
     bool is_quiet = ring->quiet_ms - engine->now_ms - 1 >= KEYON_RING_CUT_MS;
-    if (ring->is_unannounced && is_quiet)
+    if (ring->is_unannounced && is_quiet) {
         announce(ring);
+        player->has_news = true;
+    }
 }
 
 static bool tick_streams(keyon_player *base, keyon_engine *engine, uint32_t elapsed_us)

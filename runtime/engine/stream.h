@@ -50,6 +50,7 @@ struct keyon_ring {
 typedef struct keyon_stream_player {
     keyon_player player;
     const keyon_ring_chip *chip;
+    uint32_t has_news;   // a ring's order, rate or running has changed; for a watcher to clear
     uint32_t source;     // of the KEYON_STREAM_OPEN in hand
     keyon_sound opening; // and its sound
     keyon_stream_shared shared[KEYON_MOST_STREAMS];

@@ -99,8 +99,10 @@ void keyon_ring_restart(keyon_stream_player *player, keyon_engine *engine, keyon
     uint32_t format = ring->track.format;
     bool needs_run_up = format == KEYON_AICA_ADPCM;
     position -=
-        position % keyon_opaque(needs_run_up ? keyon_stream_frames(format, KEYON_CHUNK_BYTES)
-                                             : keyon_block_of(format).frames);
+        position % keyon_opaque(needs_run_up
+                                    ? keyon_stream_frames(
+                                          format, keyon_part_audio_bytes(ring->track.part_sectors))
+                                    : keyon_block_of(format).frames);
     keyon_stream_order *order = &ring->order;
     order->epoch++;
     order->first_leg = 0;
@@ -149,6 +151,7 @@ void keyon_ring_plan(keyon_engine *engine, keyon_ring *ring)
     while (track->is_looped && keyon_is_before(legs[0].end, soonest))
         legs[0].end += track->frames - track->loop_start;
     if (next.track && next.track->format == track->format &&
+        next.track->part_sectors == track->part_sectors &&
         next.track->channels == track->channels && !keyon_is_before(legs[0].end, soonest)) {
         legs[1] = (keyon_leg){ring->queued, legs[0].end, false, 0};
         end_leg(&legs[1], next.track, !next.sound->passes, next.sound->passes - 1);

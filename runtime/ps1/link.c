@@ -87,6 +87,8 @@ static void refresh_record(keyon_client *client, uint32_t record)
 {
     keyon_ps1 *ps1 = keyon_ps1_of_client(client);
     const keyon_voice *voice = ps1->engine.instances[record].voices[0];
+    if (ps1->refresh_streams)
+        ps1->refresh_streams(client);
     if (voice && voice->progress && keyon_voice_is_started(voice))
         *voice->progress = keyon_ps1_progress(ps1, voice->index);
 }

@@ -22,7 +22,9 @@ typedef struct keyon_ps1 {
     uint64_t clock_us;
     uint32_t folded_wraps; // of the clock's low word, which the voices' origins include
     keyon_spu_bus *bus;
-    void (*lend_dma)(keyon_client *client, bool is_lent); // set while streams are enabled
+    // Set while streams are enabled:
+    void (*lend_dma)(keyon_client *client, bool is_lent);
+    void (*refresh_streams)(keyon_client *client);
 
     // A bit for each voice:
     uint32_t owned;
@@ -111,9 +113,10 @@ void keyon_spu_change_control(keyon_ps1 *ps1, uint32_t clear, uint32_t set);
 // ---- transfer.c ----
 
 void keyon_spu_wait_for_status(keyon_ps1 *ps1, uint32_t mask, uint32_t wanted);
-// The chip must have been told to leave its transfer mode.
-void keyon_ps1_start_transfer(keyon_ps1 *ps1, uint32_t address, const uint32_t *data,
-                              uint32_t bytes);
+// The chip must have been told to leave its transfer mode. It takes up to a sample over each of
+// these steps, and work done in between costs nothing.
+void keyon_ps1_aim_transfer(keyon_ps1 *ps1, uint32_t address);
+void keyon_ps1_start_transfer(keyon_ps1 *ps1, const uint32_t *data, uint32_t bytes);
 void keyon_ps1_wait_for_fifo(keyon_ps1 *ps1);
 // Waits for the DMA and the FIFO. False if the DMA had to be stopped.
 bool keyon_ps1_finish_transfer(keyon_ps1 *ps1, uint32_t bytes);

@@ -9,16 +9,18 @@ enum {
     FENCE_WORDS = KEYON_FENCE_BYTES / 4,
     SINKING_BLOCK = 1 << 4, // with no data, filter 1 lets the last sample sink to zero
     MUTING_BLOCK = SINKING_BLOCK | (KEYON_SPU_FLAG_LOOP_START | KEYON_SPU_FLAG_END) << 8,
-    LONGEST_TRANSFER_US = 2000, // a sector takes 0.75 ms
+    LONGEST_PIECE_BYTES = KEYON_MOST_PART_SECTORS * KEYON_SECTOR_BYTES,
+    LONGEST_TRANSFER_US = 3000, // twice what that takes
     HUNG_TRANSFER_US = 500000,
 };
 
-// Even while it is off the reverb reads its area, which from power-on is all of sound RAM, and would
-// trip the marks. The last bytes of a ring's own area never have one.
+// Even while it is off the reverb reads its area, which from power-on is all of sound RAM, and
+// would trip the marks. The last bytes of a ring's own area never have one.
 static void keep_reverb_away(keyon_ps1 *ps1, const keyon_ring *ring)
 {
     enum { UNUSED_BASE = 0xFFFE };
-    if (keyon_spu_read(ps1, KEYON_SPU_REVERB_BASE) * KEYON_SPU_ADDRESS_UNIT < ring->address + ring->bytes)
+    if (keyon_spu_read(ps1, KEYON_SPU_REVERB_BASE) * KEYON_SPU_ADDRESS_UNIT <
+        ring->address + ring->bytes)
         keyon_spu_write_checked(ps1, KEYON_SPU_REVERB_BASE, UNUSED_BASE);
 }
 
@@ -77,44 +79,85 @@ static uint32_t add_flags(const keyon_stream_piece *piece)
 static void send_to_ring(keyon_streams *streams, const keyon_stream_piece *piece)
 {
     keyon_ps1_streams *state = keyon_ps1_streams_of(streams);
-    uint32_t bytes = add_flags(piece);
     // An upload raises the IRQ too. One can reach the mark when the data ahead is being replaced.
-    if (state->mark.is_set && state->mark.address - piece->address <= bytes)
+    if (state->mark.is_set &&
+        state->mark.address - piece->address <= piece->bytes + KEYON_RING_SPARE_BYTES)
         keyon_ps1_clear_mark(state);
-    keyon_ps1_start_transfer(state->ps1, piece->address, (const uint32_t *)piece->data, bytes);
+    keyon_ps1_aim_transfer(state->ps1, piece->address);
+    keyon_ps1_start_transfer(state->ps1, (const uint32_t *)piece->data, add_flags(piece));
     state->transfer = KEYON_TRANSFER_RUNNING;
     state->transfer_us = 0;
 }
 
-static void watch_streams(keyon_streams *streams, uint32_t elapsed_us)
+static bool is_any_behind(keyon_streams *streams)
+{
+    KEYON_EACH_FEED (feed, streams) {
+        feed->progress.freed = feed->shared->progress.freed;
+        if (keyon_feed_is_behind(feed, feed->supply.written) &&
+            feed->supply.state == KEYON_SUPPLY_FLOWING)
+            return true;
+    }
+    return false;
+}
+
+KEYON_OUT_OF_LINE static void age_transfer(keyon_ps1_streams *state, uint32_t elapsed_us)
+{
+    state->transfer_us += keyon_min(elapsed_us, HUNG_TRANSFER_US / 4);
+    if (state->transfer_us >= LONGEST_TRANSFER_US && !state->is_hurried)
+        state->transfer = KEYON_TRANSFER_OLD;
+    state->is_hurried = false;
+}
+
+KEYON_OUT_OF_LINE static void tick_fully(keyon_streams *streams, uint32_t elapsed_us)
 {
     keyon_ps1_streams *state = keyon_ps1_streams_of(streams);
-    if (state->transfer != KEYON_TRANSFER_STOPPED) {
-        state->transfer_us += keyon_min(elapsed_us, HUNG_TRANSFER_US / 4);
-        if (state->transfer_us >= LONGEST_TRANSFER_US && !state->is_hurried)
-            state->transfer = KEYON_TRANSFER_OLD;
-    }
-    state->is_hurried = false;
+    state->player.has_news = false;
     keyon_ps1_watch_rings(streams, elapsed_us);
+    keyon_streams_tick(&streams->extension, streams->client, elapsed_us);
+    state->is_behind = is_any_behind(streams);
+    bool is_pressed = state->is_behind || (streams->read.feed && !streams->is_serviced);
+    KEYON_EACH_FEED (feed, streams)
+        is_pressed |= feed->is_outdated;
+    if (is_pressed)
+        state->doze_us = 0;
+}
+
+// A ring that is keeping up needs looking at only after a mark. In between, a tick sends one piece
+// of what that freed, the last one having had a whole frame to arrive.
+static void tick_rings(keyon_extension *extension, keyon_client *client, uint32_t elapsed_us)
+{
+    keyon_streams *streams = (keyon_streams *)extension;
+    keyon_ps1_streams *state = keyon_ps1_streams_of(streams);
+    const keyon_queue *queue = &client->mailbox->queue;
+    if (state->transfer != KEYON_TRANSFER_STOPPED)
+        age_transfer(state, elapsed_us);
+    if (state->owed_us + (uint64_t)elapsed_us >= state->doze_us || state->player.has_news ||
+        queue->written != queue->taken || keyon_ps1_polls_a_hit(streams)) {
+        tick_fully(streams, elapsed_us);
+        return;
+    }
+    state->owed_us += elapsed_us;
+    if (!streams->sending)
+        return;
+    keyon_streams_upload(streams);
+    if (!streams->sending && !streams->read.feed)
+        keyon_streams_start_read(streams, false);
 }
 
 // Between ticks there is no clock, so each upload has to wait for the FIFO. That is spent only on
 // rings that have fallen behind, as they do when they start, after an outage, or if ticks stop.
 static void catch_up(keyon_streams *streams)
 {
-    bool is_behind = false;
-    KEYON_EACH_FEED (feed, streams) {
-        feed->progress.freed = feed->shared->progress.freed;
-        is_behind |= keyon_feed_is_behind(feed, feed->supply.written);
-    }
-    if (!is_behind)
+    keyon_ps1_streams *state = keyon_ps1_streams_of(streams);
+    state->is_behind = is_any_behind(streams);
+    if (!state->is_behind)
         return;
     KEYON_EACH_FEED (feed, streams)
         keyon_feed_refresh(streams, feed);
-    keyon_ps1_streams_of(streams)->is_hurried = true;
     if (streams->read.feed)
         keyon_streams_poll_read(streams, 0);
     keyon_streams_upload(streams);
+    state->is_hurried = state->transfer != KEYON_TRANSFER_STOPPED;
     if (!streams->read.feed)
         keyon_streams_start_read(streams, false);
 }
@@ -133,7 +176,7 @@ static void lend_dma(keyon_client *client, bool is_lent)
     }
     keyon_unlock(client, lock);
     if (is_running)
-        keyon_ps1_finish_transfer(state->ps1, KEYON_SECTOR_BYTES);
+        keyon_ps1_finish_transfer(state->ps1, LONGEST_PIECE_BYTES);
 }
 
 // ---- Interrupts ----
@@ -152,9 +195,11 @@ void keyon_spu_interrupt(keyon *audio)
 void keyon_dma_interrupt(keyon *audio)
 {
     keyon_client *client = keyon_client_of(audio);
+    keyon_streams *streams = client->streams;
+    if (!streams || !keyon_ps1_streams_of(streams)->is_behind || !streams->uses_interrupts)
+        return;
     uint32_t lock = keyon_lock(client);
-    if (client->streams && client->streams->uses_interrupts)
-        catch_up(client->streams);
+    catch_up(streams);
     keyon_unlock(client, lock);
 }
 
@@ -166,6 +211,7 @@ static keyon_stream_shared *open_streams(keyon_client *client, keyon_streams *st
     keyon_ps1_streams *state = keyon_ps1_streams_of(streams);
     state->ps1 = keyon_ps1_of_client(client);
     state->ps1->lend_dma = lend_dma;
+    state->ps1->refresh_streams = keyon_ps1_settle_rings;
     keyon_stream_player_init(&state->player, &state->ps1->engine, &RING_CHIP);
     keyon_spu_change_control(state->ps1, KEYON_SPU_CONTROL_TRANSFER | KEYON_SPU_CONTROL_IRQ, 0);
     return state->player.shared;
@@ -175,9 +221,10 @@ static void close_streams(keyon_streams *streams)
 {
     keyon_ps1_streams *state = keyon_ps1_streams_of(streams);
     if (state->transfer != KEYON_TRANSFER_STOPPED)
-        keyon_ps1_finish_transfer(state->ps1, KEYON_SECTOR_BYTES);
+        keyon_ps1_finish_transfer(state->ps1, LONGEST_PIECE_BYTES);
     keyon_ps1_clear_mark(state);
     state->ps1->lend_dma = NULL;
+    state->ps1->refresh_streams = NULL;
 }
 
 #ifdef KEYON_CONSOLE
@@ -189,7 +236,8 @@ const keyon_stream_link KEYON_PS1_STREAM_LINK = {
     .is_local = true,
     .open = open_streams,
     .close = close_streams,
-    .watch = watch_streams,
+    .tick = tick_rings,
+    .refresh = keyon_ps1_settle_rings,
     .is_ready = is_ready,
     .send = send_to_ring,
 };

@@ -10,6 +10,7 @@ typedef struct keyon_ps1_watch {
     uint32_t epoch;
     uint32_t fraction;  // of a frame, below the reckoned position
     uint32_t lap_start; // the frame at the ring's start
+    uint32_t pitch;     // since the rings were last watched
     uint32_t step;      // the frames of the last tick
     uint32_t misses;    // marks in a row that were given up
     bool was_hit;       // since the last tick; its mark is the ring's `freed`
@@ -36,6 +37,10 @@ typedef struct keyon_ps1_streams {
     uint32_t transfer_us; // since it began
     bool is_lent;         // to a bank's upload
     bool is_hurried;      // an upload may have begun since the last tick
+    bool is_behind;       // a ring is, so interrupts keep the uploads going
+    // Most ticks only add to the time that the positions are owed, until it reaches the time to
+    // doze.
+    uint32_t owed_us, doze_us;
     keyon_ps1_mark mark;
     keyon_ps1_watch watches[KEYON_MOST_STREAMS];
     keyon_stream_player player;
@@ -50,9 +55,19 @@ KEYON_INLINE keyon_ps1_streams *keyon_ps1_streams_of(keyon_streams *streams)
     return (keyon_ps1_streams *)streams->link_state;
 }
 
+// For a game that does not pass on the SPU's interrupt.
+KEYON_INLINE bool keyon_ps1_polls_a_hit(keyon_streams *streams)
+{
+    const keyon_ps1_streams *state = keyon_ps1_streams_of(streams);
+    return !streams->uses_interrupts && state->mark.is_set &&
+           keyon_spu_read(state->ps1, KEYON_SPU_STATUS) & KEYON_SPU_STATUS_IRQ;
+}
+
 // ---- stream_position.c ----
 
-// Brings each ring's `played` and `freed` up to date, and wakes the engine if it has work.
+// Moves each ring's `played` on by the time that is owed.
+void keyon_ps1_settle_rings(keyon_client *client);
+// Corrects that and `freed`, wakes the engine if it has work, and sets the time to doze.
 void keyon_ps1_watch_rings(keyon_streams *streams, uint32_t elapsed_us);
 // The IRQ has been raised. Notes what that proves, and moves the mark on.
 void keyon_ps1_pass_mark(keyon_streams *streams);

@@ -7,11 +7,12 @@
 #include "ps1/stream.h"
 
 enum {
-    FRAMES_PER_US = 2890, // at 44,100 Hz, with 16 bits of fraction
-    MARK_MS = 125,
+    FRAMES_PER_US = 2890,                    // at 44,100 Hz, with 16 bits of fraction
     LEAST_LEAD = 2 * KEYON_SPU_BLOCK_FRAMES, // the decoder reads about half a block ahead
     MOST_MISSES = 6,
     LONGEST_TICK_US = 60000000,
+    LONGEST_DOZE_US = 2 * KEYON_MARK_MS * 1000,
+    FEWEST_US_PER_FRAME = 22, // at a pitch of one
 };
 
 static uint32_t pitch_of(const keyon_ps1_streams *state, const keyon_ring *ring)
@@ -42,8 +43,9 @@ static bool set_mark(keyon_ps1_streams *state, uint32_t index, uint32_t position
     uint32_t frames = ring->sample.frames;
     // The reckoning can be a tick out, and a mark that the voice has passed is never reached.
     uint32_t least = keyon_min(watch->step + watch->step / 2, frames / 4) + LEAST_LEAD;
-    uint32_t lead = keyon_frames_in(pitch << (KEYON_RATE_BITS - KEYON_SPU_PITCH_BITS), MARK_MS);
-    lead = keyon_min(lead, frames / 8);
+    uint32_t lead =
+        keyon_frames_in(pitch << (KEYON_RATE_BITS - KEYON_SPU_PITCH_BITS), KEYON_MARK_MS);
+    lead = keyon_min(lead, frames / KEYON_MARKS_PER_LAP);
     lead = (lead > least ? lead : least) << watch->misses;
     int32_t room = (int32_t)(ring->shared->supply.written - position) - LEAST_LEAD;
     if (room < (int32_t)least)
@@ -100,6 +102,7 @@ static void note_hit(keyon_ps1_streams *state)
         state->watches[index].was_hit = true;
         state->watches[index].misses = 0;
     }
+    state->doze_us = 0;
     keyon_ps1_clear_mark(state);
 }
 
@@ -169,16 +172,36 @@ KEYON_OUT_OF_LINE static bool has_reached_fence(keyon_ps1_streams *state, uint32
     return true;
 }
 
+// The frames that pass in that time.
+static uint32_t advance(keyon_ps1_watch *watch, uint32_t elapsed_us)
+{
+    uint64_t steps =
+        ((uint64_t)elapsed_us * (watch->pitch * FRAMES_PER_US) >> 16) + watch->fraction;
+    watch->fraction = (uint32_t)steps % (1 << KEYON_SPU_PITCH_BITS);
+    return (uint32_t)(steps >> KEYON_SPU_PITCH_BITS);
+}
+
+void keyon_ps1_settle_rings(keyon_client *client)
+{
+    keyon_ps1_streams *state = keyon_ps1_streams_of(client->streams);
+    for (uint32_t index = 0; state->owed_us && index < client->streams->count; index++) {
+        if (!is_current(state, index))
+            continue;
+        keyon_ring *ring = &state->player.rings[index];
+        ring->shared->progress.played += advance(&state->watches[index], state->owed_us);
+        keyon_ring_report(ring, ring->shared->progress.played);
+    }
+    state->doze_us -= keyon_min(state->doze_us, state->owed_us);
+    state->owed_us = 0;
+}
+
 static uint32_t reckon(keyon_ps1_streams *state, uint32_t index, uint32_t pitch,
                        uint32_t elapsed_us)
 {
     keyon_ps1_watch *watch = &state->watches[index];
     const keyon_stream_progress *progress = &state->player.shared[index].progress;
-    uint64_t steps = (uint64_t)elapsed_us * (pitch * FRAMES_PER_US) >> 16;
-    watch->fraction += (uint32_t)steps % (1 << KEYON_SPU_PITCH_BITS);
-    watch->step =
-        (uint32_t)(steps >> KEYON_SPU_PITCH_BITS) + (watch->fraction >> KEYON_SPU_PITCH_BITS);
-    watch->fraction %= 1 << KEYON_SPU_PITCH_BITS;
+    watch->pitch = pitch;
+    watch->step = advance(watch, elapsed_us);
     uint32_t position = progress->played + watch->step;
     if (watch->was_hit) {
         watch->was_hit = false;
@@ -195,8 +218,8 @@ static uint32_t reckon(keyon_ps1_streams *state, uint32_t index, uint32_t pitch,
     return position;
 }
 
-// Returns whether the engine has something to do for the ring.
-static bool watch_ring(keyon_ps1_streams *state, uint32_t index, uint32_t elapsed_us)
+// Returns the frames that can pass before the engine has something to do for the ring.
+static int32_t watch_ring(keyon_ps1_streams *state, uint32_t index, uint32_t elapsed_us)
 {
     keyon_ring *ring = &state->player.rings[index];
     keyon_stream_shared *shared = ring->shared;
@@ -204,11 +227,11 @@ static bool watch_ring(keyon_ps1_streams *state, uint32_t index, uint32_t elapse
     if (watch->epoch != ring->order.epoch)
         *watch = (keyon_ps1_watch){.epoch = ring->order.epoch};
     if (shared->supply.epoch != watch->epoch)
-        return false;
+        return 0;
     uint32_t pitch = pitch_of(state, ring);
     uint32_t position = reckon(state, index, pitch, elapsed_us);
     if (keyon_voice_is_started(ring->instance->voices[0]) && has_reached_fence(state, index))
-        return true;
+        return 0;
 
     int32_t in_hand = (int32_t)(shared->supply.written - position);
     if (in_hand <= 0 && pitch)
@@ -221,30 +244,40 @@ static bool watch_ring(keyon_ps1_streams *state, uint32_t index, uint32_t elapse
     if (shared->progress.freed - watch->lap_start >= ring->sample.frames)
         watch->lap_start += ring->sample.frames;
 
-    if (!ring->order.source && position - ring->origin >= ring->track.frames)
-        return true;
+    int32_t to_end = (int32_t)(ring->origin + ring->track.frames - position);
+    if (shared->supply.state > KEYON_SUPPLY_COMPLETE || (!ring->order.source && to_end <= 0))
+        return 0;
     keyon_ring_report(ring, position);
-    return (pitch && in_hand < (int32_t)(ring->guard + 2 * watch->step)) ||
-           shared->supply.state > KEYON_SUPPLY_COMPLETE;
+    int32_t to_guard = pitch ? in_hand - (int32_t)(ring->guard + 2 * watch->step) : INT32_MAX;
+    return ring->order.source || to_guard < to_end ? to_guard : to_end;
+}
+
+static uint32_t time_to_doze(int32_t frames, uint32_t pitch)
+{
+    enum { MOST_FRAMES = 1 << 15 }; // which keeps the product within 32 bits
+    if (frames <= 0 || !pitch)
+        return frames <= 0 ? 0 : LONGEST_DOZE_US;
+    return keyon_min(frames, MOST_FRAMES) * (FEWEST_US_PER_FRAME << KEYON_SPU_PITCH_BITS) / pitch;
 }
 
 void keyon_ps1_watch_rings(keyon_streams *streams, uint32_t elapsed_us)
 {
     keyon_ps1_streams *state = keyon_ps1_streams_of(streams);
-    if (state->mark.is_set) {
-        if (!is_current(state, state->mark.ring))
-            keyon_ps1_clear_mark(state);
-        else if (!streams->uses_interrupts &&
-                 keyon_spu_read(state->ps1, KEYON_SPU_STATUS) & KEYON_SPU_STATUS_IRQ)
-            note_hit(state);
-    }
+    keyon_ps1_settle_rings(streams->client);
+    if (state->mark.is_set && !is_current(state, state->mark.ring))
+        keyon_ps1_clear_mark(state);
+    else if (keyon_ps1_polls_a_hit(streams))
+        note_hit(state);
+    state->doze_us = LONGEST_DOZE_US;
     bool has_rings = false;
     for (uint32_t index = 0; index < streams->count; index++) {
         if (!state->player.rings[index].instance)
             continue;
         has_rings = true;
-        if (watch_ring(state, index, keyon_min(elapsed_us, LONGEST_TICK_US)))
-            state->ps1->is_awake = true;
+        int32_t frames = watch_ring(state, index, keyon_min(elapsed_us, LONGEST_TICK_US));
+        state->ps1->is_awake |= frames <= 0;
+        state->doze_us =
+            keyon_min(state->doze_us, time_to_doze(frames, state->watches[index].pitch));
     }
     if (has_rings && !state->mark.is_set)
         move_mark(streams, 0, 0);

@@ -20,12 +20,15 @@ void keyon_spu_wait_for_status(keyon_ps1 *ps1, uint32_t mask, uint32_t wanted)
     ps1->engine.mailbox.counters.hardware_timeouts++;
 }
 
-void keyon_ps1_start_transfer(keyon_ps1 *ps1, uint32_t address, const uint32_t *data,
-                              uint32_t bytes)
+void keyon_ps1_aim_transfer(keyon_ps1 *ps1, uint32_t address)
 {
     keyon_spu_wait_for_status(ps1, KEYON_SPU_CONTROL_TRANSFER, 0);
     keyon_spu_write(ps1, KEYON_SPU_TRANSFER_ADDRESS, address / KEYON_SPU_ADDRESS_UNIT);
     keyon_spu_change_control(ps1, 0, KEYON_SPU_CONTROL_DMA_WRITE);
+}
+
+void keyon_ps1_start_transfer(keyon_ps1 *ps1, const uint32_t *data, uint32_t bytes)
+{
     keyon_spu_wait_for_status(ps1, KEYON_SPU_CONTROL_TRANSFER, KEYON_SPU_CONTROL_DMA_WRITE);
     keyon_spu_bus_start_dma(ps1->bus, data, bytes);
 }
@@ -71,7 +74,8 @@ bool keyon_ps1_upload(keyon_client *client, uint32_t address, const uint32_t *da
         // Interrupts change the control register too.
         uint32_t lock = keyon_lock(client);
         keyon_spu_change_control(ps1, KEYON_SPU_CONTROL_TRANSFER, 0);
-        keyon_ps1_start_transfer(ps1, address + done, data + done / 4, slice);
+        keyon_ps1_aim_transfer(ps1, address + done);
+        keyon_ps1_start_transfer(ps1, data + done / 4, slice);
         keyon_unlock(client, lock);
         has_arrived = keyon_ps1_finish_transfer(ps1, slice);
         if (ps1->lend_dma)

@@ -165,7 +165,9 @@ static void release_voice(keyon_engine *engine, keyon_voice *voice, keyon_releas
         return;
     if (how == KEYON_RELEASE_ABANDON)
         freeze(ps1, index);
-    keyon_spu_write_voice(ps1, index, KEYON_SPU_ADSR_HIGH, KEYON_SPU_ADSR_GATE >> 16);
+    // Until the key-off lands, a rising sustain would lift a paused voice back to full level.
+    uint32_t adsr = KEYON_SPU_ADSR_GATE | KEYON_SPU_ADSR_SUSTAIN(KEYON_SPU_RATE_NEVER);
+    keyon_spu_write_voice(ps1, index, KEYON_SPU_ADSR_HIGH, adsr >> 16);
     ps1->cut |= bit;
     ps1->counted &= ~bit;
     ps1->paused &= ~bit;

@@ -10,15 +10,14 @@ BLOCKS = 3150  # two seconds
 LOOP = "loop: {start: 28028samples}"  # neither end is at a sector's edge
 
 
-def theme_of(keyon, **which):
+def theme_of(keyon, channel=0):
     """Its blocks, and the first of its loop."""
     sound = keyon.build("-o", "built")["ps1"]["sounds"]["theme"]
-    return (streams.blocks_of(keyon, "theme", sound["samples"] // 28, **which),
-            sound["loop"]["start"] // 28)
+    return streams.blocks_of(keyon, "theme", channel), sound["loop"]["start"] // 28
 
 
-def looping(keyon, player, seconds, **which):
-    return streams.heard_looping(*theme_of(keyon, **which), seconds * audio.RATE, player.rounding)
+def looping(keyon, player, seconds, channel=0):
+    return streams.heard_looping(*theme_of(keyon, channel), seconds * audio.RATE, player.rounding)
 
 
 @everywhere
@@ -30,8 +29,7 @@ def test_a_stereo_loop_plays_through_level_loads_and_bad_sectors(keyon, player):
         (2.5, "drive-busy: 1.5s"), (4.5, "drive-fault: fail, count: 2"), (6, "drive-busy: spare"),
         (9, "drive-busy: spare")])
     frames, underruns = player.play(keyon)
-    starts = [streams.assert_unbroken(frames[:, side], looping(keyon, player, 10, channel=side,
-                                                               channels=2), 9.3) for side in (0, 1)]
+    starts = [streams.assert_unbroken(frames[:, side], looping(keyon, player, 10, channel=side), 9.3) for side in (0, 1)]
     assert starts[0] == starts[1] and underruns == 0
 
 
@@ -54,7 +52,7 @@ def test_a_16_kib_ring_keeps_identical_channels_identical(keyon, player):
                           "{count: 1, buffer: 16KiB}")
     streams.write_scene(keyon, 5, [(0, "play: theme")])
     frames, underruns = player.play(keyon)
-    streams.assert_unbroken(frames[:, 0], looping(keyon, player, 5, channels=2), 4.3)
+    streams.assert_unbroken(frames[:, 0], looping(keyon, player, 5), 4.3)
     assert np.array_equal(frames[:, 0], frames[:, 1]) and underruns == 0
 
 
@@ -83,7 +81,7 @@ def test_a_queued_track_follows_the_present_pass_with_no_gap(keyon, player):
     streams.write_scene(keyon, 5, [(0, "play: theme"), (2.6, "queue: coda, after: theme")])
     frames, underruns = player.play(keyon)
     theme, loop = theme_of(keyon)
-    expected = streams.heard(theme + theme[loop:] + streams.blocks_of(keyon, "coda", 900),
+    expected = streams.heard(theme + theme[loop:] + streams.blocks_of(keyon, "coda"),
                              player.rounding)[:-8]
     start = streams.assert_unbroken(frames[:, 0], expected, 9)
     assert not frames[start + len(expected) + 100:].any() and underruns == 0
@@ -107,7 +105,7 @@ def test_it_resumes_where_it_ran_dry_or_was_paused(keyon, player, events, dry):
     streams.write_project(keyon, {"theme": (streams.noise(6300), "")}, "{buffer: 16KiB}")
     streams.write_scene(keyon, 4.5, [(0, "play: theme")] + events)
     frames, underruns = player.play(keyon)
-    expected = streams.heard(streams.blocks_of(keyon, "theme", 6300), player.rounding)
+    expected = streams.heard(streams.blocks_of(keyon, "theme"), player.rounding)
     assert abs(follow(frames[:, 0], expected, streams.start_of(frames[:, 0], expected))) <= 8
     assert underruns == dry
 
@@ -128,7 +126,7 @@ def test_a_seek_lands_on_the_block_of_its_sample(keyon):
     streams.write_scene(keyon, 2, [(0, "play: theme, paused: true"),
                                    (0.5, "seek: theme, to: 100003samples"), (1, "resume: theme")])
     frames, underruns = Preview.play(keyon)
-    expected = streams.heard(streams.blocks_of(keyon, "theme", 6300))[100003 // 28 * 28:]
+    expected = streams.heard(streams.blocks_of(keyon, "theme"))[100003 // 28 * 28:]
     start = streams.start_of(frames[:, 0], expected)
     assert abs(start - audio.RATE) < 8 and underruns == 0
     assert streams.matching_length(frames[:, 0], expected[:40000], start, skip=400) == 40000
@@ -143,7 +141,7 @@ def test_two_streams_share_the_drive_and_the_irq(keyon, player):
                                      (4, "drive-busy: spare")])
     frames, underruns = player.play(keyon)
     streams.assert_unbroken(frames[:, 0], looping(keyon, player, 7), 5.8)
-    other = streams.heard(streams.blocks_of(keyon, "other", 9000), player.rounding)
+    other = streams.heard(streams.blocks_of(keyon, "other"), player.rounding)
     streams.assert_unbroken(frames[:, 1], other, 4.8)
     assert underruns == 0
 
@@ -186,21 +184,21 @@ def test_the_position_is_within_a_video_frame_in_mednafen(keyon, options):
     truth = (reports["clock"] - reports["clock"][first])[first:] * 8 / mednafen.CYCLES_PER_SAMPLE
     played = reports["played"][first:]
     assert np.abs(played - truth).max() < FRAME / 4
-    blocks, loop = theme_of(keyon, channels=2)
+    blocks, loop = theme_of(keyon)
     loop, end = loop * 28, len(blocks) * 28
     assert np.array_equal(reports["position"][first:],
                           np.where(played < end, played, loop + (played - loop) % (end - loop)))
-    streams.assert_unbroken(run.frames[:, 0], looping(keyon, Mednafen, 5, channels=2), 4.3)
+    streams.assert_unbroken(run.frames[:, 0], looping(keyon, Mednafen, 5), 4.3)
 
 
 def test_interrupts_alone_keep_it_playing_in_mednafen(keyon):
     run = run_probe(keyon, 5, [], "-DSILENT_FROM=60", "-DSILENT_FRAMES=180", ring="32KiB")
-    streams.assert_unbroken(run.frames[:, 0], looping(keyon, Mednafen, 5, channels=2), 4.3)
+    streams.assert_unbroken(run.frames[:, 0], looping(keyon, Mednafen, 5), 4.3)
     assert run.reports["underruns"] == 0
 
 
 def test_with_no_ticks_and_no_interrupts_it_stops_at_the_end_of_its_data_in_mednafen(keyon):
     run = run_probe(keyon, 4, [], "-DPOLLED", "-DSILENT_FROM=50", "-DSILENT_FRAMES=90", ring="32KiB")
-    left, expected = run.frames[:, 0], looping(keyon, Mednafen, 2, channels=2)
+    left, expected = run.frames[:, 0], looping(keyon, Mednafen, 2)
     assert abs(follow(left, expected, streams.start_of(left, expected))) <= 8
     assert run.reports["underruns"] == 1

@@ -3,7 +3,7 @@ import numpy as np
 
 from support import adpcm, audio, ps1
 
-SECTOR_BYTES, CHUNK_BYTES = 2048, 1984
+SECTOR_BYTES, TRAILER_BYTES = 2048, 64
 FRAME = audio.RATE // 60
 # The chip rounds at the interpolator, the envelope and two volumes.
 TOLERANCE = 4
@@ -32,9 +32,12 @@ def noise(blocks, channels=1, seed=1):
     return np.stack(columns, axis=1) if channels == 2 else columns[0]
 
 
-def blocks_of(keyon, name, count, channel=0, channels=1):
-    sectors = np.fromfile(keyon / f"built/ps1/{name.upper()}.KST", np.uint8)
-    data = sectors.reshape(-1, SECTOR_BYTES)[channel::channels, :CHUNK_BYTES].tobytes()
+def blocks_of(keyon, name, channel=0):
+    sound = keyon.build("-o", "built")["ps1"]["sounds"][name]
+    file = np.fromfile(keyon / "built/ps1" / sound["stream"]["files"][0], np.uint8)
+    parts = file.reshape(-1, SECTOR_BYTES * sound["stream"]["part-sectors"])
+    data = parts[channel::sound["channels"], :-TRAILER_BYTES].tobytes()
+    count = sound["samples"] // adpcm.BLOCK_FRAMES
     return [data[at * adpcm.BLOCK_BYTES:][:adpcm.BLOCK_BYTES] for at in range(count)]
 
 

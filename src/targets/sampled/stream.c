@@ -114,22 +114,35 @@ static uint32_t key_of(const sample *encoded)
     return key;
 }
 
-static GBytes *make_file(const sample *encoded, uint32_t key)
+// Longer parts halve the number of uploads, which is most of what a stereo stream costs the
+// PlayStation. A small ring has no room for them.
+static uint32_t choose_part_sectors(const sampled_build *build, const sample *encoded)
 {
-    size_t chunks = (encoded->bytes + KEYON_CHUNK_BYTES - 1) / KEYON_CHUNK_BYTES;
-    size_t count = chunks * encoded->channels;
-    keyon_stream_sector *sectors = g_new0(keyon_stream_sector, count);
-    for (size_t index = 0; index < count; index++) {
+    enum { LEAST_RING_BYTES = 64 * 1024 };
+    bool is_worth_it = encoded->codec == SAMPLE_SPU && encoded->channels == 2 &&
+                       settings_of(build)->rings.bytes >= LEAST_RING_BYTES;
+    return is_worth_it ? KEYON_MOST_PART_SECTORS : 1;
+}
+
+static GBytes *make_file(const sample *encoded, const keyon_track *track)
+{
+    size_t audio_bytes = keyon_part_audio_bytes(track->part_sectors);
+    size_t part_bytes = audio_bytes + KEYON_TRAILER_BYTES;
+    size_t parts = round_up(encoded->bytes, audio_bytes) / audio_bytes * encoded->channels;
+    uint8_t *file = g_malloc0_n(parts, part_bytes);
+    for (size_t index = 0; index < parts; index++) {
         size_t chunk = index / encoded->channels, channel = index % encoded->channels;
-        size_t done = chunk * KEYON_CHUNK_BYTES;
-        memcpy(sectors[index].audio, encoded->data[channel] + done,
-               MIN(KEYON_CHUNK_BYTES, encoded->bytes - done));
+        size_t done = chunk * audio_bytes;
+        uint8_t *part = file + index * part_bytes;
+        keyon_stream_trailer *trailer = (keyon_stream_trailer *)(part + audio_bytes);
+        memcpy(part, encoded->data[channel] + done, MIN(audio_bytes, encoded->bytes - done));
         if (chunk < encoded->restarts)
-            memcpy(sectors[index].run_up, encoded->run_ups[channel] + chunk * KEYON_RUN_UP_BYTES,
+            memcpy(trailer->run_up, encoded->run_ups[channel] + chunk * KEYON_RUN_UP_BYTES,
                    KEYON_RUN_UP_BYTES);
-        sectors[index].tag = key + (uint32_t)index;
+        trailer->opening = keyon_part_opening(part);
+        trailer->tag = track->key + (uint32_t)index;
     }
-    return g_bytes_new_take(sectors, count * sizeof *sectors);
+    return g_bytes_new_take(file, parts * part_bytes);
 }
 
 // `files` holds the name of each source's file, once it has one.
@@ -141,6 +154,7 @@ static keyon_track make_track(sampled_build *build, sampled_sound *sound, const 
     keyon_track track = {
         .format = format_of(encoded->codec),
         .channels = record.channels,
+        .part_sectors = choose_part_sectors(build, encoded),
         .frames = record.frames,
         .loop_start = record.loop_start,
         .is_looped = record.loop_end != 0,
@@ -150,7 +164,7 @@ static keyon_track make_track(sampled_build *build, sampled_sound *sound, const 
     };
     if (!files[use->source]) {
         files[use->source] = sampled_file_name(build, sound->declared->name, "KST");
-        GBytes *file = make_file(encoded, track.key);
+        GBytes *file = make_file(encoded, &track);
         sound->outside_bytes += g_bytes_get_size(file);
         output_list_add(build->out->files, files[use->source], file);
         output_list_add(build->extra_preview_files, files[use->source], g_bytes_ref(file));
@@ -163,17 +177,20 @@ static keyon_track make_track(sampled_build *build, sampled_sound *sound, const 
 // takes. The drive's way back is part of the outage.
 static double survival_seconds(const stream_settings *settings, const keyon_track *track)
 {
-    const double refill_seconds = 0.2; // a short seek, and the ticks either side of it
+    const double refill_seconds = 0.15; // a short seek, and the ticks either side of it
     const double loop_seek_seconds = KEYON_DEFAULT_SEEK_MS / 1000.0;
     const double restart_seconds = KEYON_RESTART_MS / 1000.0;
     uint32_t sectors = settings->main_ram / KEYON_SECTOR_BYTES;
     uint32_t ring_bytes = keyon_ring_stride(settings->rings.bytes, track->channels);
-    uint32_t waiting = sectors / track->channels -
-                       keyon_stream_batch(settings->rings.bytes, sectors) / track->channels;
+    uint32_t chunk_sectors = track->channels * track->part_sectors;
+    uint32_t waiting = sectors / chunk_sectors -
+                       keyon_stream_batch(settings->rings.bytes, sectors) / chunk_sectors;
     // The ring can be a chunk short of full.
-    uint32_t bytes = ring_bytes - 2 * KEYON_RING_SPARE_BYTES + (waiting - 1) * KEYON_CHUNK_BYTES;
+    uint32_t bytes = ring_bytes - 2 * KEYON_RING_SPARE_BYTES +
+                     (waiting - 1) * keyon_part_audio_bytes(track->part_sectors);
     double hertz = (double)track->rate * SAMPLE_OUTPUT_RATE / (1 << KEYON_RATE_BITS);
     double seconds = keyon_stream_frames(track->format, bytes) / hertz;
+    seconds -= MIN(KEYON_MARK_MS / 1000.0, seconds / KEYON_MARKS_PER_LAP);
     return MAX(0, seconds - refill_seconds - restart_seconds -
                       (track->is_looped ? loop_seek_seconds : 0));
 }
@@ -193,7 +210,9 @@ static void finish_sound(sampled_build *build, sampled_sound *sound, const char 
     g_string_append_printf(sound->summary, "  %s, survives a drive busy for %.1f s",
                            json_string_value(json_array_get(names, 0)), survival);
     json_object_set_new(sound->details, "stream",
-                        json_pack("{sosf}", "files", names, "survives-seconds", survival));
+                        json_pack("{sosisf}", "files", names, "part-sectors",
+                                  ((const keyon_track *)sound->data->data)->part_sectors,
+                                  "survives-seconds", survival));
 }
 
 static void finish(sampled_build *build)

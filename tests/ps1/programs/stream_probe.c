@@ -1,6 +1,8 @@
 // Turns the sound test into one that prints, each frame, where stream port 0 is and the cycles of
-// the driver's entry points, each called with an empty instruction cache. With -DPOLLED the driver
-// does without its interrupts; with -DSILENT_FROM=N it gets no tick for SILENT_FRAMES from frame N.
+// the driver's entry points, each called with an empty instruction cache. Options:
+//   -DPOLLED          the driver does without its interrupts
+//   -DUNASKED         no status is read, since that does a little of the next tick's work
+//   -DSILENT_FROM=N   there is no tick for SILENT_FRAMES from frame N
 #include "ps1/system.h"
 
 #include <keyon/stream.h>
@@ -80,15 +82,17 @@ void __wrap_keyon_tick(keyon *audio, uint32_t elapsed_us)
 #endif
     measure(__real_keyon_tick, audio, elapsed_us, NULL);
     uint32_t clock = system_clock();
+#ifndef UNASKED
     keyon_status status;
     keyon_stream_status stream;
     keyon_get_status(audio, KEYON_STREAM_PORT(0), &status);
     bool is_heard =
         keyon_get_stream_status(audio, KEYON_STREAM_PORT(0), &stream) && !stream.is_waiting;
-    system_report("clock", clock);
     system_report("is_heard", is_heard);
     system_report("position", status.position);
     system_report("played", status.played);
+#endif
+    system_report("clock", clock);
     system_report("cycles", total_cycles);
     system_report("longest_spu", longest_spu);
     system_report("longest_dma", longest_dma);
