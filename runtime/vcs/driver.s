@@ -11,8 +11,8 @@ KEYON_AUDF = $17
 KEYON_AUDV = $19
 KEYON_PLAYING = $20                     ; set in keyon_sound once the sound has started
 
-keyon_position = keyon_sound+KEYON_TRACKS ; of the next message in its page, from 1
-keyon_wait = keyon_position+KEYON_TRACKS ; $80 + frames left of a sustain, or else the volume
+; For each track, keyon_position is where the next message is in its page, from 1.
+; keyon_wait is $80 + the frames left of a sustain, or else the volume.
 .if BORROW
 keyon_tune_audc = keyon_wait+KEYON_TRACKS ; what track 2 would have written
 keyon_tune_audf = keyon_tune_audc+1

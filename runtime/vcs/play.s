@@ -1,6 +1,6 @@
 ;; Priorities and the choice of a channel. An entry of keyon_ranks is a rank times four, plus 0 for
 ;; a sound that takes either channel, or its track plus 1. FIXED says that some sound has a track,
-;; and PAIRS counts the sounds that start a second ID.
+;; and PAIRS counts the sounds that start a second ID. With SOLOS_END_DUETS that can be KEYON_STOP.
 .macro rank_index
 .if SHARED_NUMBERS
         and #$1F
@@ -61,10 +61,10 @@ keyon_play:
 .if PAIRS
 @paired:
         lda keyon_seconds-1,y
-.if BORROW
+.if SOLOS_END_DUETS
         cmp #KEYON_STOP                 ; a tune of one voice ends the second voice of the last
         bne keyon_play
-        sta keyon_sound+2
+        sta keyon_sound+KEYON_TRACKS-1
         rts
 .else
         jmp keyon_play

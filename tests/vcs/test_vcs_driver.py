@@ -24,6 +24,7 @@ def play_one(keyon, sound, frames):
 @pytest.mark.parametrize("data", [
     [8, 4, 15, "$80", 4, 10, 6, "$FE", "$FF"],
     "burst: .byte 8,4,15 ; noise\r\n\tSUSTAIN 0\r\n .BYTE $04, %1010, 0x06\r\n dc.b $80 + 126, 255",
+    "Burst\n .byte 8,4,15, $80|0\n .byt 4,10,6, $80 | 120+6, $FF",
     "KEYON_UPDATE 8,4,15\nKEYON_SUSTAIN 0\nKEYON_UPDATE 4,10,6\nKEYON_SUSTAIN 126\nKEYON_END"])
 def test_the_articles_format_plays_as_written(keyon, data):
     expected = [(8, 4, 15)] * 2 + [(4, 10, 6)] * 128 + [SILENCE] * 2
@@ -37,18 +38,48 @@ def test_short_messages_can_be_written_by_hand(keyon):
         (4, 9, 12), (4, 8, 11), (4, 7, 9), (4, 6, 9), (4, 6, 9), (4, 6, 5), (4, 1, 4), SILENCE]
 
 
+def test_short_messages_can_be_bare_bytes_where_the_project_asks_for_them(keyon):
+    sounds = dict(it=dict(data="4 9 12 $68 $15 $FF"))
+    played = play(keyon, sounds, [(0, dict(play="it"))], 3, short_messages=True)
+    assert played[0] == [(4, 9, 12), (4, 8, 11), (4, 8, 5)]
+
+
+def test_a_hold_can_be_a_count_or_a_time(keyon):
+    sound = vcs.rows([LOW, MIDDLE, HIGH])
+    for row, hold in zip(sound["frames"], ("$0A", "2frames", "50ms")):
+        row["hold"] = hold
+    assert play_one(keyon, sound, 16) == [LOW] * 10 + [MIDDLE] * 2 + [HIGH] * 3 + [SILENCE]
+
+
 def test_a_loop_returns_to_its_mark_without_losing_a_frame(keyon):
     sound = vcs.rows([LOW, MIDDLE, HIGH])
     sound["frames"][1]["loop"] = True
     assert play_one(keyon, sound, 7) == [LOW] + [MIDDLE, HIGH] * 3
 
 
-def test_loop_points_apply_in_frames_but_not_when_they_describe_a_recording(keyon):
+@pytest.mark.parametrize("start, end", [("1frames", "3frames"), ("17ms", "50ms"), (1, 3)])
+def test_loop_points_are_frames_or_times(keyon, start, end):
+    sound = vcs.rows([LOW, MIDDLE, HIGH, LOW], loop=dict(start=start, end=end))
+    assert play_one(keyon, sound, 7) == [LOW] + [MIDDLE, HIGH] * 3
+
+
+@pytest.mark.parametrize("loop", [dict(start="9s"), dict(length="9s"), "auto", "whole"])
+def test_the_loop_of_a_recording_becomes_a_loop_of_the_whole_sound(keyon, loop):
     frames = [LOW, MIDDLE, HIGH, LOW]
-    in_frames = vcs.rows(frames, loop=dict(start="1frames", end="3frames"))
-    assert play_one(keyon, in_frames, 7) == [LOW] + [MIDDLE, HIGH] * 3
-    for loop in (dict(start="9s"), "auto", "whole"):
-        assert play_one(keyon, vcs.rows(frames, loop=loop), 8) == frames * 2
+    sound = dict(file="sea.wav", loop=loop, volume="-3dB", vcs=vcs.rows(frames))
+    assert play_one(keyon, sound, 8) == frames * 2
+    assert "2600" not in keyon.run("build").stderr
+
+
+def test_the_loop_of_another_machines_recipe_does_not_apply(keyon):
+    sound = dict(synth=dict(length="1s"), loop=dict(start="500ms"), vcs=vcs.rows([LOW, HIGH]))
+    keyon.write("keyon.yaml", vcs.project(dict(it=sound)).replace('"vcs"\n', '"ps1", "vcs"\n'))
+    assert keyon.build()["vcs"]["sounds"]["it"]["frames"] == 2
+
+
+def test_a_count_alone_makes_a_loop(keyon):
+    assert play_one(keyon, vcs.rows([LOW, HIGH], **{"loop-count": 2}), 5) == [
+        LOW, HIGH, LOW, HIGH, SILENCE]
 
 
 def test_keys_shared_with_the_sampled_machines_apply_here_too(keyon):
@@ -113,6 +144,14 @@ def test_a_tune_that_ends_or_is_replaced_leaves_no_note_droning(keyon):
     assert replaced[1][4] != SILENCE and replaced[1][5:] == [SILENCE] * 2
     at_once = play(keyon, sounds, [(0, dict(play="solo")), (0, dict(play="duet"))], 5)
     assert at_once == [channel[:5] for channel in ended]
+
+
+def test_without_borrowing_a_solo_still_ends_a_duet(keyon):
+    sounds = dict(duet=dict(notes="loop C5+C3"), solo=dict(notes="A4/1", bus="music"))
+    events = [(0, dict(play="duet")), (2, dict(play="solo"))]
+    first, second = play(keyon, sounds, events, 4, auto_channel=True)
+    assert first[2:] == [(12, 11, 15)] * 2
+    assert second[1] != SILENCE and second[2:] == [SILENCE] * 2
 
 
 def test_stop_ends_only_the_sound_that_it_names(keyon):

@@ -3,7 +3,7 @@
 
 #include "project/quantity.h"
 
-enum { RAM_END = VCS_RAM_START + VCS_RAM_SIZE, RETURN_ADDRESS_BYTES = 2 };
+enum { RAM_END = VCS_RAM_START + VCS_RAM_SIZE, RETURN_ADDRESS_BYTES = 2, DEEPEST_STACK_BYTES = 4 };
 
 // Tunes without a priority of their own come before every effect.
 enum { TUNE_PRIORITY = 256 };
@@ -82,9 +82,15 @@ static void read_sounds(vcs_plan *plan, const target_build *build, diagnostics *
 {
     for (unsigned i = 0; i < build->proj->sound_count; i++) {
         const project_sound *source = &build->proj->sounds[i];
-        const node *keys = target_sound_keys(build, source);
-        vcs_sound *sound =
-            keys ? vcs_sound_read(source, keys, vcs_timing_of(plan->is_pal), diag) : NULL;
+        vcs_reader in = {
+            .proj = build->proj,
+            .source = source,
+            .keys = target_sound_keys(build, source),
+            .timing = vcs_timing_of(plan->is_pal),
+            .allows_short_bytes = plan->short_messages == VCS_ON,
+            .diag = diag,
+        };
+        vcs_sound *sound = in.keys ? vcs_sound_read(in) : NULL;
         if (!sound)
             continue;
         if (sound->routine && plan->routine)
@@ -93,8 +99,8 @@ static void read_sounds(vcs_plan *plan, const target_build *build, diagnostics *
                          source->name);
         if (sound->written && sound->has_short_messages && plan->short_messages == VCS_OFF)
             report_error(diag, source->at,
-                         "'%s' has a message that starts with $10 to $7F, which is out of range "
-                         "for AUDC; mend it, or allow 'short-messages'",
+                         "'%s' has a VOLUME or a STEP; write updates instead, or "
+                         "allow 'short-messages'",
                          source->name);
         plan->routine = MAX(plan->routine, sound->routine);
         g_ptr_array_add(plan->sounds, sound);
@@ -103,11 +109,12 @@ static void read_sounds(vcs_plan *plan, const target_build *build, diagnostics *
 
 static void choose_features(vcs_plan *plan, const node *settings, diagnostics *diag)
 {
-    bool has_effect = false, has_tune_on_1 = false, has_priority = false;
+    bool has_effect = false, has_duet = false, has_tune_on_1 = false, has_priority = false;
     for (unsigned i = 0; i < plan->sounds->len; i++) {
         const vcs_sound *sound = plan->sounds->pdata[i];
         has_effect |= !sound->is_tune;
         has_tune_on_1 |= sound->is_tune && (sound->part_count > 1 || sound->channel == 1);
+        has_duet |= sound->part_count > 1 && sound->is_tune;
         has_priority |= sound->has_priority;
     }
     vcs_option borrow = read_option(settings, "borrow", diag);
@@ -115,6 +122,7 @@ static void choose_features(vcs_plan *plan, const node *settings, diagnostics *d
     plan->borrows = borrow == VCS_AUTO ? has_effect && has_tune_on_1 : borrow == VCS_ON;
     plan->has_play =
         auto_channel == VCS_AUTO ? has_priority || plan->borrows : auto_channel == VCS_ON;
+    plan->solos_end_duets = plan->borrows || (has_duet && !has_effect);
     if (plan->borrows && !plan->has_play)
         report_error(diag, node_get(settings, "auto-channel")->at,
                      "borrowing a channel from a tune needs 'auto-channel'; add 'borrow: false'");
@@ -140,12 +148,13 @@ static void check_sounds(const vcs_plan *plan, diagnostics *diag)
 
 static void check_ram(const vcs_plan *plan, const node *address, diagnostics *diag)
 {
-    int bytes = (int)vcs_plan_ram_bytes(plan), highest = RAM_END - RETURN_ADDRESS_BYTES - bytes;
+    int stack = plan->has_play || plan->routine ? DEEPEST_STACK_BYTES : RETURN_ADDRESS_BYTES;
+    int bytes = (int)vcs_plan_ram_bytes(plan), highest = RAM_END - stack - bytes;
     if (address && plan->ram > highest)
         report_error(diag, address->at,
-                     "the driver's %d bytes from $%02X leave no room for the stack; "
+                     "the driver's %d bytes from $%02X leave no room for its %d of stack; "
                      "use $%02X or lower",
-                     bytes, plan->ram, highest);
+                     bytes, plan->ram, stack, highest);
 }
 
 vcs_plan *vcs_plan_read(const target_build *build, diagnostics *diag)

@@ -35,7 +35,7 @@ uint8_t vcs_program_second_id(const vcs_program *program, const vcs_sound *sound
 {
     // A tune of one voice must also silence the second voice of the tune that it replaces.
     bool is_solo = sound->is_tune && sound->part_count == 1 && sound->channel == VCS_ANY_CHANNEL;
-    if (is_solo && program->plan->borrows)
+    if (is_solo && program->plan->solos_end_duets)
         return VCS_ID_STOP;
     return vcs_layout_id(program->layout, sound, 1);
 }
@@ -65,6 +65,7 @@ static void define_features(asm6502 *assembler, const vcs_program *program)
         {"BORROW", .value = plan->borrows},
         {"PLAY", .value = plan->has_play},
         {"FIXED", .value = has_fixed_track(plan)},
+        {"SOLOS_END_DUETS", .value = plan->solos_end_duets},
         {"PAIRS", .value = (int32_t)program->pair_count},
         {"CALL_PLAY", .value = VCS_CALL_PLAY},
         {"CALL_STOP", .value = VCS_CALL_STOP},

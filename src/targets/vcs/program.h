@@ -21,6 +21,7 @@ typedef struct vcs_plan {
     asm6502_dialect dialect;
     vcs_option short_messages;
     bool borrows, has_play;
+    bool solos_end_duets; // a tune of one voice can stop the last track, where no effect plays
     vcs_routine routine;
     GPtrArray *sounds; // vcs_sound
 } vcs_plan;

@@ -27,6 +27,45 @@ GArray *vcs_sound_add_part(vcs_sound *sound, unsigned frame_count)
     return sound->parts[sound->part_count++] = g_array_set_size(frames, frame_count);
 }
 
+void vcs_read_frames(const vcs_reader *in, const node *value, int least, int most, int *frames)
+{
+    // Every unit of time has one of these letters, and no hexadecimal number does.
+    if (!value || !strpbrk(value->text, "msMS")) {
+        read_integer(value, least, most, frames, in->diag);
+        return;
+    }
+    duration time;
+    if (!read_video_duration(value, &time, in->diag))
+        return;
+    double rate = vcs_frame_rate(in->timing), asked = round(duration_seconds(time, rate) * rate);
+    if (asked < least || asked > most)
+        report_error(in->diag, value->at, "%s is out of range; '%s' can be %d to %d frames here",
+                     value->text, value->name, least, most);
+    else
+        *frames = (int)asked;
+}
+
+static bool has_this_source(const vcs_reader *in, const node *keys)
+{
+    const char *const *name = VCS_SOURCE_KEYS;
+    while (*name && !node_get(in->keys, *name))
+        name++;
+    return *name && node_get(keys, *name) == node_get(in->keys, *name);
+}
+
+bool vcs_key_serves_another_source(const vcs_reader *in, const char *key)
+{
+    const node *value = node_get(in->keys, key);
+    for (unsigned i = 0; i < in->proj->target_count; i++) {
+        const node *keys = in->source->keys[i];
+        if (node_get(keys, key) == value && !has_this_source(in, keys))
+            return true;
+    }
+    // The machines that play the recording may be missing from `targets` for now.
+    const node *shared = node_get(node_get(in->proj->root, "sounds"), in->source->name);
+    return node_get(shared, "file") && node_get(shared, key) == value;
+}
+
 // A row that leaves a register out keeps the value of the row above.
 static void read_register(const node *row, const char *name, int most, bool is_first, uint8_t *held,
                           diagnostics *diag)
@@ -66,7 +105,7 @@ static void read_rows(const vcs_reader *in, const node *rows, vcs_sound *sound)
         read_register(row, "audv", TIA_MOST_AUDV, is_first, &frame.audv, in->diag);
         read_loop_mark(node_get(row, "loop"), sound, in->diag);
         int hold = 1;
-        read_integer(node_get(row, "hold"), 1, VCS_MOST_FRAMES, &hold, in->diag);
+        vcs_read_frames(in, node_get(row, "hold"), 1, VCS_MOST_FRAMES, &hold);
         for (; hold > 0 && frames->len <= VCS_MOST_FRAMES; hold--)
             g_array_append_val(frames, frame);
     }
@@ -89,91 +128,52 @@ static void read_source(const vcs_reader *in, vcs_sound *sound)
         sound->routine = VCS_RANDOM_ROUTINE + routine;
 }
 
-// A shared `loop` may describe a recording that other machines play. Its times apply here only if
-// they are in frames, or if the recipe is shared too.
-static void read_loop_point(const vcs_reader *in, const node *value, int least, int most,
-                            int *frame)
+static void check_bus(const vcs_reader *in, const node *bus)
 {
-    duration time;
-    bool applies = value && (strstr(value->text, "frame") ||
-                             (node_get(in->keys, "synth") && !strstr(value->text, "sample")));
-    if (!applies || !read_video_duration(value, &time, in->diag))
-        return;
-    double rate = vcs_frame_rate(in->timing), asked = round(duration_seconds(time, rate) * rate);
-    if (asked < least || asked > most)
-        report_error(in->diag, value->at, "%s is out of range; '%s' can be %d to %d frames here",
-                     value->text, value->name, least, most);
-    else
-        *frame = (int)asked;
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, "master", "music", "ambience", "sfx", NULL);
+    const node *buses = node_get(in->proj->root, "buses");
+    for (unsigned i = 0; buses && buses->kind == NODE_MAP && i < buses->count; i++)
+        g_strv_builder_add(builder, buses->keys[i]->text);
+    g_auto(GStrv) names = g_strv_builder_end(builder);
+    if (!g_strv_contains((const char *const *)names, bus->text))
+        node_report_unknown(bus, "bus", (const char *const *)names, in->diag);
 }
 
-// The driver has no counter, so a loop with an end is written out.
-static void repeat_loop(GArray *frames, unsigned start, unsigned end, int passes)
-{
-    g_autoptr(GArray) original = g_array_copy(frames);
-    g_array_set_size(frames, start);
-    for (; passes > 0 && frames->len <= VCS_MOST_FRAMES; passes--)
-        g_array_append_vals(frames, vcs_frame_at(original, start), end - start);
-    g_array_append_vals(frames, vcs_frame_at(original, end), original->len - end);
-}
-
-static void read_loop_points(const vcs_reader *in, const node *loop, vcs_sound *sound)
-{
-    int end = (int)vcs_sound_frames(sound);
-    if (sound->loop_frame == VCS_NO_LOOP || sound->loop_frame >= end)
-        return;
-    read_loop_point(in, node_get(loop, "start"), 0, end - 1, &sound->loop_frame);
-    read_loop_point(in, node_get(loop, "end"), sound->loop_frame + 1, end, &end);
-    int passes = 0;
-    read_integer(node_get(in->keys, "loop-count"), 1, VCS_MOST_FRAMES, &passes, in->diag);
-    for (unsigned i = 0; i < sound->part_count; i++) {
-        if (passes)
-            repeat_loop(sound->parts[i], (unsigned)sound->loop_frame, (unsigned)end, passes);
-        else
-            g_array_set_size(sound->parts[i], (unsigned)end);
-    }
-    if (passes)
-        sound->loop_frame = VCS_NO_LOOP;
-}
-
-static void read_loop(const vcs_reader *in, vcs_sound *sound)
-{
-    const node *loop = node_get(in->keys, "loop");
-    bool loops = loop != NULL;
-    if (loop && loop->kind != NODE_MAP && !g_strv_contains(WORDS("auto", "whole"), loop->text))
-        read_bool(loop, &loops, in->diag);
-    if (loop && !loops)
-        sound->loop_frame = VCS_NO_LOOP;
-    else if (loops && sound->loop_frame == VCS_NO_LOOP)
-        sound->loop_frame = 0;
-    // A loop needs other messages than those written, so the sound is encoded from its frames.
-    if (sound->loop_frame != VCS_NO_LOOP)
-        g_clear_pointer(&sound->written, g_byte_array_unref);
-    read_loop_points(in, loop, sound);
-}
-
-static bool is_tune(const vcs_reader *in, const vcs_sound *sound)
+static bool read_is_tune(const vcs_reader *in, const vcs_sound *sound)
 {
     const node *bus = node_get(in->keys, "bus");
-    if (bus)
-        return node_is_text(bus, "music") && !sound->routine;
-    return node_get(in->keys, "notes") &&
-           (sound->loop_frame != VCS_NO_LOOP || sound->part_count > 1);
+    if (!bus)
+        return node_get(in->keys, "notes") &&
+               (sound->loop_frame != VCS_NO_LOOP || sound->part_count > 1);
+    check_bus(in, bus);
+    return node_is_text(bus, "music") && !sound->routine;
 }
 
 static void check_keys_apply(const vcs_reader *in)
 {
+    if (node_get(in->keys, "notes") || node_get(in->keys, "synth"))
+        return;
     const node *audc = node_get_key(in->keys, "audc");
-    if (audc && !node_get(in->keys, "notes") && !node_get(in->keys, "synth"))
+    if (audc)
         report_error(in->diag, audc->at,
                      "'audc' here chooses the waveforms for 'notes' or 'synth'; remove it");
+    for (const char *const *name = WORDS("volume", "pitch"); *name; name++) {
+        const node *key = node_get_key(in->keys, *name);
+        if (key && !vcs_key_serves_another_source(in, *name))
+            report_warning(in->diag, key->at,
+                           "'%s' changes only 'notes' and 'synth' on the 2600; remove it, and "
+                           "write the register values that you want",
+                           *name);
+    }
 }
 
-vcs_sound *vcs_sound_read(const project_sound *source, const node *keys, vcs_timing timing,
-                          diagnostics *diag)
+vcs_sound *vcs_sound_read(vcs_reader in)
 {
+    const project_sound *source = in.source;
+    const node *keys = in.keys;
+    diagnostics *diag = in.diag;
     unsigned errors_before = diagnostics_error_count(diag);
-    vcs_reader in = {.timing = timing, .keys = keys, .diag = diag};
     vcs_sound *sound = g_new(vcs_sound, 1);
     *sound = (vcs_sound){
         .source = source,
@@ -192,8 +192,8 @@ vcs_sound *vcs_sound_read(const project_sound *source, const node *keys, vcs_tim
     read_decibels(node_get(keys, "volume"), 2 * SYNTH_SILENT_DB, LOUDEST_DB, &in.decibels, diag);
     check_keys_apply(&in);
     read_source(&in, sound);
-    read_loop(&in, sound);
-    sound->is_tune = is_tune(&in, sound);
+    vcs_read_loop(&in, sound);
+    sound->is_tune = read_is_tune(&in, sound);
     if (vcs_sound_frames(sound) > VCS_MOST_FRAMES)
         report_error(diag, source->at, "'%s' lasts more than %d frames; shorten it, or loop it",
                      source->name, VCS_MOST_FRAMES);

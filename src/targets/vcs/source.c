@@ -37,9 +37,12 @@ GString *vcs_write_constants(const vcs_program *program)
     const vcs_plan *plan = program->plan;
     GString *text = g_string_new("; To start a sound, store its ID in keyon_sound+TRACK. That "
                                  "reads 0 once it has ended.\n");
-    put_constant(text, "", "keyon_sound", (unsigned)plan->ram, "the driver's RAM, zero at first");
+    unsigned ram = (unsigned)plan->ram, tracks = vcs_plan_tracks(plan);
+    put_constant(text, "", "keyon_sound", ram, "the driver's RAM, zero at first");
+    put_constant(text, "", "keyon_position", ram + tracks, "a routine may use its track's");
+    put_constant(text, "", "keyon_wait", ram + 2 * tracks, "likewise");
     put_constant(text, "", "KEYON_RAM_SIZE", vcs_plan_ram_bytes(plan), "bytes");
-    put_constant(text, "", "KEYON_TRACKS", vcs_plan_tracks(plan),
+    put_constant(text, "", "KEYON_TRACKS", tracks,
                  plan->borrows ? "track 2 has channel 1 while track 1 is idle" : "one a channel");
     put_constant(text, "", "KEYON_STOP", VCS_ID_STOP, "the ID that silences a track");
     for (unsigned i = 0; i < plan->sounds->len; i++)

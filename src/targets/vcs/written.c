@@ -15,7 +15,8 @@ typedef struct listing {
     unsigned next;
     vcs_sound *sound;
     vcs_frame frame;
-    bool knows_volume, has_ended;
+    bool allows_short_bytes;
+    bool has_update, knows_volume, has_ended;
     diagnostics *diag;
 } listing;
 
@@ -24,35 +25,50 @@ static void clear_word(void *data)
     g_free(((word *)data)->text);
 }
 
-static bool is_decoration(const char *text)
+static bool is_directive(const char *text)
 {
-    return g_str_has_suffix(text, ":") ||
-           g_strv_contains(WORDS(".byte", "byte", "dc.b", ".db", "db", "dc"), text);
+    return g_strv_contains(WORDS(".byte", ".byt", "byte", "dc.b", ".dc.b", ".db", "db", "dc"),
+                           text);
 }
 
-// A sum is one word, even with spaces around its signs.
+// dasm's labels need no colon, so one shows only by the directive that follows it.
+static void drop_bare_label(GArray *words)
+{
+    const char *first = words->len == 1 ? g_array_index(words, word, 0).text : "";
+    if (g_ascii_isalpha(*first) || *first == '_' || *first == '.')
+        g_array_set_size(words, 0);
+}
+
+static bool is_operator(char letter)
+{
+    return letter == '+' || letter == '|';
+}
+
+// An expression is one word, even with spaces around its operators.
 static size_t word_length(const char *start)
 {
     const char *end = start + strcspn(start, SEPARATORS ";");
-    for (const char *next; next = end + strspn(end, " \t"), *next == '+' || end[-1] == '+';) {
+    for (;;) {
+        const char *next = end + strspn(end, " \t");
         size_t more = strcspn(next, SEPARATORS ";");
-        if (more == 0)
-            break;
+        if (more == 0 || !(is_operator(*next) || is_operator(end[-1])))
+            return (size_t)(end - start);
         end = next + more;
     }
-    return (size_t)(end - start);
 }
 
 static void split_words(const node *value, GArray *words)
 {
     for (const char *next = value->text; *(next += strspn(next, SEPARATORS));) {
         size_t length = *next == ';' ? strcspn(next, "\n") : word_length(next);
-        word found = {g_ascii_strdown(next, (gssize)length),
-                      node_position_at(value, (size_t)(next - value->text))};
-        if (*next == ';' || is_decoration(found.text))
-            g_free(found.text);
-        else
+        g_autofree char *text = g_ascii_strdown(next, (gssize)length);
+        if (is_directive(text)) {
+            drop_bare_label(words);
+        } else if (*text != ';' && !g_str_has_suffix(text, ":")) {
+            position at = node_position_at(value, (size_t)(next - value->text));
+            word found = {g_steal_pointer(&text), at};
             g_array_append_val(words, found);
+        }
         next += length;
     }
 }
@@ -66,23 +82,36 @@ static bool parse_term(const char *text, guint64 *number)
     return g_ascii_string_to_unsigned(text + (base != 10), base, 0, UINT16_MAX, number, NULL);
 }
 
-// A number or a sum such as $80+3.
+// Terms joined by + or |, which binds less tightly.
+static bool parse_expression(const char *text, guint64 *number)
+{
+    g_auto(GStrv) sums = g_strsplit(text, "|", -1);
+    *number = 0;
+    for (char **each = sums; *each; each++) {
+        g_auto(GStrv) terms = g_strsplit(*each, "+", -1);
+        guint64 sum = 0, term = 0;
+        char **next = terms;
+        for (; *next && parse_term(g_strstrip(*next), &term); next++)
+            sum += term;
+        if (*next || next == terms)
+            return false;
+        *number |= sum;
+    }
+    return true;
+}
+
 static bool take_number(listing *in, const char *what, unsigned most, uint8_t *value)
 {
     const word *last = &g_array_index(in->words, word, in->words->len - 1);
     if (in->next == in->words->len)
         return report_error(in->diag, last->at, "the data ends here; %s should follow", what);
     const word *taken = &g_array_index(in->words, word, in->next++);
-    g_auto(GStrv) terms = g_strsplit(taken->text, "+", -1);
-    guint64 sum = 0, term;
-    for (char **text = terms; *text; text++) {
-        if (!parse_term(g_strstrip(*text), &term))
-            return report_error(in->diag, taken->at,
-                                "'%.40s' is not %s; write a number such as 12 or $8C, or a macro "
-                                "such as SUSTAIN 3",
-                                taken->text, what);
-        sum += term;
-    }
+    guint64 sum;
+    if (!parse_expression(taken->text, &sum))
+        return report_error(in->diag, taken->at,
+                            "'%.40s' is not %s; write a number such as 12 or $8C, or a macro "
+                            "such as SUSTAIN 3",
+                            taken->text, what);
     if (sum > most)
         return report_error(in->diag, taken->at, "%s is out of range; %s is 0 to %u", taken->text,
                             what, most);
@@ -98,6 +127,19 @@ static bool take_macro(listing *in, const char *name)
     bool found = g_str_equal(text, name);
     in->next += found;
     return found;
+}
+
+static bool take_bare_byte(listing *in, uint8_t *first)
+{
+    const word *taken = &g_array_index(in->words, word, in->next);
+    if (!take_number(in, "a byte", UINT8_MAX, first))
+        return false;
+    if (*first < VCS_VOLUME || *first >= VCS_SUSTAIN || in->allows_short_bytes)
+        return true;
+    return report_error(in->diag, taken->at,
+                        "%s is out of range; AUDC is 0 to %d. For a short message, write VOLUME "
+                        "or STEP, or set 'short-messages: true'",
+                        taken->text, TIA_MOST_AUDC);
 }
 
 static bool take_first_byte(listing *in, uint8_t *first)
@@ -119,7 +161,7 @@ static bool take_first_byte(listing *in, uint8_t *first)
              take_number(in, "a fall", VCS_MOST_FALL, &fall);
         *first = vcs_step_byte(value, fall);
     } else {
-        ok = take_number(in, "a byte", UINT8_MAX, first);
+        ok = take_bare_byte(in, first);
     }
     return ok;
 }
@@ -127,7 +169,7 @@ static bool take_first_byte(listing *in, uint8_t *first)
 static bool take_update(listing *in, uint8_t audc)
 {
     in->frame.audc = audc;
-    in->knows_volume = true;
+    in->has_update = in->knows_volume = true;
     bool ok = take_number(in, "AUDF", TIA_MOST_AUDF, &in->frame.audf) &&
               take_number(in, "AUDV", TIA_MOST_AUDV, &in->frame.audv);
     append_u8(in->sound->written, in->frame.audf);
@@ -137,9 +179,9 @@ static bool take_update(listing *in, uint8_t audc)
 
 static bool apply_short_message(listing *in, uint8_t message, position at)
 {
-    if (in->sound->written->len == 1)
-        return report_error(in->diag, at, "%u is out of range; AUDC is 0 to %d", message,
-                            TIA_MOST_AUDC);
+    if (!in->has_update)
+        return report_error(
+            in->diag, at, "a short message needs an update before it; start with AUDC, AUDF, AUDV");
     in->sound->has_short_messages = true;
     if (message < VCS_STEP) {
         in->frame.audv = message - VCS_VOLUME;
@@ -194,7 +236,10 @@ void vcs_read_written(const vcs_reader *reader, const node *value, vcs_sound *so
     }
     vcs_sound_add_part(sound, 0);
     sound->written = g_byte_array_new();
-    listing in = {.words = words, .sound = sound, .diag = reader->diag};
+    listing in = {.words = words,
+                  .sound = sound,
+                  .allows_short_bytes = reader->allows_short_bytes,
+                  .diag = reader->diag};
     while (in.next < words->len) {
         if (!take_message(&in))
             return;
