@@ -60,7 +60,7 @@ enum {
 
     SONG_WAIT,  // number: ticks
     SONG_TEMPO, // two numbers: a tick's whole microseconds, and its fraction
-    SONG_CROWD, // byte: the time that the notes after the next wait take to start
+    SONG_CROWD, // byte: how early to end the next wait, so that a large chord is on time
     SONG_BEAT,
     SONG_BAR,
     SONG_MARKER, // number

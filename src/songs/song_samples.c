@@ -11,7 +11,7 @@
 // The same for all songs, which keeps their balance. A loud one then peaks as a recording would.
 static const double NOTE_GAIN = 0.6;
 
-static const double ARM_STRIKE_SECONDS = 0.00024; // measured in MAME
+static const double ARM_STRIKE_SECONDS = 0.00026; // measured in MAME
 
 // Played more slowly than this, a note may be over 4 cents from any pitch that the SPU has.
 static const double SPU_SLOWEST_HERTZ = 2400;

@@ -116,23 +116,25 @@ static void append_wait(GByteArray *bytes, const song_header *header, uint32_t w
     append_number(bytes, wait);
 }
 
-// Warns of the notes on the tick of event `first`, unless they are few.
+// Says how early event `first` must be read for it and those close behind it to be done on time.
 static void append_crowd(GByteArray *bytes, const timeline *events, unsigned first,
                          unsigned loop_notes)
 {
-    static const double UNNOTICED_SECONDS = 0.001;
-    const event *start = event_at(events, first);
-    unsigned notes = 0;
-    for (unsigned i = first; i < events->events->len && event_at(events, i)->tick == start->tick;
-         i++)
-        notes += event_at(events, i)->rank == RANK_NOTE;
-    double seconds =
-        MAX(notes, start->rank == RANK_LOOP_END ? loop_notes : 0) * events->strike_seconds;
-    if (seconds > UNNOTICED_SECONDS) {
+    static const double TIME_UNIT = (1 << SONG_TIME_SHIFT) / 1e6, UNNOTICED_SECONDS = 0.001;
+    static const double OTHER_EVENT_SHARE = 0.15; // of a note's time
+    double start = score_seconds(events->song, event_at(events, first)->tick), work = 0, lead = 0;
+    for (unsigned i = first; i < events->events->len && events->strike_seconds > 0; i++) {
+        const event *each = event_at(events, i);
+        double later = score_seconds(events->song, each->tick) - start;
+        if (later > UINT8_MAX * TIME_UNIT)
+            break;
+        double notes = each->rank == RANK_LOOP_END ? loop_notes : each->rank == RANK_NOTE;
+        work += MAX(notes, OTHER_EVENT_SHARE) * events->strike_seconds;
+        lead = MAX(lead, notes > 0 ? work - later : 0);
+    }
+    if (lead > UNNOTICED_SECONDS) {
         append_u8(bytes, SONG_CROWD);
-        append_u8(bytes,
-                  (uint32_t)MIN((seconds - UNNOTICED_SECONDS / 2) * 1e6 / (1 << SONG_TIME_SHIFT),
-                                UINT8_MAX));
+        append_u8(bytes, (uint32_t)MIN(lead / TIME_UNIT, UINT8_MAX));
     }
 }
 
