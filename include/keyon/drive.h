@@ -21,9 +21,9 @@ typedef enum keyon_drive_state {
 
 typedef enum keyon_disc_audio { KEYON_DISC_XA, KEYON_DISC_CDDA } keyon_disc_audio;
 
-/* No call but `find` may wait for the drive. Keyon makes them under its lock, from keyon_tick(),
- * keyon_take_drive() and keyon_service_drive(), and starts a request only when the drive is not
- * busy. Sector numbers are the game's own: Keyon only adds to what `find` gave. */
+/* None of these may wait for the drive. Keyon calls them under its lock, from its tick, its
+ * interrupt entry points and the calls below, and starts a request only when the drive is not busy.
+ * Sector numbers are the game's own: Keyon only adds to what `find` gave. */
 typedef struct keyon_drive {
     void *context;
     /* The longest time from a request to its first sector. Default: 500. */

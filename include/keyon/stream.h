@@ -23,7 +23,7 @@ typedef struct keyon_stream_config {
     uint32_t words;
 
     /* PlayStation: the game calls the two interrupt entry points below. This needs `lock` in the
-     * driver's config. Default: keyon_tick() polls, and uploads one sector a call. */
+     * driver's config. Default: keyon_tick() polls, and makes one upload a call. */
     bool uses_interrupts;
 
     /* The way to the chip, for previews. Default: this console's, or the PlayStation's. */
