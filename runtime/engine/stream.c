@@ -239,6 +239,16 @@ static void follow_supply(keyon_engine *engine, keyon_ring *ring, const keyon_st
     }
 }
 
+static bool has_run_out(const keyon_ring *ring, const keyon_stream_supply *supply)
+{
+    const keyon_stream_progress *progress = &ring->shared->progress;
+    if (supply->state == KEYON_SUPPLY_COMPLETE)
+        return !keyon_is_before(progress->played, supply->written);
+    bool is_creeping =
+        ring->track.format == KEYON_AICA_ADPCM && progress->is_waiting && ring->has_sounded;
+    return is_creeping && !keyon_is_before(progress->played + KEYON_RUN_UP_FRAMES, supply->written);
+}
+
 // Returns false if the epoch or the stream is over.
 static bool follow_play(keyon_stream_player *player, keyon_engine *engine, keyon_ring *ring,
                         const keyon_stream_supply *supply)
@@ -260,8 +270,7 @@ static bool follow_play(keyon_stream_player *player, keyon_engine *engine, keyon
     if (supply->state == KEYON_SUPPLY_MISSING) {
         engine->mailbox.counters.missing_sounds++;
         keyon_instance_finish(engine, ring->instance, KEYON_REFUSED);
-    } else if (supply->state == KEYON_SUPPLY_COMPLETE &&
-               !keyon_is_before(played, supply->written)) {
+    } else if (has_run_out(ring, supply)) {
         keyon_instance_finish(engine, ring->instance, KEYON_ENDED);
     } else if (supply->state == KEYON_SUPPLY_STALE) {
         keyon_ring_restart(player, engine, ring, position);
@@ -273,10 +282,6 @@ static bool follow_play(keyon_stream_player *player, keyon_engine *engine, keyon
             seek_stream(player, engine, ring, position);
         else
             keyon_instance_finish(engine, ring->instance, KEYON_ENDED);
-    } else if (ring->track.format == KEYON_AICA_ADPCM && progress->is_waiting &&
-               ring->has_sounded &&
-               !keyon_is_before(played + KEYON_RUN_UP_FRAMES, supply->written)) {
-        keyon_instance_finish(engine, ring->instance, KEYON_ENDED); // it has crept to the end
     }
     return ring->order.epoch == epoch;
 }

@@ -29,7 +29,8 @@ def test_a_stereo_loop_plays_through_level_loads_and_bad_sectors(keyon, player):
         (2.5, "drive-busy: 1.5s"), (4.5, "drive-fault: fail, count: 2"), (6, "drive-busy: spare"),
         (9, "drive-busy: spare")])
     frames, underruns = player.play(keyon)
-    starts = [streams.assert_unbroken(frames[:, side], looping(keyon, player, 10, channel=side), 9.3) for side in (0, 1)]
+    starts = [streams.assert_unbroken(frames[:, side], looping(keyon, player, 10, side), 9.3)
+              for side in (0, 1)]
     assert starts[0] == starts[1] and underruns == 0
 
 
@@ -47,8 +48,8 @@ def test_a_300_kib_ring_outlasts_eleven_seconds(keyon, player):
 
 @everywhere
 def test_a_16_kib_ring_keeps_identical_channels_identical(keyon, player):
-    signal = streams.noise(BLOCKS)
-    streams.write_project(keyon, {"theme": (np.stack([signal] * 2, axis=1), LOOP + ", channels: 2")},
+    twins = np.stack([streams.noise(BLOCKS)] * 2, axis=1)
+    streams.write_project(keyon, {"theme": (twins, LOOP + ", channels: 2")},
                           "{count: 1, buffer: 16KiB}")
     streams.write_scene(keyon, 5, [(0, "play: theme")])
     frames, underruns = player.play(keyon)
@@ -172,7 +173,8 @@ def run_probe(keyon, seconds, events, *options, ring="64KiB", more=None):
     streams.write_project(keyon, {"theme": (streams.noise(BLOCKS, 2), LOOP), **(more or {})},
                           f"{{buffer: {ring}}}")
     streams.write_scene(keyon, seconds, [(0, "play: theme, stream-port: 0")] + events)
-    return ps1.boot(keyon, "scene.yaml", disc=True, program=streams.probe(keyon / "p.exe", *options))
+    program = streams.probe(keyon / "probe.exe", *options)
+    return ps1.boot(keyon, "scene.yaml", disc=True, program=program)
 
 
 @pytest.mark.parametrize("options", [[], ["-DPOLLED"]])
@@ -198,7 +200,8 @@ def test_interrupts_alone_keep_it_playing_in_mednafen(keyon):
 
 
 def test_with_no_ticks_and_no_interrupts_it_stops_at_the_end_of_its_data_in_mednafen(keyon):
-    run = run_probe(keyon, 4, [], "-DPOLLED", "-DSILENT_FROM=50", "-DSILENT_FRAMES=90", ring="32KiB")
+    run = run_probe(keyon, 4, [], "-DPOLLED", "-DSILENT_FROM=50", "-DSILENT_FRAMES=90",
+                    ring="32KiB")
     left, expected = run.frames[:, 0], looping(keyon, Mednafen, 2)
     assert abs(follow(left, expected, streams.start_of(left, expected))) <= 8
     assert run.reports["underruns"] == 1

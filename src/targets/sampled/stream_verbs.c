@@ -44,8 +44,9 @@ static void read_queue(scene_reader *reader, const node *name)
     const project_sound *next = project_find_sound(reader->build->proj, name, reader->diag);
     const node *after = node_require(reader->event, "after", reader->diag);
     const char *text;
-    scene_event *event =
-        read_text(after, &text, reader->diag) ? add_on_stream(reader, SCENE_QUEUE, after) : NULL;
+    scene_event *event = after && read_text(after, &text, reader->diag)
+                             ? add_on_stream(reader, SCENE_QUEUE, after)
+                             : NULL;
     if (next && check_is_stream(reader, next, name) && event)
         event->values[0] = (int32_t)sampled_sound_id(next);
 }
