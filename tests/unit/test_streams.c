@@ -30,9 +30,9 @@ typedef struct radio {
 
 static radio *radio_new(const char *streams)
 {
-    g_autofree char *project = g_strdup_printf("ps1: {streams: %s}\n%s", streams, SOUNDS);
+    g_autofree char *text = g_strdup_printf("ps1: {streams: %s}\n%s", streams, SOUNDS);
     radio *self = g_new0(radio, 1);
-    self->game = rig_new(project);
+    self->game = rig_new(text);
     self->reported_us = RIG_FRAME_US;
     const GPtrArray *files = self->game->build->preview_files;
     for (guint i = 0; i < files->len; i++) {
