@@ -128,9 +128,13 @@ def bench_spu(corpus: Corpus) -> None:
 
 def bench_aica(corpus: Corpus) -> None:
     best, peer_speeds = corpus.recorded("aica"), {}
+    # The whole corpus would take these minutes, so they are timed on a piece of every clip.
+    pieces = np.concatenate([frames[20000:24096] for frames in corpus.frames])
+    source = corpus.write("pieces", pieces, audio.RATE)
     for trellis in 8, 12:
-        files, peer_speeds[trellis] = corpus.encode(ffmpeg(trellis))
-        best = np.maximum(best, corpus.aica_scores(files))
+        start_up = corpus.seconds(ffmpeg(0), source, 2)
+        seconds = corpus.seconds(ffmpeg(trellis), source, 1) - start_up
+        peer_speeds[trellis] = len(pieces) / seconds / 1e6
         figures.show(f"ffmpeg -trellis {trellis}", peer_speeds[trellis] * 1000, "ksample/s")
 
     for effort in "fast", "normal", "best":
@@ -185,6 +189,8 @@ def bench_builds(scratch: Path) -> None:
     figures.show("First build of 500 sounds", cpu, "CPU s", f"{clock:.2f} s on the clock")
     figures.at_most("Rebuild, against the first build", 100 * again_cpu / cpu, 2, "% CPU")
     figures.at_most("Rebuild, on the clock", 100 * again_clock / clock, 2, "%")
+    audio.write_wav(large / "s0.wav", audio.noise(2))
+    figures.show("Rebuild after changing one sound", 100 * time_build(large)[0] / cpu, "% CPU")
     figures.at_most("500 sounds against 50", cpu / small_cpu, 11, "x")
 
     seconds = []

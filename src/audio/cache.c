@@ -94,7 +94,7 @@ void cache_close(cache *self)
     g_free(self);
 }
 
-static bool read_stamp(const char *path, file_stamp *stamp)
+bool file_stamp_read(const char *path, file_stamp *stamp)
 {
     GStatBuf status;
     if (g_stat(path, &status) != 0 || !S_ISREG(status.st_mode))
@@ -106,17 +106,16 @@ static bool read_stamp(const char *path, file_stamp *stamp)
     return true;
 }
 
-// A file written again within one tick of its file system's clock would keep its stamp.
-static bool has_settled(const file_stamp *stamp)
+bool file_stamp_had_settled(const file_stamp *stamp, int64_t time_us)
 {
     enum { FINE_TICK_NS = 20000000 };
     int64_t tick = stamp->modified_ns % NANOSECONDS ? FINE_TICK_NS : 2LL * NANOSECONDS;
-    return g_get_real_time() * 1000 - stamp->changed_ns > tick;
+    return time_us * 1000 - stamp->changed_ns > tick;
 }
 
 static bool digest_file(cache *self, const char *path, known_file *file)
 {
-    if (!read_stamp(path, &file->stamp))
+    if (!file_stamp_read(path, &file->stamp))
         return false;
     g_mutex_lock(&self->lock);
     const known_file *known = g_hash_table_lookup(self->known, file);
@@ -126,7 +125,7 @@ static bool digest_file(cache *self, const char *path, known_file *file)
     if (known)
         return true;
 
-    bool is_settled = has_settled(&file->stamp);
+    bool is_settled = file_stamp_had_settled(&file->stamp, g_get_real_time());
     g_autoptr(GMappedFile) contents = g_mapped_file_new(path, false, NULL);
     if (!contents || !g_mapped_file_get_length(contents))
         return false;
@@ -207,7 +206,7 @@ void cache_write(const cache_key *key, GByteArray *entry)
 {
     // A source that was saved during the work may not be the one that the key names.
     file_stamp now;
-    if (key->entry_path && (!key->source_path || (read_stamp(key->source_path, &now) &&
+    if (key->entry_path && (!key->source_path || (file_stamp_read(key->source_path, &now) &&
                                                   stamps_equal(&now, &key->stamp))))
         write_checked(key->entry_path, entry);
 }

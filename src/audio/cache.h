@@ -17,6 +17,11 @@ typedef struct file_stamp {
     int64_t modified_ns, changed_ns;
 } file_stamp;
 
+bool file_stamp_read(const char *path, file_stamp *stamp);
+// A file written again within one tick of its file system's clock would keep its stamp. This tells
+// whether that was no longer possible at a time from g_get_real_time().
+bool file_stamp_had_settled(const file_stamp *stamp, int64_t time_us);
+
 typedef struct cache_key {
     char *entry_path; // NULL if there is no cache, or the source cannot be read
     const char *source_path;

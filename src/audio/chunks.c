@@ -30,7 +30,7 @@ bool is_aiff(byte_span file)
 chunk_reader chunks_of(byte_span file)
 {
     if (!is_wav(file) && !is_aiff(file))
-        return (chunk_reader){0};
+        return (chunk_reader){.rest.data = file.data};
     return (chunk_reader){span_after(file, FILE_HEADER_BYTES), is_aiff(file)};
 }
 
@@ -55,7 +55,7 @@ static bool has_unknown_size(const chunk *found, byte_span rest)
 chunk chunk_next(chunk_reader *reader)
 {
     if (reader->rest.size < CHUNK_HEADER_BYTES)
-        return (chunk){0};
+        return (chunk){.body.data = reader->rest.data};
     const uint8_t *header = reader->rest.data;
     byte_span rest = span_after(reader->rest, CHUNK_HEADER_BYTES);
     chunk found = {.id = (const char *)header,

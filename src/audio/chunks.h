@@ -19,7 +19,8 @@ static inline bool span_has_text(byte_span span, size_t at, const char *text)
 // What follows the first `count` bytes, which may be nothing.
 static inline byte_span span_after(byte_span span, size_t count)
 {
-    return count < span.size ? (byte_span){span.data + count, span.size - count} : (byte_span){0};
+    count = MIN(count, span.size);
+    return (byte_span){span.data + count, span.size - count};
 }
 
 typedef struct chunk {

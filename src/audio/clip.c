@@ -23,14 +23,6 @@ clip *clip_new(size_t frames, int channels, double rate)
     return self;
 }
 
-clip *clip_from_pcm16(const int16_t *interleaved, size_t frames, int channels, double rate)
-{
-    clip *self = clip_new(frames, channels, rate);
-    for (size_t i = 0; i < frames * channels; i++)
-        self->samples[i] = interleaved[i] / CLIP_FULL_SCALE;
-    return self;
-}
-
 clip *clip_copy(const clip *source)
 {
     clip *self = g_memdup2(source, sizeof *source);

@@ -26,7 +26,6 @@ typedef struct clip {
 
 // A silent clip with no loop.
 clip *clip_new(size_t frames, int channels, double rate);
-clip *clip_from_pcm16(const int16_t *interleaved, size_t frames, int channels, double rate);
 clip *clip_copy(const clip *source);
 void clip_free(clip *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(clip, clip_free)
@@ -40,9 +39,6 @@ void clip_to_pcm16(const clip *self, int channel, float gain, int16_t *pcm, size
 
 // Adds to the clip's warning.
 void clip_warn(clip *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
-// Reads a recording (WAV, AIFF, FLAC, Ogg, MP3) or decodes a console's file, with its loop.
-clip *clip_read(const char *path, GError **error);
 
 // The clip as a 16-bit WAV file, with its loop in a `smpl` chunk. It is turned down if it would
 // clip.

@@ -23,7 +23,7 @@ typedef struct profile {
 } profile;
 
 typedef struct option {
-    double rate, loss, cost;
+    double rate, cost;
     size_t bytes;
 } option;
 
@@ -104,9 +104,9 @@ static void list_options(size_t index, void *context)
         if (next.rate < recipe->least_rate)
             continue;
         next.bytes = sample_size_at(recipe, &known.shape, next.rate).bytes;
-        next.loss = known.lost[rung] - already_lost;
+        double loss = known.lost[rung] - already_lost;
         // Squared, because one ruined sound is worse than several that are slightly dulled.
-        next.cost = pow(next.loss + noise * log2(top / next.rate), 2) *
+        next.cost = pow(loss + noise * log2(top / next.rate), 2) *
                     (recipe->fit_weight ? recipe->fit_weight : 1);
         if (next.bytes < each->options[each->count - 1].bytes)
             each->options[each->count++] = next;
@@ -229,7 +229,6 @@ bool sample_fit(const sample_batch *batch, const sample_budget *budgets, size_t 
         if (fits && members[i].chosen) {
             batch->jobs[i].recipe.rate = chosen->rate;
             batch->jobs[i].rate_before_fit = members[i].options[0].rate;
-            batch->jobs[i].fit_loss = chosen->loss;
         }
         g_array_unref(members[i].budgets);
     }

@@ -121,7 +121,7 @@ static void read_aiff_markers(byte_span file, GArray *markers)
 // The sustain loop, or else the release loop.
 static bool read_aiff_instrument(byte_span file, GArray *markers, clip *audio)
 {
-    byte_span body = is_aiff(file) ? chunk_find(file, "INST").body : (byte_span){0};
+    byte_span body = is_aiff(file) ? chunk_find(file, "INST").body : (byte_span){file.data, 0};
     for (size_t at = INST_SUSTAIN_AT; body.size >= INST_BYTES && at < INST_BYTES;
          at += INST_LOOP_BYTES) {
         uint32_t mode = read_be16(body.data + at);

@@ -147,9 +147,3 @@ clip *recording_take_clip(recording *self)
     decoded->warning = g_strdup(self->encoded->warning);
     return decoded;
 }
-
-clip *clip_read(const char *path, GError **error)
-{
-    g_autoptr(recording) file = recording_read(path, NULL, error);
-    return file ? recording_take_clip(file) : NULL;
-}

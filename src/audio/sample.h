@@ -139,7 +139,6 @@ typedef struct sample_job {
     bool cached;
     // Set by sample_fit when it lowers the recipe's rate.
     double rate_before_fit;
-    double fit_loss; // the share of the sound's loudness that the lower rate loses, 0 to 1
 } sample_job;
 
 typedef struct sample_batch {

@@ -40,6 +40,7 @@ typedef struct bridge {
     aica_adpcm_state start, goal;
     int steps;      // one more than the largest considered
     float *to_come; // by frame and by the step before it
+    node first;
     layer layers[MOST_FRAMES + 1];
     layer pool;      // candidates for the next layer
     uint32_t *slots; // a hash table of indices into the pool, plus one
@@ -153,8 +154,8 @@ static float search(bridge *self, size_t width, float least, uint8_t *codes)
     node *nodes = codec_allocate(room * sizeof *nodes), *unused = nodes + CODES * width;
     self->slots = codec_allocate(2 * width * CODES * sizeof *self->slots);
     self->pool.nodes = nodes;
-    node first = {.level = (int16_t)self->start.level, .step = (int16_t)self->start.step};
-    self->layers[0] = (layer){&first, 1};
+    self->first = (node){.level = (int16_t)self->start.level, .step = (int16_t)self->start.step};
+    self->layers[0] = (layer){&self->first, 1};
     for (size_t frame = 0; frame < self->frames; frame++) {
         expand(self, frame);
         self->layers[frame + 1].nodes = unused;
@@ -204,7 +205,7 @@ bool aica_adpcm_close(const int16_t *pcm, size_t frames, aica_adpcm_state state,
     self.to_come = codec_allocate((self.frames + 1) * self.steps * sizeof *self.to_come);
     look_back(&self);
 
-    uint8_t codes[MOST_FRAMES];
+    uint8_t codes[MOST_FRAMES] = {0};
     for (size_t width = FIRST_WIDTH; width <= MOST_WIDTH; width *= 4) {
         float previous = least;
         least = search(&self, width, least, codes);

@@ -71,7 +71,7 @@ static bool descend(const planner *self, int frame, int level, int goal, uint8_t
 
 static void write_run_up(const planner *self, aica_adpcm_state goal, uint8_t *out)
 {
-    uint8_t codes[AICA_ADPCM_RUN_UP_FRAMES];
+    uint8_t codes[AICA_ADPCM_RUN_UP_FRAMES] = {0};
     int tail = AICA_ADPCM_RUN_UP_FRAMES;
     // Backwards from the goal, always towards zero so that no level is clamped.
     while (goal.step != AICA_ADPCM_LEAST_STEP) {
