@@ -1,4 +1,5 @@
 #include "cli/project_arguments.h"
+#include "project/build_record.h"
 
 static void add_outputs(GPtrArray *outputs, const target_build *build, const char *directory)
 {
@@ -10,7 +11,7 @@ static void add_outputs(GPtrArray *outputs, const target_build *build, const cha
     }
 }
 
-static void print_json(const GPtrArray *builds)
+static char *json_report(const GPtrArray *builds)
 {
     json_t *targets = json_object();
     for (unsigned i = 0; i < builds->len; i++) {
@@ -18,21 +19,25 @@ static void print_json(const GPtrArray *builds)
         json_object_set(targets, build->target->schema.name, build->report);
     }
     json_t *report = json_pack("{s:o}", "targets", targets);
-    json_dumpf(report, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
-    putchar('\n');
+    g_autofree char *text = json_dumps(report, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
     json_decref(report);
+    return g_strconcat(text, "\n", NULL);
 }
 
-static void print_budgets(const GPtrArray *builds, const char *directory)
+static char *budget_report(const GPtrArray *builds, const char *directory)
 {
+    GString *text = g_string_new("");
     for (unsigned i = 0; i < builds->len; i++) {
         const target_build *build = builds->pdata[i];
         g_autofree char *path = g_build_filename(directory, build->target->schema.name, NULL);
-        printf("%s%s: %s/\n%s", i ? "\n" : "", build->target->title, path, build->budget->str);
+        g_string_append_printf(text, "%s%s: %s/\n%s", i ? "\n" : "", build->target->title, path,
+                               build->budget->str);
     }
+    return g_string_free(text, false);
 }
 
-static void run(arguments *args, diagnostics *diag)
+// Returns the report, or NULL after an error.
+static char *build_all(arguments *args, const build_record *record, diagnostics *diag)
 {
     g_auto(selection) chosen = select_targets(args, diag);
     g_autoptr(GPtrArray) builds = g_ptr_array_new_with_free_func((GDestroyNotify)target_build_free);
@@ -42,7 +47,7 @@ static void run(arguments *args, diagnostics *diag)
             g_ptr_array_add(builds, build);
     }
     if (diagnostics_error_count(diag))
-        return;
+        return NULL;
 
     g_autofree char *beside_project = project_path(chosen.proj, "build");
     const char *directory = argument(args, "output") ? argument(args, "output") : beside_project;
@@ -50,11 +55,28 @@ static void run(arguments *args, diagnostics *diag)
     for (unsigned i = 0; i < builds->len; i++)
         add_outputs(outputs, builds->pdata[i], directory);
     if (!write_outputs(outputs, chosen.proj->inputs, diag))
-        return;
-    if (argument(args, "json"))
-        print_json(builds);
-    else
-        print_budgets(builds, directory);
+        return NULL;
+    char *report = argument(args, "json") ? json_report(builds) : budget_report(builds, directory);
+    // A build with warnings is done each time, so that they are seen.
+    g_autofree char *warnings = diagnostics_text(diag, false);
+    if (!*warnings)
+        build_record_save(record, chosen.proj->inputs, outputs, report);
+    return report;
+}
+
+static void run(arguments *args, diagnostics *diag)
+{
+    g_autoptr(GString) request = g_string_new(args->operand);
+    for (int i = 0; i < COMMAND_MOST_OPTIONS; i++) {
+        if (args->values[i])
+            g_string_append_printf(request, "\n%d=%s", i, args->values[i]);
+    }
+    g_autoptr(build_record) record = build_record_open(request->str);
+    g_autofree char *report = build_record_report(record);
+    if (!report)
+        report = build_all(args, record, diag);
+    if (report)
+        fputs(report, stdout);
 }
 
 const command BUILD_COMMAND = {

@@ -1,5 +1,7 @@
 """Recordings in a project: their keys, `fit: auto`, the cache and passing codes through."""
 import os
+import shutil
+import time
 
 import numpy as np
 import pytest
@@ -12,6 +14,7 @@ def write_project(keyon, sounds, top="", target="ps1"):
 
 
 def bank(keyon, target="ps1"):
+    shutil.rmtree(keyon / "build", ignore_errors=True)
     keyon.build()
     return (keyon / "build" / target / "GAME.KYB").read_bytes()
 
@@ -76,6 +79,27 @@ def test_the_cache_never_changes_a_build(keyon):
     write_project(keyon, {"a": "file: moved.wav"})
     bank(keyon)
     assert len(list((keyon / ".cache/keyon").glob("*.sample"))) == 2
+
+
+def test_a_build_is_skipped_only_while_nothing_has_changed(keyon):
+    audio.write_wav(keyon / "a.wav", audio.sine(440, 0.1))
+    write_project(keyon, {"a": "file: a.wav"})
+    output = keyon / "build/ps1/GAME.KYB"
+
+    def build():
+        time.sleep(0.05)  # files saved a moment ago are not trusted to stay as they are
+        return keyon.run("build").stdout, output.read_bytes(), output.stat().st_mtime_ns
+
+    first = build()
+    assert build() == first
+    assert "ps1" in keyon.build()
+    output.write_bytes(b"spoilt")
+    assert build()[:2] == first[:2]
+    audio.write_wav(keyon / "a.wav", audio.sine(880, 0.1))
+    second = build()
+    assert second[1] != first[1]
+    write_project(keyon, {"a": "file: a.wav, rate: 8000"})
+    assert build()[0] != second[0]
 
 
 @pytest.mark.parametrize("options", [[], ["--loop"]])
