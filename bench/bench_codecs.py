@@ -102,11 +102,11 @@ def bench_spu(corpus: Corpus) -> None:
         figures.show("psxavenc", peer_speed, "Msample/s")
 
     for name, options, measure, gain_target, speed_target in (
-            ("fast", ["--effort", "fast"], "spu", 3.3, 10),
-            ("normal", [], "spu", 4.0, 2),
-            ("best", ["--effort", "best"], "spu", 4.25, 0.5),
-            ("normal, compensated, as heard", ["--compensate"], "spu-heard", 9.0, 1.5)):
-        command = keyon("vag", *options)
+            ("fast", "--effort fast", "spu", 3.3, 10),
+            ("normal", "", "spu", 4.0, 2),
+            ("best", "--effort best", "spu", 4.25, 0.5),
+            ("normal, compensated, as heard", "--compensate", "spu-heard", 9.0, 1.5)):
+        command = keyon("vag", *options.split())
         files, _ = corpus.encode(command)
         gains = corpus.spu_scores(files, measure) - best[measure]
         figures.at_least(f"SPU {name}: mean gain", gains.mean(), gain_target, "dB")
@@ -185,7 +185,7 @@ def bench_builds(scratch: Path) -> None:
     small, large = write_project(scratch / "small", 50), write_project(scratch / "large", 500)
     small_cpu, _ = min(time_first_build(small) for _ in range(3))
     cpu, clock = min(time_first_build(large) for _ in range(3))
-    again_cpu, again_clock = map(min, zip(*(time_build(large) for _ in range(5))))
+    again_cpu, again_clock = min(time_build(large) for _ in range(5))
     figures.show("First build of 500 sounds", cpu, "CPU s", f"{clock:.2f} s on the clock")
     figures.at_most("Rebuild, against the first build", 100 * again_cpu / cpu, 2, "% CPU")
     figures.at_most("Rebuild, on the clock", 100 * again_clock / clock, 2, "%")

@@ -57,9 +57,9 @@ static bool read_plain_wav(recording *self, byte_span data, wav_format format, G
         return false;
     self->format = "wav";
     self->pcm16 = width == 2 ? data.data : NULL;
-    self->audio = clip_new(self->pcm16 ? 0 : frames, format.channels, format.rate);
+    self->audio = clip_new(width == 2 ? 0 : frames, format.channels, format.rate);
     self->audio->frames = frames;
-    for (size_t i = 0; !self->pcm16 && i < frames * format.channels; i++)
+    for (size_t i = 0; width != 2 && i < frames * format.channels; i++)
         self->audio->samples[i] = format.tag == WAV_FLOAT
                                       ? read_float(data.data + i * width, width)
                                       : read_integer_sample(data.data + i * width, width);
