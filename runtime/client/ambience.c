@@ -40,7 +40,6 @@ static keyon_result crossfade(keyon_client *client, keyon_ambience wanted, uint3
         if (present->handle)
             keyon_stop(audio, present->handle, fade_ms);
     }
-    wanted.has_been_set = true;
     client->ambience = wanted;
     return KEYON_OK;
 }
@@ -56,6 +55,7 @@ keyon_result keyon_change_ambience(keyon_client *client, keyon_ambience wanted, 
 keyon_result keyon_select_ambience(keyon *audio, uint32_t choice, uint32_t fade_ms)
 {
     keyon_ambience wanted = keyon_client_of(audio)->ambience;
+    wanted.is_chosen = true;
     wanted.is_on = choice != KEYON_AMBIENCE_OFF;
     wanted.tag = KEYON_NO_TAG;
     if (wanted.is_on)
@@ -74,6 +74,7 @@ keyon_result keyon_step_ambience(keyon *audio, int32_t steps, uint32_t fade_ms)
 keyon_result keyon_toggle_ambience(keyon *audio, uint32_t fade_ms)
 {
     keyon_ambience wanted = keyon_client_of(audio)->ambience;
+    wanted.is_chosen = true;
     wanted.is_on = !wanted.is_on;
     return keyon_change_ambience(keyon_client_of(audio), wanted, fade_ms);
 }
@@ -82,7 +83,8 @@ keyon_result keyon_tag_ambience(keyon *audio, uint32_t tag, uint32_t fade_ms)
 {
     keyon_ambience wanted = keyon_client_of(audio)->ambience;
     // Off only by default is not the player's choice.
-    wanted.is_on |= !wanted.has_been_set && tag != KEYON_NO_TAG;
+    if (!wanted.is_chosen)
+        wanted.is_on = tag != KEYON_NO_TAG;
     wanted.tag = tag;
     return keyon_change_ambience(keyon_client_of(audio), wanted, fade_ms);
 }

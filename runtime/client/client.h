@@ -85,7 +85,8 @@ typedef struct keyon_ambience {
     keyon_handle handle;
     uint32_t sound; // that `handle` is playing
     uint32_t choice, tag;
-    bool is_on, has_been_set;
+    bool is_on;
+    bool is_chosen; // until then, it is on only while there is a tag
 } keyon_ambience;
 
 typedef struct keyon_bus_setting {

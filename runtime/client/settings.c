@@ -107,9 +107,10 @@ keyon_result keyon_save_settings(keyon *audio, uint8_t record[KEYON_SETTINGS_BYT
         const keyon_bus_setting *bus = &client->bus_settings[i];
         add_entry(&saved, bus_key(project, i), bus->volume | (bus->is_muted ? MUTED_BIT : 0));
     }
-    if (client->ambience.choice) {
+    if (client->ambience.is_chosen) {
         add_entry(&saved, AMBIENCE_SWITCH_KEY, client->ambience.is_on);
-        add_entry(&saved, ambience_key(project, client->ambience.choice), true);
+        if (client->ambience.choice)
+            add_entry(&saved, ambience_key(project, client->ambience.choice), true);
     }
     saved.checksum = record_checksum(&saved);
     for (uint32_t i = 0; i < sizeof saved; i++)
@@ -132,6 +133,7 @@ static keyon_result restore(keyon *audio, const settings_record *saved)
     uint32_t is_on = find_entry(saved, AMBIENCE_SWITCH_KEY, UINT32_MAX);
     if (result || is_on == UINT32_MAX)
         return result;
+    wanted.is_chosen = true;
     wanted.is_on = is_on;
     wanted.choice = project->ambiences.count;
     while (wanted.choice && !find_entry(saved, ambience_key(project, wanted.choice), false))

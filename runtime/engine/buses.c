@@ -12,6 +12,8 @@ void keyon_buses_init(keyon_engine *engine)
 void keyon_bus_move(keyon_engine *engine, keyon_bus *bus, struct keyon_bus_factor *factor,
                     int32_t target, uint32_t ms)
 {
+    // The value is a tick behind any fade that this one replaces.
+    keyon_line_follow(&factor->line, engine->now_ms, &factor->value);
     keyon_line_start(&factor->line, factor->value, target, engine->now_ms, ms);
     if (!ms)
         factor->value = target;

@@ -48,6 +48,16 @@ static void remove_bank(keyon_engine *engine, uint32_t slot)
     }
 }
 
+// The record is a tick behind. Starting from it, a fade ordered in every frame would never move.
+static void fade_property(keyon_engine *engine, keyon_instance *instance, uint32_t property,
+                          int32_t target, uint32_t ms)
+{
+    int32_t *value = &instance->record.properties[property];
+    if (instance->moving >> property & 1)
+        keyon_line_follow(&instance->lines[property], engine->now_ms, value);
+    keyon_instance_fade(engine, instance, property, *value, target, ms);
+}
+
 static void command_instance(keyon_engine *engine, keyon_instance *instance,
                              const keyon_command *command)
 {
@@ -67,8 +77,7 @@ static void command_instance(keyon_engine *engine, keyon_instance *instance,
         if (instance->port)
             engine->port_properties[instance->port - 1][property] = values[0];
         if (property < KEYON_FADING_PROPERTIES)
-            keyon_instance_fade(engine, instance, property, instance->record.properties[property],
-                                values[0], values[1]);
+            fade_property(engine, instance, property, values[0], values[1]);
         else
             keyon_instance_set_send(engine, instance, property, values[0]);
     }

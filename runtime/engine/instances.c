@@ -111,16 +111,25 @@ static uint32_t count_passes(const keyon_sound *sound, uint32_t mode, uint32_t c
     return keyon_clamp(passes, 1, KEYON_MOST_PASSES);
 }
 
-// At the sound's limit, the new instance takes the place of the lowest and then the oldest.
+static bool is_fading_out(const keyon_instance *instance)
+{
+    return instance->moving & 1 << KEYON_PRESENCE &&
+           !keyon_line_target(&instance->lines[KEYON_PRESENCE]);
+}
+
+// At the sound's limit, the new instance takes the place of the lowest and then the oldest. One
+// that the game has stopped gives way to any.
 static bool make_room_within_limit(keyon_engine *engine, const keyon_instance *newcomer)
 {
     uint32_t count = 0;
-    keyon_instance *weakest = NULL;
+    keyon_instance *weakest = NULL, *stopped = NULL;
     for (uint32_t i = 0; newcomer->sound->limit && i < KEYON_MOST_INSTANCES; i++) {
         keyon_instance *other = &engine->instances[i];
         if (!other->record.handle || other->record.sound != newcomer->record.sound)
             continue;
         count++;
+        if (other->is_stopping || is_fading_out(other))
+            stopped = other;
         if (!weakest || other->priority < weakest->priority ||
             (other->priority == weakest->priority &&
              keyon_is_before(other->record.handle, weakest->record.handle)))
@@ -128,10 +137,13 @@ static bool make_room_within_limit(keyon_engine *engine, const keyon_instance *n
     }
     if (!weakest || count < newcomer->sound->limit)
         return true;
-    if (weakest->priority > newcomer->priority || weakest->priority == KEYON_PROTECTED ||
-        newcomer->flags & KEYON_SPARE_VOICES)
+    if (stopped)
+        keyon_instance_finish(engine, stopped, KEYON_ENDED);
+    else if (weakest->priority > newcomer->priority || weakest->priority == KEYON_PROTECTED ||
+             newcomer->flags & KEYON_SPARE_VOICES)
         return false;
-    keyon_instance_finish(engine, weakest, KEYON_STOLEN);
+    else
+        keyon_instance_finish(engine, weakest, KEYON_STOLEN);
     return true;
 }
 
@@ -262,6 +274,18 @@ void keyon_instance_play(keyon_engine *engine, const keyon_bank *bank, const key
     engine->mailbox.newest_handle = command->handle;
 }
 
+// A second stop can hasten the end, but not put it off.
+static void fade_out(keyon_engine *engine, keyon_instance *instance, uint32_t ms)
+{
+    const keyon_line *line = &instance->lines[KEYON_PRESENCE];
+    if (is_fading_out(instance) && !keyon_is_before(engine->now_ms + ms, line->end_ms))
+        return;
+    int32_t presence = KEYON_UNITY;
+    if (instance->moving & 1 << KEYON_PRESENCE)
+        keyon_line_follow(line, engine->now_ms, &presence);
+    keyon_instance_fade(engine, instance, KEYON_PRESENCE, presence, 0, ms);
+}
+
 void keyon_instance_stop(keyon_engine *engine, keyon_instance *instance, uint32_t fade_ms)
 {
     keyon_voice **voices = instance->voices;
@@ -270,11 +294,7 @@ void keyon_instance_stop(keyon_engine *engine, keyon_instance *instance, uint32_
     if (is_unheard || !(fade_ms || instance->player->stop || voices[0])) {
         keyon_instance_finish(engine, instance, KEYON_ENDED);
     } else if (fade_ms) {
-        int32_t presence = KEYON_UNITY;
-        keyon_line *line = &instance->lines[KEYON_PRESENCE];
-        if (instance->moving & 1 << KEYON_PRESENCE)
-            keyon_line_follow(line, engine->now_ms, &presence);
-        keyon_instance_fade(engine, instance, KEYON_PRESENCE, presence, 0, fade_ms);
+        fade_out(engine, instance, fade_ms);
     } else if (instance->player->stop) {
         instance->is_stopping = true;
         instance->player->stop(instance->player, engine, instance);

@@ -62,9 +62,14 @@ KEYON_INLINE void tick_link(keyon_client *client, uint32_t elapsed_us)
 
 static bool sync_link(keyon_client *client)
 {
+    keyon_ps1 *ps1 = keyon_ps1_of_client(client);
     uint32_t lock = keyon_lock(client);
-    keyon_ps1_fold_clock(keyon_ps1_of_client(client));
-    keyon_engine_run_commands(&keyon_ps1_of_client(client)->engine);
+    keyon_ps1_fold_clock(ps1);
+    uint32_t were_off = ps1->keyed_off;
+    keyon_engine_run_commands(&ps1->engine);
+    // The next tick may be a whole level's load away, and expects cut voices to be silent.
+    if (ps1->keyed_off != were_off)
+        keyon_spu_write_keys(ps1, KEYON_SPU_KEY_OFF, ps1->keyed_off);
     keyon_unlock(client, lock);
     return true;
 }

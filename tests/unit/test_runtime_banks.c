@@ -65,6 +65,21 @@ TEST(swapping_banks_leaves_the_others_playing)
     assert_int_equal(keyon_unload_bank(&game->audio, CAVE), KEYON_ERROR_NO_BANK);
 }
 
+// A level's load keeps the game from ticking, and then makes one tick very long.
+TEST(an_unloaded_sound_dies_away_without_waiting_for_a_tick)
+{
+    g_autoptr(rig) game = rig_new(PROJECT);
+    keyon_play(&game->audio, SAME_HUM, NULL);
+    rig_run(game, 3);
+    keyon_unload_bank(&game->audio, COMMON);
+    int16_t loading[2 * RIG_FRAME_SAMPLES];
+    keyon_render(&game->audio, loading, RIG_FRAME_SAMPLES);
+    assert_int_equal(rig_voice_register(game, 0, KEYON_SPU_ENVELOPE), 0);
+    keyon_tick(&game->audio, 2000000);
+    assert_int_equal(rig_counters(game).hardware_timeouts, 0);
+    assert_int_equal(rig_counters(game).voices_in_use, 0);
+}
+
 TEST(a_load_that_leant_on_a_bank_fails_when_that_bank_goes)
 {
     g_autoptr(rig) game = rig_new(PROJECT);
@@ -183,6 +198,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_bank_loads_the_same_in_pieces_of_any_size_and_alignment),
         cmocka_unit_test(swapping_banks_leaves_the_others_playing),
+        cmocka_unit_test(an_unloaded_sound_dies_away_without_waiting_for_a_tick),
         cmocka_unit_test(a_load_that_leant_on_a_bank_fails_when_that_bank_goes),
         cmocka_unit_test(any_damage_or_cut_is_refused_and_a_good_bank_still_loads),
         cmocka_unit_test(wrong_tables_with_right_checksums_are_refused_or_harmless),

@@ -59,6 +59,44 @@ TEST(fades_keep_time_at_any_frame_rate_and_end_exactly)
     }
 }
 
+// As a game does to follow an engine's revs, or a slider that is held.
+TEST(a_fade_that_is_ordered_again_in_every_frame_still_moves)
+{
+    g_autoptr(rig) game = rig_new(PROJECT);
+    keyon_play(&game->audio, MUSIC, NULL);
+    keyon_handle hum = keyon_play(&game->audio, HUM, NULL);
+    rig_run(game, 2);
+    int full = volume_of(game, 0);
+    for (int frame = 0; frame < 30; frame++) {
+        keyon_fade(&game->audio, hum, KEYON_PITCH, 1200, 50);
+        keyon_fade(&game->audio, KEYON_BUS_SFX, KEYON_VOLUME, KEYON_UNITY / 2, 50);
+        keyon_set_bus_volume(&game->audio, KEYON_BUS_MUSIC, KEYON_UNITY / 4);
+        rig_run(game, 1);
+        if (frame == 1)
+            assert_float_equal(rig_status(game, hum).properties[KEYON_PITCH], 400, 20);
+    }
+    assert_float_equal(rig_status(game, hum).properties[KEYON_PITCH], 1200, 1);
+    assert_float_equal(volume_of(game, 0), full / 4.0, 1);
+    assert_float_equal(volume_of(game, 1), full / 2.0, 1);
+}
+
+TEST(a_later_stop_can_hasten_the_end_but_not_put_it_off)
+{
+    g_autoptr(rig) game = rig_new(PROJECT);
+    keyon_handle nagged = keyon_play(&game->audio, HUM, NULL);
+    keyon_handle hastened = keyon_play(&game->audio, HUM, NULL);
+    rig_run(game, 2);
+    keyon_stop(&game->audio, hastened, 5000);
+    for (int frame = 0; frame < 14; frame++) {
+        assert_int_equal(rig_state(game, nagged) == KEYON_PLAYING, frame <= 12);
+        keyon_stop(&game->audio, nagged, 195);
+        if (frame == 5)
+            keyon_stop(&game->audio, hastened, 100);
+        rig_run(game, 1);
+    }
+    assert_int_equal(rig_state(game, hastened), KEYON_ENDED);
+}
+
 TEST(pitch_is_true_across_its_range)
 {
     for (int cents = -4800; cents <= 4800; cents += 7) {
@@ -271,6 +309,45 @@ TEST(ambience_steps_toggles_and_yields_to_a_tag)
     assert_int_equal(keyon_select_ambience(&game->audio, 3, 0), KEYON_ERROR_ARGUMENT);
 }
 
+TEST(tags_alone_make_no_choice_for_the_player)
+{
+    uint8_t record[KEYON_SETTINGS_BYTES];
+    g_autoptr(rig) game = rig_new(PROJECT);
+    for (int year = 0; year < 2; year++) {
+        keyon_tag_ambience(&game->audio, KEYON_NO_TAG, 0);
+        assert_int_equal(ambience_heard(game), 0);
+        keyon_save_settings(&game->audio, record);
+        keyon_load_settings(&game->audio, record, sizeof record);
+        keyon_tag_ambience(&game->audio, TAG_HOLIDAY, 0);
+        assert_int_equal(ambience_heard(game), BELLS);
+    }
+}
+
+TEST(off_is_saved_in_a_project_that_has_only_tags)
+{
+    const char *project = "ambience: {tags: {holiday: bells}}\nsounds: {bells: {file: tone.wav}}";
+    uint8_t record[KEYON_SETTINGS_BYTES];
+    g_autoptr(rig) before = rig_new(project);
+    keyon_select_ambience(&before->audio, KEYON_AMBIENCE_OFF, 0);
+    keyon_save_settings(&before->audio, record);
+    g_autoptr(rig) after = rig_new(project);
+    keyon_load_settings(&after->audio, record, sizeof record);
+    keyon_tag_ambience(&after->audio, TAG_HOLIDAY, 0);
+    assert_int_equal(ambience_heard(after), 0);
+}
+
+TEST(a_protected_sound_that_is_stopping_gives_way_at_its_limit)
+{
+    g_autoptr(rig) game = rig_new("ambience: [sea]\nsounds: {sea: {file: hum.wav, limit: 1}}");
+    const uint32_t fade_ms[] = {0, 2000, 0, 0, 0};
+    for (size_t i = 0; i < G_N_ELEMENTS(fade_ms); i++) {
+        keyon_toggle_ambience(&game->audio, fade_ms[i]);
+        rig_run(game, i < 3);
+    }
+    assert_int_equal(ambience_heard(game), 1);
+    assert_int_equal(rig_counters(game).refusals, 0);
+}
+
 TEST(an_ambience_crossfade_keeps_its_power)
 {
     g_autoptr(rig) game = rig_new(PROJECT);
@@ -318,6 +395,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(fades_keep_time_at_any_frame_rate_and_end_exactly),
+        cmocka_unit_test(a_fade_that_is_ordered_again_in_every_frame_still_moves),
+        cmocka_unit_test(a_later_stop_can_hasten_the_end_but_not_put_it_off),
         cmocka_unit_test(pitch_is_true_across_its_range),
         cmocka_unit_test(stopping_stealing_and_pausing_at_a_peak_do_not_click),
         cmocka_unit_test(a_pause_resumes_on_the_very_sample),
@@ -328,6 +407,9 @@ int main(void)
         cmocka_unit_test(speech_ducks_music_and_lets_it_back),
         cmocka_unit_test(bus_fader_setting_mute_and_master_multiply),
         cmocka_unit_test(ambience_steps_toggles_and_yields_to_a_tag),
+        cmocka_unit_test(tags_alone_make_no_choice_for_the_player),
+        cmocka_unit_test(off_is_saved_in_a_project_that_has_only_tags),
+        cmocka_unit_test(a_protected_sound_that_is_stopping_gives_way_at_its_limit),
         cmocka_unit_test(an_ambience_crossfade_keeps_its_power),
         cmocka_unit_test(settings_outlive_changes_to_the_project),
     };
