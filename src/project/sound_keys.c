@@ -127,6 +127,11 @@ static void warn_of_idle_keys(const project *proj, const project_sound *sound, c
 void sound_keys_resolve(project *proj, project_sound *sound, const node *entry,
                         const project_schema *const *schemas, diagnostics *diag)
 {
+    if (entry->kind != NODE_MAP && strchr(entry->text, '.')) {
+        report_error(diag, entry->at, "'%s' takes keys; to play this file, write {file: %s}",
+                     sound->name, entry->text);
+        return;
+    }
     if (!node_expect_map(entry, diag))
         return;
     unsigned errors_before = diagnostics_error_count(diag);

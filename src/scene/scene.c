@@ -161,6 +161,16 @@ static void report_no_verb(scene_reader *reader)
     report_error(reader->diag, reader->event->at, "this event does nothing; add 'play: NAME'");
 }
 
+// Every machine has this verb, and none gives its value a meaning.
+static void check_stop_all(scene_reader *reader)
+{
+    const node *value = node_get(reader->event, "stop-all");
+    bool is_true = false;
+    if (value && !(node_is_bool(value) && read_bool(value, &is_true, reader->diag) && is_true))
+        report_error(reader->diag, value->at,
+                     "'stop-all' takes only 'true'; to stop less than everything, use 'stop'");
+}
+
 static void read_event(scene_reader *reader)
 {
     const scene_verb *verb = verb_of(reader->build->target, reader->event);
@@ -172,6 +182,7 @@ static void read_event(scene_reader *reader)
     word_list_add(keys, WORDS("at", verb->name));
     word_list_add(keys, verb->options);
     node_check_keys(reader->event, word_list_words(keys), reader->diag);
+    check_stop_all(reader);
     verb->read(reader, node_get(reader->event, verb->name));
 }
 
@@ -217,6 +228,7 @@ static scene_reader start_reading(const target_build *build, diagnostics *diag)
 static scene *finish_reading(scene_reader *reader)
 {
     g_hash_table_unref(reader->labels);
+    g_free(reader->notes);
     if (diagnostics_error_count(reader->diag))
         g_clear_pointer(&reader->timeline, scene_free);
     return reader->timeline;

@@ -21,6 +21,7 @@ typedef struct scene_reader {
     const target_build *build;
     diagnostics *diag;
     const node *event; // the whole entry being read
+    void *notes;       // the target's own, kept from event to event and freed with g_free()
     // Private:
     scene *timeline;
     uint32_t at_ms;

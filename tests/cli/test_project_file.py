@@ -153,10 +153,22 @@ def test_a_scene_reports_every_error(project):
           - {at: 2s, fade: later}
           - {at: 2s, fade: music, pan: left}
           - {at: 2s, play: tone, port: 8}
+          - {at: 2s, stop-all: music}
+          - {at: 2s, stop-all: false}
+          - {at: 2s, set: tone, direct: -3dB}
+          - {at: 2s, stop: tone, over: 11min}
+          - {at: 2s, play: tone, port: 1, stream-port: 1}
         """)
     errors = project.errors("render", "--scene", "scene.yaml", "-o", "x.wav")
     for message in ("3:20: error: unknown playing sound 'later'", "did you mean 'volume'?",
                     "5:10: error: 3s is after the scene's end", "did you mean 'play'?",
                     "6:5: error: 'events' needs the key 'at'", "needs something to change",
-                    "a bus has only a 'volume'", "must be from 0 to 7"):
+                    "a bus has only a 'volume'", "must be from 0 to 7",
+                    "10:24: error: 'stop-all' takes only", "11:24: error: 'stop-all' takes only",
+                    "ps1 cannot set 'direct'", "13:32: error: 'over'", "'stream-port', not both"):
         assert message in errors
+
+
+def test_a_bare_path_is_shown_its_key(project):
+    project.write("keyon.yaml", HEAD + "sounds: {tone: tone.wav}")
+    assert "write {file: tone.wav}" in project.errors("build")

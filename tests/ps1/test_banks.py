@@ -116,6 +116,25 @@ def test_banks_that_never_meet_share_their_room(levels):
     assert round(audio.peak_hertz(alone)) == 440
     clash = levels.run("render", *scene(levels, "1s", "at: 0s, load: cave"), "-o", "x.wav")
     assert "with an error" in clash.stderr
+    assert "3:20: warning: beach + cave + game is not one of the project's sets" in clash.stderr
+
+
+def test_a_scene_is_told_which_bank_it_has_not_loaded(levels):
+    levels.write("keyon.yaml", LEVELS % ("", ""))
+    events = scene(levels, "100ms", "at: 0s, play: cave", "at: 0s, unload: beach",
+                   "at: 0s, load: cave", "at: 0s, play: cave", "at: 0s, play: beach-sea")
+    warnings = levels.run("render", *events, "-o", "x.wav").stderr
+    assert re.findall(r"scene.yaml:(\d+):.*'load: (\w+)'", warnings) == [
+        ("3", "cave"), ("7", "beach")]
+    assert "sets" not in warnings
+
+
+def test_an_overflow_names_what_is_set_aside(keyon):
+    audio.write_wav(keyon / "tone.wav", audio.sine(441, 0.1))
+    keyon.write("keyon.yaml", HEAD + "ps1: {reverb: hall, reserve: 500KiB}\n"
+                "sounds: {tone: {file: tone.wav}}")
+    assert re.search(r"the bank game is (?s:.*)reserve +512,000 bytes\n.* 44,544 bytes",
+                     keyon.errors("build"))
 
 
 def test_an_overflow_names_the_largest_sounds_and_a_rate_that_fits(levels):

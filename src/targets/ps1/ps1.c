@@ -33,6 +33,7 @@ static const sampled_machine SPU = {
     .ram_bytes = KEYON_SPU_RAM_BYTES,
     .first_free = KEYON_PS1_FIRST_FREE,
     .reserved_name = "SPU captures, silent blocks",
+    .has_fixed_routing = true,
     .voice_count = KEYON_SPU_VOICES,
     .chip_words = KEYON_WORDS_OF(keyon_ps1_sample),
     .codec = SAMPLE_SPU,

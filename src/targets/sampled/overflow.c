@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "targets/sampled/steps.h"
 
-enum { MOST_NAMED = 5, LOWEST_SUGGESTED_HERTZ = 4000, HERTZ_STEP = 25 };
+enum { MOST_NAMED = 5, NAME_COLUMNS = 20, LOWEST_SUGGESTED_HERTZ = 4000, HERTZ_STEP = 25 };
 
 static size_t stored_bytes(const sampled_build *build, unsigned source)
 {
@@ -58,19 +58,37 @@ static GArray *sources_by_size(const sampled_build *build, const bank_set *set)
     return sources;
 }
 
+static void list_taken(GString *text, const char *name, size_t bytes)
+{
+    g_autofree char *number = text_with_thousands(bytes);
+    g_string_append(text, "\n    ");
+    text_append_padded(text, name, NAME_COLUMNS);
+    g_string_append_printf(text, " %9s bytes", number);
+}
+
 static void list_largest(GString *text, const sampled_build *build, const GArray *sources,
                          size_t excess)
 {
     for (unsigned i = 0; i < MIN(sources->len, MOST_NAMED); i++) {
         const unsigned *index = ELEMENT(sources, unsigned, i);
-        g_autofree char *bytes = text_with_thousands(stored_bytes(build, *index));
-        g_string_append(text, "\n    ");
-        text_append_padded(text, ELEMENT(build->sources, sampled_source, *index)->name, 20);
-        g_string_append_printf(text, " %9s bytes at %5.0f Hz", bytes,
-                               sampled_result(build, *index)->rate);
+        list_taken(text, ELEMENT(build->sources, sampled_source, *index)->name,
+                   stored_bytes(build, *index));
+        g_string_append_printf(text, " at %5.0f Hz", sampled_result(build, *index)->rate);
         int hertz = rate_that_fits(build, index, 1, excess);
         if (hertz)
             g_string_append_printf(text, "; it would fit with 'rate: %d'", hertz);
+    }
+}
+
+static void list_set_aside(GString *text, const sampled_build *build)
+{
+    if (build->reserve_bytes || build->areas->len)
+        g_string_append(text, "\n  The project also sets aside:");
+    if (build->reserve_bytes)
+        list_taken(text, "reserve", build->reserve_bytes);
+    for (unsigned i = 0; i < build->areas->len; i++) {
+        const sampled_area *area = ELEMENT(build->areas, sampled_area, i);
+        list_taken(text, area->name, area->bytes);
     }
 }
 
@@ -102,9 +120,10 @@ void sampled_report_overflow(const sampled_build *build, uint32_t excess)
     g_autofree char *room_text = text_with_thousands(room);
     g_autoptr(GString) text = g_string_new("");
     g_string_printf(text,
-                    "%s is %s bytes too large for the %s's sound RAM: it needs %s, and %s "
+                    "%s%s is %s bytes too large for the %s's sound RAM: it needs %s, and %s "
                     "are free",
-                    name, over_text, build->out->target->title, needed_text, room_text);
+                    bank_set_count(set) == 1 ? "the bank " : "", name, over_text,
+                    build->out->target->title, needed_text, room_text);
     if (needed <= room)
         g_string_append(text, ", but banks that share samples or are loaded in several sets leave "
                               "gaps");
@@ -113,6 +132,7 @@ void sampled_report_overflow(const sampled_build *build, uint32_t excess)
     int hertz = rate_that_fits(build, (unsigned *)sources->data, sources->len, too_many);
     if (hertz && sources->len > 1)
         g_string_append_printf(text, "\n  It would also fit with no sound above %d Hz.", hertz);
+    list_set_aside(text, build);
     g_string_append_printf(text, "\n  %s'mode: stream' on long sounds, or more 'banks' may help.",
                            build->fits_rates ? "Fewer fixed rates, " : "'fit: auto', ");
     report_error(build->diag, position_of_set(build, set, sources), "%s", text->str);

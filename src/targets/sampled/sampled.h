@@ -92,6 +92,7 @@ typedef struct sampled_machine {
     uint32_t ram_bytes, first_free;
     const char *reserved_name;      // of what lies below first_free
     bool keeps_tables_in_sound_ram; // at first_free
+    bool has_fixed_routing;         // it lacks KEYON_DIRECT and KEYON_SEND_BUS
     uint32_t voice_count, chip_words;
     sample_codec codec;
     const sampled_kind *const *kinds; // ends in NULL
@@ -229,6 +230,11 @@ static inline bool bank_set_has(const bank_set *set, unsigned bank)
 static inline void bank_set_add(bank_set *set, unsigned bank)
 {
     set->bits[bank / 64] |= (uint64_t)1 << bank % 64;
+}
+
+static inline void bank_set_remove(bank_set *set, unsigned bank)
+{
+    set->bits[bank / 64] &= ~((uint64_t)1 << bank % 64);
 }
 
 static inline void bank_set_add_all(bank_set *set, const bank_set *more)

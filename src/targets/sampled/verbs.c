@@ -17,6 +17,13 @@ static const node *option(const scene_reader *reader, const char *key)
     return node_get(reader->event, key);
 }
 
+static int32_t read_fade_ms(scene_reader *reader)
+{
+    double seconds = 0;
+    read_seconds(option(reader, "over"), 0, KEYON_MOST_FADE_MS / 1000.0, &seconds, reader->diag);
+    return (int32_t)lround(seconds * 1000);
+}
+
 int32_t sampled_read_volume(const node *value, diagnostics *diag)
 {
     double db = 0;
@@ -124,6 +131,28 @@ static int32_t read_play_flags(scene_reader *reader)
            count << SCENE_LOOP_COUNT_SHIFT;
 }
 
+// The banks that the events so far leave loaded.
+static bank_set *loaded_banks(scene_reader *reader)
+{
+    if (!reader->notes)
+        reader->notes = g_memdup2(sampled_of(reader->build)->sets->data, sizeof(bank_set));
+    return reader->notes;
+}
+
+static void warn_if_not_loaded(scene_reader *reader, const scene_event *play, const node *name)
+{
+    const sampled_build *build = sampled_of(reader->build);
+    const sampled_sound *sound = sampled_find_sound(build, &build->proj->sounds[play->subject]);
+    if (bank_set_count_shared(&sound->banks, loaded_banks(reader)))
+        return;
+    unsigned bank = 0;
+    while (!bank_set_has(&sound->banks, bank))
+        bank++;
+    report_warning(reader->diag, name->at,
+                   "no loaded bank has '%s', so it will not play; add 'load: %s' before it",
+                   name->text, ELEMENT(build->banks, sampled_bank, bank)->name);
+}
+
 static void read_play(scene_reader *reader, const node *name)
 {
     int32_t values[SCENE_VALUE_COUNT] = {
@@ -131,7 +160,7 @@ static void read_play(scene_reader *reader, const node *name)
         [SCENE_PLAY_PAN] = read_property(reader, KEYON_PAN),
         [SCENE_PLAY_PITCH] = read_property(reader, KEYON_PITCH),
         [SCENE_PLAY_SPEED] = read_property(reader, KEYON_SPEED) - KEYON_UNITY,
-        [SCENE_PLAY_FADE_MS] = scene_read_ms(reader, option(reader, "over")),
+        [SCENE_PLAY_FADE_MS] = read_fade_ms(reader),
         [SCENE_PLAY_FLAGS] = read_play_flags(reader),
     };
     int priority = KEYON_OWN;
@@ -139,19 +168,24 @@ static void read_play(scene_reader *reader, const node *name)
     values[SCENE_PLAY_PRIORITY] = priority - KEYON_OWN;
     const node *stream_port = option(reader, "stream-port");
     const node *port = stream_port ? stream_port : option(reader, "port");
+    if (stream_port && option(reader, "port"))
+        report_error(reader->diag, port->at, "give 'port' or 'stream-port', not both");
     if (port)
         values[SCENE_PLAY_PORT] = (int32_t)read_port(reader, port, stream_port != NULL);
-    // With no scene file to load the sound's bank, it has to be fetched.
-    if (!name->at.file)
-        values[SCENE_PLAY_FLAGS] |= SCENE_FETCH_BANK;
     scene_event *event = scene_add_start(reader, SCENE_PLAY, name);
-    if (event)
-        memcpy(event->values, values, sizeof values);
+    if (!event)
+        return;
+    // With no scene file to load the sound's bank, it has to be fetched.
+    if (name->at.file)
+        warn_if_not_loaded(reader, event, name);
+    else
+        values[SCENE_PLAY_FLAGS] |= SCENE_FETCH_BANK;
+    memcpy(event->values, values, sizeof values);
 }
 
 static void read_stop(scene_reader *reader, const node *name)
 {
-    int32_t ms = scene_read_ms(reader, option(reader, "over"));
+    int32_t ms = read_fade_ms(reader);
     scene_event *event = sampled_add_on_handle(reader, SCENE_STOP, name);
     if (event)
         event->values[0] = ms;
@@ -160,7 +194,7 @@ static void read_stop(scene_reader *reader, const node *name)
 static void read_stop_all(scene_reader *reader, const node *unused)
 {
     (void)unused;
-    int32_t ms = scene_read_ms(reader, option(reader, "over"));
+    int32_t ms = read_fade_ms(reader);
     scene_add(reader, SCENE_STOP_ALL)->values[0] = ms;
 }
 
@@ -183,6 +217,10 @@ static void add_fade(scene_reader *reader, const node *name, keyon_property prop
     if (!event->slot && event->subject >= KEYON_BUS(0) && property != KEYON_VOLUME)
         report_error(reader->diag, option(reader, PROPERTY_KEYS[property])->at,
                      "a bus has only a 'volume'");
+    else if (property > KEYON_SEND && sampled_of(reader->build)->machine->has_fixed_routing)
+        report_error(reader->diag, option(reader, PROPERTY_KEYS[property])->at,
+                     "%s cannot set '%s'; remove it, or use a scene for each machine",
+                     reader->build->target->schema.name, PROPERTY_KEYS[property]);
     event->values[0] = property;
     event->values[1] = value;
     event->values[2] = ms;
@@ -190,7 +228,7 @@ static void add_fade(scene_reader *reader, const node *name, keyon_property prop
 
 static void read_change(scene_reader *reader, const node *name)
 {
-    int32_t ms = scene_read_ms(reader, option(reader, "over")), mode = 0, count = 0;
+    int32_t ms = read_fade_ms(reader), mode = 0, count = 0;
     bool has_change = read_loops(reader, &mode, &count) != NULL;
     scene_event *event = has_change ? sampled_add_on_handle(reader, SCENE_LOOPS, name) : NULL;
     if (event) {
@@ -227,10 +265,41 @@ static void read_mute(scene_reader *reader, const node *name)
     add_bus_setting(reader, SCENE_MUTE, name, g_str_equal(name->name, "mute"));
 }
 
-static void read_bank_event(scene_reader *reader, const node *name)
+static bool is_within_a_set(const sampled_build *build, const bank_set *banks)
+{
+    for (unsigned i = 0; i < build->sets->len; i++) {
+        const bank_set *set = ELEMENT(build->sets, bank_set, i);
+        if (bank_set_count_shared(banks, set) == bank_set_count(banks))
+            return true;
+    }
+    return false;
+}
+
+static void read_load(scene_reader *reader, const node *name)
+{
+    const sampled_build *build = sampled_of(reader->build);
+    int bank = sampled_find_bank(build, name, reader->diag);
+    if (bank < 0)
+        return;
+    scene_add(reader, SCENE_LOAD)->subject = bank;
+    bank_set *loaded = loaded_banks(reader);
+    bank_set_add(loaded, bank);
+    if (is_within_a_set(build, loaded))
+        return;
+    g_autofree char *names = sampled_set_name(build, loaded);
+    report_warning(reader->diag, name->at,
+                   "%s is not one of the project's sets, so this load may be refused; 'unload' a "
+                   "bank first, or join them by 'with'",
+                   names);
+}
+
+static void read_unload(scene_reader *reader, const node *name)
 {
     int bank = sampled_find_bank(sampled_of(reader->build), name, reader->diag);
-    scene_add(reader, g_str_equal(name->name, "load") ? SCENE_LOAD : SCENE_UNLOAD)->subject = bank;
+    if (bank < 0)
+        return;
+    scene_add(reader, SCENE_UNLOAD)->subject = bank;
+    bank_set_remove(loaded_banks(reader), bank);
 }
 
 // The place of `name` among the entries, counted from 1, or else after them among `words`.
@@ -257,7 +326,7 @@ static void read_ambience(scene_reader *reader, const node *name)
                                            : word == TOGGLE ? SCENE_TOGGLE_AMBIENCE
                                                             : SCENE_STEP_AMBIENCE);
     event->subject = word < OFF ? choice : KEYON_AMBIENCE_OFF;
-    event->values[0] = scene_read_ms(reader, option(reader, "over"));
+    event->values[0] = read_fade_ms(reader);
     event->values[1] = word == NEXT ? 1 : -1;
 }
 
@@ -267,7 +336,7 @@ static void read_tag(scene_reader *reader, const node *name)
     uint32_t tag = read_entry(reader, name, tags, WORDS("none"));
     scene_event *event = scene_add(reader, SCENE_TAG_AMBIENCE);
     event->subject = tag <= tags->len ? tag : KEYON_NO_TAG;
-    event->values[0] = scene_read_ms(reader, option(reader, "over"));
+    event->values[0] = read_fade_ms(reader);
 }
 
 static void read_seed(scene_reader *reader, const node *value)
@@ -304,8 +373,8 @@ const scene_verb SAMPLED_VERBS[] = {
     {"unmute", NULL, read_mute},
     {"ambience", WORDS("over"), read_ambience},
     {"tag", WORDS("over"), read_tag},
-    {"load", NULL, read_bank_event},
-    {"unload", NULL, read_bank_event},
+    {"load", NULL, read_load},
+    {"unload", NULL, read_unload},
     {"seed", NULL, read_seed},
     {"settings", NULL, read_settings},
     {0},
