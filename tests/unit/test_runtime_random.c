@@ -9,7 +9,7 @@ enum { GAME_RAM = 0x1040, GAME_RAM_BYTES = 4096, GAME_PATTERN = 0x5A };
 static const char PROJECT[] =
     "ps1: {reverb: room, reserve: 4KiB}\n"
     "buses: {sfx: {ducks: {music: -6dB}}}\n"
-    "ambience: {list: [hum, tone], tags: {day: pair}}\n"
+    "ambience: {list: [hum, tone], tags: {day: shaped}}\n"
     "banks: {common: {sounds: [hum, tone, blip], always: true}, a: [pair, step], b: [shaped]}\n"
     "sounds:\n"
     "  hum: {file: hum.wav, rate: 4000, bus: music}\n"
