@@ -209,6 +209,8 @@ static void command_song(keyon_player *player, keyon_engine *engine, keyon_insta
     uint32_t track = values[0];
     if (!values[2])
         song->track_volumes[track] = values[1];
+    else if (song->moving_tracks >> track & 1) // the stored volume is a tick behind
+        keyon_line_follow(&song->track_lines[track], engine->now_ms, &song->track_volumes[track]);
     keyon_line_start(&song->track_lines[track], song->track_volumes[track], values[1],
                      engine->now_ms, values[2]);
     song->moving_tracks |= 1u << track;

@@ -55,6 +55,14 @@ def test_tracks_fade_alone_and_come_back_in_mid_note(keyon, target):
     assert lead / lead[0] == pytest.approx([1, 0.5, 0, 0.5], abs=0.04)
 
 
+def test_a_track_fade_that_is_ordered_in_every_frame_still_moves(keyon, target):
+    songs.project(keyon, dict(tune=[drone(69)]))
+    frames = songs.play(keyon, target, 1, PLAY, *(
+        f"at: {ms}ms, fade-track: tune, track: 0, volume: silent, over: 100ms"
+        for ms in range(300, 1000, 16)))
+    assert level(frames, 69, 0.85, 0.95) < level(frames, 69, 0.1, 0.25) / 20
+
+
 def test_fades_buses_and_ducking_reach_held_notes(keyon, target):
     songs.project(keyon, dict(tune=[drone(69)], beep=BEEP), "buses: {sfx: {ducks: {music: -12dB}}}")
     frames = songs.play(keyon, target, 4.2, PLAY, "at: 0.5s, fade: tune, volume: -6dB, over: 100ms",
