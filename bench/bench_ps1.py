@@ -42,7 +42,8 @@ def measure_size(directory: Path) -> None:
     def total(prefix: str) -> int:
         return sum(map(int, re.findall(rf"^\.{prefix}\S*\s+(\d+)", sections, re.M)))
 
-    figures.at_most(f"Driver code, all {len(calls)} calls of keyon.h", total("text"), 16384, "bytes")
+    figures.at_most(f"Driver code, all {len(calls)} calls of keyon.h", total("text"), 16384,
+                    "bytes")
     figures.show("  its constants", total("rodata"), "bytes")
 
 

@@ -8,7 +8,7 @@
 
 // Reads the disc's directory into `memory` and gives the driver the drive. Returns the words of
 // memory that it keeps, or 0 if there is no disc to read. `player` may be NULL.
-uint32_t drive_start(keyon *audio, const keyon_disc_player *player, uint32_t *memory,
+uint32_t drive_start(keyon *driver, const keyon_disc_player *player, uint32_t *memory,
                      uint32_t words);
 
 // Loads a bank from the disc piece by piece, calling `each_frame` while it waits.

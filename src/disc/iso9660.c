@@ -134,8 +134,8 @@ static uint32_t write_path_table(uint8_t *table, bool big_endian)
 
 static void write_text(uint8_t *field, const char *text, size_t size)
 {
-    memset(field, ' ', size);
-    memcpy(field, text, MIN(strlen(text), size));
+    for (size_t i = 0; i < size; i++)
+        field[i] = *text ? *text++ : ' ';
 }
 
 static void start_descriptor(uint8_t *bytes, uint8_t type)

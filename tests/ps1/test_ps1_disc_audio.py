@@ -27,7 +27,8 @@ def play(request, keyon):
 def stretches(signal, level=50):
     """The parts that are louder than `level`, split at silences of 10 ms, as (start, end)."""
     loud = np.flatnonzero(abs(signal) > level)
-    return [(run[0], run[-1] + 1) for run in np.split(loud, np.flatnonzero(np.diff(loud) > 441) + 1)]
+    runs = np.split(loud, np.flatnonzero(np.diff(loud) > 441) + 1)
+    return [(run[0], run[-1] + 1) for run in runs]
 
 
 def strength(signal, hertz):
@@ -60,14 +61,15 @@ def test_cd_audio_plays_every_sample_and_loops_as_often_as_asked(keyon, play):
 def test_xa_plays_its_own_channel_to_the_end_and_loops(keyon, play, rate, channels):
     audio.write_wav(keyon / "a.wav", np.c_[audio.sine(1000, 0.64), audio.sine(1000, 0.64)])
     audio.write_wav(keyon / "b.wav", audio.sine(3000, 2))
-    heard = play([f"a: {{file: a.wav, mode: xa, rate: {rate}, channels: {channels}, loop-count: 2}}",
+    keys = f"rate: {rate}, channels: {channels}, loop-count: 2"
+    heard = play([f"a: {{file: a.wav, mode: xa, {keys}}}",
                   "b: {file: b.wav, mode: xa}"], 3, "at: 0s, play: a")[:, 0]
     (start, end), (again, last) = stretches(heard)
     assert (end - start) / audio.RATE == pytest.approx(0.64, abs=0.003)
     assert last - again == pytest.approx(end - start, abs=20)
     assert (again - end) / audio.RATE < 0.25
     assert audio.peak_hertz(heard[start:end]) == pytest.approx(1000, abs=0.5)
-    assert audio.decibels(audio.rms(heard[start:end]) / (16384 / 2 ** 0.5)) == pytest.approx(0, abs=1)
+    assert abs(audio.decibels(audio.rms(heard[start:end]) / (16384 / 2 ** 0.5))) < 1
 
 
 def test_xa_switches_channel_within_one_round(keyon, play):

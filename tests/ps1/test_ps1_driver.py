@@ -134,7 +134,8 @@ def write_banks(keyon, count):
     for bank in range(count):
         audio.write_wav(keyon / f"fill{bank}.wav", audio.noise(20.1, seed=bank))
         audio.write_wav(keyon / f"tone{bank}.wav", audio.sine(500 + 100 * bank, 0.25))
-        sounds += f"  fill{bank}: {{file: fill{bank}.wav}}\n  tone{bank}: {{file: tone{bank}.wav}}\n"
+        for name in f"fill{bank}", f"tone{bank}":
+            sounds += f"  {name}: {{file: {name}.wav}}\n"
     banks = ", ".join(f"b{bank}: [fill{bank}, tone{bank}]" for bank in range(count))
     keyon.write("keyon.yaml", "keyon: 1\nname: big\ntargets: [ps1]\neffort: fast\n"
                 f"banks: {{{banks}}}\nsounds:\n{sounds}")

@@ -16,8 +16,7 @@ enum {
 
 typedef struct run {
     xa_track *owners[KEYON_XA_ROUND]; // by slot
-    const char *group;
-    const xa_track *data_owner;
+    const xa_track *first, *data_owner;
 } run;
 
 static uint32_t stride_of(uint8_t coding)
@@ -60,19 +59,12 @@ static gint placing_order(gconstpointer a, gconstpointer b)
     return (gint)span_of(second) - (gint)span_of(first);
 }
 
-static run *new_run(GArray *runs, const char *group)
-{
-    run made = {.group = group};
-    g_array_append_val(runs, made);
-    return &g_array_index(runs, run, runs->len - 1);
-}
-
 // A group has one run, and so has a track with data and no group.
-static run *place(GArray *runs, xa_track *track, diagnostics *diag)
+static run *place(GPtrArray *runs, xa_track *track, diagnostics *diag)
 {
     for (guint i = 0; i < runs->len && (track->group || !track->data); i++) {
-        run *each = &g_array_index(runs, run, i);
-        if (g_strcmp0(each->group, track->group) != 0 || (!track->group && each->data_owner))
+        run *each = runs->pdata[i];
+        if (g_strcmp0(each->first->group, track->group) != 0 || (!track->group && each->data_owner))
             continue;
         if (take_slots(each, track))
             return each;
@@ -85,7 +77,9 @@ static run *place(GArray *runs, xa_track *track, diagnostics *diag)
             return NULL;
         }
     }
-    run *made = new_run(runs, track->group);
+    run *made = g_new0(run, 1);
+    made->first = track;
+    g_ptr_array_add(runs, made);
     take_slots(made, track);
     return made;
 }
@@ -134,7 +128,7 @@ static void write_run(GByteArray *out, const run *each, uint32_t length, uint8_t
     for (uint32_t sector = 0; sector < length; sector++) {
         uint8_t *body = append_zeros(out, SECTOR_BODY_BYTES);
         const xa_track *track = each->owners[sector % KEYON_XA_ROUND];
-        const xa_track *like = track ? track : each->owners[0];
+        const xa_track *like = track ? track : each->first;
         uint8_t channel = sector % like->placed.stride;
         uint32_t index = sector / like->placed.stride;
         if (track && index < track->placed.sectors) {
@@ -166,7 +160,7 @@ GBytes *xa_file_make(xa_track *const *tracks, size_t count, diagnostics *diag)
     }
     g_ptr_array_sort(order, placing_order);
 
-    g_autoptr(GArray) runs = g_array_new(false, false, sizeof(run));
+    g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < order->len; i++) {
         xa_track *track = order->pdata[i];
         run *into = place(runs, track, diag);
@@ -182,7 +176,7 @@ GBytes *xa_file_make(xa_track *const *tracks, size_t count, diagnostics *diag)
     for (guint i = 0; i < runs->len; i++) {
         // Neighbours differ in file number, so a drive that runs on plays nothing.
         uint8_t file = (uint8_t)(1 + i % MOST_FILES);
-        const run *each = &g_array_index(runs, run, i);
+        const run *each = runs->pdata[i];
         write_run(out, each, settle(each, out->len / SECTOR_BODY_BYTES, file, diag), file);
     }
     return diagnostics_error_count(diag) == errors
