@@ -24,8 +24,8 @@ def tick_costs(recording: dreamcast.Recording, start: float, end: float) -> np.n
 
 
 def measure_driver(keyon: Workspace) -> None:
-    write_project(keyon, {f"s{i}": {"signal": music(0.5 + i / 30, i) / 8, "loop": True} for i in range(16)},
-                  SPLIT)
+    loops = {f"s{i}": {"signal": music(0.5 + i / 30, i) / 8, "loop": True} for i in range(16)}
+    write_project(keyon, loops, SPLIT)
     # Each is told in a frame of its own, as the measure is of fading and not of commands.
     fades = [(0.5 + i / 50, f"fade: s{i}, volume: -30dB, pan: left, pitch: -700ct, speed: 1.5, "
                             "over: 2s") for i in range(16)]
@@ -46,8 +46,8 @@ def measure_driver(keyon: Workspace) -> None:
     figures.show("ARM tick that starts one sound", worst(3.35, 3.5), "cycles")
     figures.show("  with every option, and a ring to fill", worst(3.15, 3.3), "cycles")
     figures.show("ARM program", (BUILD / "dreamcast/arm.bin").stat().st_size, "bytes")
-    figures.at_most("SH-4, a play with every option", play_words(recording, zero + 3.15, zero + 3.3), 16,
-                    "bus words")
+    figures.at_most("SH-4, a play with every option",
+                    play_words(recording, zero + 3.15, zero + 3.3), 16, "bus words")
 
 
 def measure_copying(keyon: Workspace) -> None:
@@ -59,9 +59,11 @@ def measure_copying(keyon: Workspace) -> None:
     scene = write_scene(keyon, 3, *((i / 50, "play: long") for i in range(16)), (1, "stop: all"),
                         *((1.1, "play: theme") for _ in range(4)))
     recording = dreamcast.boot(keyon, *scene, seconds=4)
-    for name, start, end in (("16 long ADPCM sounds", 0.4, 0.9), ("four stereo ADPCM streams", 2.5, 3)):
+    for name, start, end in (("16 long ADPCM sounds", 0.4, 0.9),
+                             ("four stereo ADPCM streams", 2.5, 3)):
         cycles = tick_costs(recording, start, end)
-        figures.show(f"ARM tick, {name}", int(cycles.mean()), "cycles", f"at worst {cycles.max():,}")
+        figures.show(f"ARM tick, {name}", int(cycles.mean()), "cycles",
+                     f"at worst {cycles.max():,}")
 
 
 def play_words(recording: dreamcast.Recording, start: float, end: float) -> int:

@@ -189,6 +189,8 @@ keyon_handle keyon_play(keyon *audio, uint32_t sound, const keyon_play_options *
 keyon_result keyon_stop(keyon *audio, keyon_handle handle, uint32_t fade_ms);
 keyon_result keyon_pause(keyon *audio, keyon_handle handle);
 keyon_result keyon_resume(keyon *audio, keyon_handle handle);
+/* Cuts the port's sound, and gives the port back its default properties. */
+keyon_result keyon_reset_port(keyon *audio, keyon_handle port);
 
 /* Moves a property in a straight line to `target` over `ms`, which is ten minutes at most.
  * A bus has only KEYON_VOLUME. */

@@ -63,6 +63,13 @@ keyon_result keyon_resume(keyon *audio, keyon_handle handle)
     return keyon_send_short(keyon_client_of(audio), KEYON_OP_PAUSE, handle, false, 0);
 }
 
+keyon_result keyon_reset_port(keyon *audio, keyon_handle port)
+{
+    if (!keyon_is_port(port))
+        return KEYON_ERROR_ARGUMENT;
+    return keyon_send_short(keyon_client_of(audio), KEYON_OP_RESET_PORT, port, 0, 0);
+}
+
 keyon_result keyon_fade(keyon *audio, keyon_handle handle, keyon_property property, int32_t target,
                         uint32_t ms)
 {

@@ -31,6 +31,7 @@ typedef enum keyon_op {
     KEYON_OP_FADE,           // target, time; the property is the command's detail
     KEYON_OP_LOOPS,          // mode, count
     KEYON_OP_BUS_SETTING,    // level
+    KEYON_OP_RESET_PORT,
     // This plus a keyon_kind goes to that player, with its own operation as the detail.
     KEYON_OP_PLAYER,
 } keyon_op;

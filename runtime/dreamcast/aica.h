@@ -45,10 +45,11 @@ typedef struct keyon_aica_channel {
     uint32_t registers;                // see keyon_aica_bus_channel()
 
     uint32_t state;
-    uint32_t is_held;   // paused, but kept running; see pause.c
-    uint32_t hold_fade; // how far that has faded it, up to KEYON_UNITY
-    uint32_t control;   // as last written
-    uint32_t lap;       // frames in the chip's own loop, or zero
+    uint32_t is_held;     // paused, but kept running; see pause.c
+    uint32_t hold_fade;   // how far that has faded it, up to KEYON_UNITY
+    uint32_t control;     // as last written
+    uint32_t lap;         // frames in the chip's own loop, or zero
+    uint32_t laps_freely; // a long, endless loop in place, whose wraps need only be counted
     uint32_t passes, passes_done;
     uint32_t fed_at;          // `played` when the feeder last ran
     uint32_t paused_at;       // the tick

@@ -154,8 +154,11 @@ static void start_channel(keyon_engine *engine, keyon_voice *voice)
 
 void keyon_aica_steer_loop(keyon_aica *aica, keyon_aica_channel *channel)
 {
+    enum { LONG_LAP = 4096 }; // which no tick passes twice
+    channel->laps_freely = false;
     if (channel->feeder.ring || !channel->voice->sample->loop_end)
         return;
+    channel->laps_freely = !channel->passes && channel->lap >= LONG_LAP;
     bool goes_on = !channel->passes || channel->passes_done + 1 < channel->passes;
     uint32_t control = (channel->control & ~AICA_LOOP) | (goes_on ? AICA_LOOP : 0);
     if (control != channel->control)

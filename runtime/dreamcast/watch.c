@@ -2,7 +2,6 @@
 #include "dreamcast/aica.h"
 
 enum {
-    FEED_FRAMES = 256, // how much of a ring is played between fillings
     QUIETEST_ENVELOPE = 0x3C0,
     MONITOR_SETTLE_LOOPS = 16, // about one sample
 };
@@ -16,9 +15,12 @@ static void plan_next_event(keyon_aica_channel *channel)
 {
     keyon_progress now = *channel->progress;
     uint32_t address = channel->address, left = end_of(channel->voice->sample) - now.position;
+    // A ring filled this often outlasts a tick at any pitch, and three at the usual one.
+    uint32_t between_fillings = channel->lap * 3 / 8;
     channel->fed_at = now.played;
     channel->origin = (keyon_progress){now.position - address, now.played - address};
-    channel->next_event = address + (channel->feeder.ring ? keyon_min(left, FEED_FRAMES) : left);
+    channel->next_event =
+        address + (channel->feeder.ring ? keyon_min(left, between_fillings) : left);
 }
 
 void keyon_aica_watch(keyon_aica *aica, keyon_aica_channel *channel)
@@ -89,15 +91,6 @@ static bool pass_through_loop(keyon_aica *aica, keyon_aica_channel *channel)
     return true;
 }
 
-// A stream may be held because nothing follows, so it first uses up what its ring has.
-static void feed(keyon_aica_channel *channel)
-{
-    keyon_aica_feeder *feeder = &channel->feeder;
-    feeder->room += channel->progress->played - channel->fed_at;
-    if (!channel->is_held || feeder->room + 2 * FEED_FRAMES > KEYON_AICA_MOST_RING_FRAMES)
-        keyon_aica_feeder_run(feeder, channel->passes);
-}
-
 KEYON_OUT_OF_LINE static void attend(keyon_aica *aica, keyon_aica_channel *channel, uint32_t state,
                                      uint32_t address, uint32_t elapsed_us)
 {
@@ -115,18 +108,37 @@ KEYON_OUT_OF_LINE static void attend(keyon_aica *aica, keyon_aica_channel *chann
         keyon_aica_cut(aica, channel);
         return;
     }
-    if (channel->feeder.ring)
-        feed(channel);
+    if (channel->feeder.ring) {
+        channel->feeder.room += channel->progress->played - channel->fed_at;
+        keyon_aica_feeder_run(&channel->feeder, channel->passes);
+    }
     plan_next_event(channel);
     if (channel->is_held | channel->hold_fade)
         keyon_aica_follow_hold(aica, channel);
+}
+
+// Whether `origin` is all that it takes to follow the channel to this address.
+KEYON_INLINE bool is_routine(keyon_aica_channel *channel, uint32_t state, uint32_t address)
+{
+    enum { NEARLY_SILENT = AICA_MONITOR_SILENT & ~0x1FF };
+    if (KEYON_UNLIKELY(address >= channel->next_event))
+        return false;
+    if (KEYON_LIKELY(!(state & (AICA_MONITOR_LOOPED | NEARLY_SILENT)) &&
+                     address >= channel->address))
+        return true;
+    if (state & NEARLY_SILENT || !channel->laps_freely)
+        return false;
+    if (address < channel->address) {
+        channel->origin.played += channel->lap;
+        channel->passes_done++;
+    }
+    return true;
 }
 
 // The monitor takes time to turn to another channel, so each is selected before the last is dealt
 // with. Going backwards lets a channel leave the list.
 static void look_at_channels(keyon_aica *aica, uint32_t elapsed_us)
 {
-    enum { NOTEWORTHY = AICA_MONITOR_LOOPED | (AICA_MONITOR_SILENT & ~0x1FF) };
     keyon_aica_channel **slot = aica->watched + aica->watched_count - 1;
     keyon_aica_channel *next = *slot;
     select_and_settle(aica, next);
@@ -139,14 +151,13 @@ static void look_at_channels(keyon_aica *aica, uint32_t elapsed_us)
             next = *--slot;
         keyon_aica_bus_monitor(aica->bus, next->index);
 
-        if (KEYON_UNLIKELY(state & NOTEWORTHY || address < channel->address ||
-                           address >= channel->next_event)) {
-            attend(aica, channel, state, address, elapsed_us);
-        } else {
+        if (KEYON_LIKELY(is_routine(channel, state, address))) {
             keyon_progress origin = channel->origin;
             channel->address = address;
             *channel->progress =
                 (keyon_progress){origin.position + address, origin.played + address};
+        } else {
+            attend(aica, channel, state, address, elapsed_us);
         }
     }
 }

@@ -114,6 +114,11 @@ static void command_handle(keyon_engine *engine, const keyon_command *command)
         if (player && player->command)
             player->command(player, engine,
                             instance && instance->player == player ? instance : NULL, command);
+    } else if (command->op == KEYON_OP_RESET_PORT) {
+        if (instance)
+            keyon_instance_finish(engine, instance, KEYON_ENDED);
+        keyon_copy_words((uint32_t *)engine->port_properties[handle - KEYON_PORT(0)],
+                         (const uint32_t *)KEYON_DEFAULT_PROPERTIES, KEYON_PROPERTY_COUNT);
     } else if (instance) {
         command_instance(engine, instance, command);
     } else if (keyon_is_port(handle) && command->op == KEYON_OP_FADE) {

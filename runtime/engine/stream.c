@@ -244,9 +244,9 @@ static bool has_run_out(const keyon_ring *ring, const keyon_stream_supply *suppl
     const keyon_stream_progress *progress = &ring->shared->progress;
     if (supply->state == KEYON_SUPPLY_COMPLETE)
         return !keyon_is_before(progress->played, supply->written);
-    bool is_creeping =
-        ring->track.format == KEYON_AICA_ADPCM && progress->is_waiting && ring->has_sounded;
-    return is_creeping && !keyon_is_before(progress->played + KEYON_RUN_UP_FRAMES, supply->written);
+    bool is_creeping = ring->track.format == KEYON_AICA_ADPCM && ring->has_sounded &&
+                       ring->instance->voices[0]->is_paused;
+    return is_creeping && !keyon_is_before(progress->played + ring->read_ahead, supply->written);
 }
 
 // Returns false if the epoch or the stream is over.

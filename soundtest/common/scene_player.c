@@ -106,6 +106,8 @@ static keyon_result call(scene_player *player, const scene_event *event)
         return keyon_pause(audio, handle);
     case SCENE_RESUME:
         return keyon_resume(audio, handle);
+    case SCENE_RESET_PORT:
+        return keyon_reset_port(audio, handle);
     case SCENE_FADE:
         return keyon_fade(audio, handle, values[0], values[1], values[2]);
     case SCENE_LOOPS:

@@ -1,4 +1,5 @@
-// Gives the AICA model the writes that MAME saw, at the same samples. Loaded by support/dreamcast.py.
+// Gives the AICA model the writes that MAME saw, at the same samples. Loaded by
+// support/dreamcast.py.
 #include "base/endian.h"
 #include "chips/aica.h"
 

@@ -123,11 +123,12 @@ def test_a_seventeenth_sound_takes_the_lowest_priority_or_is_refused(crowd):
     assert (counters["steals"], counters["refusals"]) == (2, 3)
 
 
-@pytest.mark.parametrize("register, down, up", [(LEVEL, 64 << 8 | 0x24, 0x24), (PITCH, 14 << 11, 0)])
+@pytest.mark.parametrize("register, down, up",
+                         [(LEVEL, 64 << 8 | 0x24, 0x24), (PITCH, 14 << 11, 0)])
 def test_a_fade_ends_on_its_target_within_a_tick_of_its_time(crowd, register, down, up):
-    zero = crowd.starts[0][0]
+    zero, writes = crowd.starts[0][0], writes_to(crowd.recording.trace(), register)
     for start, target in ((0.55, down), (1.45, up)):
-        steps = [(sample, value) for sample, at, value in writes_to(crowd.recording.trace(), register)
+        steps = [(sample, value) for sample, at, value in writes
                  if at == 48 and start < (sample - zero) / audio.RATE < start + 0.9]
         assert len(steps) > 200 and steps[-1][1] == target
         assert abs(steps[-1][0] - steps[0][0] - 0.802 * audio.RATE) <= TICK
@@ -147,5 +148,6 @@ def test_the_elf_holds_the_same_program(keyon):
     subprocess.run(["sh4-linux-gnu-objcopy", "-O", "binary", "test.elf", "copy.bin"],
                    cwd=keyon.directory, check=True)
     assert (keyon / "copy.bin").read_bytes() == (keyon / "test.bin").read_bytes()
-    header = subprocess.check_output(["sh4-linux-gnu-readelf", "-hl", keyon / "test.elf"], text=True)
+    header = subprocess.check_output(["sh4-linux-gnu-readelf", "-hl", keyon / "test.elf"],
+                                     text=True)
     assert header.count("0x8c010000") == 3

@@ -139,7 +139,8 @@ def test_a_fade_moves_steadily_and_ends_on_its_target(keyon, key, register, ther
         assert steps[-1][1] == target
         assert abs(steps[-1][0] - steps[0][0] - 0.502 * audio.RATE) <= TICK
         if register == PITCH:
-            rates = [2.0 ** ((value >> 11 ^ 8) - 8) * (1 + value % 1024 / 1024) for _, value in steps]
+            rates = [2.0 ** ((value >> 11 ^ 8) - 8) * (1 + value % 1024 / 1024)
+                     for _, value in steps]
             assert np.abs(np.diff(rates)).max() < 0.01
 
 

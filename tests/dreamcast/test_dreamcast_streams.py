@@ -7,9 +7,6 @@ from support.dreamcast_scenes import (SPLIT, TICK, find, key_ons, music, signal_
                                       write_project, write_scene)
 from support.tool import Workspace
 
-FORMATS = ["pcm16", "pcm8", "adpcm"]
-SMALL_RINGS = {"streams": {"count": 4, "buffer": "64KiB"}}
-
 
 def stream(signal, name, **keys):
     return {"signal": signal, "mode": "stream", "format": name} | keys
@@ -58,7 +55,7 @@ def test_a_paused_stream_goes_on_cleanly(keyon, name, most_moved, buffer):
 
 @pytest.mark.parametrize("name, outage, most_moved", [("pcm16", 3, 0.0001), ("adpcm", 7, 0.05)])
 @pytest.mark.parametrize("buffer", ["64KiB", "128KiB"])
-def test_an_underrun_is_silent_and_resumes_where_it_stopped(keyon, name, outage, most_moved, buffer):
+def test_an_underrun_resumes_cleanly_where_it_stopped(keyon, name, outage, most_moved, buffer):
     write_project(keyon, {"theme": stream(both_sides(music(10)), name)},
                   {"streams": {"buffer": buffer}})
     unbroken = from_start(keyon, 10, (0, "play: theme"))
@@ -75,6 +72,20 @@ def test_a_game_feeds_a_stream_with_a_format_of_its_own(keyon, name):
     assert abs(sounding[-1] - sounding[0] - 3 * audio.RATE) < TICK
     periods = heard[sounding[0] + 100:][:130000, 0].reshape(-1, 100)
     assert np.abs(periods - periods[0]).max() <= 256 and np.array_equal(heard[:, 0], heard[:, 1])
+
+
+def test_a_stream_port_pans_each_channel_and_can_be_reset(keyon):
+    signal = music(1)
+    write_project(keyon, {"theme": stream(np.column_stack([signal, 0 * signal]), "pcm16")})
+    heard = keyon.render(*write_scene(
+        keyon, 3, (0, "set: stream-port 3, left-pan: right, right-pan: left"),
+        (0, "play: theme, stream-port: 3"), (1, "reset: stream-port 3"),
+        (1.5, "play: theme, stream-port: 3")))
+    swapped, cut, plain = (audio.between(heard, *span) for span in ((0, 1), (1.05, 1.5), (1.5, 3)))
+    assert list(swapped.any(axis=0)) == [False, True] and not cut.any()
+    assert list(plain.any(axis=0)) == [True, False]
+    assert "not a port" in keyon.errors("render", *write_scene(keyon, 1, (0, "reset: music")),
+                                        "-o", "out.wav")
 
 
 @pytest.fixture(scope="module")

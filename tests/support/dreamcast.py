@@ -72,8 +72,8 @@ def make_roms(directory, program):
 def lua_settings(watches_ram, presses):
     arm_ranges = [(TICKS_DUE, TICKS_DONE + 3)] + ([(0x16000, 0x1FFFFF)] if watches_ram else [])
     ranges = ", ".join(f"{{{first}, {last}}}" for first, last in arm_ranges)
-    buttons = ", ".join("{{at = {}, port = '{}', name = '{}', value = {}}}".format(at, *BUTTONS[name])
-                        for at, name in presses)
+    press = "{{at = {}, port = '{}', name = '{}', value = {}}}"
+    buttons = ", ".join(press.format(at, *BUTTONS[name]) for at, name in presses)
     return (f"local settings = {{ram = {str(watches_ram).lower()}, arm_ranges = {{{ranges}}}, "
             f"presses = {{{buttons}}}}}\n")
 

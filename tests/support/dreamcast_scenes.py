@@ -20,7 +20,7 @@ def music(seconds, seed=1):
 
 
 def write_project(keyon, sounds, settings=None, **top):
-    """Each sound's `signal` becomes its file. With no headroom, samples come out as they went in."""
+    """Each sound's `signal` becomes its file. With no headroom, samples come out unchanged."""
     entries = {}
     for name, keys in sounds.items():
         entries[name] = {"file": f"{name}.wav"} | {k: v for k, v in keys.items() if k != "signal"}

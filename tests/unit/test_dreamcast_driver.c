@@ -220,9 +220,9 @@ TEST(fed_adpcm_keeps_its_decoder_through_a_pause_and_ends_if_it_stays_dry)
     rig_run(game, 120);
     assert_int_equal(rig_counters(game).underruns, 1);
     assert_int_equal(rig_state(game, feed->stream), KEYON_PLAYING);
-    rig_run(game, 20 * 60);
+    rig_run(game, 5 * 60);
     assert_int_equal(rig_state(game, feed->stream), KEYON_ENDED);
-    assert_int_equal(rig_peak(game, 20 * 60), 0);
+    assert_int_equal(rig_peak(game, 5 * 60), 0);
 }
 
 int main(void)

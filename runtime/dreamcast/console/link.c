@@ -18,6 +18,8 @@ typedef struct sh4_link {
     uint32_t timeouts;
 } sh4_link;
 
+_Static_assert(sizeof(sh4_link) <= KEYON_LINK_STATE_BYTES, "KEYON_STATE_BYTES is too small");
+
 static sh4_link *link_of(keyon_client *client)
 {
     return keyon_link_state(client);

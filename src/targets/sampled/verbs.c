@@ -208,6 +208,16 @@ static void read_resume(scene_reader *reader, const node *name)
     sampled_add_on_handle(reader, SCENE_RESUME, name);
 }
 
+static void read_reset(scene_reader *reader, const node *name)
+{
+    keyon_handle port = read_fixed_handle(reader, name);
+    if (port - KEYON_PORT(0) < KEYON_PORT_COUNT + KEYON_STREAM_PORT_COUNT)
+        scene_add(reader, SCENE_RESET_PORT)->subject = port;
+    else
+        report_error(reader->diag, name->at,
+                     "'%s' is not a port; write 'port 0' or 'stream-port 0'", name->text);
+}
+
 static void add_fade(scene_reader *reader, const node *name, keyon_property property, int32_t ms)
 {
     int32_t value = read_property(reader, property);
@@ -365,6 +375,7 @@ const scene_verb SAMPLED_VERBS[] = {
     {"stop-all", WORDS("over"), read_stop_all},
     {"pause", NULL, read_pause},
     {"resume", NULL, read_resume},
+    {"reset", NULL, read_reset},
     {"fade", WORDS(FADING_KEYS, "left-pan", "right-pan", "over"), read_change},
     {"set", WORDS(FADING_KEYS, "left-pan", "right-pan", "reverb", "direct", "send-bus", LOOP_KEYS),
      read_change},
