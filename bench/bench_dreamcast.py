@@ -76,6 +76,7 @@ def play_words(recording: dreamcast.Recording, start: float, end: float) -> int:
 
 
 def measure_preview(keyon: Workspace) -> None:
+    cases: list[tuple[str, dict[str, str], dict[str, object]]]
     cases = [("64 ADPCM channels", {}, {}),
              ("  with reverb", {"reverb": "hall"}, {"reverb": True}),
              ("  and each filtered, with vibrato", {"reverb": "hall"},
