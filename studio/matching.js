@@ -19,7 +19,7 @@ const K_WEIGHTING = [
  */
 export async function decodeSource({ source, rate }, playRate) {
     const trueRate = source.rate * playRate / rate;
-    const context = new OfflineAudioContext(1, 1, Math.round(RATE * source.statedRate / trueRate));
+    const context = new OfflineAudioContext(1, 1, RATE * source.statedRate / trueRate);
     const bytes = /** @type {ArrayBuffer} */ (readBlob(source.blob).buffer);
     const decoded = await context.decodeAudioData(bytes);
     const samples = new Float32Array(2 * decoded.length);

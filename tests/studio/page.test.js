@@ -139,23 +139,31 @@ pageTest("keeps markup in names as text", async (studio, page) => {
     assert.equal(await page.locator("#sounds b, #sound-title b, #owners b").count(), 0);
 });
 
+// Both sides stop on the same sample, two passes in, which makes their phases comparable.
+async function hearLastMoments(studio) {
+    const heard = await studio.hear(2.1), end = heard.findLastIndex((sample) => sample !== 0) & ~1;
+    return heard.slice(end - RATE / 5, end);
+}
+
 pageTest("plays source and console at one level and in phase", async (studio, page) => {
     await studio.chooseSound("hum");
     await studio.shows("#facts", /Rate[78],\d\d\d HzSNR\d+\.\d dB/);
     await page.getByRole("button", { name: "Play across" }).click();
-    const played = await studio.hear(0.2);
+    const played = await hearLastMoments(studio);
     await page.keyboard.press("c");
     await studio.levelsBecome((left) => left === 0);
     await page.keyboard.press("a");
     await page.keyboard.press("l");
-    const source = await studio.hear(0.2);
+    const source = await hearLastMoments(studio);
 
     // A rate of 8,000 Hz leaves nothing of the source's 9 kHz.
     assert.ok(amplitudeAt(source, 9000) > 50 * amplitudeAt(played, 9000));
     // Loudness counts 9 kHz 4 dB above 440 Hz.
-    const loudnessOf = (samples) =>
-        Math.hypot(amplitudeAt(samples, 440), 1.59 * amplitudeAt(samples, 9000));
-    assert.ok(Math.abs(20 * Math.log10(loudnessOf(source) / loudnessOf(played))) < 0.3);
+    const [sourceDb, playedDb] = [source, played].map((samples) => {
+        const low = amplitudeAt(samples, 440) ** 2 / 2, high = levelsOf(samples)[0] ** 2 - low;
+        return 10 * Math.log10(low + high * 10 ** 0.4);
+    });
+    assert.ok(Math.abs(sourceDb - playedDb) < 0.1, `${sourceDb} and ${playedDb} dB`);
     const sum = source.map((sample, i) => sample + played[i]);
     assert.ok(amplitudeAt(sum, 440) >
         0.99 * (amplitudeAt(source, 440) + amplitudeAt(played, 440)));
