@@ -69,7 +69,8 @@ export function keepChildren(parent, count, makeChild) {
  * @param {Partial<HTMLInputElement>} properties
  */
 export function choice(group, text, properties) {
-    const input = Object.assign(make("input", { type: "radio", name: group }), properties);
+    const input = document.createElement("input");
+    Object.assign(input, { type: "radio", name: group }, properties);
     return make("label", {}, input, make("span", {}, text));
 }
 

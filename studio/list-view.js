@@ -43,7 +43,7 @@ export class ListView {
             this.#filter();
             this.step(0);
         };
-        this.list.onscroll = () => this.#draw();
+        this.list.onscroll = () => this.#draw(true);
         new ResizeObserver(() => this.#draw()).observe(this.list);
         this.rows.onclick = ({ target, detail: clicks }) => {
             const element = /** @type {Element} */ (target), row = element.closest(".row");
@@ -110,14 +110,16 @@ export class ListView {
     }
 
     // A place keeps its element while it is in view, so scrolling refills only the new rows.
-    #draw() {
+    #draw(onlyScrolled = false) {
         const count = Math.min(this.pageRows + 2 * SPARE_ROWS, this.shown.length);
         const wanted = Math.floor(this.list.scrollTop / ROW_HEIGHT) - SPARE_ROWS;
         const first = Math.max(0, Math.min(wanted, this.shown.length - count));
         const rows = keepChildren(this.rows, count, makeRow);
-        for (let place = first; place < first + count; place++)
-            this.#fill(rows[place % count], place);
-        for (const owner of [this.list, this.search])
+        for (let place = first; place < first + count; place++) {
+            if (!onlyScrolled || rows[place % count].ariaPosInSet !== `${place + 1}`)
+                this.#fill(rows[place % count], place);
+        }
+        for (const owner of onlyScrolled ? [] : [this.list, this.search])
             owner.setAttribute("aria-activedescendant", `sound-${this.model.index}`);
     }
 }

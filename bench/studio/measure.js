@@ -1,4 +1,4 @@
-// Opens a large project's page in Chromium, and prints what it measures as JSON.
+// measure.js large|busy: opens that project's page in Chromium, and prints what it measures as JSON.
 import fs from "node:fs";
 import { launch, levelsOf, Project, samplesOf, sine, Studio } from "../../tests/studio/rig.js";
 
@@ -81,15 +81,16 @@ async function measureLarge(browser, project) {
     project.run("studio");
     const file = project.path("build/studio.html");
     const figures = { pageMiB: fs.statSync(file).size / 2 ** 20 };
-    let studio;
+    const studio = await Studio.open(browser, file, { hasTap: false });
+    await studio.plotted();
+    const { page } = studio;
+    // Opened afresh in the same tab, which leaves out the cost of starting the browser's processes.
+    await page.goto("about:blank");
     figures.openSeconds = await cpuSeconds(browser, async () => {
-        studio = await Studio.open(browser, file, { hasTap: false });
+        await page.goto(studio.address);
         await studio.plotted();
     });
-    await studio.page.keyboard.press("Space");
     Object.assign(figures, await measureScrolling(studio));
-    await studio.page.keyboard.press("End");
-    figures.streamPlotSeconds = await cpuSeconds(browser, () => studio.plotted());
     await studio.page.close();
     return figures;
 }
@@ -110,18 +111,21 @@ async function measureBusy(browser, project) {
                 throw new Error(`The ${title} rendered silence.`);
             speeds[title] = Math.max(speeds[title] ?? 0, SCENE_SECONDS / seconds);
         }
+    }
+    // Last, because the live machine then runs, and its time would be counted too.
+    for (const title of Object.keys(speeds)) {
+        await studio.chooseMachine(title);
         await studio.page.getByLabel("Play scene busy").click();
         await studio.shows("#voice-count", `${VOICES} of`);
-        await studio.page.keyboard.press("Escape");
     }
     return speeds;
 }
 
-const browser = await launch(), projects = [new Project(), new Project()];
+const measure = { large: measureLarge, busy: measureBusy }[process.argv[2]];
+const browser = await launch(), project = new Project();
 try {
-    const figures = await measureLarge(browser, projects[0]);
-    console.log(JSON.stringify({ ...figures, speeds: await measureBusy(browser, projects[1]) }));
+    console.log(JSON.stringify(await measure(browser, project)));
 } finally {
     await browser.close();
-    projects.forEach((project) => project.remove());
+    project.remove();
 }

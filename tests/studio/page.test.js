@@ -24,7 +24,8 @@ sounds:
   hum: {file: hum.wav, rate: 8000, loop: true, priority: 2, volume: -8dB, ${SAMPLED}}
   step: {file: [low.wav, high.wav], vary: {pitch: 50ct}, priority: 1, ${SAMPLED}}
   alarm: {file: high.wav, priority: 5, ${SAMPLED}}
-  theme: {file: theme.wav, mode: stream, loop: true, bus: music, targets: [ps1]}
+  theme: {file: theme.wav, mode: stream, loop: true, bus: music, ${SAMPLED}}
+  radio: {file: theme.wav, mode: xa, bus: sfx, targets: [ps1]}
   "${HOSTILE}": {file: "${HOSTILE}.wav", ${SAMPLED}}
   "<!--<script>": {file: "<b>.wav", ${SAMPLED}}
 `;
@@ -98,10 +99,15 @@ pageTest("plays and saves keyon render's samples, on each machine", async (studi
     }
 });
 
-pageTest("renders a stream as keyon render does", async (studio, page) => {
-    const wav = project.render("ps1", "streamed.yaml");
-    assert.ok(levelsOf(samplesOf(wav))[0] > 300);
-    assert.ok((await studio.download("Save streamed as WAV")).equals(wav));
+pageTest("plots XA, and renders a stream as keyon render does", async (studio, page) => {
+    await studio.chooseSound("radio");
+    await studio.shows("#peak", /^−1\d\.\d dBFS/);
+    for (const target of ["ps1", "dreamcast"]) {
+        const wav = project.render(target, "streamed.yaml");
+        assert.ok(levelsOf(samplesOf(wav))[0] > 300);
+        await studio.chooseMachine(MACHINES[target]);
+        assert.ok((await studio.download("Save streamed as WAV")).equals(wav), target);
+    }
     await studio.chooseMachine("BBC Micro");
     await page.getByText("cannot play").click();
     await studio.shows(".problem p", /streamed.yaml:3:\d+: error: 'theme' is not built for bbc/);
@@ -214,7 +220,7 @@ pageTest("shows free memory, owners, steals and refusals", async (studio, page) 
 pageTest("starves a stream while the drive is held, by keyboard alone", async (studio, page) => {
     await page.keyboard.press("/");
     await page.keyboard.type("music");
-    await studio.shows("#sound-count", "1 of 9");
+    await studio.shows("#sound-count", "1 of 10");
     await page.keyboard.press("Enter");
     await studio.levelsBecome((left) => left > 1000);
     await studio.shows("#streams", /theme\d\.\d s/);

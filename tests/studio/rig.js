@@ -32,8 +32,9 @@ export class Project {
 
     /** A mono WAV of `wave`, a function from seconds to -1..1. */
     record(name, seconds, wave) {
-        const samples = Int16Array.from({ length: seconds * RATE },
-            (_, i) => Math.round(32767 * wave(i / RATE)));
+        const samples = new Int16Array(Math.round(seconds * RATE));
+        for (let i = 0; i < samples.length; i++)
+            samples[i] = Math.round(32767 * wave(i / RATE));
         const header = Buffer.from(
             "RIFF....WAVEfmt \x10\0\0\0\x01\0\x01\0........\x02\0\x10\0data....");
         header.writeUInt32LE(WAV_HEADER_BYTES - 8 + samples.byteLength, 4);
