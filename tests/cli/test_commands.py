@@ -51,6 +51,7 @@ def test_a_new_project_builds_and_plays_on_every_target(keyon):
     (("render", "--sound", "tone"), "needs --output FILE"),
     (("render", "-o", "x.wav"), "either --sound NAME or --scene FILE"),
     (("render", "-o", "x.wav", "--sound", "tone", "--length", "3"), "add the unit"),
+    (("render", "--sound", "tone", "-o", "x.flac"), "ends in .wav"),
     (("soundtest", "-o", "x.iso"), "must end in .exe or .cue for ps1"),
 ])
 def test_bad_usage_exits_with_2(project, arguments, message):
@@ -90,9 +91,11 @@ def test_builds_are_the_same_from_anywhere_with_or_without_the_cache(project):
 def test_an_output_never_replaces_an_input(project):
     before = (project / "tone.wav").read_bytes()
     (project / "link.wav").symlink_to("tone.wav")
-    for name in "tone.wav", "./link.wav", "keyon.yaml":
-        assert "is an input" in project.errors("render", "--sound", "tone", "-o", name)
-    assert "both named" in project.errors("render", "--sound", "tone", "-o", "a", "--trace", "a")
+    render = "render", "--sound", "tone", "-o"
+    for name in "tone.wav", "./link.wav":
+        assert "is an input" in project.errors(*render, name)
+    assert "is an input" in project.errors(*render, "a.wav", "--trace", "keyon.yaml")
+    assert "both named" in project.errors(*render, "a.wav", "--trace", "a.wav")
     assert (project / "tone.wav").read_bytes() == before
 
 
