@@ -300,6 +300,7 @@ begin_note:
         sta steps,x
         lsr
         sta phase,x
+        ror high_bits,x         ; sets bit 7, to write them all: a bell may have changed the chip's
         lda scratch
         sta base,x
         sta bent,x

@@ -94,6 +94,3 @@ apply_volume:
         dex
         bpl @channel
         rts
-
-pitch_register: .byte $E0, $C0, $A0, $80
-level_register: .byte $FF, $DF, $BF, $9F    ; at their quietest

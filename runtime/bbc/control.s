@@ -32,7 +32,6 @@ stop_all:
         .endif
         lda #0
         sta effect
-stop_and_leave:
         jsr stop_channels
         jmp leave
 

@@ -19,6 +19,7 @@ USE_MUSIC     = USE_TUNES || USE_VGM
 CHANNELS      = 4
 LAST_CHANNEL  = 3
 FULL_VOLUME   = 15
+OPCODE_JMP    = $4C
 
 ; The game's to read, and the first two to set.
 keyon_counter       = ZERO_PAGE + 0     ; counts down to 0 at 50 Hz; effects wait for it
@@ -107,8 +108,24 @@ vgm_code:
         .endif
 code_end:
 
+        .if !USE_OSWORD
+pitch_register: .byte $E0, $C0, $A0, $80
+level_register: .byte $FF, $DF, $BF, $9F    ; at their quietest
+        .endif
         .include "tables.s"
+
+; The last jump's address lies beyond the file, so that a game which is run again, and loads the file
+; over a driver that is still hooked, does not lose it.
+        .if USE_EVENT
+is_hooked:      .byte 0
+our_vector:     .word on_event
+old_handler:    .byte OPCODE_JMP
+        .endif
 file_end:
+        .if USE_EVENT
+old_vector:     .res 2
+event_was_enabled: .res 1
+        .endif
 
         .include "variables.s"
 keyon_end:

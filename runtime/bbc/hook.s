@@ -82,23 +82,16 @@ on_event:
         ldy saved_y
         lda #EVENT
 next_handler:
-        jmp on_event            ; exchanged with EVNTV while we are hooked
+        jmp old_handler
 
-is_hooked:
-        .byte 0
-event_was_enabled:
-        .byte 0
-
-exchange_vector:
-        ldx #1
-@byte:  lda EVNTV,x
-        ldy next_handler+1,x
-        sta next_handler+1,x
-        tya
-        sta EVNTV,x
-        dex
-        bpl @byte
-        rts
+; Sets Z if EVNTV points at us.
+is_first_handler:
+        lda EVNTV
+        cmp #<on_event
+        bne @done
+        lda EVNTV+1
+        cmp #>on_event
+@done:  rts
         .endif
 
 install:
@@ -142,36 +135,44 @@ install:
         lda is_hooked
         bne @hooked
         inc is_hooked
+        jsr is_first_handler    ; as it is if the file has been loaded again while hooked
+        beq @hooked
         lda #OSBYTE_ENABLE_EVENT
         ldx #EVENT
         jsr OSBYTE
         stx event_was_enabled
-        jsr exchange_vector
+        ldx #1
+@hook:  lda EVNTV,x
+        sta old_vector,x
+        lda our_vector,x
+        sta EVNTV,x
+        dex
+        bpl @hook
 @hooked:
         .endif
-        jsr take_port
-        jmp stop_and_leave
+        plp
+        jmp stop_all
 
 ; A handler that was hooked later still calls ours, which then has to stay. It stays paused.
 uninstall:
         jsr stop_all
-        jsr pause
+        jsr pause               ; clears carry
         .if USE_EVENT
         php
         sei
-        lda is_hooked
-        beq @unhooked
-        lda EVNTV
-        cmp #<on_event
-        bne @covered
-        lda EVNTV+1
-        cmp #>on_event
+        jsr is_first_handler
         beq @unhook
-@covered:
-        jmp refuse
+        plp
+        lda is_hooked
+        lsr
+        rts
 @unhook:
-        dec is_hooked
-        jsr exchange_vector
+        lsr is_hooked
+        ldx #1
+@byte:  lda old_vector,x
+        sta EVNTV,x
+        dex
+        bpl @byte
         lda event_was_enabled
         bne @unhooked
         lda #OSBYTE_DISABLE_EVENT
@@ -179,6 +180,5 @@ uninstall:
         jsr OSBYTE
 @unhooked:
         plp
-        clc
         .endif
         rts

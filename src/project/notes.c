@@ -1,4 +1,5 @@
 // Reads the notation, word by word, into a score.
+#include "project/listing.h"
 #include "project/notes_score.h"
 #include "project/quantity.h"
 
@@ -37,6 +38,7 @@ typedef struct repeat {
 
 typedef struct reader {
     const node *source;
+    const char *text;
     diagnostics *diag;
     bool failed;
     const char *word, *next;
@@ -48,7 +50,7 @@ typedef struct reader {
 
 static size_t word_offset(const reader *in)
 {
-    return (size_t)(in->word - in->source->text);
+    return (size_t)(in->word - in->text);
 }
 
 static position word_position(const reader *in)
@@ -142,7 +144,7 @@ static void read_chord(reader *in)
             .decibels = singer->manner.decibels,
             .voice = (unsigned)(singer - in->voices),
             .place_in_chord = singer->chord_size,
-            .offset = (size_t)(text - in->source->text),
+            .offset = (size_t)(text - in->text),
         };
         text = parse_note_name(text, &note.pitch);
         if (!text) {
@@ -335,8 +337,10 @@ tune *notes_read(const node *text, unsigned most_parts, diagnostics *diag)
     g_autoptr(GArray) notes = g_array_new(false, false, sizeof(score_note));
     g_autoptr(GArray) tempos = g_array_new(false, false, sizeof(score_tempo));
     reader in = {.source = text, .diag = diag, .written = {notes, tempos, .loop_start = -1}};
-    if (!read_text(text, &in.next, diag))
+    g_autofree char *listing = listing_read(text, diag);
+    if (!listing)
         return NULL;
+    in.next = in.text = listing;
     for (unsigned i = 0; i < SCORE_MOST_VOICES; i++)
         in.voices[i].manner = (style){.length = SCORE_TICKS_PER_WHOLE / 4, .gate = 1};
     in.current = &in.voices[0];

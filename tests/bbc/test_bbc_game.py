@@ -2,8 +2,8 @@
 import subprocess
 
 import pytest
-from support.beeb import (MASTER, MODEL_B, OSWORD, Beeb, Driver, from_first_sound, heard,
-                          le16, onsets, read_symbols, states)
+from support.beeb import (MASTER, MODEL_B, OSBYTE, OSWORD, Beeb, Driver, from_first_sound,
+                          heard, le16, onsets, read_symbols, states)
 
 EVNTV, EVENTS_ENABLED = 0x220, 0x2BF
 ZAP = {"basic": "ENVELOPE 3,1,-4,2,0,5,5,0,126,-5,-2,-9,126,60:SOUND &12,3,160,4:SOUND 0,-9,5,2"}
@@ -97,6 +97,36 @@ def test_uninstalling_leaves_the_machine_as_it_was(bbc, update, event):
         beeb.wait(0.1)
         changes = states(beeb.writes())
     assert [level for _, _, level in heard(changes, 1)] == [15, 0] and heard(changes, 3)
+
+
+def test_a_game_that_is_run_again_may_load_the_file_over_a_hooked_driver(bbc):
+    bbc.build({"zap": ZAP})
+    with Beeb() as beeb:
+        def machine():
+            return beeb.fetch(EVNTV, 2), beeb.fetch(EVENTS_ENABLED + 5, 1)
+
+        before = machine()
+        for _ in range(2):
+            driver = Driver(beeb, bbc.output, "game")
+            beeb.wait(0.05)
+            driver("install")
+            beeb.writes()
+            driver("play", "zap")
+            beeb.wait(0.4)
+            assert audible(states(beeb.writes()))[2] == audible(bbc.preview(1, (0, "play: zap")))[2]
+        assert not driver("uninstall")["carry"] and machine() == before
+
+
+def test_a_tone_is_in_tune_after_the_operating_system_has_flushed_its_own_channels(bbc):
+    bbc.build({"ping": {"basic": "SOUND &11,-15,148,1"}})
+    with Beeb() as beeb:
+        driver = Driver(beeb, bbc.output, "game")
+        driver("install")
+        for _ in range(2):
+            driver("play", "ping")
+            beeb.wait(0.1)
+            beeb.call(OSBYTE, 15, 0, 0)
+        assert [divider for _, divider in onsets(states(beeb.writes()), 1)] == [118, 118]
 
 
 def test_a_number_that_is_no_sound_is_refused(bbc):

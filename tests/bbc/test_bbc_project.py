@@ -18,9 +18,27 @@ def binary_of(bbc, listing):
     ">ENV.1,1,252,2,0,5,5,0,&7E,-5,-2,-9,126,60\r\n>SO.&0011,1,&A0,4::SOU. 0,&FFFFFFF1,5,&FF\r\n",
     "100 DEF PROCzap\n110 sound 17, 1, 40*(3+1), 4.5 : sound 0, \u221215, 5, 255\n"
     "120 envelope\u00a01,1,\u20134,2,0,5,5,\n 0,126,-5,-2,-9,126,60\n130 ENDPROC",
-], ids=["listed", "abbreviated", "from-a-page"])
+    ">LIST\n10DEFPROCzap(P%) ENVELOPE 1,1,-4,2,0,5,5,0,126,-5,-2,-9,126,60\n"
+    "20SOUND 17,1,321 DIV 2,14MOD10:SOUND 0,-15,5,255:E.\n>",
+], ids=["listed", "abbreviated", "from-a-page", "from-a-screen"])
 def test_a_pasted_listing_gives_the_same_bytes_as_a_clean_one(bbc, pasted):
     assert binary_of(bbc, pasted) == binary_of(bbc, CLEAN)
+
+
+@pytest.mark.parametrize("key, lines", [
+    ("basic", ["10 SOUND 1,-15,53,2:REM it's low", "20 SOUND 1,-15,", "101,2"]),
+    ("notes", ["C4 #low", "E4"])])
+def test_a_comment_ends_with_its_line_even_where_yaml_joins_lines(bbc, key, lines):
+    def binary(start, body, end=""):
+        bbc.keyon.write("keyon.yaml", "keyon: 1\nname: game\ntargets: [bbc]\nsounds:\n a:\n"
+                        f"  {key}: {start}" + "\n   ".join(body) + end)
+        bbc.keyon.build()
+        return (bbc.output / "game.bin").read_bytes()
+
+    literal = binary("|\n   ", lines)
+    assert binary(">\n   ", lines) == binary('"', lines, '"') == literal
+    assert binary("'", [line.replace("'", "''") for line in lines], "'") == literal
+    assert key == "notes" or binary("", lines) == literal
 
 
 def test_every_error_in_a_listing_has_its_line_and_column(keyon):
@@ -60,6 +78,11 @@ def test_every_error_in_a_listing_has_its_line_and_column(keyon):
     ({"a": {"notes": "C4", "repeat": "1s"}}, {}, "'repeat' does not go with 'notes'"),
     ({"a": PING}, {"driver": "mos", "update": "timer"}, "not safe inside an interrupt"),
     ({"a": PING}, {"origin": 0x8000}, "may be paged out"),
+    ({"a": PING}, {"vgm_buffer": 0x7900}, "reaches &80FF, which may be paged out"),
+    ({"a": PING}, {"origin": "&200"}, "is &200, but must be from 0x400 to 0xBFFF"),
+    ({"a": PING}, {"origin": 0x400}, "overlaps the operating system's sound workspace"),
+    ({"a": PING}, {"vgm_buffer": 0x400}, "&0400 to &0BFF, overlaps the operating system's"),
+    ({"a": {"basic": "ENDPROC SOUND 1,-15,0,1"}}, {}, "is not SOUND, ENVELOPE or REM"),
     ({"a": PING}, {"memory": "1KiB"}, "from &1900, and there are 1024"),
     ({"a": PING}, {"volume_keys": {"ping": "b"}}, "'b'"),
     ({f"s{i}": {"basic": "SOUND 1,0,0,0:" * 8} for i in range(32)}, {}, "with 's31' there are 256"),
@@ -82,6 +105,14 @@ def test_a_mistake_is_explained(bbc, sounds, settings, message):
 def test_what_the_chip_cannot_do_is_reported(bbc, sound, message):
     bbc.define({"a": sound})
     assert message in bbc.keyon.run("build").stderr
+
+
+def test_an_address_that_has_lost_its_hex_mark_is_reported(bbc):
+    bbc.define({"a": PING}, origin=3000, zero_page=70)
+    warnings = bbc.keyon.run("build").stderr
+    assert "for &3000, write 0x3000" in warnings and "for &70, write 0x70" in warnings
+    bbc.define({"a": PING}, origin=0x1900, zero_page=0x70)
+    assert not bbc.keyon.run("build").stderr
 
 
 FEATURES = {

@@ -1,5 +1,7 @@
 #include "targets/bbc/basic.h"
 
+#include "project/listing.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -26,7 +28,7 @@ typedef struct sound_statement {
 typedef struct parser {
     const node *listing;
     diagnostics *diag;
-    const char *next;
+    const char *text, *next;
     unsigned depth;
     GArray *statements; // sound_statement; NULL where SOUND is not allowed
     bbc_envelope_set *set;
@@ -34,7 +36,7 @@ typedef struct parser {
 
 static position position_of(const parser *in, const char *text)
 {
-    return node_position_at(in->listing, (size_t)(text - in->listing->text));
+    return node_position_at(in->listing, (size_t)(text - in->text));
 }
 
 static void skip_spaces(parser *in)
@@ -114,15 +116,22 @@ static bool parse_factor(parser *in, double *value)
 
 static bool parse_product(parser *in, double *value)
 {
+    static const char *const OPERATORS[] = {"*", "/", "DIV", "MOD"};
     if (!parse_factor(in, value))
         return false;
-    for (bool times; (times = accept(in, "*")) || accept(in, "/");) {
-        double factor = 0;
-        if (!parse_factor(in, &factor))
+    for (;;) {
+        size_t i = 0;
+        while (i < G_N_ELEMENTS(OPERATORS) && !accept(in, OPERATORS[i]))
+            i++;
+        if (i == G_N_ELEMENTS(OPERATORS))
+            return true;
+        double left = *value, right = 0;
+        if (!parse_factor(in, &right))
             return false;
-        *value = times ? *value * factor : *value / factor;
+        double results[] = {left * right, left / right, trunc(trunc(left) / trunc(right)),
+                            fmod(trunc(left), trunc(right))};
+        *value = results[i];
     }
-    return true;
 }
 
 static bool parse_sum(parser *in, double *value)
@@ -227,8 +236,22 @@ static void skip_until(parser *in, const char *stops)
     in->next += strcspn(in->next, stops);
 }
 
+// A statement may follow a procedure's heading without a colon.
+static void skip_heading(parser *in)
+{
+    if (!accept(in, "DEF"))
+        return;
+    skip_spaces(in);
+    skip_until(in, " (:\n");
+    if (accept(in, "(")) {
+        skip_until(in, "):\n");
+        accept(in, ")");
+    }
+}
+
 static bool parse_statement(parser *in)
 {
+    skip_heading(in);
     if (at_statement_end(in))
         return true;
     const char *start = in->next;
@@ -240,12 +263,11 @@ static bool parse_statement(parser *in)
         skip_until(in, "\n");
         return true;
     }
-    // The frame of a procedure or a subroutine makes no sound.
-    if (accept(in, "DEF") || accept_keyword(in, "ENDPROC", 1) || accept(in, "END") ||
-        accept_keyword(in, "RETURN", 1)) {
-        skip_until(in, ":\n");
+    // The end of a routine makes no sound, nor does the command that listed it.
+    if ((accept_keyword(in, "ENDPROC", 1) || accept(in, "END") || accept_keyword(in, "RETURN", 1) ||
+         accept_keyword(in, "LIST", 1)) &&
+        at_statement_end(in))
         return true;
-    }
     return report_error(in->diag, position_of(in, start),
                         "'%.*s' is not SOUND, ENVELOPE or REM; for a loop, use the sound's "
                         "'repeat' or 'sweep'",
@@ -254,7 +276,8 @@ static bool parse_statement(parser *in)
 
 static void parse_listing(parser *in)
 {
-    if (!read_text(in->listing, &in->next, in->diag))
+    in->next = in->text;
+    if (!in->text)
         return;
     do {
         accept(in, ">");
@@ -269,8 +292,8 @@ static void parse_listing(parser *in)
 
 void bbc_read_envelopes(const node *listing, bbc_envelope_set *set, diagnostics *diag)
 {
-    if (listing)
-        parse_listing(&(parser){.listing = listing, .diag = diag, .set = set});
+    g_autofree char *text = listing ? listing_read(listing, diag) : NULL;
+    parse_listing(&(parser){.listing = listing, .diag = diag, .text = text, .set = set});
 }
 
 static void choose_voice(parser *in, bbc_bank *bank, double decibels, parameter amplitude,
@@ -297,8 +320,10 @@ void bbc_read_basic(bbc_bank *bank, bbc_sound *sound, const node *listing, diagn
 {
     g_autoptr(GArray) statements = g_array_new(false, false, sizeof(sound_statement));
     bbc_envelope_set own = {0};
-    parser in = {.listing = listing, .diag = diag, .statements = statements, .set = &own};
     unsigned errors_before = diagnostics_error_count(diag);
+    g_autofree char *text = listing_read(listing, diag);
+    parser in = {
+        .listing = listing, .diag = diag, .text = text, .statements = statements, .set = &own};
     parse_listing(&in);
     if (diagnostics_error_count(diag) != errors_before)
         return;

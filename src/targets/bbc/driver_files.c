@@ -1,6 +1,7 @@
 #include "targets/bbc/program.h"
 
-enum { LINE_STEP = 10, FIRST_SYMBOL_LINE = 30000 };
+// BASIC's lines end at 32767, and a project may name 4,096 sounds.
+enum { FIRST_SYMBOL_LINE = 28000 };
 
 // How one language says that a name has a value.
 typedef enum dialect { CA65, BEEBASM, BASIC } dialect;
@@ -19,10 +20,8 @@ void bbc_add_text_file(target_build *build, const char *suffix, GString *text)
 
 static void add_line(symbol_file *out, const char *text)
 {
-    if (out->language == BASIC) {
-        g_string_append_printf(out->text, "%u ", out->line);
-        out->line += LINE_STEP;
-    }
+    if (out->language == BASIC)
+        g_string_append_printf(out->text, "%u ", out->line++);
     g_string_append_printf(out->text, "%s\n", text);
 }
 

@@ -2,7 +2,7 @@
 #include "base/endian.h"
 #include "targets/bbc/program.h"
 
-enum { LINE_STEP = 10, FIRST_LISTING_LINE = 20000, SOUND_WORDS = 4 };
+enum { LINE_STEP = 5, FIRST_LISTING_LINE = 20000, SOUND_WORDS = 4 };
 
 // A sound's statements, in the order in which to make them.
 typedef struct statements {

@@ -1,6 +1,7 @@
 #include "targets/bbc/program.h"
 
 #include "base/embedded.h"
+#include "targets/bbc/memory.h"
 
 DECLARE_EMBEDDED(bbc_channels);
 DECLARE_EMBEDDED(bbc_chip);
@@ -93,20 +94,7 @@ bool bbc_assemble(asm6502 *assembler, const char *file, const bbc_settings *sett
         return report_error(diag, NOWHERE,
                             "the BBC Micro's driver did not assemble; please report this bug:\n%s",
                             asm6502_errors(assembler));
-    int size = (int)asm6502_bytes(assembler)->len, buffer = settings->vgm_buffer;
-    if (size > settings->memory)
-        return report_error(diag, settings->at,
-                            "the BBC Micro's sounds and driver take %d bytes from &%04X, and there "
-                            "are %d; remove sounds, or change 'origin' or 'memory'",
-                            size, settings->origin, settings->memory);
-    if (buffer && buffer < settings->origin + size &&
-        settings->origin < buffer + BBC_VGM_BUFFER_BYTES)
-        return report_error(diag, settings->at,
-                            "'vgm-buffer', &%04X to &%04X, overlaps the driver at &%04X to &%04X; "
-                            "move one of them",
-                            buffer, buffer + BBC_VGM_BUFFER_BYTES - 1, settings->origin,
-                            settings->origin + size - 1);
-    return true;
+    return bbc_check_memory(settings, (int)asm6502_bytes(assembler)->len, diag);
 }
 
 bbc_program bbc_program_of(const asm6502 *driver, const bbc_settings *settings)

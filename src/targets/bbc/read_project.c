@@ -1,47 +1,15 @@
 // The keys of the bbc block and of each sound.
 #include "project/quantity.h"
 #include "targets/bbc/basic.h"
+#include "targets/bbc/memory.h"
 #include "targets/bbc/pitch.h"
 #include "targets/bbc/sources.h"
 
 enum {
-    DEFAULT_ORIGIN = 0x1900,
-    LOWEST_ORIGIN = 0x0400,
-    MODE_7_SCREEN = 0x7C00,
-    SIDEWAYS_START = 0x8000,
-    SIDEWAYS_END = 0xC000,
-    DEFAULT_ZERO_PAGE = 0x70,
-    LAST_SAFE_ZERO_PAGE = 0xD0,
-    HIGHEST_ZERO_PAGE = 0xF0,
     DEFAULT_PING_COUNTS = 12,
     LAST_CHANNEL = BBC_CHANNELS - 1,
     EFFECT_CHANNEL = 2,
 };
-
-static void read_memory(const node *block, bbc_settings *settings, diagnostics *diag)
-{
-    const node *origin = node_get(block, "origin");
-    read_integer(origin, LOWEST_ORIGIN, SIDEWAYS_END - 1, &settings->origin, diag);
-    read_integer(node_get(block, "zero-page"), 0, HIGHEST_ZERO_PAGE, &settings->zero_page, diag);
-    read_integer(node_get(block, "vgm-buffer"), LOWEST_ORIGIN, SIDEWAYS_END - BBC_VGM_BUFFER_BYTES,
-                 &settings->vgm_buffer, diag);
-
-    if (settings->zero_page > LAST_SAFE_ZERO_PAGE && settings->update != BBC_UPDATE_MANUAL)
-        report_warning(diag, node_get(block, "zero-page")->at,
-                       "the driver's 16 bytes from &%02X reach those that the operating system's "
-                       "interrupts use; start at &%02X or below",
-                       settings->zero_page, LAST_SAFE_ZERO_PAGE);
-
-    bool is_sideways = settings->origin >= SIDEWAYS_START;
-    if (is_sideways && settings->update <= BBC_UPDATE_VSYNC)
-        report_error(diag, origin->at,
-                     "at %s the driver may be paged out when an event comes; move it below &8000, "
-                     "or set 'update' to polled or manual",
-                     origin->text);
-    int room = (is_sideways ? SIDEWAYS_END : SIDEWAYS_START) - settings->origin;
-    settings->memory = settings->origin < MODE_7_SCREEN ? MODE_7_SCREEN - settings->origin : room;
-    read_bytes(node_get(block, "memory"), 1, room, &settings->memory, diag);
-}
 
 static void read_driver(const node *block, bbc_settings *settings, diagnostics *diag)
 {
@@ -81,8 +49,6 @@ static void read_settings(const target_build *build, bbc_bank *bank, diagnostics
 {
     const node *block = target_settings(build);
     bank->settings = (bbc_settings){
-        .origin = DEFAULT_ORIGIN,
-        .zero_page = DEFAULT_ZERO_PAGE,
         .ping_counts = DEFAULT_PING_COUNTS,
         .at = (block ? block : build->proj->root)->at,
     };
@@ -91,7 +57,7 @@ static void read_settings(const target_build *build, bbc_bank *bank, diagnostics
                           "tuning", "envelopes", "volume-keys"),
                     diag);
     read_driver(block, &bank->settings, diag);
-    read_memory(block, &bank->settings, diag);
+    bbc_read_memory(block, &bank->settings, diag);
     read_volume_keys(build, node_get(block, "volume-keys"), &bank->settings, diag);
     bbc_read_envelopes(node_get(block, "envelopes"), &bank->shared, diag);
 }

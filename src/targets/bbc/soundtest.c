@@ -4,13 +4,11 @@
 #include "base/text.h"
 #include "preview/bbc_machine.h"
 #include "scene/scene.h"
+#include "targets/bbc/memory.h"
 #include "targets/bbc/program.h"
 
 DECLARE_EMBEDDED(bbc_menu);
 DECLARE_EMBEDDED(bbc_scene);
-
-// It has the machine to itself, wherever the game puts the driver.
-enum { ORIGIN = 0x1900, MODE_7_SCREEN = 0x7C00, ZERO_PAGE = 0x70 };
 
 enum { NAME_BYTES = 32, LAST_TICK = 0xFE00 };
 
@@ -72,7 +70,7 @@ static GBytes *write_disc(const char *project_name, const GByteArray *program, i
     append_u8(disc, CATALOGUE_ENTRY_BYTES);
     append_u8(disc, BOOT_BY_RUNNING | DISC_SECTORS >> 8);
     append_u8(disc, DISC_SECTORS & 0xFF);
-    append_le16(disc, ORIGIN);
+    append_le16(disc, BBC_DEFAULT_ORIGIN);
     append_le16(disc, (uint32_t)entry);
     append_le16(disc, program->len);
     append_u8(disc, HOST_ADDRESSES);
@@ -86,10 +84,11 @@ static GBytes *write_disc(const char *project_name, const GByteArray *program, i
 
 GBytes *bbc_soundtest(const bbc_bank *bank, const scene *timeline, diagnostics *diag)
 {
+    // It has the machine to itself, wherever the game puts the driver.
     bbc_settings settings = bank->settings;
-    settings.origin = ORIGIN;
-    settings.memory = MODE_7_SCREEN - ORIGIN;
-    settings.zero_page = ZERO_PAGE;
+    settings.origin = BBC_DEFAULT_ORIGIN;
+    settings.memory = BBC_MODE_7_SCREEN - BBC_DEFAULT_ORIGIN;
+    settings.zero_page = BBC_DEFAULT_ZERO_PAGE;
     settings.vgm_buffer = 0;
     g_autoptr(asm6502) assembler = bbc_assembler_new(bank, &settings);
     g_autoptr(GString) data = timeline ? write_events(bank, timeline, diag) : write_names(bank);

@@ -5,6 +5,7 @@
 #include "preview/bbc_machine.h"
 #include "project/quantity.h"
 #include "scene/scene.h"
+#include "targets/bbc/memory.h"
 #include "targets/bbc/pitch.h"
 #include "targets/bbc/program.h"
 #include "targets/bbc/sources.h"
@@ -45,14 +46,22 @@ static GBytes *write_map(const bbc_bank *bank, const asm6502 *driver, const bbc_
 
 // Keyon cannot ship the operating system, so a game that uses its channels is previewed on the
 // driver's, which behave the same.
-static asm6502 *assemble_stand_in(const bbc_bank *bank, diagnostics *diag)
+static bbc_settings settings_for_preview(bbc_settings settings)
 {
-    bbc_settings settings = bank->settings;
-    settings.uses_osword = false;
-    settings.memory = ADDRESS_SPACE;
-    settings.vgm_buffer = 0;
-    g_autoptr(asm6502) driver = bbc_assembler_new(bank, &settings);
-    return bbc_assemble(driver, "driver.s", &settings, diag) ? g_steal_pointer(&driver) : NULL;
+    if (settings.uses_osword) {
+        settings.uses_osword = false;
+        settings.origin = BBC_DEFAULT_ORIGIN;
+        settings.memory = ADDRESS_SPACE;
+        settings.vgm_buffer = 0;
+    }
+    return settings;
+}
+
+static asm6502 *assemble_driver(const bbc_bank *bank, const bbc_settings *settings,
+                                diagnostics *diag)
+{
+    g_autoptr(asm6502) driver = bbc_assembler_new(bank, settings);
+    return bbc_assemble(driver, "driver.s", settings, diag) ? g_steal_pointer(&driver) : NULL;
 }
 
 static void build_project(target_build *build, diagnostics *diag)
@@ -61,13 +70,15 @@ static void build_project(target_build *build, diagnostics *diag)
     build->free_state = (GDestroyNotify)bbc_bank_free;
     if (diagnostics_error_count(diag) || !check_size(bank, diag))
         return;
-    g_autoptr(asm6502) driver = bbc_assembler_new(bank, &bank->settings);
-    if (!bbc_assemble(driver, "driver.s", &bank->settings, diag))
+    bbc_settings preview = settings_for_preview(bank->settings);
+    g_autoptr(asm6502) driver = assemble_driver(bank, &bank->settings, diag);
+    g_autoptr(asm6502) stand_in =
+        driver && bank->settings.uses_osword ? assemble_driver(bank, &preview, diag) : NULL;
+    if (diagnostics_error_count(diag))
         return;
-    g_autoptr(asm6502) stand_in = bank->settings.uses_osword ? assemble_stand_in(bank, diag) : NULL;
     const asm6502 *previewed = stand_in ? stand_in : driver;
 
-    bbc_program program = bbc_program_of(previewed, &bank->settings);
+    bbc_program program = bbc_program_of(previewed, &preview);
     output_list_add(build->preview_files, "driver",
                     g_bytes_new(program.code.bytes, program.code.size));
     output_list_add(build->preview_files, "map", write_map(bank, previewed, &program));

@@ -1,0 +1,107 @@
+#include "targets/bbc/memory.h"
+
+#include "project/quantity.h"
+
+#include <string.h>
+
+enum {
+    LOWEST_ORIGIN = 0x0400,
+    SOUND_WORKSPACE = 0x0800,
+    SOUND_WORKSPACE_BYTES = 0x80,
+    SIDEWAYS_START = 0x8000,
+    SIDEWAYS_END = 0xC000,
+    LAST_SAFE_ZERO_PAGE = 0xD0,
+    HIGHEST_ZERO_PAGE = 0xF0,
+};
+
+typedef struct span {
+    const char *name;
+    int start, size;
+} span;
+
+// BBC Micro programmers think in hexadecimal, so a round decimal number has probably lost its mark.
+static void warn_if_decimal(const node *value, int address, diagnostics *diag)
+{
+    bool is_zero_page = address <= HIGHEST_ZERO_PAGE;
+    if (value->text[strspn(value->text, "0123456789")] == '\0' &&
+        address % (is_zero_page ? 10 : 100) == 0 && address % (is_zero_page ? 0x10 : 0x100) != 0)
+        report_warning(diag, value->at, "%s is decimal, and so is &%X; for &%s, write 0x%s",
+                       value->text, address, value->text, value->text);
+}
+
+static void read_address(const node *value, int least, int most, int *address, diagnostics *diag)
+{
+    int given = 0;
+    if (!value || !read_integer(value, 0, INT_MAX, &given, diag))
+        return;
+    if (given < least || given > most) {
+        report_error(diag, value->at, "'%s' is %s, but must be from 0x%X to 0x%X", value->name,
+                     value->text, least, most);
+        return;
+    }
+    warn_if_decimal(value, given, diag);
+    *address = given;
+}
+
+static void check_stays_paged_in(const node *value, int last, const bbc_settings *settings,
+                                 diagnostics *diag)
+{
+    if (last >= SIDEWAYS_START && settings->update <= BBC_UPDATE_VSYNC)
+        report_error(diag, value->at,
+                     "'%s' reaches &%X, which may be paged out when an event comes; keep it below "
+                     "&8000, or set 'update' to polled or manual",
+                     value->name, last);
+}
+
+void bbc_read_memory(const node *block, bbc_settings *settings, diagnostics *diag)
+{
+    const node *origin = node_get(block, "origin"), *zero_page = node_get(block, "zero-page");
+    const node *buffer = node_get(block, "vgm-buffer");
+    settings->origin = BBC_DEFAULT_ORIGIN;
+    settings->zero_page = BBC_DEFAULT_ZERO_PAGE;
+    read_address(origin, LOWEST_ORIGIN, SIDEWAYS_END - 1, &settings->origin, diag);
+    read_address(zero_page, 0, HIGHEST_ZERO_PAGE, &settings->zero_page, diag);
+    read_address(buffer, LOWEST_ORIGIN, SIDEWAYS_END - BBC_VGM_BUFFER_BYTES, &settings->vgm_buffer,
+                 diag);
+
+    if (settings->zero_page > LAST_SAFE_ZERO_PAGE && settings->update != BBC_UPDATE_MANUAL)
+        report_warning(diag, zero_page->at,
+                       "the driver's 16 bytes from &%02X reach those that the operating system's "
+                       "interrupts use; start at &%02X or below",
+                       settings->zero_page, LAST_SAFE_ZERO_PAGE);
+    check_stays_paged_in(origin, settings->origin, settings, diag);
+    check_stays_paged_in(buffer, settings->vgm_buffer + BBC_VGM_BUFFER_BYTES - 1, settings, diag);
+
+    int start = settings->origin;
+    int room = (start >= SIDEWAYS_START ? SIDEWAYS_END : SIDEWAYS_START) - start;
+    settings->memory = start < BBC_MODE_7_SCREEN ? BBC_MODE_7_SCREEN - start : room;
+    read_bytes(node_get(block, "memory"), 1, room, &settings->memory, diag);
+}
+
+static bool check_apart(span first, span second, const char *cure, position at, diagnostics *diag)
+{
+    if (!first.size || !second.size || first.start >= second.start + second.size ||
+        second.start >= first.start + first.size)
+        return true;
+    return report_error(diag, at, "%s, &%04X to &%04X, overlaps %s at &%04X to &%04X; %s",
+                        first.name, first.start, first.start + first.size - 1, second.name,
+                        second.start, second.start + second.size - 1, cure);
+}
+
+bool bbc_check_memory(const bbc_settings *settings, int size, diagnostics *diag)
+{
+    if (size > settings->memory)
+        return report_error(diag, settings->at,
+                            "the BBC Micro's sounds and driver take %d bytes from &%04X, and there "
+                            "are %d; remove sounds, or change 'origin' or 'memory'",
+                            size, settings->origin, settings->memory);
+    bool needs_os = settings->update != BBC_UPDATE_MANUAL || settings->uses_osword;
+    span driver = {"the driver", settings->origin, size};
+    span buffer = {"'vgm-buffer'", settings->vgm_buffer,
+                   settings->vgm_buffer ? BBC_VGM_BUFFER_BYTES : 0};
+    span workspace = {"the operating system's sound workspace", SOUND_WORKSPACE,
+                      needs_os ? SOUND_WORKSPACE_BYTES : 0};
+    return check_apart(buffer, driver, "move one of them", settings->at, diag) &&
+           check_apart(driver, workspace, "raise 'origin'", settings->at, diag) &&
+           check_apart(buffer, workspace, "raise it", settings->at, diag);
+}
