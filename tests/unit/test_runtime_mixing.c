@@ -325,12 +325,12 @@ TEST(tags_alone_make_no_choice_for_the_player)
 
 TEST(off_is_saved_in_a_project_that_has_only_tags)
 {
-    const char *project = "ambience: {tags: {holiday: bells}}\nsounds: {bells: {file: tone.wav}}";
+    const char *text = "ambience: {tags: {holiday: bells}}\nsounds: {bells: {file: tone.wav}}";
     uint8_t record[KEYON_SETTINGS_BYTES];
-    g_autoptr(rig) before = rig_new(project);
+    g_autoptr(rig) before = rig_new(text);
     keyon_select_ambience(&before->audio, KEYON_AMBIENCE_OFF, 0);
     keyon_save_settings(&before->audio, record);
-    g_autoptr(rig) after = rig_new(project);
+    g_autoptr(rig) after = rig_new(text);
     keyon_load_settings(&after->audio, record, sizeof record);
     keyon_tag_ambience(&after->audio, TAG_HOLIDAY, 0);
     assert_int_equal(ambience_heard(after), 0);
