@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
-project(keyon VERSION 0.1.0 LANGUAGES C ASM)
+project(keyon VERSION 0.1.0 LANGUAGES C ASM
+        DESCRIPTION "Sound middleware for games on classic consoles")
 
 option(KEYON_SANITIZE "Build under ASan and UBSan, with warnings as errors" OFF)
 option(KEYON_TESTS "Build the unit tests" OFF)
@@ -39,13 +40,14 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
 )
 pkg_check_modules(SDL2 IMPORTED_TARGET sdl2)
 
-# libkeyon.a is the runtime for desktop games and for the preview: the drivers, less their
+# The runtime for desktop games and for the preview: the drivers, less their
 # console-only parts, and the chips. It needs no library.
 file(GLOB runtime_sources CONFIGURE_DEPENDS
   runtime/*/*.c src/chips/*.c src/preview/desktop.c src/preview/spu_board.c)
 add_library(keyon_runtime STATIC ${runtime_sources})
+target_compile_options(keyon_runtime PRIVATE -fno-semantic-interposition)
 target_include_directories(keyon_runtime PUBLIC ${KEYON_INCLUDES})
-set_target_properties(keyon_runtime PROPERTIES OUTPUT_NAME keyon)
+set_target_properties(keyon_runtime PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS src/*.c)
 file(GLOB scene_sources CONFIGURE_DEPENDS soundtest/common/scene_*.c)
@@ -69,14 +71,14 @@ target_link_libraries(keyon PRIVATE keyon_host)
 
 include(cmake/cross.cmake)
 include(cmake/embed.cmake)
-keyon_embed(init_project_file src/init/keyon.yaml.in)
-keyon_embed(init_scene_file src/init/scene.yaml)
 include(cmake/bbc.cmake)
 include(cmake/dreamcast.cmake)
 include(cmake/examples.cmake)
+include(cmake/init.cmake)
 include(cmake/ps1.cmake)
 include(cmake/studio.cmake)
 include(cmake/vcs.cmake)
+include(cmake/install.cmake)
 
 if(KEYON_TESTS)
   enable_testing()

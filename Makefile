@@ -1,8 +1,9 @@
 # Debian's own Python is the one that sees the python3-* packages.
 PYTHON ?= /usr/bin/python3
 JOBS ?= $(shell nproc)
+PREFIX ?= /usr/local
 
-.PHONY: all sanitized demo test bench lint clean
+.PHONY: all sanitized demo install deb test bench lint clean
 
 all:
 	@test -f build/build.ninja || cmake --preset release
@@ -17,8 +18,18 @@ demo:
 	@$(MAKE) --no-print-directory all
 	@tools/demo
 
+install:
+	@tools/install-packages build
+	@$(MAKE) --no-print-directory all
+	cmake --install build --strip --prefix "$(PREFIX)"
+
+deb:
+	@tools/install-packages build deb
+	@$(MAKE) --no-print-directory all
+	cd build && cpack
+
 test:
-	@tools/install-packages build test
+	@tools/install-packages build deb test
 	@tools/install-javascript jsbeeb packages
 	@$(MAKE) --no-print-directory sanitized
 	ctest --preset sanitized -j $(JOBS)

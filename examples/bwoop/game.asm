@@ -1,7 +1,4 @@
 ; A 4K NTSC cartridge. Fire plays a noise burst, and joystick right a bwoop.
-;
-;   keyon build
-;   dasm game.asm -f3 -obwoop.a26
         processor 6502
 
 VSYNC   = $00

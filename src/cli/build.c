@@ -1,3 +1,4 @@
+#include "base/depfile.h"
 #include "cli/project_arguments.h"
 #include "project/build_record.h"
 
@@ -16,6 +17,11 @@ static char *json_report(const GPtrArray *builds)
     json_t *targets = json_object();
     for (unsigned i = 0; i < builds->len; i++) {
         const target_build *build = builds->pdata[i];
+        json_t *names = json_array();
+        for (unsigned k = 0; k < build->files->len; k++)
+            json_array_append_new(names,
+                                  json_string(((output_file *)build->files->pdata[k])->name));
+        json_object_set_new(build->report, "files", names);
         json_object_set(targets, build->target->schema.name, build->report);
     }
     json_t *report = json_pack("{s:o}", "targets", targets);
@@ -54,6 +60,9 @@ static char *build_all(arguments *args, const build_record *record, diagnostics 
     g_autoptr(GPtrArray) outputs = output_list_new();
     for (unsigned i = 0; i < builds->len; i++)
         add_outputs(outputs, builds->pdata[i], directory);
+    const char *depfile = argument(args, "depfile");
+    if (depfile)
+        output_list_add_text(outputs, depfile, depfile_text(outputs, chosen.proj->inputs));
     if (!write_outputs(outputs, chosen.proj->inputs, diag))
         return NULL;
     char *report = argument(args, "json") ? json_report(builds) : budget_report(builds, directory);
@@ -81,10 +90,11 @@ static void run(arguments *args, diagnostics *diag)
 
 const command BUILD_COMMAND = {
     .name = "build",
-    .usage = "[PROJECT] [--target T] [-o DIR] [--json]",
+    .usage = "[PROJECT] [--target T] [-o DIR] [--json] [--depfile FILE]",
     .summary = "Compile a project's banks and IDs, and print the memory budget",
     .options = {TARGET_OPTION,
                 {"output", 'o', "DIR", "write to DIR/T/ (default: build, beside the project)"},
-                {"json", 0, NULL, "print the budget as JSON"}},
+                {"json", 0, NULL, "print the budget as JSON"},
+                {"depfile", 0, "FILE", "write the outputs' dependencies, for Make or Ninja"}},
     .run = run,
 };

@@ -119,3 +119,20 @@ def test_the_chip_models_noise_is_jsbeebs(bbc, noise):
     ours -= ours.mean()
     best = np.argmax(np.correlate(theirs - theirs.mean(), ours))
     assert np.corrcoef(ours, theirs[best:best + len(ours)])[0, 1] > 0.9
+
+
+@pytest.mark.skipif(not shutil.which("beebasm"), reason="BeebAsm is not on the PATH")
+def test_the_beebasm_game_plays_a_sound_for_a_key(keyon):
+    keyon.run("init", "--toolchain", "beebasm")
+    keyon.run_beside("make")
+    previewed = states(preview_writes(keyon, "--sound", "tune"))
+    with Beeb(disc=keyon / "game.ssd") as beeb:
+        beeb.wait(2)
+        beeb.writes()
+        beeb.press(ord("3"))
+        beeb.wait(3)
+        played = states(beeb.writes())
+    for channel in 1, 2, 3:
+        assert [note for _, note in onsets(played, channel)] == [
+            note for _, note in onsets(previewed, channel)]
+    assert sum(len(onsets(played, channel)) for channel in (1, 2, 3)) == 6

@@ -18,8 +18,9 @@ SANITIZER_EXIT = 99
 class Workspace:
     """A directory with a project in it, and the commands a user would run there."""
 
-    def __init__(self, directory):
+    def __init__(self, directory, tool_directory=BUILD):
         self.directory = Path(directory)
+        self.tool_directory = tool_directory
 
     def __truediv__(self, name):
         return self.directory / name
@@ -32,10 +33,16 @@ class Workspace:
 
     def run(self, *arguments, status=0, **environment):
         """Returns the finished process, having checked its exit status."""
+        return self.run_beside(self.tool_directory / "keyon", *arguments, status=status,
+                               **environment)
+
+    def run_beside(self, *command, status=0, **environment):
+        """The same for another program, which finds keyon on its PATH."""
         options = f"exitcode={SANITIZER_EXIT}"
         defaults = dict(ASAN_OPTIONS=options, UBSAN_OPTIONS=options, G_SLICE="always-malloc",
-                        XDG_CACHE_HOME=str(self / ".cache"))
-        done = subprocess.run([BUILD / "keyon", *map(str, arguments)], cwd=self.directory,
+                        XDG_CACHE_HOME=str(self / ".cache"), MAKEFLAGS="", MAKELEVEL="",
+                        PATH=f"{self.tool_directory}:{os.environ['PATH']}")
+        done = subprocess.run(list(map(str, command)), cwd=self.directory,
                               env=os.environ | defaults | environment, stdin=subprocess.DEVNULL,
                               capture_output=True, text=True, errors="replace", timeout=600)
         assert done.returncode == status, f"exit {done.returncode}\n{done.stdout}{done.stderr}"

@@ -1,10 +1,7 @@
 """The driver, the sound test and the example, in MAME."""
-import shutil
-
 import pytest
 
 from support import audio, vcs
-from support.tool import ROOT
 
 DUET = "tempo=240 gate=80% voice=1 C5/8 loop E5 G5 C6/4 voice=2 C3/2 G3/8"
 
@@ -107,9 +104,8 @@ def test_the_joystick_works_the_list(keyon, region, count):
 
 
 def test_the_example_plays_a_burst_and_a_bwoop(keyon):
-    shutil.copytree(ROOT / "examples/bwoop", keyon.directory, dirs_exist_ok=True)
-    assert keyon.run("build").stderr == ""
-    vcs.tool(keyon, "dasm", "game.asm", "-f3", "-obwoop.a26")
+    keyon.run("init", "--toolchain", "dasm")
+    assert keyon.run_beside("make").stderr == ""
     recording = vcs.run_in_mame(keyon, "bwoop.a26", 2, presses=[(10, "Button 1"), (50, "Right")])
     assert set(recording.frame_lines) == {262}
     assert max(write.cycle for write in recording.writes) < 3 * vcs.LINE
