@@ -12,7 +12,7 @@ PROJECT = """
     name: game
     targets: [ps1, dreamcast, bbc]
     sounds:
-      tone: {file: "my audio/a #1 $tone.wav", targets: [ps1, dreamcast]}
+      tone: {file: "my audio/a tone.wav", targets: [ps1, dreamcast]}
       beep: {synth: {pitch: 440Hz, length: 100ms}}
     """
 GAME = """
@@ -48,7 +48,7 @@ CONSOLE_GAME = """
     """
 COMPILERS = {"ps1": ("mipsel-linux-gnu-gcc", "-march=r3000 -mabi=32 -mfp32 -ffreestanding"),
              "dreamcast": ("sh4-linux-gnu-gcc", "-m4-nofpu -ffreestanding")}
-TONE = "my audio/a #1 $tone.wav"
+TONE = "my audio/a tone.wav"
 
 
 @pytest.fixture(scope="module")
@@ -176,13 +176,12 @@ def test_make_follows_the_dependency_file_through_odd_names_and_a_removed_record
         -include build/keyon.d
         """)
     user.run_beside("make")
-    user.run_beside("make", "--question")
-    record(user, 0.1)
-    user.run_beside("make", "--question", status=1)
-    (user / TONE).rename(user / "new.wav")
-    user.write("keyon.yaml", PROJECT.replace(TONE, "new.wav"))
+    odd = (user / TONE).rename(user / "take #2: $5.wav")
+    user.write("keyon.yaml", PROJECT.replace(TONE, odd.name))
     user.run_beside("make")
     user.run_beside("make", "--question")
+    odd.touch()
+    user.run_beside("make", "--question", status=1)
 
 
 @pytest.mark.parametrize("line, offered", [
