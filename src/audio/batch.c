@@ -7,8 +7,26 @@ typedef struct preparation {
     const sample_batch *batch;
     cache *store;
     GMutex lock;
-    size_t done;
+    size_t percent_done; // summed over the jobs
 } preparation;
+
+typedef struct job_progress {
+    preparation *work;
+    int percent;
+} job_progress;
+
+static void advance_job(int percent, void *context)
+{
+    job_progress *job = context;
+    preparation *work = job->work;
+    const sample_batch *batch = work->batch;
+    g_mutex_lock(&work->lock);
+    work->percent_done += (size_t)(percent - job->percent);
+    job->percent = percent;
+    if (batch->progress)
+        batch->progress(work->percent_done, 100 * batch->count, batch->context);
+    g_mutex_unlock(&work->lock);
+}
 
 // An entry is each plane's data and run-ups, then the warning, then the struct.
 static GByteArray *sample_to_entry(const sample *self)
@@ -43,13 +61,15 @@ static sample *sample_from_entry(GBytes *entry)
     return self;
 }
 
-static void run_job(sample_job *job, cache *store)
+static void run_job(sample_job *job, cache *store, job_progress *progress)
 {
+    sample_recipe recipe = job->recipe;
+    recipe.progress = (sample_progress){advance_job, progress};
     g_auto(cache_key) key = cache_key_of(store, &job->recipe, "sample");
     g_autoptr(GBytes) found = cache_read(&key);
     job->cached = found && g_bytes_get_size(found) > sizeof(sample);
     job->result = job->cached ? sample_from_entry(g_steal_pointer(&found))
-                              : sample_make(&job->recipe, &job->error);
+                              : sample_make(&recipe, &job->error);
     if (job->result && !job->cached && key.entry_path) {
         g_autoptr(GByteArray) entry = sample_to_entry(job->result);
         cache_write(&key, entry);
@@ -60,12 +80,10 @@ static void prepare_one(size_t index, void *context)
 {
     preparation *work = context;
     const sample_batch *batch = work->batch;
+    job_progress progress = {work, 0};
     if (!batch->jobs[index].result && !batch->jobs[index].error)
-        run_job(&batch->jobs[index], work->store);
-    g_mutex_lock(&work->lock);
-    if (batch->progress)
-        batch->progress(++work->done, batch->count, batch->context);
-    g_mutex_unlock(&work->lock);
+        run_job(&batch->jobs[index], work->store, &progress);
+    advance_job(100, &progress);
 }
 
 bool sample_prepare(const sample_batch *batch)

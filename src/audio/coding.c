@@ -15,9 +15,9 @@ uint8_t sample_xa_coding(const sample *self)
 
 // Returns the squared error where the encoder knows it, and otherwise NAN.
 static double encode_spu(const sample *self, const int16_t *pcm, const sample_recipe *recipe,
-                         uint8_t *out)
+                         codec_progress progress, uint8_t *out)
 {
-    spu_adpcm_options options = {.effort = recipe->effort};
+    spu_adpcm_options options = {.effort = recipe->effort, .progress = progress};
     if (recipe->compensate)
         treble_error_weights(self->rate, options.error_weights);
     // A stream may follow another with no key-on between them, so it cannot count on any history.
@@ -33,12 +33,13 @@ static double encode_spu(const sample *self, const int16_t *pcm, const sample_re
     return NAN;
 }
 
-static bool encode_aica(const sample *self, int16_t *pcm, const sample_recipe *recipe, uint8_t *out)
+static bool encode_aica(const sample *self, int16_t *pcm, const sample_recipe *recipe,
+                        codec_progress progress, uint8_t *out)
 {
     aica_adpcm_state state = AICA_ADPCM_KEY_ON, goal = AICA_ADPCM_KEY_ON;
     if (recipe->stream && !self->loop_end)
         aica_adpcm_fade_end(pcm, self->frames);
-    aica_adpcm_encode(pcm, self->frames, recipe->effort, &state, out);
+    aica_adpcm_encode(pcm, self->frames, recipe->effort, progress, &state, out);
     if (self->loop_end ? recipe->open_loop : !recipe->stream)
         return true;
     size_t start = self->loop_start;
@@ -53,16 +54,17 @@ static double measure_error(const sample *self, int channel, const int16_t *pcm)
     return pcm_squared_error(pcm, decoded, self->frames);
 }
 
-double coding_encode(sample *self, int channel, int16_t *pcm, const sample_recipe *recipe)
+double coding_encode(sample *self, int channel, int16_t *pcm, const sample_recipe *recipe,
+                     codec_progress progress)
 {
     double error = NAN;
     uint8_t *out = self->data[channel];
     switch (self->codec) {
     case SAMPLE_SPU:
-        error = encode_spu(self, pcm, recipe, out);
+        error = encode_spu(self, pcm, recipe, progress, out);
         break;
     case SAMPLE_AICA:
-        if (!encode_aica(self, pcm, recipe, out))
+        if (!encode_aica(self, pcm, recipe, progress, out))
             return NAN;
         break;
     case SAMPLE_PCM16:
@@ -73,7 +75,7 @@ double coding_encode(sample *self, int channel, int16_t *pcm, const sample_recip
         break;
     case SAMPLE_XA:
         xa_adpcm_encode(pcm, self->bytes / XA_ADPCM_BYTES, sample_xa_coding(self), channel,
-                        recipe->effort, self->data[0]);
+                        recipe->effort, progress, self->data[0]);
         break;
     }
     return isnan(error) ? measure_error(self, channel, pcm) : error;

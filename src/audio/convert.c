@@ -2,6 +2,7 @@
 
 #include "audio/recording.h"
 #include "base/files.h"
+#include "base/progress.h"
 #include "base/text.h"
 #include "codecs/xa_adpcm.h"
 
@@ -71,11 +72,17 @@ static GString *describe(const char *path, const char *format, sample_shape shap
     return text;
 }
 
+static void show_encoding(int percent, void *context G_GNUC_UNUSED)
+{
+    progress_show("Encoding", (size_t)percent, 100);
+}
+
 static sample_recipe complete_recipe(const encode_request *request, sample_shape source)
 {
     sample_recipe recipe = request->recipe;
     recipe.codec = request->format->codec;
     recipe.stream = request->format->stream;
+    recipe.progress.show = show_encoding;
     recipe.keeps_rate = true;
     recipe.open_loop = true; // as KallistiOS plays a sound effect
     recipe.headroom_db = recipe.compensate ? MOST_COMPENSATION_DB : 0;
@@ -151,7 +158,9 @@ char *convert_encode(const encode_request *request, diagnostics *diag)
     sample_shape source = recording_shape(file);
     sample_recipe recipe = complete_recipe(request, source);
     g_autoptr(GError) error = NULL;
+    show_encoding(0, NULL);
     g_autoptr(sample) codes = sample_from_recording(&recipe, file, &error);
+    show_encoding(100, NULL);
     if (!codes)
         return report_failure(input, error, diag);
     report_any_warning(input, codes->warning, diag);

@@ -82,7 +82,7 @@ static void close_aica_stream(sample *codes)
         aica_adpcm_state state = AICA_ADPCM_KEY_ON;
         aica_adpcm_decode(codes->data[channel], frames, &state, NULL);
         aica_adpcm_state end = state;
-        aica_adpcm_encode(silence, added, EFFORT_NORMAL, &end, tail);
+        aica_adpcm_encode(silence, added, EFFORT_NORMAL, (codec_progress){0}, &end, tail);
         aica_adpcm_close(silence, added, state, AICA_ADPCM_KEY_ON, tail);
     }
 }

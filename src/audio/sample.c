@@ -10,7 +10,7 @@
 
 #include <math.h>
 
-enum { FRAMES_WORTH_A_THREAD = 1 << 17 };
+enum { FRAMES_WORTH_A_THREAD = 1 << 17, FRAMES_WORTH_WATCHING = 1 << 17 };
 
 #define MOST_OVER_FULL_SCALE 100 // beyond this, floats are on another scale altogether
 
@@ -59,13 +59,30 @@ typedef struct encoding {
     const sample_recipe *recipe;
     int16_t *pcm[SAMPLE_MOST_CHANNELS];
     double signal[SAMPLE_MOST_CHANNELS], noise[SAMPLE_MOST_CHANNELS];
+    size_t frames_done; // in all channels
+    int percent_shown;
 } encoding;
+
+static void count_frames(size_t frames, void *context)
+{
+    static GMutex lock;
+    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
+    encoding *work = context;
+    work->frames_done += frames;
+    size_t total = work->result->frames * (size_t)work->result->channels;
+    int percent = (int)MIN(work->frames_done * 100 / total, 99);
+    if (percent > work->percent_shown)
+        work->recipe->progress.show(percent, work->recipe->progress.context);
+    work->percent_shown = percent;
+}
 
 static void encode_channel(size_t channel, void *context)
 {
     encoding *work = context;
+    bool is_watched = work->recipe->progress.show && work->result->frames >= FRAMES_WORTH_WATCHING;
+    codec_progress progress = {is_watched ? count_frames : NULL, work};
     work->noise[channel] =
-        coding_encode(work->result, (int)channel, work->pcm[channel], work->recipe);
+        coding_encode(work->result, (int)channel, work->pcm[channel], work->recipe, progress);
     work->signal[channel] = pcm_energy(work->pcm[channel], work->result->frames);
 }
 

@@ -41,6 +41,13 @@ typedef enum sample_level_kind {
     SAMPLE_LEVEL_PEAK,     // `level` is in dB below full scale, so negative
 } sample_level_kind;
 
+// Optional. Hears what share of the work is done, in whole percent, each time that it rises. Called
+// from any thread, one call at a time.
+typedef struct sample_progress {
+    void (*show)(int percent, void *context);
+    void *context;
+} sample_progress;
+
 // What to make. A zeroed field means its default. A recipe owns nothing.
 typedef struct sample_recipe {
     const char *path; // a file, or else...
@@ -60,11 +67,13 @@ typedef struct sample_recipe {
     bool compensate;    // SPU only: boost the treble that the chip's interpolator loses
     double headroom_db; // the most gain that compensation may give up
     bool keeps_rate;    // repeat a short loop more often rather than move the rate to fit it
+    bool is_counted;    // the opposite, unless that is set: a count must be able to end any pass
     bool open_loop;    // AICA only: the chip will restore its state at the jump, so do not close it
     double most_rate;  // a lower ceiling for the default rate, and so for sample_fit
     double least_rate; // below which sample_fit does not go
     double fit_weight; // how much this sample's loss counts in sample_fit; default 1
-    size_t restart_frames; // AICA only: an even distance between points where playback can start
+    size_t restart_frames;    // AICA only: an even distance between points where playback can start
+    sample_progress progress; // of the encoder, which leaves the last percent to its caller
 } sample_recipe;
 
 // The source after trimming and cutting its loop, from which its size at any rate follows.
@@ -146,7 +155,7 @@ typedef struct sample_batch {
     size_t count;
     const char *cache_directory; // made when needed; NULL for no cache
     // Optional. Called from any thread, one call at a time.
-    void (*progress)(size_t done, size_t count, void *context);
+    void (*progress)(size_t done, size_t total, void *context);
     void *context;
 } sample_batch;
 

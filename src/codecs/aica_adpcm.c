@@ -18,7 +18,7 @@ void aica_adpcm_decode(const uint8_t *data, size_t frames, aica_adpcm_state *sta
 }
 
 void aica_adpcm_encode(const int16_t *pcm, size_t frames, codec_effort effort,
-                       aica_adpcm_state *state, uint8_t *out)
+                       codec_progress progress, aica_adpcm_state *state, uint8_t *out)
 {
     const searches *search = searches_for_cpu();
     aica_workspace *work = codec_allocate(sizeof *work);
@@ -32,6 +32,7 @@ void aica_adpcm_encode(const int16_t *pcm, size_t frames, codec_effort effort,
         pcm += kept;
         out += kept / 2;
         frames -= kept;
+        codec_advance(progress, kept);
     }
     free(work);
 }

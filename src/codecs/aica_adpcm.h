@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "codecs/effort.h"
+#include "codecs/progress.h"
 
 enum {
     AICA_ADPCM_LEAST_STEP = 127,
@@ -24,7 +25,7 @@ typedef struct aica_adpcm_state {
 // Encodes an even number of frames for a decoder in `state`, and advances it. No move exceeds
 // 32,767, so decoders that lack the chip's limit, such as ffmpeg's, give the same frames.
 void aica_adpcm_encode(const int16_t *pcm, size_t frames, codec_effort effort,
-                       aica_adpcm_state *state, uint8_t *out);
+                       codec_progress progress, aica_adpcm_state *state, uint8_t *out);
 
 // Encodes the last frames of `data` again so that they leave the decoder exactly in `goal`. In the
 // long-stream mode the chip restores nothing at a jump, so a loop must end in the state in which it

@@ -134,6 +134,7 @@ double spu_adpcm_encode(const int16_t *pcm, size_t blocks, const spu_adpcm_optio
         memcpy(run, pcm + first * SPU_ADPCM_FRAMES, count * SPU_ADPCM_FRAMES * sizeof *run);
         memset(run + count * SPU_ADPCM_FRAMES, 0, SPU_SEARCH_OVERRUN * sizeof *run);
         error += encode_run(run, count, options, paths, history, out + first * SPU_ADPCM_BYTES);
+        codec_advance(options->progress, count * SPU_ADPCM_FRAMES);
     }
     free(paths);
     return error;

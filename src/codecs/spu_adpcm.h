@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "codecs/effort.h"
+#include "codecs/progress.h"
 
 enum {
     SPU_ADPCM_FRAMES = 28, // in a block
@@ -40,6 +41,7 @@ typedef struct spu_adpcm_options {
     bool xa; // XA's rounding and four filters, in place of the console's rounding and five
     // SPU only: the search minimises the error after the filter 1 + (w[0] / z + w[1] / z^2) / 256.
     int error_weights[2];
+    codec_progress progress; // a loop counts some of its frames twice
 } spu_adpcm_options;
 
 // Encodes whole blocks, with no flags, for a decoder that holds `history`, and advances it.

@@ -30,11 +30,11 @@ size_t xa_adpcm_frames(uint8_t coding)
 }
 
 void xa_adpcm_encode(const int16_t *pcm, size_t sectors, uint8_t coding, int channel,
-                     codec_effort effort, uint8_t *out)
+                     codec_effort effort, codec_progress progress, uint8_t *out)
 {
     size_t count = sectors * xa_adpcm_frames(coding) / SPU_ADPCM_FRAMES;
     uint8_t *blocks = codec_allocate(count * SPU_ADPCM_BYTES);
-    spu_adpcm_options options = {.effort = effort, .xa = true};
+    spu_adpcm_options options = {.effort = effort, .xa = true, .progress = progress};
     spu_adpcm_encode(pcm, count, &options, &(spu_adpcm_history){0}, blocks);
 
     for (size_t i = 0; i < count; i++) {

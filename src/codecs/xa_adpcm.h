@@ -21,7 +21,7 @@ size_t xa_adpcm_frames(uint8_t coding);
 // Encodes one channel of `sectors` 4-bit sectors. The channels of a stereo pair share `out`,
 // which holds XA_ADPCM_BYTES a sector and starts zeroed.
 void xa_adpcm_encode(const int16_t *pcm, size_t sectors, uint8_t coding, int channel,
-                     codec_effort effort, uint8_t *out);
+                     codec_effort effort, codec_progress progress, uint8_t *out);
 
 // Decodes one channel of `sectors` sectors of XA_ADPCM_BYTES.
 void xa_adpcm_decode(const uint8_t *data, size_t sectors, uint8_t coding, int channel,

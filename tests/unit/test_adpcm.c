@@ -44,7 +44,7 @@ static double aica_encode(const int16_t *pcm, codec_effort effort, uint8_t *out)
 {
     int16_t decoded[FRAMES];
     aica_adpcm_state encoder = AICA_ADPCM_KEY_ON, decoder = AICA_ADPCM_KEY_ON;
-    aica_adpcm_encode(pcm, FRAMES, effort, &encoder, out);
+    aica_adpcm_encode(pcm, FRAMES, effort, (codec_progress){0}, &encoder, out);
     aica_adpcm_decode(out, FRAMES, &decoder, decoded);
     assert_memory_equal(&encoder, &decoder, sizeof encoder);
     return pcm_squared_error(pcm, decoded, FRAMES);

@@ -202,7 +202,8 @@ TEST(fed_adpcm_keeps_its_decoder_through_a_pause_and_ends_if_it_stays_dry)
     g_autoptr(rig) game = rig_new_dreamcast(PROJECT);
     g_autofree fed *feed = open_fed(game, KEYON_AICA_ADPCM, 1);
     aica_adpcm_state coder = AICA_ADPCM_KEY_ON;
-    aica_adpcm_encode(feed->planes[0], FED_FRAMES, (codec_effort){0}, &coder, feed->codes);
+    aica_adpcm_encode(feed->planes[0], FED_FRAMES, (codec_effort){0}, (codec_progress){0}, &coder,
+                      feed->codes);
     rig_run(game, 2);
     assert_int_equal(keyon_feed_stream(&game->audio, feed->stream, feed->codes, NULL, FED_FRAMES),
                      FED_FRAMES);
