@@ -94,10 +94,20 @@ typedef struct keyon_sample {
     uint32_t address, channel_bytes, channels; // the second channel follows the first
     uint32_t frames;
     uint32_t loop_start, loop_end; // the end is exclusive, and zero without a loop
+    uint32_t loop_repeats;         // see keyon_stored_passes()
     uint32_t rate;                 // see KEYON_RATE_BITS
     uint32_t gain;                 // the sound's level, less headroom, plus what encoding gave up
     // The rest of the bank's sample_words are the back end's own.
 } keyon_sample;
+
+// Counts are of the recording's loop. The stored one may hold it several times, to fill whole
+// blocks, and can end only at its own end: this is the nearest count of those. 0 stays endless.
+KEYON_INLINE uint32_t keyon_stored_passes(uint32_t passes, uint32_t loop_repeats)
+{
+    if (!passes || loop_repeats < 2)
+        return passes;
+    return passes < loop_repeats ? 1 : (passes + loop_repeats / 2) / loop_repeats;
+}
 
 KEYON_INLINE const uint32_t *keyon_sample_chip_words(const keyon_sample *record)
 {

@@ -63,7 +63,8 @@ typedef struct keyon_track {
     uint32_t format, channels, part_sectors;
     uint32_t frames, loop_start; // whole blocks; a loop runs to the end
     uint32_t is_looped;
-    uint32_t rate, gain; // as a keyon_sample's
+    uint32_t loop_repeats; // see keyon_stored_passes()
+    uint32_t rate, gain;   // as a keyon_sample's
     uint32_t key;
     uint8_t name[KEYON_STREAM_NAME_BYTES];
 } keyon_track;

@@ -332,7 +332,7 @@ void keyon_instance_set_loops(keyon_engine *engine, keyon_instance *instance, ui
     }
     for (uint32_t i = 0; i < 2 && instance->voices[i]; i++) {
         keyon_voice *voice = instance->voices[i];
-        voice->passes = instance->passes;
+        voice->passes = keyon_stored_passes(instance->passes, voice->sample->loop_repeats);
         if (keyon_voice_is_started(voice))
             KEYON_CHIP(engine)->set_passes(engine, voice);
     }

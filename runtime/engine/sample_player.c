@@ -23,7 +23,8 @@ bool keyon_sample_player_start(keyon_player *player, keyon_engine *engine, keyon
     instance->record.sample_rate = instance->base_rate = sample->rate;
     instance->voices[0]->progress = &instance->record.progress;
     for (uint32_t channel = 0; channel < sample->channels; channel++) {
-        instance->voices[channel]->passes = instance->passes;
+        instance->voices[channel]->passes =
+            keyon_stored_passes(instance->passes, sample->loop_repeats);
         keyon_voice_start(engine, instance->voices[channel]);
     }
     return true;

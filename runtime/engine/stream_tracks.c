@@ -140,8 +140,9 @@ void keyon_ring_plan(keyon_engine *engine, keyon_ring *ring)
 
     found_track next = find_track(engine, ring->queued);
     uint32_t begun = ring->passes_done + 1;
-    uint32_t more = instance->passes > begun ? instance->passes - begun : 0;
-    end_leg(&legs[0], track, !instance->passes && !next.track, more);
+    uint32_t passes = keyon_stored_passes(instance->passes, track->loop_repeats);
+    uint32_t more = passes > begun ? passes - begun : 0;
+    end_leg(&legs[0], track, !passes && !next.track, more);
     if (!legs[0].has_end)
         return;
 
@@ -154,7 +155,8 @@ void keyon_ring_plan(keyon_engine *engine, keyon_ring *ring)
         next.track->part_sectors == track->part_sectors &&
         next.track->channels == track->channels && !keyon_is_before(legs[0].end, soonest)) {
         legs[1] = (keyon_leg){ring->queued, legs[0].end, false, 0};
-        end_leg(&legs[1], next.track, !next.sound->passes, next.sound->passes - 1);
+        passes = keyon_stored_passes(next.sound->passes, next.track->loop_repeats);
+        end_leg(&legs[1], next.track, !passes, passes - 1);
     }
 }
 

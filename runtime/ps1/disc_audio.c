@@ -30,7 +30,7 @@ typedef struct disc_player {
     keyon_instance *instance; // NULL once it is over, which the drive may not yet be
     keyon_disc_track track;   // a copy, as is all that follows: its bank may be unloaded
     uint32_t first_sector;    // of its run, on the disc
-    uint32_t frames, loop_start;
+    uint32_t frames, loop_start, loop_repeats;
     bool loops, starts_cleanly; // the second: no ramp is needed where it will next start
     uint32_t passes_done;
 
@@ -132,7 +132,8 @@ static void end_pass(disc_player *disc, keyon_engine *engine)
     set_position(disc, disc->frames);
     rest(disc);
     disc->passes_done++;
-    if (disc->loops && (!instance->passes || disc->passes_done < instance->passes)) {
+    uint32_t passes = keyon_stored_passes(instance->passes, disc->loop_repeats);
+    if (disc->loops && (!passes || disc->passes_done < passes)) {
         instance->record.progress.position = disc->loop_start;
         disc->starts_cleanly = true;
     } else {
@@ -248,6 +249,7 @@ static void take_track(disc_player *disc, const found_track *found)
     disc->frames = found->sample->frames;
     disc->loops = found->sample->loop_end != 0;
     disc->loop_start = found->sample->loop_start;
+    disc->loop_repeats = found->sample->loop_repeats;
     disc->instance->record.sample_rate = found->sample->rate;
 }
 

@@ -13,6 +13,9 @@ enum {
 
 #define IN_TUNE_CENTS 0.5
 #define MOST_RATE_CHANGE 0.02
+// What a counted loop may give up, so that it need not be repeated.
+#define COUNTED_CENTS 1.0
+#define MOST_COUNTED_RATE_RISE 0.25
 
 typedef struct codec_rules {
     size_t block_frames, block_bytes;
@@ -57,9 +60,9 @@ double nearest_playable_rate(sample_codec codec, double rate)
     return round(ratio * steps) / steps * SAMPLE_OUTPUT_RATE;
 }
 
-static bool in_tune(double a, double b)
+static double cents_apart(double a, double b)
 {
-    return fabs(1200 * log2(a / b)) <= IN_TUNE_CENTS;
+    return fabs(1200 * log2(a / b));
 }
 
 // The whole number of units that best holds `seconds` near `rate`, in tune; or 0. If `keeps_rate`,
@@ -75,10 +78,25 @@ static size_t fit_length(const sample_recipe *recipe, double seconds, double rat
         if (length < (double)RULES[recipe->codec].least_loop ||
             fabs(length / ideal - 1) > MOST_RATE_CHANGE)
             return 0;
-        if (in_tune(fitted, nearest_playable_rate(recipe->codec, keeps_rate ? rate : fitted)))
+        double played = nearest_playable_rate(recipe->codec, keeps_rate ? rate : fitted);
+        if (cents_apart(fitted, played) <= IN_TUNE_CENTS)
             return (size_t)length;
         if (keeps_rate)
             return 0;
+    }
+}
+
+// The shortest length above the ideal that is in tune, or 0.
+static size_t stretch_length(const sample_recipe *recipe, double seconds, double rate)
+{
+    size_t unit = recipe_loop_unit(recipe);
+    size_t least = MAX((size_t)ceil(seconds * rate), RULES[recipe->codec].least_loop);
+    for (size_t length = round_up(least, unit);; length += unit) {
+        double fitted = (double)length / seconds;
+        if (fitted > rate * (1 + MOST_COUNTED_RATE_RISE))
+            return 0;
+        if (cents_apart(fitted, nearest_playable_rate(recipe->codec, fitted)) <= COUNTED_CENTS)
+            return length;
     }
 }
 
@@ -87,8 +105,11 @@ static size_t fit_length(const sample_recipe *recipe, double seconds, double rat
 static layout fit_loop(const sample_recipe *recipe, double seconds, double rate)
 {
     bool keeps_rate = recipe->keeps_rate || recipe->codec == SAMPLE_XA;
+    bool avoids_repeats = recipe->is_counted && !keeps_rate;
     for (int repeats = 1;; repeats++) {
         size_t length = fit_length(recipe, repeats * seconds, rate, keeps_rate);
+        if (!length && avoids_repeats)
+            length = stretch_length(recipe, repeats * seconds, rate);
         if (length)
             return (layout){.rate = (double)length / (repeats * seconds),
                             .loop_end = length,

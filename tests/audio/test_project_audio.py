@@ -142,3 +142,37 @@ def test_a_bad_key_is_reported_where_it_stands(keyon, keys, words):
     write_project(keyon, {"a": f"file: a.wav, {keys}"})
     message = keyon.errors("build")
     assert message.startswith("keyon.yaml:6:") and words in message
+
+
+def bursts_heard(keyon, target, period, keys, option=""):
+    """Plays a loop that holds one burst, and counts the bursts that sound."""
+    at = np.arange(period) / period
+    burst = np.where(abs(at - 0.5) < 0.2, np.cos((at - 0.5) * np.pi / 0.4) ** 2, 0)
+    audio.write_wav(keyon / "shot.wav", 0.5 * burst)
+    write_project(keyon, {"gun": f"file: shot.wav, rate: 11025, {keys}"}, target=target)
+    keyon.write("scene.yaml", f"length: 6s\nevents:\n  - {{at: 0s, play: gun{option}}}\n")
+    loud = keyon.render("--scene", "scene.yaml")[:, 0]
+    return np.count_nonzero(np.diff((loud > loud.max() / 2).astype(int)) > 0)
+
+
+@pytest.mark.parametrize("target, period, mode", [
+    ("ps1", 1500, "resident"), ("ps1", 1500, "stream"), ("dreamcast", 900, "resident"),
+    ("dreamcast", 900, "stream")])
+def test_loop_count_is_exact_for_a_loop_that_does_not_fit_whole_blocks(keyon, target, period, mode):
+    assert bursts_heard(keyon, target, period, f"mode: {mode}, loop-count: 7") == 7
+    seconds = keyon.build()[target]["sounds"]["gun"]["seconds"]
+    assert seconds == pytest.approx(7 * period / 44100, abs=0.005)
+
+
+@pytest.mark.parametrize("target, period, keys, option", [
+    ("ps1", 1500, "loop: true", ", loop-count: 36"),
+    ("ps1", 1500, "loop: true, mode: stream", ", loop-count: 36"),
+    ("dreamcast", 900, "loop: true", ", loop-count: 36"),
+    ("dreamcast", 300, "loop-count: 36", "")])
+def test_a_loop_stored_several_times_counts_the_recordings_passes(keyon, target, period, keys,
+                                                                  option):
+    heard = bursts_heard(keyon, target, period, keys, option)
+    sound = keyon.build()[target]["sounds"]["gun"]
+    repeats = round((sound["loop"]["end"] - sound["loop"]["start"]) / (period / 4))
+    assert repeats > 1
+    assert heard == round(36 / repeats) * repeats

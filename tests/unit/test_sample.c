@@ -43,6 +43,22 @@ TEST(every_loop_length_is_fitted_in_tune_at_every_rate)
     }
 }
 
+TEST(a_counted_loop_is_not_repeated)
+{
+    const double rates[] = {9400, 11025, 22050, 44100};
+    for (size_t i = 0; i < G_N_ELEMENTS(rates) * SAMPLE_XA; i++) {
+        double rate = rates[i / SAMPLE_XA];
+        sample_recipe recipe = {.codec = i % SAMPLE_XA, .is_counted = true};
+        for (size_t length = (size_t)ceil(210 * 44100 / rate); length < 30000; length++) {
+            layout plan = layout_plan(&recipe, &(sample_shape){44100, length, 0, length, 1}, rate);
+            assert_int_equal(plan.loop_repeats, 1);
+            double played = nearest_playable_rate(recipe.codec, plan.rate);
+            assert_true(fabs(1200 * log2(played / plan.rate)) <= 1.001);
+            assert_true(plan.rate >= 0.98 * rate && plan.rate <= 1.25 * rate);
+        }
+    }
+}
+
 TEST(the_size_at_another_rate_is_exact)
 {
     g_autoptr(clip) audio = tone(441, 3001);
@@ -197,6 +213,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_loop_length_is_fitted_in_tune_at_every_rate),
+        cmocka_unit_test(a_counted_loop_is_not_repeated),
         cmocka_unit_test(the_size_at_another_rate_is_exact),
         cmocka_unit_test(a_resident_one_shot_closes_with_a_silent_block_and_a_stream_does_not),
         cmocka_unit_test(an_aica_loop_is_closed_and_can_start_at_its_restart_points),

@@ -19,7 +19,7 @@ static bool can_export(const sampled_build *build, const sampled_sound *sound,
             "it 'rate: %.0f', or turn 'osb' off",
             declared->name, encoded->frames, floor(rate));
     }
-    if (sound->record.passes > OSB_MOST_LOOP_PASSES)
+    if (keyon_stored_passes(sound->record.passes, encoded->loop_repeats) > OSB_MOST_LOOP_PASSES)
         return report_error(build->diag, node_get(sound->keys, "loop-count")->at,
                             "an .osb entry loops at most %d times; lower 'loop-count' or turn "
                             "'osb' off",
@@ -32,8 +32,9 @@ static osb_entry entry_for(const sampled_build *build, const sampled_sound *soun
 {
     const sample *encoded = sampled_result(build, use->source);
     const keyon_sound *record = &sound->record;
-    osb_entry entry = {
-        .loop_passes = record->passes, .data = encoded->data[channel], .bytes = encoded->bytes};
+    osb_entry entry = {.loop_passes = keyon_stored_passes(record->passes, encoded->loop_repeats),
+                       .data = encoded->data[channel],
+                       .bytes = encoded->bytes};
     double gain = use->gain * encoded->gain * pow(10, -build->headroom_db / 20);
     uint32_t attenuation = keyon_aica_attenuation((uint32_t)lround(MIN(gain, 1) * KEYON_UNITY));
     int32_t pan = encoded->channels == 1 ? record->pan : channel ? KEYON_RIGHT : KEYON_LEFT;

@@ -52,7 +52,8 @@ static void read_sound(sampled_build *build, sampled_sound *sound)
     sample_recipe recipe = {.codec = SAMPLE_PCM16,
                             .stream = true,
                             .rate = CD_AUDIO_RATE,
-                            .loop_unit = KEYON_CD_AUDIO_FRAMES};
+                            .loop_unit = KEYON_CD_AUDIO_FRAMES,
+                            .keeps_rate = true};
     if (is_xa(sound->keys))
         recipe = (sample_recipe){.codec = SAMPLE_XA, .stream = true, .rate = XA_ADPCM_FULL_RATE};
     uint32_t chip[SAMPLED_MOST_CHIP_WORDS] = {0};
@@ -196,7 +197,7 @@ static void add_track_to(sampled_build *build, sampled_sound *sound, const disc_
 {
     const keyon_disc_track *placed = &track->xa.placed;
     const sample *audio = track->audio;
-    uint32_t passes = sound->record.passes;
+    uint32_t passes = keyon_stored_passes(sound->record.passes, audio->loop_repeats);
     if (passes && !audio->loop_end)
         report_error(build->diag, sound->declared->at, "'%s' has a 'loop-count' but does not loop",
                      sound->declared->name);

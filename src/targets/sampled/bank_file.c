@@ -72,6 +72,7 @@ keyon_sample sampled_sample_record(const sampled_build *build, const sampled_use
         .frames = encoded->frames,
         .loop_start = encoded->loop_end ? encoded->loop_start : 0,
         .loop_end = encoded->loop_end,
+        .loop_repeats = encoded->loop_repeats,
         .rate = MIN(lround(rate * (1 << KEYON_RATE_BITS)), KEYON_MOST_RATE),
         .gain = MIN(lround(gain * KEYON_UNITY), KEYON_MOST_GAIN),
     };

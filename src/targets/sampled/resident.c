@@ -43,10 +43,10 @@ static void check_use(sampled_build *build, const sampled_sound *sound, const sa
 void sampled_describe_recordings(sampled_build *build, sampled_sound *sound)
 {
     const sample *first = sampled_result(build, ELEMENT(sound->uses, sampled_use, 0)->source);
-    uint32_t passes = sound->record.passes;
     for (unsigned i = 0; i < sound->uses->len; i++) {
         const sample *encoded = sampled_result(build, ELEMENT(sound->uses, sampled_use, i)->source);
         check_use(build, sound, encoded);
+        uint32_t passes = keyon_stored_passes(sound->record.passes, encoded->loop_repeats);
         double repeats = passes ? (passes - 1.0) * (encoded->loop_end - encoded->loop_start) : 0;
         double seconds = (encoded->frames + repeats) / encoded->rate / exp2(sound->cents / 1200);
         sound->seconds = MAX(sound->seconds, seconds);

@@ -190,7 +190,8 @@ sample_recipe sampled_read_recipe(sampled_build *build, sampled_sound *sound, sa
     recipe.effort = build->effort;
     recipe.compensate = recipe.codec == SAMPLE_SPU;
     recipe.headroom_db = CLAMP(build->headroom_db - boost_db(sound), 0, build->headroom_db);
-    if (node_get(sound->keys, "loop-count") || sampled_is_ambience(build, sound->declared))
+    recipe.is_counted = node_get(sound->keys, "loop-count");
+    if (recipe.is_counted || sampled_is_ambience(build, sound->declared))
         recipe.loop.kind = SAMPLE_LOOP_ALWAYS;
     build->machine->read_voice(build, sound, &recipe, chip);
     sample_keys_read(sound->keys, &recipe, build->diag);

@@ -158,6 +158,7 @@ static keyon_track make_track(sampled_build *build, sampled_sound *sound, const 
         .frames = record.frames,
         .loop_start = record.loop_start,
         .is_looped = record.loop_end != 0,
+        .loop_repeats = record.loop_repeats,
         .rate = MAX(record.rate, KEYON_LEAST_TRACK_RATE),
         .gain = record.gain,
         .key = key_of(encoded),
