@@ -14,7 +14,8 @@ string(REGEX REPLACE "gcc$" "" ps1_tools ${PS1_COMPILER})
 
 set(ps1_compiler ${PS1_COMPILER})
 cross_library(ps1 keyon runtime/ps1/console/*.c)
-cross_library(ps1 soundtest soundtest/common/*.c soundtest/ps1/*.c soundtest/ps1/*.S)
+cross_library(ps1 soundtest soundtest/common/*.c soundtest/ps1/*.c soundtest/ps1/*.S
+              runtime/ps1/cd/*.c)
 
 add_custom_command(OUTPUT ${ps1_directory}/soundtest.exe
   COMMAND ${PS1_COMPILER} @${ps1_flags_file} -T ${ps1_linker_script} -o soundtest.elf

@@ -35,7 +35,8 @@ typedef struct keyon_drive {
     /* Starts reading into `buffer`, which is aligned to 32 bytes. False means "not now". */
     bool (*read)(void *context, uint32_t sector, uint32_t count, void *buffer);
     /* `sectors` gets how many of the last read's are in the buffer so far. A drive that cannot
-     * tell gives 0 until all of them are. */
+     * tell gives 0 until all of them are. One that was idle for keyon_service_drive() may be busy
+     * again as it comes to rest: that holds up keyon_take_drive(), but not the next request. */
     keyon_drive_state (*poll)(void *context, uint32_t *sectors);
     /* Ends the read or the audio early. The drive is busy until it has. */
     void (*pause)(void *context);

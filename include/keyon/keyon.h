@@ -47,7 +47,11 @@ typedef enum keyon_result {
     KEYON_ERROR_MEMORY,     /* the config's tables, voices or sound RAM are too few for the bank */
     KEYON_ERROR_CONFLICT,   /* the bank cannot be loaded beside one that is loaded */
     KEYON_ERROR_NO_BANK,    /* the call needs a bank that has not been loaded */
-    KEYON_ERROR_HARDWARE    /* the chip did not answer in time */
+    KEYON_ERROR_HARDWARE,   /* the chip did not answer in time */
+    /* From an SDK's glue: */
+    KEYON_ERROR_NO_FILE,     /* the disc or the card has no such file or directory */
+    KEYON_ERROR_STORAGE,     /* the disc or the card is missing, unformatted or failing */
+    KEYON_ERROR_STORAGE_FULL /* the card has no room */
 } keyon_result;
 
 /* A zeroed field means its default. */

@@ -95,6 +95,9 @@ const char *keyon_result_text(keyon_result result)
         [KEYON_ERROR_CONFLICT] = "clashes with a loaded bank",
         [KEYON_ERROR_NO_BANK] = "bank not loaded",
         [KEYON_ERROR_HARDWARE] = "chip not answering",
+        [KEYON_ERROR_NO_FILE] = "no such file",
+        [KEYON_ERROR_STORAGE] = "no usable disc or card",
+        [KEYON_ERROR_STORAGE_FULL] = "card full",
     };
     return (uint32_t)result < KEYON_COUNT_OF(TEXTS) ? TEXTS[result] : "unknown result";
 }

@@ -34,7 +34,11 @@ bool keyon_take_drive(keyon *audio)
     keyon_client *client = keyon_client_of(audio);
     uint32_t lock = keyon_lock(client);
     client->drive.is_taken = true;
-    bool is_at_rest = clear_users_from(client, 0);
+    const keyon_drive *drive = client->drive.calls;
+    uint32_t sectors;
+    // A read that is over may have left the drive pausing.
+    bool is_at_rest = clear_users_from(client, 0) &&
+                      (!drive || drive->poll(drive->context, &sectors) != KEYON_DRIVE_BUSY);
     keyon_unlock(client, lock);
     return is_at_rest;
 }

@@ -1,6 +1,7 @@
 #include "ps1/card_file.h"
 
 #include "base/endian.h"
+#include "ps1/card_heading.h"
 #include "ps1/serial.h"
 
 enum {
@@ -19,11 +20,6 @@ enum {
     STATE_FIRST_DELETED = 0xA1,
     STATE_LAST_DELETED = 0xA3,
     NO_NEXT = 0xFFFF,
-
-    TITLE_TEXT = 0x04,
-    TITLE_CHARACTERS = 32,
-    TITLE_PALETTE = 0x60,
-    ONE_ICON = 0x11,
 
     // The file's frames: title, icon, then the slots.
     FIRST_SLOT_FRAME = 2,
@@ -218,41 +214,12 @@ static void choose_block(visit *v)
         v->block++;
 }
 
-// The card manager shows full-width Shift-JIS.
-static uint32_t wide_character(char c)
+static void write_heading(visit *v)
 {
-    if (c >= '0' && c <= '9')
-        return 0x824Fu + (uint32_t)(c - '0');
-    if (c >= 'A' && c <= 'Z')
-        return 0x8260u + (uint32_t)(c - 'A');
-    return c >= 'a' && c <= 'z' ? 0x8281u + (uint32_t)(c - 'a') : 0x8140u;
-}
-
-static void write_title(visit *v)
-{
-    enum { NAVY = 0x9462, GOLD = 0x2B5F };
-    uint8_t frame[CARD_FRAME_BYTES] = {'S', 'C', ONE_ICON, 1};
-    const char *parts[] = {"Keyon ", project};
-    uint32_t length = 0;
-    for (int part = 0; part < 2; part++) {
-        for (const char *c = parts[part]; *c && length < TITLE_CHARACTERS; c++)
-            write_be16(frame + TITLE_TEXT + 2 * length++, wide_character(*c));
-    }
-    write_le16(frame + TITLE_PALETTE, NAVY);
-    write_le16(frame + TITLE_PALETTE + 2, GOLD);
-    write_frame(v, v->block * BLOCK_FRAMES, frame);
-}
-
-static void write_icon(visit *v)
-{
-    // Two quavers; bit 15 is the leftmost pixel.
-    static const uint16_t ROWS[16] = {0x0000, 0x003C, 0x03FC, 0x07CC, 0x060C, 0x060C,
-                                      0x060C, 0x060C, 0x060C, 0x063C, 0x1E7C, 0x3E7C,
-                                      0x3E38, 0x1C00, 0x0000, 0x0000};
-    uint8_t frame[CARD_FRAME_BYTES] = {0};
-    for (int pixel = 0; pixel < 256; pixel++)
-        frame[pixel / 2] |= (ROWS[pixel / 16] >> (15 - pixel % 16) & 1) << pixel % 2 * 4;
-    write_frame(v, v->block * BLOCK_FRAMES + 1, frame);
+    keyon_card_heading heading;
+    keyon_make_card_heading(&heading, "Keyon ", project);
+    write_frame(v, v->block * BLOCK_FRAMES, (const uint8_t *)&heading);
+    write_frame(v, v->block * BLOCK_FRAMES + 1, heading.icon);
 }
 
 // It is written as a deleted file first. A cut in that write leaves an entry that still says free,
@@ -283,8 +250,7 @@ platform_store_result platform_save(const void *record, uint32_t size, void (*ea
         return v.result;
     }
     choose_block(&v);
-    write_title(&v);
-    write_icon(&v);
+    write_heading(&v);
     // Both, because the block may hold a deleted copy of this file.
     write_slot(&v, 0, 1, record, size);
     write_slot(&v, 1, 2, record, size);

@@ -5,7 +5,6 @@
 #include "ps1/system.h"
 
 enum {
-    SECTOR_WORDS = CD_SECTOR_BYTES / 4,
     VOLUME_DESCRIPTOR = 16,
     ROOT_RECORD = 0x9C,
     RECORD_SECTOR = 2,
@@ -27,7 +26,7 @@ static uint32_t *place(uint32_t sector)
 static void arrived(uint32_t sector)
 {
     (void)sector;
-    destination += SECTOR_WORDS;
+    destination += KEYON_SECTOR_WORDS;
 }
 
 static void finished(bool has_succeeded)
@@ -37,10 +36,10 @@ static void finished(bool has_succeeded)
 
 bool directory_read_sectors(uint32_t sector, uint32_t count, uint32_t *to, void (*meanwhile)(void))
 {
-    static const cd_reader READER = {place, arrived, finished};
+    static const keyon_cd_reader READER = {place, arrived, finished};
     destination = to;
     outcome = READING;
-    cd_read(sector, count, &READER);
+    keyon_cd_read(sector, count, &READER);
     while (outcome == READING) {
         if (meanwhile)
             meanwhile();
@@ -73,19 +72,20 @@ static const uint8_t *find_record(const char *name)
 
 static bool append_directory(const uint8_t *record, const uint32_t *memory_end)
 {
-    uint32_t sectors = (read_le32(record + RECORD_SIZE) + CD_SECTOR_BYTES - 1) / CD_SECTOR_BYTES;
+    uint32_t sectors =
+        (read_le32(record + RECORD_SIZE) + KEYON_SECTOR_BYTES - 1) / KEYON_SECTOR_BYTES;
     uint32_t *to = (uint32_t *)records_end;
-    if (!sectors || sectors > (uint32_t)(memory_end - to) / SECTOR_WORDS ||
+    if (!sectors || sectors > (uint32_t)(memory_end - to) / KEYON_SECTOR_WORDS ||
         !directory_read_sectors(read_le32(record + RECORD_SECTOR), sectors, to, 0))
         return false;
-    records_end += sectors * CD_SECTOR_BYTES;
+    records_end += sectors * KEYON_SECTOR_BYTES;
     return true;
 }
 
 uint32_t directory_load(uint32_t *memory, uint32_t words)
 {
     records = records_end = (const uint8_t *)memory;
-    if (words < SECTOR_WORDS || !directory_read_sectors(VOLUME_DESCRIPTOR, 1, memory, 0) ||
+    if (words < KEYON_SECTOR_WORDS || !directory_read_sectors(VOLUME_DESCRIPTOR, 1, memory, 0) ||
         !append_directory(records + ROOT_RECORD, memory + words))
         return 0;
     const uint8_t *sound = find_record("SOUND");

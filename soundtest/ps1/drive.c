@@ -5,16 +5,11 @@
 #include "ps1/directory.h"
 #include "ps1/system.h"
 
-enum {
-    SECTOR_WORDS = CD_SECTOR_BYTES / 4,
-    BANK_PIECE_SECTORS = 16,
-    LEVEL_SECTOR = 0,
-    LEVEL_SECTORS = 100
-};
+enum { BANK_PIECE_SECTORS = 16, LEVEL_SECTOR = 0, LEVEL_SECTORS = 100 };
 
 static keyon *audio;
 static const keyon_disc_player *disc_player;
-static uint32_t scratch[BANK_PIECE_SECTORS * SECTOR_WORDS];
+static uint32_t scratch[BANK_PIECE_SECTORS * KEYON_SECTOR_WORDS];
 
 // ---- Keyon's requests ----
 
@@ -43,7 +38,7 @@ static bool find_file(void *context, const char *name, uint32_t *sector)
 static uint32_t *place_read(uint32_t sector)
 {
     (void)sector;
-    return request.buffer + request.sectors_done * SECTOR_WORDS;
+    return request.buffer + request.sectors_done * KEYON_SECTOR_WORDS;
 }
 
 void drive_spoil_sectors(scene_drive_fault fault, uint32_t count)
@@ -63,7 +58,7 @@ static void count_read(uint32_t sector)
 {
     uint32_t *place = place_read(sector);
     if (request.sectors_done && suffers(SCENE_SECTOR_REPEATS))
-        keyon_copy_words(place, place - SECTOR_WORDS, SECTOR_WORDS);
+        keyon_copy_words(place, place - KEYON_SECTOR_WORDS, KEYON_SECTOR_WORDS);
     request.has_failed |= suffers(SCENE_SECTOR_FAILS);
     request.sectors_done += !request.has_failed && !suffers(SCENE_SECTOR_DROPS);
 }
@@ -77,16 +72,16 @@ static void finish_read(bool has_succeeded)
 static bool start_read(void *context, uint32_t sector, uint32_t count, void *buffer)
 {
     (void)context;
-    static const cd_reader READER = {place_read, count_read, finish_read};
+    static const keyon_cd_reader READER = {place_read, count_read, finish_read};
     request = (struct request){.state = KEYON_DRIVE_BUSY, .buffer = buffer};
-    cd_read(sector, count, &READER);
+    keyon_cd_read(sector, count, &READER);
     return true;
 }
 
 static keyon_drive_state poll_request(void *context, uint32_t *sectors)
 {
     (void)context;
-    if (request.is_ending && cd_is_at_rest())
+    if (request.is_ending && keyon_cd_is_at_rest())
         request.state = KEYON_DRIVE_IDLE;
     *sectors = request.sectors_done;
     return request.state;
@@ -96,7 +91,7 @@ static void end_request(void *context)
 {
     (void)context;
     request.is_ending = true;
-    cd_pause();
+    keyon_cd_pause();
 }
 
 // Only the next block is wanted: after a pause or a loop, some come again.
@@ -110,7 +105,7 @@ static void sum_xa_data(uint32_t sector)
 {
     (void)sector;
     uint32_t sum = xa_data.sum;
-    for (uint32_t i = 0; i < SECTOR_WORDS; i++)
+    for (uint32_t i = 0; i < KEYON_SECTOR_WORDS; i++)
         sum = sum * 31 + scratch[i];
     xa_data.sum = sum;
     xa_data.count++;
@@ -119,25 +114,25 @@ static void sum_xa_data(uint32_t sector)
 static bool start_playing(void *context, keyon_disc_audio kind, uint32_t sector)
 {
     (void)context;
-    static const cd_reader READER = {place_xa_data, sum_xa_data, 0};
+    static const keyon_cd_reader READER = {place_xa_data, sum_xa_data, 0};
     request = (struct request){.state = KEYON_DRIVE_BUSY};
     if (kind == KEYON_DISC_XA)
-        cd_play_xa(sector, &READER);
+        keyon_cd_play_xa(sector, &READER);
     else
-        cd_play_audio(sector);
+        keyon_cd_play_audio(sector);
     return true;
 }
 
 static void set_filter(void *context, uint32_t file, uint32_t channel)
 {
     (void)context;
-    cd_filter(file, channel);
+    keyon_cd_filter(file, channel);
 }
 
 static bool get_position(void *context, uint32_t *sector)
 {
     (void)context;
-    *sector = cd_position();
+    *sector = keyon_cd_position();
     return *sector != 0;
 }
 
@@ -173,16 +168,11 @@ static uint32_t *place_level(uint32_t sector)
     return scratch;
 }
 
-static void ignore_sector(uint32_t sector)
-{
-    (void)sector;
-}
-
 static void read_level(bool has_succeeded)
 {
     (void)has_succeeded;
-    static const cd_reader READER = {place_level, ignore_sector, read_level};
-    cd_read(LEVEL_SECTOR, LEVEL_SECTORS, &READER);
+    static const keyon_cd_reader READER = {place_level, 0, read_level};
+    keyon_cd_read(LEVEL_SECTOR, LEVEL_SECTORS, &READER);
 }
 
 void drive_occupy(uint32_t ms)
@@ -196,7 +186,7 @@ static void update_level(void)
 {
     if (system_clock() - level.start_clock >= level.clocks) {
         if (level.has_drive)
-            cd_pause();
+            keyon_cd_pause();
         level.is_wanted = level.has_drive = false;
         keyon_return_drive(audio);
     } else if (!level.has_drive && keyon_take_drive(audio)) {
@@ -228,8 +218,8 @@ keyon_result drive_load_bank(const char *name, uint32_t size, void (*each_frame)
     keyon_begin_bank(audio);
     keyon_result result = KEYON_OK;
     for (uint32_t done = 0; done < size && result == KEYON_OK; done += sizeof scratch) {
-        bool has_read = directory_read_sectors(sector + done / CD_SECTOR_BYTES, BANK_PIECE_SECTORS,
-                                               scratch, each_frame);
+        bool has_read = directory_read_sectors(sector + done / KEYON_SECTOR_BYTES,
+                                               BANK_PIECE_SECTORS, scratch, each_frame);
         result = has_read ? keyon_feed_bank(audio, scratch, keyon_min(size - done, sizeof scratch))
                           : KEYON_ERROR_DAMAGED;
     }

@@ -1,5 +1,7 @@
 #include "ps1/system.h"
 
+#include "ps1/console/interrupts.h"
+
 #define INTERRUPTS_PENDING PORT16(0x070)
 #define INTERRUPTS_ENABLED PORT16(0x074)
 #define DMA_CHANNELS PORT32(0x0F0)
@@ -37,15 +39,12 @@ static void (*spu_dma_handler)(void), (*clock_handler)(void);
 
 void system_restore_interrupts(uint32_t held)
 {
-    __asm__ volatile("mtc0 %0, $12\n\tnop" : : "r"(held) : "memory");
+    keyon_restore_interrupts(held);
 }
 
 uint32_t system_hold_interrupts(void)
 {
-    uint32_t status;
-    __asm__ volatile("mfc0 %0, $12\n\tnop" : "=r"(status));
-    system_restore_interrupts(status & ~(uint32_t)STATUS_INTERRUPTS_ON);
-    return status;
+    return keyon_hold_interrupts();
 }
 
 uint32_t system_clock(void)
