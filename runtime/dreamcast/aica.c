@@ -30,7 +30,8 @@ void keyon_aica_init(keyon_aica *aica, keyon_aica_bus *bus)
 {
     aica->bus = bus;
     stop_dsp(aica);
-    keyon_aica_bus_write(bus, AICA_MASTER, AICA_MASTER_LEVEL_MASK);
+    uint32_t modes = keyon_aica_bus_read(bus, AICA_MASTER) & (AICA_MASTER_MONO | AICA_MASTER_8_MIB);
+    keyon_aica_bus_write(bus, AICA_MASTER, modes | AICA_MASTER_LEVEL_MASK);
     keyon_engine_init(&aica->engine, &KEYON_AICA_CHIP, keyon_aica_bus_ram(bus, KEYON_AICA_TABLES));
     keyon_song_player_init(&aica->songs, &aica->engine, &KEYON_DREAMCAST_NOTE_CHIP);
     keyon_stream_player_init(&aica->streams, &aica->engine, &KEYON_AICA_RING_CHIP);
@@ -96,5 +97,6 @@ void keyon_aica_tick(keyon_aica *aica, uint32_t ticks)
         aica->engine.mailbox.counters.hardware_delays += ticks - 1;
     aica->was_configured = false;
     aica->ticks++;
+    aica->rings_fed_at = keyon_aica_ticks_due(aica);
     keyon_engine_tick(&aica->engine, ticks * KEYON_AICA_TICK_US);
 }

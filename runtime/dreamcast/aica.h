@@ -52,7 +52,8 @@ typedef struct keyon_aica_channel {
     uint32_t laps_freely; // a long, endless loop in place, whose wraps need only be counted
     uint32_t passes, passes_done;
     uint32_t fed_at;          // `played` when the feeder last ran
-    uint32_t paused_at;       // the tick
+    uint32_t keyed_on_at;     // the tick
+    uint32_t paused_at;       // likewise
     uint32_t paused_envelope; // the monitor's reading
     uint32_t envelope_loss;   // how far earlier pauses found the envelope to have fallen
     uint32_t watch_slot;
@@ -65,6 +66,7 @@ typedef struct keyon_aica_channel {
 typedef struct keyon_aica {
     keyon_aica_bus *bus;
     uint32_t ticks;
+    uint32_t rings_fed_at;     // by keyon_aica_ticks_due()
     keyon_aica_channel *keyed; // the last whose key bit changed in this tick
     keyon_aica_channel *cut;
     uint32_t has_resumes;
@@ -108,6 +110,12 @@ KEYON_INLINE void keyon_aica_set_key(keyon_aica *aica, keyon_aica_channel *chann
 KEYON_INLINE const keyon_aica_sample *keyon_aica_image(const keyon_sample *sample)
 {
     return (const keyon_aica_sample *)keyon_sample_chip_words(sample);
+}
+
+// It runs on during a tick, except in a preview, whose ticks take no time.
+KEYON_INLINE uint32_t keyon_aica_ticks_due(const keyon_aica *aica)
+{
+    return ((const keyon_aica_header *)keyon_aica_bus_ram(aica->bus, KEYON_AICA_HEADER))->ticks_due;
 }
 
 // The most frames that a channel's ring holds.
@@ -163,6 +171,15 @@ void keyon_aica_watch(keyon_aica *aica, keyon_aica_channel *channel);
 void keyon_aica_stop_watching(keyon_aica *aica, keyon_aica_channel *channel);
 void keyon_aica_poll(keyon_engine *engine, uint32_t elapsed_us);
 uint32_t keyon_aica_read_envelope(keyon_aica *aica, const keyon_aica_channel *channel);
+void keyon_aica_feed_rings(keyon_aica *aica);
+
+// A burst of work can make a tick outlast a ring, so each piece of such work calls this.
+KEYON_INLINE void keyon_aica_keep_up(keyon_engine *engine)
+{
+    keyon_aica *aica = keyon_aica_of_engine(engine);
+    if (KEYON_UNLIKELY(keyon_aica_ticks_due(aica) != aica->rings_fed_at))
+        keyon_aica_feed_rings(aica);
+}
 
 // ---- feeder.c ----
 

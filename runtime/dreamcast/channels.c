@@ -120,6 +120,7 @@ void keyon_aica_key_on(keyon_aica *aica, keyon_aica_channel *channel, uint32_t e
     keyon_voice *voice = channel->voice;
     uint32_t index = channel->index;
     uint32_t control = keyon_aica_image(voice->sample)->control_and_lfo & AICA_FORMAT_BITS;
+    keyon_aica_keep_up(&aica->engine);
     keyon_aica_span span = place_channel(aica, channel, &control);
     keyon_aica_set(aica, index, AICA_ADDRESS_LOW, span.address & 0xFFFF);
     keyon_aica_set(aica, index, AICA_LOOP_START, span.loop_start);
@@ -129,6 +130,7 @@ void keyon_aica_key_on(keyon_aica *aica, keyon_aica_channel *channel, uint32_t e
     channel->control = control | span.address >> 16;
     keyon_aica_set_key(aica, channel, AICA_KEY_ON);
 
+    channel->keyed_on_at = aica->ticks;
     channel->state = KEYON_AICA_UNWATCHED;
     if (voice->progress || voice->partner || channel->feeder.ring) {
         channel->lap = span.end - span.loop_start;
@@ -225,6 +227,7 @@ const keyon_chip KEYON_AICA_CHIP = {
     .voice_count = AICA_CHANNELS,
     .configure = keyon_aica_configure,
     .poll = keyon_aica_poll,
+    .keep_up = keyon_aica_keep_up,
     .start = start_channel,
     .update = update_channel,
     .set_sends = set_channel_sends,

@@ -23,6 +23,7 @@ KEYON_INLINE void strike_note(keyon_engine *engine, keyon_voice *voice, uint32_t
     const keyon_sample *sample = voice->sample;
     uint32_t index = voice->index, address = keyon_opaque(sample->address);
     keyon_aica_channel *channel = &aica->channels[index];
+    keyon_aica_keep_up(engine);
 
     // A key-on counts only after a key-off. The writes between the two outlast a sample, and the
     // second is not left for the end of the tick, as the old note would play the new one's data.

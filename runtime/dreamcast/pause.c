@@ -43,6 +43,7 @@ void keyon_aica_set_paused(keyon_engine *engine, keyon_voice *voice)
 {
     keyon_aica *aica = keyon_aica_of_engine(engine);
     keyon_aica_channel *channel = voice->chip_state;
+    keyon_aica_keep_up(engine);
     if (channel->state == KEYON_AICA_CUT)
         return;
     if ((keyon_aica_image(voice->sample)->control_and_lfo & AICA_FORMAT_BITS) ==

@@ -116,6 +116,7 @@ enum {
 
 enum {
     AICA_MASTER_MONO = 0x8000,
+    AICA_MASTER_8_MIB = 0x0200, // of sound RAM, as a NAOMI or a development kit has
     AICA_MASTER_LEVEL_MASK = 0xF,
 
     AICA_MONITOR_FILTER = 0x4000, // show the filter's envelope

@@ -61,9 +61,12 @@ static bool has_fallen_silent(const keyon_aica_channel *channel, uint32_t state)
 }
 
 // The monitor shows that there was a wrap but not how many, so the rate decides for a short loop.
+// A ring is looked at in every lap.
 static uint32_t add_laps(const keyon_aica_channel *channel, int32_t advance, uint32_t elapsed_us)
 {
     enum { FRAMES_PER_64_US = 2890 }; // in 1024ths
+    if (channel->feeder.ring)
+        return advance < 0 ? advance + channel->lap : (uint32_t)advance;
     uint32_t frames = keyon_min(elapsed_us >> 6, 1000) * FRAMES_PER_64_US >> 10;
     int32_t expected =
         (int32_t)(frames * (keyon_min(channel->voice->rate, 4 << KEYON_RATE_BITS) >> 6) >> 10);
@@ -160,6 +163,21 @@ static void look_at_channels(keyon_aica *aica, uint32_t elapsed_us)
             attend(aica, channel, state, address, elapsed_us);
         }
     }
+}
+
+KEYON_OUT_OF_LINE void keyon_aica_feed_rings(keyon_aica *aica)
+{
+    for (uint32_t slot = aica->watched_count; slot--;) {
+        keyon_aica_channel *channel = aica->watched[slot];
+        // A channel that was keyed on in this tick has yet to start.
+        if (!channel->feeder.ring || channel->keyed_on_at == aica->ticks)
+            continue;
+        select_and_settle(aica, channel);
+        uint32_t address = keyon_aica_bus_read(aica->bus, AICA_MONITOR_POSITION) & 0xFFFF;
+        if (address >= channel->next_event || address < channel->address)
+            attend(aica, channel, keyon_aica_bus_read(aica->bus, AICA_MONITOR_STATE), address, 0);
+    }
+    aica->rings_fed_at = keyon_aica_ticks_due(aica);
 }
 
 void keyon_aica_poll(keyon_engine *engine, uint32_t elapsed_us)

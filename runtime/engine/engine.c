@@ -177,6 +177,8 @@ void keyon_engine_run_commands(keyon_engine *engine)
             next.words[count++] = queue->words[at++ % KEYON_QUEUE_WORDS];
         while (count < next.command.word_count);
         run_command(engine, &next.command);
+        if (KEYON_CHIP(engine)->keep_up)
+            KEYON_CHIP(engine)->keep_up(engine);
     }
 }
 

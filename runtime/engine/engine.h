@@ -62,6 +62,8 @@ typedef struct keyon_chip {
     void (*configure)(keyon_engine *engine, const uint32_t *words, uint32_t count);
     // Calls keyon_voice_ended() for each voice that has run out or died away.
     void (*poll)(keyon_engine *engine, uint32_t elapsed_us);
+    // Optional: for what cannot wait until a long tick is over. It is called between commands.
+    void (*keep_up)(keyon_engine *engine);
     // The voice is silent. Voices started in one tick start on one sample.
     void (*start)(keyon_engine *engine, keyon_voice *voice);
     void (*update)(keyon_engine *engine, keyon_voice *voice); // level, pan and rate

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from support import audio, dreamcast
-from support.dreamcast_scenes import (LEVEL, PITCH, SIXTEEN, SPLIT, TICK, find, key_ons, music,
-                                      signal_to_noise, tone_sounds, tones_in, write_project,
-                                      write_scene, writes_to)
+from support.dreamcast_scenes import (LEVEL, PITCH, SIXTEEN, SPLIT, TICK, find, key_ons,
+                                      level_ratio, music, pitch_ratio, signal_to_noise, tone_sounds,
+                                      tones_in, write_project, write_scene, writes_to)
 from support.tool import Workspace
 
 LEFT, RIGHT = 0, 1
@@ -123,15 +123,31 @@ def test_a_seventeenth_sound_takes_the_lowest_priority_or_is_refused(crowd):
     assert (counters["steals"], counters["refusals"]) == (2, 3)
 
 
-@pytest.mark.parametrize("register, down, up",
-                         [(LEVEL, 64 << 8 | 0x24, 0x24), (PITCH, 14 << 11, 0)])
-def test_a_fade_ends_on_its_target_within_a_tick_of_its_time(crowd, register, down, up):
+@pytest.mark.parametrize("register, ratio, down, up", [
+    (LEVEL, level_ratio, 64 << 8 | 0x24, 0x24), (PITCH, pitch_ratio, 14 << 11, 0)])
+def test_a_fade_ends_on_its_target_within_a_tick_of_its_time(crowd, register, ratio, down, up):
     zero, writes = crowd.starts[0][0], writes_to(crowd.recording.trace(), register)
     for start, target in ((0.55, down), (1.45, up)):
         steps = [(sample, value) for sample, at, value in writes
                  if at == 48 and start < (sample - zero) / audio.RATE < start + 0.9]
         assert len(steps) > 200 and steps[-1][1] == target
         assert abs(steps[-1][0] - steps[0][0] - 0.802 * audio.RATE) <= TICK
+        assert np.abs(np.diff([ratio(value) for _, value in steps])).max() < 0.05
+
+
+def test_a_long_sound_outlasts_ticks_that_are_longer_than_its_ring(keyon):
+    write_project(keyon, {
+        "long": {"signal": music(1.6), "format": "pcm16", "pan": "left", "bus": "music"},
+        "short": {"signal": music(1, 2) / 50, "pan": "right"}})
+    fade = "fade: short, volume: -3dB, pan: right, pitch: 3ct, over: 100ms"
+    scene = write_scene(keyon, 1.5, (0, "play: long"), *[(0.2, "play: short")] * 32,
+                        *[(0.4, fade)] * 40, (0.6, "pause: sfx"), (0.8, "resume: sfx"),
+                        (1, "stop: sfx"))
+    recording = dreamcast.boot(keyon, *scene, seconds=2)
+    ring_cycles = 1024 * dreamcast.CYCLES_PER_SECOND / audio.RATE
+    assert np.sum(recording.tick_costs()[1] > ring_cycles) >= 3
+    assert_holds(recording.mixer[:, LEFT],
+                 keyon.render("--sound", "long", "--length", "1.4s")[:, LEFT])
 
 
 def test_the_menu_draws_and_answers_the_pad(keyon):

@@ -4,8 +4,8 @@ import pytest
 
 from support import audio
 from support.dreamcast_scenes import (DIRECT, LEVEL, PITCH, SEND, SIXTEEN, SPLIT, TICK, find,
-                                      key_ons, music, signal_to_noise, tone_sounds, tones_in,
-                                      whole, write_project, write_scene, writes_to)
+                                      key_ons, music, pitch_ratio, signal_to_noise, tone_sounds,
+                                      tones_in, whole, write_project, write_scene, writes_to)
 
 FORMATS = ["pcm16", "pcm8", "adpcm"]
 
@@ -139,9 +139,7 @@ def test_a_fade_moves_steadily_and_ends_on_its_target(keyon, key, register, ther
         assert steps[-1][1] == target
         assert abs(steps[-1][0] - steps[0][0] - 0.502 * audio.RATE) <= TICK
         if register == PITCH:
-            rates = [2.0 ** ((value >> 11 ^ 8) - 8) * (1 + value % 1024 / 1024)
-                     for _, value in steps]
-            assert np.abs(np.diff(rates)).max() < 0.01
+            assert np.abs(np.diff([pitch_ratio(value) for _, value in steps])).max() < 0.01
 
 
 def test_stopping_a_loud_bass_note_does_not_click(keyon):

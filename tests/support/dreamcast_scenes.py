@@ -64,6 +64,14 @@ def writes_to(trace, register):
             if address % 0x10000 < 0x2000 and address % 0x80 == register]
 
 
+def level_ratio(register):
+    return 2.0 ** -((register >> 8) / 16)
+
+
+def pitch_ratio(register):
+    return 2.0 ** ((register >> 11 ^ 8) - 8) * (1 + register % 1024 / 1024)
+
+
 def key_ons(trace):
     return [(sample, channel) for sample, channel, value in writes_to(trace, CONTROL)
             if value & KEY_ON and not value & KEY_COMMIT]
