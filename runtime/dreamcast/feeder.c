@@ -69,9 +69,12 @@ static uint32_t run_up(keyon_aica_channel *channel, const uint32_t *data, uint32
 {
     const keyon_sample *sample = channel->voice->sample;
     uint32_t spacing = keyon_aica_image(sample)->restart_frames;
-    uint32_t point = 0;
-    if (spacing >= KEYON_RUN_UP_FRAMES && spacing % 8 == 0)
-        point = keyon_min(channel->progress->position + spacing / 2, end - 1) / spacing;
+    uint32_t frame = 0, point = 0;
+    if (spacing && spacing % KEYON_AICA_RESTART_GRID == 0) {
+        frame = (channel->progress->position + spacing / 2) / spacing * spacing;
+        frame = keyon_min(frame, (end - 1) & -KEYON_AICA_RESTART_GRID);
+        point = (frame + spacing - 1) / spacing;
+    }
     uint32_t run_ups_end = (sample->frames + 7) / 8 + point * KEYON_AICA_RUN_UP_WORDS;
     if (!point || run_ups_end > sample->channel_bytes / 4) {
         channel->progress->position = 0;
@@ -82,9 +85,8 @@ static uint32_t run_up(keyon_aica_channel *channel, const uint32_t *data, uint32
                  KEYON_AICA_RUN_UP_WORDS);
     feeder->next_word = KEYON_AICA_RUN_UP_WORDS;
     feeder->room -= KEYON_RUN_UP_FRAMES;
-    uint32_t position = point * spacing - KEYON_RUN_UP_FRAMES;
-    channel->progress->position = position;
-    return point * spacing;
+    channel->progress->position = frame - KEYON_RUN_UP_FRAMES;
+    return frame;
 }
 
 static bool suits_ring(const keyon_sample *sample, uint32_t shift, uint32_t position)

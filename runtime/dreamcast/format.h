@@ -12,6 +12,7 @@ enum {
     KEYON_AICA_TICK_US = 4000,
     KEYON_AICA_RUN_UP_WORDS = KEYON_RUN_UP_BYTES / 4,
     KEYON_AICA_STREAM_FORMATS = 1 << KEYON_PCM16 | 1 << KEYON_PCM8 | 1 << KEYON_AICA_ADPCM,
+    KEYON_AICA_RESTART_GRID = 512, // frames; every restart point is on it
     KEYON_AICA_MOST_RING_FRAMES = 2048,
     KEYON_AICA_SMALLEST_RING = 1024, // bytes
 };
@@ -24,7 +25,8 @@ typedef struct keyon_aica_sample {
     uint32_t filter[4]; // from AICA_LEVEL to AICA_FILTER_RELEASE
     // ADPCM cannot start in mid-data. So after each channel's data, padded to a word, comes a
     // run-up for every multiple of this many frames but zero: codes that take a fresh decoder to
-    // the state that it has there. Zero if there are none.
+    // the state that it has there. The last on the grid stands in for a multiple past the end.
+    // Zero if there are none.
     uint32_t restart_frames;
 } keyon_aica_sample;
 

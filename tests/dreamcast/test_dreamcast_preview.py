@@ -56,6 +56,19 @@ def test_a_paused_sound_goes_on_from_its_place(keyon, name, seconds, loop):
     assert np.abs(np.diff(heard[:resumed + 600])).max() <= 1.1 * steepest
 
 
+@pytest.mark.parametrize("samples", [3 * 4096 - 400, 3 * 4096 + 400])
+def test_adpcm_paused_just_before_its_loop_ends_goes_on_within_50_ms(keyon, samples):
+    write_project(keyon, {"a": {"signal": music(1)[:samples], "loop": True}})
+    unbroken = play(keyon, 1, (0, "play: a"))[:, 0]
+    trace = keyon.trace(*write_scene(keyon, 1, (0, "play: a"), (0.25, "pause: a"),
+                                     (0.5, "resume: a")))
+    paused = next(sample for sample, _, value in writes_to(trace, 0) if sample and value < 0x4000)
+    settled = audio.read_wav(keyon / "render.wav")[key_ons(trace)[1][0] + 600:, 0][:8000]
+    place = find(settled, unbroken[4000:24000]) + 4000
+    assert np.array_equal(settled, unbroken[place:place + 8000])
+    assert abs(place - 600 - paused) < 0.05 * audio.RATE
+
+
 def test_a_stereo_pair_stays_locked_through_pauses_and_pitch(keyon):
     signal = music(4)
     write_project(keyon, {"pair": {"signal": np.column_stack([signal, signal]), "channels": 2}})
@@ -166,6 +179,16 @@ def test_the_budget_is_two_mebibytes_and_an_excess_fails(keyon):
     assert 22050 < report["sounds"]["a"]["bytes"] < 22050 * 1.025
     write_project(keyon, {"huge": {"signal": np.tile(music(1), 23), "format": "pcm16"}})
     assert "huge" in keyon.errors("build")
+
+
+@pytest.mark.parametrize("keys, settings, message", [
+    ({"reverb": True}, {"echo": "250ms"}, "no reverb"),
+    ({"echo": True}, {"echo": "off", "reverb": "room"}, "no echo"),
+    ({"direct": False}, {"reverb": "room"}, "will be silent"),
+])
+def test_a_sound_that_is_routed_nowhere_draws_a_warning(keyon, keys, settings, message):
+    write_project(keyon, {"a": {"signal": music(0.1)} | keys}, settings)
+    assert message in keyon.run("build").stderr
 
 
 @pytest.mark.parametrize("keys, settings, message", [

@@ -13,10 +13,7 @@ enum { SECOND = AICA_RATE, TONE_PEAK = 2048 };
 static dreamcast_voice voice_from(const char *yaml, diagnostics *diag)
 {
     g_autoptr(document) doc = parse_yaml(yaml, diag);
-    dreamcast_voice voice = dreamcast_plain_voice();
-    dreamcast_voice_read_filter(&voice, node_get(document_root(doc), "filter"), diag);
-    dreamcast_voice_read_lfo(&voice, node_get(document_root(doc), "lfo"), diag);
-    return voice;
+    return dreamcast_voice_read(document_root(doc), diag);
 }
 
 static dreamcast_voice good_voice(const char *yaml)
@@ -74,9 +71,8 @@ TEST(a_sweep_takes_about_its_time)
 
 TEST(an_envelope_has_its_levels_and_about_its_times)
 {
-    dreamcast_voice voice = dreamcast_plain_voice();
-    dreamcast_voice_set_envelope(
-        &voice, &(dreamcast_envelope){.attack = 0.2, .decay = 0.3, .sustain_db = -12});
+    dreamcast_voice voice = good_voice(
+        "{envelope: {attack: 200ms, decay: 300ms, sustain: -12dB}, filter: off, lfo: false}");
     g_autofree int16_t *out = play_tone(&voice, 49);
     assert_true(gain_at(out, 0.02) < -20);
     assert_float_equal(gain_at(out, 0.19), 0, 0.5);
@@ -99,6 +95,10 @@ TEST(mistakes_are_named)
         {"filter: {cutoff: 1kHz, sweep: [&m {to: 2kHz, over: 1s}, *m, *m, *m]}", "at most 3"},
         {"lfo: {rate: 5Hz}", "moves nothing"},
         {"lfo: {rate: 500Hz, tremolo: 3dB}", "172.3"},
+        {"envelope: {decay: 30s, sustain: -3dB}",
+         "nearest 'decay' that the AICA has here is 3.69s"},
+        {"filter: {cutoff: 1kHz, sweep: [{to: 1.1kHz, over: 60s}]}", "nearest 'over'"},
+        {"filter: {cutoff: 1kHz, release: {to: 100Hz, over: 1s}}", "add one to its envelope"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(diagnostics) diag = diagnostics_new();

@@ -58,6 +58,7 @@ static void read_settings(sampled_build *build, const node *settings)
     append_zeros(build->chip_words, sizeof(keyon_aica_project));
 
     dreamcast_effects effects = dreamcast_effects_read(settings, build->diag);
+    build->has_reverb = effects.reverb.size > 0;
     uint32_t bytes = dreamcast_effects_ring_bytes(&effects);
     if (bytes == 0)
         return;

@@ -240,6 +240,11 @@ GArray *dreamcast_effects_writes(const dreamcast_effects *effects, uint32_t ring
     return writes;
 }
 
+bool dreamcast_effect_is_off(const node *value)
+{
+    return !value || node_is_text(value, "off") || node_is_text(value, "false");
+}
+
 static dreamcast_reverb read_reverb(const node *value, diagnostics *diag)
 {
     bool has_keys = value && value->kind == NODE_MAP;
@@ -247,7 +252,7 @@ static dreamcast_reverb read_reverb(const node *value, diagnostics *diag)
         node_check_keys(value, WORDS("preset", "volume", "decay", "pre-delay", "damping"), diag);
     const node *name = has_keys ? node_require(value, "preset", diag) : value;
     int preset = 0;
-    if (!node_is_text(name, "false"))
+    if (!dreamcast_effect_is_off(name))
         read_choice(name, preset_names, &preset, diag);
     dreamcast_reverb reverb = presets[preset];
     read_decibels(node_get(value, "volume"), QUIETEST_DB, 0, &reverb.level_db, diag);
@@ -260,9 +265,13 @@ static dreamcast_reverb read_reverb(const node *value, diagnostics *diag)
 static dreamcast_echo read_echo(const node *value, diagnostics *diag)
 {
     dreamcast_echo echo = {.feedback_db = -9};
-    if (!value || !node_check_keys(value, WORDS("delay", "feedback", "volume"), diag))
+    if (dreamcast_effect_is_off(value))
         return echo;
-    read_seconds(node_require(value, "delay", diag), 0.001, 1.48, &echo.seconds, diag);
+    bool has_keys = value->kind != NODE_TEXT;
+    if (has_keys && !node_check_keys(value, WORDS("delay", "feedback", "volume"), diag))
+        return echo;
+    read_seconds(has_keys ? node_require(value, "delay", diag) : value, 0.001, 1.48, &echo.seconds,
+                 diag);
     read_decibels(node_get(value, "feedback"), QUIETEST_DB, -0.5, &echo.feedback_db, diag);
     read_decibels(node_get(value, "volume"), QUIETEST_DB, 0, &echo.level_db, diag);
     return echo;
@@ -275,7 +284,7 @@ dreamcast_effects dreamcast_effects_read(const node *settings, diagnostics *diag
                                  read_echo(echo, diag)};
     int excess = (int)assemble(&effects).ring_words - LARGEST_RING_WORDS;
     if (excess > 0) {
-        const node *delay = node_get(echo, "delay");
+        const node *delay = echo->kind == NODE_TEXT ? echo : node_get(echo, "delay");
         report_error(diag, delay->at,
                      "an echo of %s does not fit beside the reverb in the DSP's 128 KiB; "
                      "shorten it to %dms or choose a smaller reverb",

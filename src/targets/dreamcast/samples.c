@@ -8,9 +8,6 @@
 
 _Static_assert((int)AICA_ADPCM_RUN_UP_FRAMES == (int)KEYON_RUN_UP_FRAMES, "run-ups differ");
 
-enum { FINEST_RESTART_FRAMES = 512 };
-
-#define SHORTEST_RELEASE 0.011 // any faster, and stopping a loud bass note would click
 #define MOST_RESUME_ERROR 0.047
 
 static const sample_codec CODECS[] = {
@@ -24,13 +21,11 @@ static uint32_t format_bits(const sample *encoded)
     return format << AICA_FORMAT_SHIFT;
 }
 
-static void read_sends(sampled_build *build, sampled_sound *sound)
+static void read_echo_send(sampled_build *build, sampled_sound *sound)
 {
     const node *echo = node_get(sound->keys, "echo");
-    int echo_level = 0, direct = KEYON_UNITY;
+    int echo_level = 0;
     sampled_read_send(echo, &echo_level, build->diag);
-    sampled_read_send(node_get(sound->keys, "direct"), &direct, build->diag);
-    sound->record.direct = direct;
     if (echo_level == 0)
         return;
     if (sound->record.send && sound->record.send_bus != DREAMCAST_ECHO_BUS)
@@ -38,13 +33,27 @@ static void read_sends(sampled_build *build, sampled_sound *sound)
                      "a channel has one send, so '%s' cannot have both 'reverb' and 'echo'; "
                      "set one of them to false",
                      sound->declared->name);
-    if (!node_get(target_settings(build->out), "echo"))
+    if (dreamcast_effect_is_off(node_get(target_settings(build->out), "echo")))
         report_warning(build->diag, echo->at,
                        "'%s' will be dry, since there is no echo; add "
-                       "'dreamcast: {echo: {delay: 250ms}}'",
+                       "'dreamcast: {echo: 250ms}'",
                        sound->declared->name);
     sound->record.send = echo_level;
     sound->record.send_bus = DREAMCAST_ECHO_BUS;
+}
+
+static void read_sends(sampled_build *build, sampled_sound *sound)
+{
+    read_echo_send(build, sound);
+    const node *direct = node_get(sound->keys, "direct");
+    int level = KEYON_UNITY;
+    sampled_read_send(direct, &level, build->diag);
+    sound->record.direct = level;
+    if (level == 0 && !sound->record.send && sound->record.kind != KEYON_KIND_SONG)
+        report_warning(build->diag, direct->at,
+                       "'%s' will be silent, since it has no direct level and no send; add "
+                       "'reverb' or 'echo'",
+                       sound->declared->name);
 }
 
 static uint32_t pair(const uint16_t *reg)
@@ -60,17 +69,10 @@ void dreamcast_read_voice(sampled_build *build, sampled_sound *sound, sample_rec
                 build->diag);
     recipe->codec = CODECS[format];
     if (format == AICA_ADPCM && sound->record.kind == KEYON_KIND_SAMPLE)
-        recipe->restart_frames = FINEST_RESTART_FRAMES;
+        recipe->restart_frames = KEYON_AICA_RESTART_GRID;
     read_sends(build, sound);
 
-    sampled_envelope shape = sampled_read_envelope(node_get(sound->keys, "envelope"), build->diag);
-    dreamcast_voice voice = dreamcast_plain_voice();
-    dreamcast_voice_set_envelope(
-        &voice, &(dreamcast_envelope){shape.attack, shape.decay, shape.sustain_db, shape.fade,
-                                      MAX(shape.release, SHORTEST_RELEASE)});
-    dreamcast_voice_read_filter(&voice, node_get(sound->keys, "filter"), build->diag);
-    dreamcast_voice_read_lfo(&voice, node_get(sound->keys, "lfo"), build->diag);
-
+    dreamcast_voice voice = dreamcast_voice_read(sound->keys, build->diag);
     keyon_aica_sample *image = (keyon_aica_sample *)chip;
     image->control_and_lfo = (uint32_t)voice.reg[AICA_LFO] << 16;
     image->envelope = pair(&voice.reg[AICA_ENVELOPE_RATES]);
@@ -91,7 +93,7 @@ void dreamcast_unpack_registers(const uint32_t *chip, const sample *encoded, uin
 // nearest, so they can be twice the allowed error apart.
 static size_t restart_stride(const sample *encoded)
 {
-    return MAX(1, (size_t)(2 * MOST_RESUME_ERROR * encoded->rate / FINEST_RESTART_FRAMES));
+    return MAX(1, (size_t)(2 * MOST_RESUME_ERROR * encoded->rate / KEYON_AICA_RESTART_GRID));
 }
 
 void dreamcast_append_channel(const sample *encoded, int channel, GByteArray *data)
@@ -99,9 +101,11 @@ void dreamcast_append_channel(const sample *encoded, int channel, GByteArray *da
     append_data(data, encoded->data[channel], encoded->bytes);
     append_padding(data, 4);
     size_t stride = restart_stride(encoded);
-    for (size_t point = stride; point < encoded->restarts; point += stride)
+    for (size_t before = 0; before + 1 < encoded->restarts; before += stride) {
+        size_t point = MIN(before + stride, encoded->restarts - 1);
         append_data(data, encoded->run_ups[channel] + point * AICA_ADPCM_RUN_UP_BYTES,
                     AICA_ADPCM_RUN_UP_BYTES);
+    }
 }
 
 void dreamcast_finish_sample(const sampled_build *build, const sample *encoded,
@@ -111,5 +115,5 @@ void dreamcast_finish_sample(const sampled_build *build, const sample *encoded,
     keyon_aica_sample *image = (keyon_aica_sample *)(record + 1);
     image->control_and_lfo |= format_bits(encoded);
     if (encoded->restarts)
-        image->restart_frames = (uint32_t)restart_stride(encoded) * FINEST_RESTART_FRAMES;
+        image->restart_frames = (uint32_t)restart_stride(encoded) * KEYON_AICA_RESTART_GRID;
 }

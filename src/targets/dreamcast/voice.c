@@ -2,6 +2,8 @@
 
 #include "chips/aica.h"
 #include "project/quantity.h"
+#include "targets/dreamcast/effects.h"
+#include "targets/sampled/sampled.h"
 
 #include <complex.h>
 #include <math.h>
@@ -9,20 +11,10 @@
 enum { FILTER_MOVES = 3, LFO_RATES = 32 };
 
 #define ENVELOPE_RANGE_DB 96.0
+#define SHORTEST_RELEASE 0.011 // any faster, and stopping a loud bass note would click
 #define OPEN_HERTZ 20000.0
 #define DEEPEST_VIBRATO_CENTS 231.0
 #define DEEPEST_TREMOLO_DB 24.0
-
-dreamcast_voice dreamcast_plain_voice(void)
-{
-    dreamcast_voice voice = {0};
-    dreamcast_voice_set_envelope(&voice, &(dreamcast_envelope){0});
-    voice.reg[AICA_DIRECT] = AICA_SEND_FULL << AICA_DIRECT_LEVEL_SHIFT;
-    voice.reg[AICA_LEVEL] = AICA_FILTER_OFF | AICA_RESONANCE_FLAT;
-    for (int i = AICA_CUTOFF; i < AICA_FILTER_ATTACK; i++)
-        voice.reg[i] = AICA_CUTOFF_OPEN;
-    return voice;
-}
 
 // The 5-bit rate whose time is nearest. Key scaling is always off, so the chip doubles it.
 static uint32_t nearest_rate(uint32_t (*microseconds)(uint32_t rate), double seconds)
@@ -37,24 +29,38 @@ static uint32_t nearest_rate(uint32_t (*microseconds)(uint32_t rate), double sec
     return rate;
 }
 
-// The rate that covers a share of an envelope's range in a time.
-static uint32_t falling_rate(double share, double seconds)
+// The rate that covers a share of an envelope's range in the time that `value` asks for.
+static uint32_t falling_rate(double share, double seconds, const node *value, diagnostics *diag)
 {
-    return share > 0 ? nearest_rate(aica_decay_microseconds, seconds / share) : AICA_RATE_FASTEST;
+    if (share <= 0)
+        return AICA_RATE_FASTEST;
+    uint32_t rate = nearest_rate(aica_decay_microseconds, seconds / share);
+    double nearest = share * aica_decay_microseconds(2 * rate) / 1e6;
+    // Neighbouring rates are closer than this, so the range has run out.
+    if (value && seconds > 0 && MAX(nearest, seconds) > 1.5 * MIN(nearest, seconds) &&
+        fabs(nearest - seconds) > SHORTEST_RELEASE)
+        report_warning(diag, value->at, "the nearest '%s' that the AICA has here is %.3gs",
+                       value->name, nearest);
+    return rate;
 }
 
-void dreamcast_voice_set_envelope(dreamcast_voice *voice, const dreamcast_envelope *envelope)
+static void read_envelope(dreamcast_voice *voice, const node *keys, diagnostics *diag)
 {
-    uint32_t level = (uint32_t)CLAMP(lround(-envelope->sustain_db / 3), 0, 31);
+    sampled_envelope shape = sampled_read_envelope(keys, diag);
+    uint32_t level = (uint32_t)CLAMP(lround(-shape.sustain_db / 3), 0, 31);
     double share = 3 * level / ENVELOPE_RANGE_DB;
-    uint32_t decay = level > 0 || envelope->fade > 0 ? falling_rate(share, envelope->decay) : 0;
-    uint32_t fade = envelope->fade > 0 ? falling_rate(1 - share, envelope->fade) : 0;
+    uint32_t decay = 0, fade = 0;
+    if (level > 0 || shape.fade > 0)
+        decay = falling_rate(share, shape.decay, node_get(keys, "decay"), diag);
+    if (shape.fade > 0)
+        fade = falling_rate(1 - share, shape.fade, node_get(keys, "fade"), diag);
+    uint32_t release =
+        falling_rate(1, MAX(shape.release, SHORTEST_RELEASE), node_get(keys, "release"), diag);
     voice->reg[AICA_ENVELOPE_RATES] =
         (uint16_t)(fade << AICA_DECAY2_SHIFT | decay << AICA_DECAY1_SHIFT |
-                   nearest_rate(aica_attack_microseconds, envelope->attack));
-    voice->reg[AICA_ENVELOPE_RELEASE] =
-        (uint16_t)(AICA_KEY_SCALE_OFF << AICA_KEY_SCALE_SHIFT | level << AICA_DECAY_LEVEL_SHIFT |
-                   falling_rate(1, envelope->release));
+                   nearest_rate(aica_attack_microseconds, shape.attack));
+    voice->reg[AICA_ENVELOPE_RELEASE] = (uint16_t)(AICA_KEY_SCALE_OFF << AICA_KEY_SCALE_SHIFT |
+                                                   level << AICA_DECAY_LEVEL_SHIFT | release);
 }
 
 // The filter's gain at `hertz` with no resonance, for a frequency coefficient from 0 to 1.
@@ -90,21 +96,22 @@ static uint16_t read_cutoff(const node *value, diagnostics *diag)
 static uint32_t read_move(dreamcast_voice *voice, aica_phase phase, const node *move,
                           diagnostics *diag)
 {
-    uint16_t *target = &voice->reg[AICA_CUTOFF + 1 + phase];
-    *target = target[-1];
+    uint16_t *goal = &voice->reg[AICA_CUTOFF + 1 + phase];
+    *goal = goal[-1];
     if (!move)
         return phase == AICA_RELEASE ? 0 : AICA_RATE_FASTEST;
     double seconds = 0;
     if (node_check_keys(move, WORDS("to", "over"), diag)) {
-        *target = read_cutoff(node_require(move, "to", diag), diag);
+        *goal = read_cutoff(node_require(move, "to", diag), diag);
         read_seconds(node_require(move, "over", diag), 0, 600, &seconds, diag);
     }
-    return falling_rate(abs(*target - target[-1]) / (double)AICA_ENVELOPE_STEPS, seconds);
+    return falling_rate(abs(*goal - goal[-1]) / (double)AICA_ENVELOPE_STEPS, seconds,
+                        node_get(move, "over"), diag);
 }
 
-void dreamcast_voice_read_filter(dreamcast_voice *voice, const node *filter, diagnostics *diag)
+static void read_filter(dreamcast_voice *voice, const node *filter, diagnostics *diag)
 {
-    if (!filter)
+    if (dreamcast_effect_is_off(filter))
         return;
     bool has_keys = filter->kind != NODE_TEXT;
     if (has_keys &&
@@ -151,10 +158,11 @@ static uint32_t lfo_rate(double hertz)
     return rate;
 }
 
-void dreamcast_voice_read_lfo(dreamcast_voice *voice, const node *lfo, diagnostics *diag)
+static void read_lfo(dreamcast_voice *voice, const node *lfo, diagnostics *diag)
 {
     enum { TRIANGLE = 2 };
-    if (!lfo || !node_check_keys(lfo, WORDS("rate", "wave", "vibrato", "tremolo"), diag))
+    if (dreamcast_effect_is_off(lfo) ||
+        !node_check_keys(lfo, WORDS("rate", "wave", "vibrato", "tremolo"), diag))
         return;
     double hertz = 1, cents = 0, db = 0;
     int wave = TRIANGLE;
@@ -169,6 +177,26 @@ void dreamcast_voice_read_lfo(dreamcast_voice *voice, const node *lfo, diagnosti
                    (uint32_t)wave << AICA_VIBRATO_WAVE_SHIFT |
                    lfo_depth(cents, DEEPEST_VIBRATO_CENTS) << AICA_VIBRATO_DEPTH_SHIFT |
                    (uint32_t)wave << AICA_TREMOLO_WAVE_SHIFT | lfo_depth(db, DEEPEST_TREMOLO_DB));
+}
+
+dreamcast_voice dreamcast_voice_read(const node *keys, diagnostics *diag)
+{
+    dreamcast_voice voice = {0};
+    voice.reg[AICA_DIRECT] = AICA_SEND_FULL << AICA_DIRECT_LEVEL_SHIFT;
+    voice.reg[AICA_LEVEL] = AICA_FILTER_OFF | AICA_RESONANCE_FLAT;
+    for (int i = AICA_CUTOFF; i < AICA_FILTER_ATTACK; i++)
+        voice.reg[i] = AICA_CUTOFF_OPEN;
+
+    const node *envelope = node_get(keys, "envelope"), *filter = node_get(keys, "filter");
+    read_envelope(&voice, envelope, diag);
+    read_filter(&voice, filter, diag);
+    read_lfo(&voice, node_get(keys, "lfo"), diag);
+    const node *filter_release = node_get(filter, "release");
+    if (filter_release && !node_get(envelope, "release"))
+        report_warning(diag, filter_release->at,
+                       "a stop silences this sound before the filter's 'release' can be heard; add "
+                       "one to its envelope, as in 'envelope: {release: 500ms}'");
+    return voice;
 }
 
 uint32_t dreamcast_pitch_register(double hertz)

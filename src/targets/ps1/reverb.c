@@ -75,5 +75,6 @@ void ps1_read_reverb(sampled_build *build, const node *value)
     keyon_ps1_reverb reverb = {chosen->bytes, lround(INT16_MAX * pow(10, db / 20)), {0}};
     memcpy(reverb.settings, chosen->settings, sizeof reverb.settings);
     append_data(build->chip_words, &reverb, sizeof reverb);
+    build->has_reverb = true;
     sampled_reserve(build, "reverb", "reverb", chosen->bytes, name->at);
 }

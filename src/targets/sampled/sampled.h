@@ -147,7 +147,7 @@ struct sampled_build {
 
     double headroom_db;
     codec_effort effort;
-    bool fits_rates;
+    bool fits_rates, has_reverb;
     uint32_t frame_rate; // of the game, in previews
     uint32_t reserve_bytes;
     keyon_project project;                      // less its spans

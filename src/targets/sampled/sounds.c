@@ -133,7 +133,7 @@ static void read_send(sampled_build *build, sampled_sound *sound)
     sampled_read_send(value, &level, build->diag);
     sound->record.send = level;
     sound->record.direct = KEYON_UNITY;
-    if (value && level && !build->project.reverb_bytes)
+    if (value && level && !build->has_reverb)
         report_warning(build->diag, value->at,
                        "'%s' will be dry on %s, which has no reverb; add '%s: {reverb: hall}'",
                        sound->declared->name, build->out->target->schema.name,
