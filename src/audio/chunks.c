@@ -11,6 +11,7 @@ enum {
     CHUNK_HEADER_BYTES = 8,
     FORMAT_BYTES = 16,
     WAV_EXTENSIBLE = 0xFFFE,
+    SPEAKERS_AT = 20,
     SUB_FORMAT_AT = 24,
     MIDDLE_C = 60,
     // Programs that write to a pipe cannot go back to give a size, and put one of these.
@@ -78,10 +79,26 @@ chunk chunk_find(byte_span file, const char *id)
     return found;
 }
 
+// RF64 and Wave64 give the file's size in 64 bits. libsndfile reads what there is, in silence.
+static bool check_wide_size(byte_span file, GError **error)
+{
+    enum { RF64_SIZE_AT = 20, WAVE64_SIZE_AT = 16 };
+    bool is_rf64 = span_has_text(file, 0, "RF64") && span_has_text(file, 8, "WAVEds64");
+    byte_span size = span_after(file, is_rf64 ? RF64_SIZE_AT : WAVE64_SIZE_AT);
+    if ((!is_rf64 && !span_has_text(file, 0, "riff.")) || size.size < sizeof(uint64_t))
+        return true;
+    uint64_t claimed = read_le32(size.data) | (uint64_t)read_le32(size.data + 4) << 32;
+    // A size that a pipe left open has every bit set.
+    return claimed <= file.size || claimed >= INT64_MAX ||
+           audio_fail(error,
+                      "the file is truncated: %zu bytes are missing; export or copy it again",
+                      (size_t)(claimed + (is_rf64 ? CHUNK_HEADER_BYTES : 0) - file.size));
+}
+
 bool chunks_check_whole(byte_span file, GError **error)
 {
     if (!is_wav(file) && !is_aiff(file))
-        return true;
+        return check_wide_size(file, error);
     chunk audio = chunk_find(file, is_wav(file) ? "data" : "SSND");
     if (!audio.id)
         return audio_fail(error, "the file is truncated: it ends before its audio starts; "
@@ -99,11 +116,13 @@ wav_format wav_format_of(byte_span file)
     byte_span body = chunk_find(file, "fmt ").body;
     if (body.size < FORMAT_BYTES)
         return (wav_format){0};
-    wav_format format = {read_le16(body.data), (int)read_le16(body.data + 2),
-                         read_le32(body.data + 4), read_le16(body.data + 12),
-                         read_le16(body.data + 14)};
-    if (format.tag == WAV_EXTENSIBLE && body.size >= SUB_FORMAT_AT + 2)
+    wav_format format = {read_le16(body.data),      (int)read_le16(body.data + 2),
+                         read_le32(body.data + 4),  read_le16(body.data + 12),
+                         read_le16(body.data + 14), 0};
+    if (format.tag == WAV_EXTENSIBLE && body.size >= SUB_FORMAT_AT + 2) {
+        format.speakers = read_le32(body.data + SPEAKERS_AT);
         format.tag = read_le16(body.data + SUB_FORMAT_AT);
+    }
     return format;
 }
 
@@ -143,8 +162,8 @@ size_t wav_append(GByteArray *out, wav_format format, size_t data_bytes, size_t 
 static GBytes *pcm16_wav(const int16_t *pcm, const clip *like)
 {
     size_t count = like->frames * like->channels;
-    wav_format format = {WAV_PCM, like->channels, (uint32_t)lround(like->rate),
-                         2 * (unsigned)like->channels, 16};
+    wav_format format = {
+        WAV_PCM, like->channels, (uint32_t)lround(like->rate), 2 * (unsigned)like->channels, 16, 0};
     GByteArray *out = g_byte_array_new();
     size_t start = wav_append(out, format, 2 * count, like->loop_start, like->loop_end);
     pcm16_encode(pcm, count, out->data + start);

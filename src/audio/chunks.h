@@ -58,6 +58,7 @@ typedef struct wav_format {
     int channels;
     uint32_t rate;
     unsigned block_bytes, bits;
+    uint32_t speakers; // an extensible file's mask, or 0
 } wav_format;
 
 wav_format wav_format_of(byte_span file);

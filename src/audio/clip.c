@@ -40,14 +40,14 @@ void clip_free(clip *self)
     g_free(self);
 }
 
-void clip_warn(clip *self, const char *format, ...)
+void audio_warn(char **warning, const char *format, ...)
 {
     va_list values;
     va_start(values, format);
     g_autofree char *text = g_strdup_vprintf(format, values);
     va_end(values);
-    g_autofree char *earlier = self->warning;
-    self->warning = earlier ? g_strconcat(earlier, "; also, ", text, NULL) : g_strdup(text);
+    g_autofree char *earlier = *warning;
+    *warning = earlier ? g_strconcat(earlier, "; also, ", text, NULL) : g_strdup(text);
 }
 
 float clip_peak(const clip *self)

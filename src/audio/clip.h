@@ -18,6 +18,7 @@ typedef struct clip {
     float *samples; // interleaved, in WAV's channel order; full scale is 1.0
     size_t frames;
     int channels;
+    uint32_t speakers; // WAV's mask of where the channels go; 0 for the usual ones
     double rate;
     size_t loop_start;
     size_t loop_end; // exclusive; 0 when there is no loop
@@ -37,8 +38,9 @@ float clip_peak(const clip *self);
 // The products must not exceed full scale.
 void clip_to_pcm16(const clip *self, int channel, float gain, int16_t *pcm, size_t stride);
 
-// Adds to the clip's warning.
-void clip_warn(clip *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
+// Adds to a clip's or a sample's warning.
+void audio_warn(char **warning, const char *format, ...) G_GNUC_PRINTF(2, 3);
+#define clip_warn(self, ...) audio_warn(&(self)->warning, __VA_ARGS__)
 
 // The clip as a 16-bit WAV file, with its loop in a `smpl` chunk. It is turned down if it would
 // clip.

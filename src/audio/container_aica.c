@@ -28,11 +28,29 @@ static sample *read_interleaved(byte_span data, double rate)
     return codes;
 }
 
+// The three largest codes grow the step so fast that audio can hold few of them: under a fifth,
+// unless the step is at its ceiling. In PCM and in compressed data they are three eighths.
+static bool looks_like_other_data(byte_span file)
+{
+    enum { LEAST_BYTES = 1024, LEAST_LARGE_SIZE = 5, SIZE_MASK = 7 };
+    size_t large = 0;
+    for (size_t i = 0; i < file.size; i++) {
+        large += (file.data[i] & SIZE_MASK) >= LEAST_LARGE_SIZE;
+        large += (file.data[i] >> CODE_BITS & SIZE_MASK) >= LEAST_LARGE_SIZE;
+    }
+    return file.size >= LEAST_BYTES && large > 2 * file.size / 4;
+}
+
 static sample *read_bare(byte_span file, const container_options *options,
                          int *entries G_GNUC_UNUSED, GError **error)
 {
     g_autoptr(sample) codes = read_planes(file, CLAMP(options->channels, 1, MOST_CHANNELS), 0);
-    return container_give_rate(codes, options, error) ? g_steal_pointer(&codes) : NULL;
+    if (!container_give_rate(codes, options, error))
+        return NULL;
+    if (looks_like_other_data(file))
+        audio_warn(&codes->warning, "its name makes it bare AICA ADPCM, but its bytes look like "
+                                    "something else; if it is PCM, export it as WAV");
+    return g_steal_pointer(&codes);
 }
 
 static void write_bare(const sample *codes, const container_options *options G_GNUC_UNUSED,
@@ -75,7 +93,11 @@ static void write_wav(const sample *codes, const container_options *options G_GN
                       GByteArray *out)
 {
     wav_format format = {codes->channels == 1 ? WAV_YAMAHA_INTERLEAVED : WAV_YAMAHA_PLANAR,
-                         codes->channels, container_header_rate(codes), 1, CODE_BITS};
+                         codes->channels,
+                         container_header_rate(codes),
+                         1,
+                         CODE_BITS,
+                         0};
     size_t start =
         wav_append(out, format, codes->bytes * codes->channels, codes->loop_start, codes->loop_end);
     for (int channel = 0; channel < codes->channels; channel++)

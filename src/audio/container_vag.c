@@ -179,7 +179,9 @@ static sample *read_vagi(byte_span file, const container_options *options G_GNUC
     // psxavenc pads each chunk to a sector, and other tools do not.
     chunking layout = {SECTOR_BYTES, interleave, round_up(interleave * channels, SECTOR_BYTES)};
     size_t last = MAX(blocks, 1) - 1;
-    if (block_offset(layout, channels - 1, last) >= file.size)
+    size_t unpadded_end =
+        SECTOR_BYTES + (last * SPU_ADPCM_BYTES / interleave + 1) * interleave * channels;
+    if (file.size == unpadded_end || block_offset(layout, channels - 1, last) >= file.size)
         layout.stride = interleave * channels;
     size_t needed = block_offset(layout, channels - 1, last) + SPU_ADPCM_BYTES;
     if (needed > file.size)

@@ -118,7 +118,8 @@ static void append_remarks(GString *text, const encode_request *request, sample_
                            const sample *codes)
 {
     if (codes->passed_through)
-        g_string_append(text, "The codes were copied, not encoded again.\n");
+        g_string_append_printf(text, "The codes were copied, not encoded again%s.\n",
+                               request->recipe.compensate ? ", so they are not compensated" : "");
     if (codes->channels < source.channels)
         g_string_append_printf(text, "Its %d channels were mixed to %s.\n", source.channels,
                                codes->channels == 1 ? "mono" : "stereo");
@@ -148,11 +149,20 @@ static void append_remarks(GString *text, const encode_request *request, sample_
                            codes->gain);
 }
 
+static void append_entries(GString *text, int entries)
+{
+    if (entries > 1)
+        g_string_append_printf(text, "The source holds %d sounds; --entry 0 to %d chooses one.\n",
+                               entries, entries - 1);
+}
+
 char *convert_encode(const encode_request *request, diagnostics *diag)
 {
     const char *input = request->recipe.path;
-    container_options bare = {.rate = request->recipe.rate};
-    g_autoptr(recording) file = read_or_report(input, &bare, diag);
+    container_options reading = {.rate = request->recipe.rate,
+                                 .channels = request->recipe.channels,
+                                 .entry = request->options.entry};
+    g_autoptr(recording) file = read_or_report(input, &reading, diag);
     if (!file)
         return NULL;
     sample_shape source = recording_shape(file);
@@ -182,16 +192,26 @@ char *convert_encode(const encode_request *request, diagnostics *diag)
     append_count(text, g_bytes_get_size(bytes), " bytes");
     g_string_append_printf(text, isfinite(codes->snr_db) ? ", SNR %.1f dB\n" : "\n", codes->snr_db);
     append_remarks(text, request, source, codes);
+    append_entries(text, file->entries);
     return g_string_free(text, false);
 }
 
 static char *describe_file(const char *path, const char *format, sample_shape shape, int entries)
 {
     GString *text = g_string_append_c(describe(path, format, shape), '\n');
-    if (entries > 1)
-        g_string_append_printf(text, "The source holds %d sounds; --entry 0 to %d chooses one.\n",
-                               entries, entries - 1);
+    append_entries(text, entries);
     return g_string_free(text, false);
+}
+
+// `decode` and `info` convert nothing, which whoever gives these may not expect.
+static void warn_of_ignored(const char *path, const container_options *options, sample_shape shape,
+                            diagnostics *diag)
+{
+    if (options->rate && options->rate != shape.rate)
+        report_warning(diag, WHOLE_FILE(path), "--rate was ignored, since the file gives its own");
+    if (options->channels && options->channels != shape.channels)
+        report_warning(diag, WHOLE_FILE(path),
+                       "--channels was ignored; it is only for a bare AICA file");
 }
 
 char *convert_decode(const char *input, const container_options *options, const char *output,
@@ -201,6 +221,7 @@ char *convert_decode(const char *input, const container_options *options, const 
     if (!file)
         return NULL;
     sample_shape shape = recording_shape(file);
+    warn_of_ignored(input, options, shape, diag);
     g_autoptr(clip) audio = recording_take_clip(file);
     float peak = clip_peak(audio);
     if (peak > 1)
@@ -239,6 +260,7 @@ char *convert_describe(const char *input, const container_options *options, bool
     g_autoptr(recording) file = read_or_report(input, options, diag);
     if (!file)
         return NULL;
+    warn_of_ignored(input, options, recording_shape(file), diag);
     report_any_warning(input, recording_warning(file), diag);
     return as_json ? describe_in_json(file)
                    : describe_file(input, file->format, recording_shape(file), file->entries);

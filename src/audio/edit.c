@@ -31,15 +31,23 @@ int recipe_channels(const sample_recipe *recipe, int source_channels)
     return recipe->stream || recipe->codec == SAMPLE_XA ? MIN(source_channels, 2) : 1;
 }
 
-// How much of a source channel goes to one side of a stereo mix.
-static float share_of_side(int channels, int channel, int side)
+// Capitals are front speakers, c goes to both sides and w is the subwoofer.
+static int place_of(const clip *audio, int channel)
 {
-    // WAV's usual layouts. Capitals are front speakers, c goes to both sides and w is the
-    // subwoofer.
-    static const char *const LAYOUTS[] = {"",      "c",      "LR",      "LRc",     "LRlr",
-                                          "LRclr", "LRcwlr", "LRcwclr", "LRcwlrlr"};
-    int place =
-        channels < (int)G_N_ELEMENTS(LAYOUTS) ? LAYOUTS[channels][channel] : "LR"[channel % 2];
+    static const char BY_MASK_BIT[] = "LRcwlrLRclrclcrlcr";
+    static const char *const USUAL[] = {"",      "c",      "LR",      "LRc",     "LRlr",
+                                        "LRclr", "LRcwlr", "LRcwclr", "LRcwlrlr"};
+    for (int bit = 0, found = 0; BY_MASK_BIT[bit]; bit++) {
+        if (audio->speakers >> bit & 1 && found++ == channel && audio->channels > 2)
+            return BY_MASK_BIT[bit];
+    }
+    return audio->channels < (int)G_N_ELEMENTS(USUAL) ? USUAL[audio->channels][channel]
+                                                      : "LR"[channel % 2];
+}
+
+// How much of a source channel goes to one side of a stereo mix.
+static float share_of_side(int place, int side)
+{
     if (place == "LR"[side])
         return 1;
     return place == "lr"[side] || place == 'c' || place == 'w' ? (float)G_SQRT2 / 2 : 0;
@@ -50,8 +58,8 @@ static void mix_channel(const clip *from, clip *to, int channel)
     g_autofree float *shares = g_new(float, from->channels);
     float total = 0;
     for (int i = 0; i < from->channels; i++)
-        total += shares[i] = to->channels == 2 ? share_of_side(from->channels, i, channel) : 1;
-    for (size_t frame = 0; frame < from->frames; frame++) {
+        total += shares[i] = to->channels == 2 ? share_of_side(place_of(from, i), channel) : 1;
+    for (size_t frame = 0; total > 0 && frame < from->frames; frame++) {
         float sum = 0;
         for (int i = 0; i < from->channels; i++)
             sum += from->samples[frame * from->channels + i] * shares[i];

@@ -59,6 +59,7 @@ static bool read_plain_wav(recording *self, byte_span data, wav_format format, G
     self->pcm16 = width == 2 ? data.data : NULL;
     self->audio = clip_new(width == 2 ? 0 : frames, format.channels, format.rate);
     self->audio->frames = frames;
+    self->audio->speakers = format.speakers;
     for (size_t i = 0; width != 2 && i < frames * format.channels; i++)
         self->audio->samples[i] = format.tag == WAV_FLOAT
                                       ? read_float(data.data + i * width, width)
@@ -116,6 +117,8 @@ static bool explain_refusal(byte_span file, GError **error)
 {
     if (span_has_text(file, 0, "version https://git-lfs"))
         return audio_fail(error, "this is a Git LFS pointer, not audio; run 'git lfs pull'");
+    if (span_has_text(file, 4, "ftyp"))
+        return audio_fail(error, "Keyon does not read MP4 or M4A; convert it to WAV or FLAC");
     if (is_wav(file) && wav_format_of(file).tag)
         return audio_fail(error, "cannot decode WAV format 0x%04X; export the file as PCM",
                           wav_format_of(file).tag);

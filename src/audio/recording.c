@@ -66,8 +66,6 @@ static bool read_encoded(recording *self, const container *format, byte_span fil
     self->format = format->name;
     self->encoded = format->read(file, options, &self->entries, error);
     const sample *codes = self->encoded;
-    if (codes && options->entry >= self->entries)
-        return audio_fail(error, "it holds one sound, so there is no entry %d", options->entry);
     return codes && check_audio_size(codes->frames, codes->channels, codes->rate, error);
 }
 
@@ -94,11 +92,18 @@ static bool read_file(recording *self, const char *path, const container_options
     return true;
 }
 
+static bool check_entry(const recording *self, int entry, GError **error)
+{
+    return entry < self->entries ||
+           audio_fail(error, "it holds one sound, so there is no entry %d", entry);
+}
+
 recording *recording_read(const char *path, const container_options *options, GError **error)
 {
     g_autoptr(recording) self = g_new0(recording, 1);
     self->entries = 1;
-    if (read_file(self, path, options ? options : &(container_options){0}, error))
+    container_options given = options ? *options : (container_options){0};
+    if (read_file(self, path, &given, error) && check_entry(self, given.entry, error))
         return g_steal_pointer(&self);
     g_prefix_error(error, "%s: ", path);
     return NULL;

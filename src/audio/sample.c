@@ -200,7 +200,13 @@ recording *recipe_read_source(const sample_recipe *recipe, GError **error)
 {
     if (recipe->path) {
         container_options bare = {.rate = recipe->rate, .channels = recipe->channels};
-        return recording_read(recipe->path, &bare, error);
+        recording *file = recording_read(recipe->path, &bare, error);
+        if (file && file->entries > 1)
+            audio_warn(&file->encoded->warning,
+                       "it holds %d sounds, and only the first is used; take one out with 'keyon "
+                       "encode --entry'",
+                       file->entries);
+        return file;
     }
     recording *source = g_new0(recording, 1);
     source->audio = clip_copy(recipe->clip);

@@ -3,7 +3,7 @@
 
 #include "base/diagnostics.h"
 
-enum { EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2, COMMAND_MOST_OPTIONS = 20 };
+enum { EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2, COMMAND_MOST_OPTIONS = 24 };
 
 typedef struct command_option {
     const char *name;

@@ -94,6 +94,7 @@ static void read_container_options(arguments *args, encode_request *request, dia
     int raw = 0;
     read_choice(OPTION("sector-size"), WORDS("2336", "2352"), &raw, diag);
     options->sector_bytes = raw ? SECTOR_RAW_BYTES : SECTOR_BODY_BYTES;
+    read_integer(OPTION("entry"), 0, UINT16_MAX, &options->entry, diag);
     read_integer(OPTION("xa-file"), 0, UINT8_MAX, &options->xa_file, diag);
     read_integer(OPTION("xa-channel"), 0, 31, &options->xa_channel, diag);
 }
@@ -105,7 +106,7 @@ static void read_recipe(arguments *args, encode_request *request, diagnostics *d
     if (request->format->codec == SAMPLE_XA && recipe->rate && recipe->rate != XA_ADPCM_FULL_RATE &&
         recipe->rate != XA_ADPCM_HALF_RATE)
         usage_error(args, diag, "XA has no rate of %.0f Hz; choose 37800 or 18900", recipe->rate);
-    read_integer(OPTION("channels"), 1, SAMPLE_MOST_CHANNELS, &recipe->channels, diag);
+    read_channels(OPTION("channels"), SAMPLE_MOST_CHANNELS, &recipe->channels, diag);
     if (recipe->channels > request->format->most_channels)
         usage_error(args, diag, "the format '%s' cannot hold %d channels; 'vagi' can",
                     request->format->name, recipe->channels);
@@ -134,7 +135,7 @@ static bool read_input_options(arguments *args, container_options *options, diag
     *options =
         (container_options){.format = read_format(args, false, diag), .may_guess_rate = true};
     read_rate(args, &options->rate, diag);
-    read_integer(OPTION("channels"), 1, 2, &options->channels, diag);
+    read_channels(OPTION("channels"), 2, &options->channels, diag);
     read_integer(OPTION("entry"), 0, UINT16_MAX, &options->entry, diag);
     args->is_bad_usage = diagnostics_error_count(diag);
     return !args->is_bad_usage;
@@ -143,6 +144,10 @@ static bool read_input_options(arguments *args, container_options *options, diag
 static void run_decode(arguments *args, diagnostics *diag)
 {
     const char *output = argument_or_error(args, "output", diag);
+    g_autofree char *lower_case = output ? g_ascii_strdown(output, -1) : NULL;
+    if (output && !g_str_has_suffix(lower_case, ".wav"))
+        usage_error(args, diag, "'decode' writes a WAV file; give '%s' a name that ends in .wav",
+                    output);
     container_options options;
     if (read_input_options(args, &options, diag))
         print_and_free(convert_decode(args->operand, &options, output, diag));
@@ -178,6 +183,7 @@ const command ENCODE_COMMAND = {
             {"crossfade", 0, "TIME", "blend the loop's seam"},
             {"trim", 0, NULL, "cut silence from both ends"},
             {"normalize", 0, "LEVEL", "a loudness such as -18LUFS, or a peak such as -1dB"},
+            {"entry", 0, "N", "which of several sounds in the source, from 0"},
             {"interleave", 0, "BYTES", "vagi: of one channel in a chunk (default 4096)"},
             {"sector-size", 0, "BYTES", "xa: 2336 or 2352 (default: 2336)"},
             {"xa-file", 0, "N", "xa: the subheader's file number (default 0)"},

@@ -132,10 +132,10 @@ static bool read_rate(const node *value, sample_recipe *recipe, diagnostics *dia
                         value->text);
 }
 
-static bool read_channels(const node *value, int *channels, diagnostics *diag)
+bool read_channels(const node *value, int most, int *channels, diagnostics *diag)
 {
     if (!node_is_text(value, "mono") && !node_is_text(value, "stereo"))
-        return read_integer(value, 1, 2, channels, diag);
+        return read_integer(value, 1, most, channels, diag);
     *channels = node_is_text(value, "mono") ? 1 : 2;
     return true;
 }
@@ -143,7 +143,7 @@ static bool read_channels(const node *value, int *channels, diagnostics *diag)
 bool sample_keys_read(const node *keys, sample_recipe *recipe, diagnostics *diag)
 {
     bool ok = read_rate(node_get(keys, "rate"), recipe, diag);
-    ok &= read_channels(node_get(keys, "channels"), &recipe->channels, diag);
+    ok &= read_channels(node_get(keys, "channels"), 2, &recipe->channels, diag);
     ok &= read_loop(node_get(keys, "loop"), &recipe->loop, diag);
     ok &= read_trim(node_get(keys, "trim"), recipe, diag);
     ok &= read_normalize(node_get(keys, "normalize"), recipe, diag);

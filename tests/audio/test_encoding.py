@@ -197,3 +197,26 @@ def test_real_recordings_beat_the_best_other_encoders(keyon, shared_audio):
     assert adpcm.snr(frames, vag_frames((keyon / "out.vag").read_bytes())) > 33.745 + 4
     keyon.run("encode", source, "-o", "out.aica", "--effort", "best")
     assert adpcm.snr(frames, adpcm.decode_aica((keyon / "out.aica").read_bytes())) > 34.617
+
+
+def test_a_vagi_whose_chunks_nearly_fill_a_sector_is_read_back(keyon):
+    encode(keyon, STEREO, "usual.vagi")
+    encode(keyon, STEREO, "odd.vagi", "--interleave", 1008)
+    assert np.array_equal(decode(keyon, "odd.vagi"), decode(keyon, "usual.vagi"))
+
+
+def test_a_bare_stereo_source_keeps_its_channels(keyon):
+    codes = encode(keyon, STEREO, "bare.aica", "--channels", "stereo")
+    keyon.run("encode", "bare.aica", "-o", "out.wav", "--rate", 37800, "--channels", 2)
+    assert (keyon / "out.wav").read_bytes()[44:] == codes
+
+
+def test_one_of_several_xa_channels_is_chosen(keyon):
+    first, second = encode(keyon, LEFT, "a.xa"), encode(keyon, RIGHT, "b.xa", "--xa-channel", 1)
+    (keyon / "both.xa").write_bytes(first + second)
+    assert "holds 2 sounds" in keyon.run("encode", "both.xa", "-o", "out.xa").stdout
+    keyon.run("encode", "both.xa", "-o", "out.xa", "--entry", 1, "--xa-channel", 1)
+    assert (keyon / "out.xa").read_bytes() == second
+
+    keyon.write("keyon.yaml", "{keyon: 1, targets: [ps1], sounds: {a: {file: both.xa}}}")
+    assert "only the first is used" in keyon.run("build").stderr

@@ -164,3 +164,49 @@ def test_files_from_other_projects(keyon, shared_audio, name, rate, channels, sa
         assert np.mean(np.diff(frames[:, 1]) == np.diff(theirs[:, 1])) > 0.999
     elif about["format"] == "wav":
         assert np.abs(frames - adpcm.ffmpeg_frames(path, channels=channels)).max() <= 1
+
+
+@pytest.mark.parametrize("speakers, channels, channel, sides", [
+    (0x107, 4, 2, [True, True]), (0x33, 4, 2, [True, False]), (0, 4, 3, [False, True]),
+    (0x70F, 7, 5, [True, False]), (0x603, 4, 3, [False, True]), (0x211, 3, 0, [True, False])],
+    ids=["4.0-centre", "quad", "no-mask", "6.1-side", "quad-side", "all-left"])
+def test_surround_is_mixed_by_its_speaker_mask(keyon, speakers, channels, channel, sides):
+    signal = np.zeros((len(TONE), channels))
+    signal[:, channel] = TONE
+    (keyon / "in.wav").write_bytes(riff(fmt(16, channels, extensible=True, speakers=speakers),
+                                        data(signal)))
+    keyon.run("encode", "in.wav", "-o", "out.xa")
+    assert list(np.abs(decoded(keyon, "out.xa")).max(axis=0) > 1000) == sides
+
+
+@pytest.mark.parametrize("name, options", [("rf64.wav", ["-rf64", "always"]), ("a.w64", [])])
+def test_a_truncated_file_with_64_bit_sizes(keyon, name, options):
+    path = converted(keyon, name, *options)
+    assert keyon.run("info", name).stderr == ""
+    path.write_bytes(path.read_bytes()[:-1000])
+    assert f"{name}: error: the file is truncated: 1000 bytes" in keyon.errors("info", name)
+
+
+def test_an_m4a_is_named(keyon):
+    assert "does not read MP4 or M4A" in keyon.errors("info", converted(keyon, "a.m4a"))
+
+
+@pytest.mark.parametrize("signal", [TONE, audio.noise(0.1)], ids=["tone", "noise"])
+def test_pcm_in_a_raw_file_is_not_taken_for_adpcm_in_silence(keyon, signal):
+    def complaints():
+        return keyon.run("encode", "a.raw", "-o", "a.vag", "--rate", 44100).stderr
+
+    for pcm in "s16le", "u8":
+        converted(keyon, "a.raw", "-y", "-f", pcm, signal=signal)
+        assert "if it is PCM, export it as WAV" in complaints()
+    keyon.run("encode", "source.wav", "-o", "a.raw")
+    assert complaints() == ""
+
+
+def test_options_that_do_not_apply_to_a_file_are_not_passed_over(keyon):
+    audio.write_wav(keyon / "a.wav", TONE)
+    said = keyon.run("decode", "a.wav", "-o", "b.wav", "--rate", 8000, "--channels", "stereo").stderr
+    assert "--rate was ignored" in said and "--channels was ignored" in said
+    assert "no entry 3" in keyon.errors("info", "a.wav", "--entry", 3)
+    assert "ends in .wav" in keyon.run("decode", "a.wav", "-o", "b.vag", status=2).stderr
+    assert not (keyon / "b.vag").exists()

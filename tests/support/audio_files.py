@@ -16,12 +16,12 @@ def riff(*chunks):
     return chunk(b"RIFF", b"WAVE" + b"".join(chunks))
 
 
-def fmt(bits=16, channels=1, rate=44100, tag=PCM, extensible=False):
+def fmt(bits=16, channels=1, rate=44100, tag=PCM, extensible=False, speakers=0):
     align = bits // 8 * channels
     body = struct.pack("<HHIIHH", EXTENSIBLE if extensible else tag, channels, rate, rate * align,
                        align, bits)
     if extensible:
-        body += struct.pack("<HHIH", 22, bits, 0, tag) + GUID_TAIL
+        body += struct.pack("<HHIH", 22, bits, speakers, tag) + GUID_TAIL
     return chunk(b"fmt ", body)
 
 
