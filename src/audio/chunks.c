@@ -9,6 +9,7 @@
 enum {
     FILE_HEADER_BYTES = 12,
     CHUNK_HEADER_BYTES = 8,
+    RF64_DATA_SIZE_AT = 28,
     FORMAT_BYTES = 16,
     WAV_EXTENSIBLE = 0xFFFE,
     SPEAKERS_AT = 20,
@@ -18,9 +19,23 @@ enum {
     UNKNOWN_SIZE_SOX = 0x7FFF0000, // or a little more
 };
 
+static bool is_rf64(byte_span file)
+{
+    return span_has_text(file, 0, "RF64") && span_has_text(file, 8, "WAVEds64");
+}
+
 bool is_wav(byte_span file)
 {
-    return span_has_text(file, 0, "RIFF") && span_has_text(file, 8, "WAVE");
+    return (span_has_text(file, 0, "RIFF") && span_has_text(file, 8, "WAVE")) || is_rf64(file);
+}
+
+// 0 if a pipe left it open.
+static uint64_t read_wide_size(byte_span file, size_t at)
+{
+    if (file.size < at + sizeof(uint64_t))
+        return 0;
+    uint64_t size = read_le32(file.data + at) | (uint64_t)read_le32(file.data + at + 4) << 32;
+    return size < INT64_MAX ? size : 0;
 }
 
 bool is_aiff(byte_span file)
@@ -32,7 +47,8 @@ chunk_reader chunks_of(byte_span file)
 {
     if (!is_wav(file) && !is_aiff(file))
         return (chunk_reader){.rest.data = file.data};
-    return (chunk_reader){span_after(file, FILE_HEADER_BYTES), is_aiff(file)};
+    return (chunk_reader){span_after(file, FILE_HEADER_BYTES), is_aiff(file),
+                          is_rf64(file) ? read_wide_size(file, RF64_DATA_SIZE_AT) : 0};
 }
 
 static bool starts_with_id(byte_span span)
@@ -62,7 +78,7 @@ chunk chunk_next(chunk_reader *reader)
     chunk found = {.id = (const char *)header,
                    .claimed = reader->big_endian ? read_be32(header + 4) : read_le32(header + 4)};
     if (has_unknown_size(&found, rest))
-        found.claimed = rest.size;
+        found.claimed = reader->wide_data_size ? reader->wide_data_size : rest.size;
     found.body = (byte_span){rest.data, MIN(found.claimed, rest.size)};
     rest = span_after(rest, found.claimed);
     // A byte pads a chunk of odd size, but some programs leave it out.
@@ -79,26 +95,21 @@ chunk chunk_find(byte_span file, const char *id)
     return found;
 }
 
-// RF64 and Wave64 give the file's size in 64 bits. libsndfile reads what there is, in silence.
-static bool check_wide_size(byte_span file, GError **error)
+// libsndfile would read what there is of a Wave64 file, in silence.
+static bool check_wave64_whole(byte_span file, GError **error)
 {
-    enum { RF64_SIZE_AT = 20, WAVE64_SIZE_AT = 16 };
-    bool is_rf64 = span_has_text(file, 0, "RF64") && span_has_text(file, 8, "WAVEds64");
-    byte_span size = span_after(file, is_rf64 ? RF64_SIZE_AT : WAVE64_SIZE_AT);
-    if ((!is_rf64 && !span_has_text(file, 0, "riff.")) || size.size < sizeof(uint64_t))
-        return true;
-    uint64_t claimed = read_le32(size.data) | (uint64_t)read_le32(size.data + 4) << 32;
-    // A size that a pipe left open has every bit set.
-    return claimed <= file.size || claimed >= INT64_MAX ||
+    enum { SIZE_AT = 16 };
+    uint64_t claimed = span_has_text(file, 0, "riff.") ? read_wide_size(file, SIZE_AT) : 0;
+    return claimed <= file.size ||
            audio_fail(error,
-                      "the file is truncated: %zu bytes are missing; export or copy it again",
-                      (size_t)(claimed + (is_rf64 ? CHUNK_HEADER_BYTES : 0) - file.size));
+                      "the file is truncated: it has %zu of its %zu bytes; export or copy it again",
+                      file.size, (size_t)claimed);
 }
 
 bool chunks_check_whole(byte_span file, GError **error)
 {
     if (!is_wav(file) && !is_aiff(file))
-        return check_wide_size(file, error);
+        return check_wave64_whole(file, error);
     chunk audio = chunk_find(file, is_wav(file) ? "data" : "SSND");
     if (!audio.id)
         return audio_fail(error, "the file is truncated: it ends before its audio starts; "

@@ -32,6 +32,7 @@ typedef struct chunk {
 typedef struct chunk_reader {
     byte_span rest;
     bool big_endian;
+    size_t wide_data_size; // RF64's, for a data chunk that gives none itself; or 0
 } chunk_reader;
 
 bool is_wav(byte_span file);

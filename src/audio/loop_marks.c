@@ -79,7 +79,7 @@ static void name_marker(marker *mark, const uint8_t *name, size_t length)
 
 static void read_cue_notes(byte_span list, GArray *markers)
 {
-    chunk_reader notes = {span_after(list, 4), false};
+    chunk_reader notes = {.rest = span_after(list, 4)};
     for (chunk note; (note = chunk_next(&notes)).id;) {
         marker *mark = note.body.size > 4 ? find_marker(markers, read_le32(note.body.data)) : NULL;
         if (mark && memcmp(note.id, "labl", 4) == 0)
@@ -137,10 +137,16 @@ static bool read_aiff_instrument(byte_span file, GArray *markers, clip *audio)
     return body.size >= INST_BYTES;
 }
 
+typedef struct loop_tags {
+    GHashTable *texts;
+    double rate; // at which they count samples
+    bool counts_samples;
+} loop_tags;
+
 // A whole number counts samples. With a point or colons it is a time, as in "1:02.5".
-static bool read_tag(GHashTable *tags, const char *name, clip *audio, size_t *frame)
+static bool read_tag(loop_tags *tags, const char *name, clip *audio, size_t *frame)
 {
-    const char *text = g_hash_table_lookup(tags, name);
+    const char *text = g_hash_table_lookup(tags->texts, name);
     if (!text)
         return false;
     double value = 0;
@@ -148,7 +154,8 @@ static bool read_tag(GHashTable *tags, const char *name, clip *audio, size_t *fr
     do
         value = value * 60 + g_ascii_strtod(end + (*end == ':'), &end);
     while (*end == ':' && g_ascii_isdigit(end[1]));
-    value *= strpbrk(text, ".:") ? audio->rate : 1;
+    bool is_time = strpbrk(text, ".:");
+    value *= is_time ? audio->rate : audio->rate / tags->rate;
     if (end == text || *end || !(value >= 0 && value <= UINT32_MAX)) {
         g_autofree char *shown = g_strescape(text, NULL);
         clip_warn(audio, "its %s tag, '%.40s', was ignored; write it as a number of samples", name,
@@ -156,16 +163,24 @@ static bool read_tag(GHashTable *tags, const char *name, clip *audio, size_t *fr
         return false;
     }
     *frame = (size_t)llround(value);
+    tags->counts_samples |= !is_time && value > 0;
     return true;
 }
 
 static bool read_tags(byte_span file, clip *audio)
 {
-    g_autoptr(GHashTable) tags = tags_read(file);
+    g_autoptr(GHashTable) texts = tags_read(file);
+    uint32_t before_opus = opus_input_rate(file);
+    loop_tags tags = {.texts = texts, .rate = before_opus ? OPUS_RATE : audio->rate};
     size_t start = 0, length = 0, end = 0;
-    bool found = read_tag(tags, "LOOPSTART", audio, &start);
-    found |= read_tag(tags, "LOOPLENGTH", audio, &length);
-    found |= read_tag(tags, "LOOPEND", audio, &end);
+    bool found = read_tag(&tags, "LOOPSTART", audio, &start);
+    found |= read_tag(&tags, "LOOPLENGTH", audio, &length);
+    found |= read_tag(&tags, "LOOPEND", audio, &end);
+    if (before_opus && before_opus != OPUS_RATE && tags.counts_samples)
+        clip_warn(audio,
+                  "its loop tags were read at Opus's 48,000 Hz, but may count the %u Hz that it "
+                  "was made from; write them as times, such as 12.5",
+                  before_opus);
     return found && set_loop(audio, start, length ? start + length : end ? end : audio->frames);
 }
 

@@ -95,7 +95,8 @@ typedef struct sample {
     bool is_8_bit_xa; // only ever read from a file
     size_t frames;    // that the data holds, less any closing block; a loop ends at the last
     // Plays in tune at this rate. Fitting a loop to blocks can move it a little from the recipe's,
-    // and then leaves it within half a cent of a rate that the chip's pitch register can give.
+    // and then leaves it within half a cent of a rate that the chip's pitch register can give,
+    // or a whole cent if the loop is counted.
     double rate;
     // The loop may start up to a block later than the source's, and hold a short one several
     // times. No lead-in is added: frame 0 is the source's first frame. An AICA loop ends in the

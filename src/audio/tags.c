@@ -165,3 +165,13 @@ GHashTable *tags_read(byte_span file)
         read_ogg(file, tags);
     return tags;
 }
+
+uint32_t opus_input_rate(byte_span file)
+{
+    enum { HEAD_AT = 28, RATE_AT = HEAD_AT + 12 }; // the head is alone on the first page
+    if (!span_has_text(file, 0, "OggS") || !span_has_text(file, HEAD_AT, "OpusHead") ||
+        file.size < RATE_AT + sizeof(uint32_t))
+        return 0;
+    uint32_t rate = read_le32(file.data + RATE_AT);
+    return rate ? rate : OPUS_RATE;
+}

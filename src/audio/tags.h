@@ -12,3 +12,8 @@ bool ogg_is_cut_short(byte_span file);
 
 // Whether an MP3 file has the header that gives its exact length and its encoder's delay.
 bool mp3_states_length(byte_span file);
+
+enum { OPUS_RATE = 48000 }; // in which an Opus file counts, at whatever rate it is decoded
+
+// The rate of what an Opus file was made from, or 0 for any other file.
+uint32_t opus_input_rate(byte_span file);

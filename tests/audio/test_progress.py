@@ -29,7 +29,8 @@ def shown_on_a_terminal(keyon, *arguments):
     "encode in.wav --effort fast -o out.aica", "build"])
 def test_progress_rises_and_is_erased(keyon, arguments):
     audio.write_wav(keyon / "in.wav", np.column_stack([audio.noise(4, 37800)] * 2), 37800)
-    keyon.write("keyon.yaml", "{keyon: 1, targets: [ps1], effort: fast, sounds: {a: {file: in.wav}}}")
+    keyon.write("keyon.yaml",
+                "{keyon: 1, targets: [ps1], effort: fast, sounds: {a: {file: in.wav}}}")
     shown = shown_on_a_terminal(keyon, *arguments.split())
     percents = [int(number) for number in re.findall(r"Encoding (\d+)%", shown)]
     assert len(percents) > 8 and percents == sorted(set(percents)) and percents[-1] > 90

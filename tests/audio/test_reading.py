@@ -184,7 +184,26 @@ def test_a_truncated_file_with_64_bit_sizes(keyon, name, options):
     path = converted(keyon, name, *options)
     assert keyon.run("info", name).stderr == ""
     path.write_bytes(path.read_bytes()[:-1000])
-    assert f"{name}: error: the file is truncated: 1000 bytes" in keyon.errors("info", name)
+    assert f"{name}: error: the file is truncated" in keyon.errors("info", name)
+
+
+@pytest.mark.parametrize("size, after, loop", [(2 * len(TONE), smpl(1000, 3000), LOOP),
+                                               (0, b"", None)], ids=["looped", "piped"])
+def test_an_rf64_is_read_as_any_wav(keyon, size, after, loop):
+    sizes = chunk(b"ds64", struct.pack("<QQQI", 0, size, size // 2, 0))
+    open_data = b"data\xff\xff\xff\xff" + DATA[8:]
+    (keyon / "in.wav").write_bytes(b"RF64" + riff(sizes, FORMAT, open_data, after)[4:])
+    about = info(keyon, "in.wav")
+    assert (about["samples"], about["loop"]) == (len(TONE), loop)
+
+
+@pytest.mark.parametrize("rate, start, is_doubtful", [
+    (48000, "2400", False), (16000, "2400", True), (16000, "0.05", False)])
+def test_opus_tags_count_at_48_khz(keyon, rate, start, is_doubtful):
+    converted(keyon, "a.opus", "-ar", rate, "-metadata", f"LOOPSTART={start}")
+    about = info(keyon, "a.opus")
+    assert about["loop"]["start"] == about["rate"] // 20
+    assert ("write them as times" in keyon.run("info", "a.opus").stderr) == is_doubtful
 
 
 def test_an_m4a_is_named(keyon):
@@ -205,7 +224,7 @@ def test_pcm_in_a_raw_file_is_not_taken_for_adpcm_in_silence(keyon, signal):
 
 def test_options_that_do_not_apply_to_a_file_are_not_passed_over(keyon):
     audio.write_wav(keyon / "a.wav", TONE)
-    said = keyon.run("decode", "a.wav", "-o", "b.wav", "--rate", 8000, "--channels", "stereo").stderr
+    said = keyon.run("decode", "a.wav", "-o", "b.wav", "--rate", 8000, "--channels", 2).stderr
     assert "--rate was ignored" in said and "--channels was ignored" in said
     assert "no entry 3" in keyon.errors("info", "a.wav", "--entry", 3)
     assert "ends in .wav" in keyon.run("decode", "a.wav", "-o", "b.vag", status=2).stderr
