@@ -1,16 +1,14 @@
 // Stands in for the game: makes calls on the live machine, remembers what it started, and records.
 import { eventOf } from "./calls.js";
+import { RATE } from "./machine.js";
 import { Signal } from "./model.js";
 import { Output } from "./output.js";
+import { Plays } from "./plays.js";
 
 /** @import { Model } from "./model.js" */
 /** @typedef {{volume: number, pan: number, pitch: number}} Knobs */
-/** @typedef {{sound: string, slot: number, startMs: number, isBent: boolean}} Play */
 
-// A scene numbers its own slots upwards from 1, so these count down.
-const LAST_SLOT = 255, FIRST_SLOT = 128;
 const LONGEST_SCENE_MS = 2 * 60 * 60 * 1000;
-const SLOWEST_PLAY = 4, LONGEST_TAIL_MS = 2000;
 
 export class Desk {
     /** @type {Signal<LiveReport>} */
@@ -30,8 +28,6 @@ export class Desk {
      * @type {{name: string, frame: number} | undefined}
      */
     interrupted;
-    /** @type {Play[]} */
-    plays = [];
     /**
      * The last call for each bus's fader and mute, and for the master volume.
      * @type {Map<string, Call>}
@@ -48,7 +44,7 @@ export class Desk {
     #isLoaded = false;
     #run = 0;
     #frame = 0;
-    #slot = FIRST_SLOT;
+    #plays;
     #startMs = 0;
 
     /**
@@ -58,6 +54,7 @@ export class Desk {
     constructor(model, threadAddress) {
         this.model = model;
         this.threadAddress = threadAddress;
+        this.#plays = new Plays(model);
         model.targetChanged.listen((isRebuild) => this.#changeMachine(isRebuild));
     }
 
@@ -79,6 +76,7 @@ export class Desk {
         if (report.run !== this.#run)
             return;
         this.#frame = report.frame;
+        this.#plays.follow(report.frame * 1000 / RATE, this.nowMs);
         this.reported.send(report);
         if (report.hasEnded)
             this.restart();
@@ -89,14 +87,14 @@ export class Desk {
      * @param {boolean} isRebuild
      */
     #changeMachine(isRebuild) {
-        const loops = this.plays.filter(({ sound }) => this.model.soundNamed(sound)?.endless);
+        const loops = this.#plays.loops.filter((sound) => this.model.soundNamed(sound)?.endless);
         this.interrupted = isRebuild && this.timeline
             ? { name: this.timeline.name, frame: this.#frame } : undefined;
         this.#isLoaded = false;
         if (this.#output)
             this.restart();
         if (isRebuild)
-            loops.forEach(({ sound }) => this.play(sound));
+            loops.forEach((sound) => this.play(sound));
     }
 
     /**
@@ -108,9 +106,9 @@ export class Desk {
         if (!this.#isLoaded)
             this.output.send({ kind: "load", image: this.model.image });
         this.#isLoaded = true;
-        this.output.send({ kind: "boot", run: ++this.#run, timeline, skipFrames });
+        this.output.send(
+            { kind: "boot", run: ++this.#run, timeline: this.#plays.reset(timeline), skipFrames });
         this.timeline = timeline;
-        this.plays = [];
         this.#driveCall = undefined;
         this.#banks = this.model.target.sets?.[0]?.banks ?? [];
         this.#startMs = performance.now();
@@ -146,10 +144,7 @@ export class Desk {
 
     /** @param {string} sound */
     playsOf(sound) {
-        const { endless, seconds } = this.model.soundNamed(sound) ?? { endless: false, seconds: 0 };
-        const longestMs = seconds * 1000 * SLOWEST_PLAY + LONGEST_TAIL_MS;
-        return this.plays.filter((play) =>
-            play.sound === sound && (endless || this.nowMs - play.startMs < longestMs));
+        return this.#plays.of(sound, this.nowMs);
     }
 
     /**
@@ -176,17 +171,15 @@ export class Desk {
             return;
         this.wake();
         this.#loadOneOf(built.banks ?? []);
-        const slot = this.#slot = this.#slot === FIRST_SLOT ? LAST_SLOT : this.#slot - 1;
+        const slot = this.#plays.add(sound, this.nowMs);
         this.#perform({ action: "play", sound, slot, numbers: { ...this.knobsOf(sound) } });
-        this.plays = this.plays.filter((play) => play.slot !== slot);
-        this.plays.push({ sound, slot, startMs: this.nowMs, isBent: false });
     }
 
     /** @param {string} sound */
     stop(sound) {
         for (const { slot } of this.playsOf(sound))
             this.#perform({ action: "stop", sound, slot, numbers: { over: this.fadeMs } });
-        this.plays = this.plays.filter((play) => play.sound !== sound);
+        this.#plays.forget(sound);
     }
 
     stopAll() {
@@ -194,7 +187,7 @@ export class Desk {
             this.restart();
         else if (this.#isLoaded)
             this.#perform({ action: "stop-all" });
-        this.plays = [];
+        this.#plays.reset();
     }
 
     /**

@@ -24,7 +24,8 @@ export function byId(id) {
  * @param {(Node | string)[]} children
  */
 export function make(tag, properties = {}, ...children) {
-    const element = Object.assign(document.createElement(tag), properties);
+    const element = document.createElement(tag);
+    Object.assign(element, properties);
     element.append(...children);
     return element;
 }
@@ -69,8 +70,7 @@ export function keepChildren(parent, count, makeChild) {
  * @param {Partial<HTMLInputElement>} properties
  */
 export function choice(group, text, properties) {
-    const input = document.createElement("input");
-    Object.assign(input, { type: "radio", name: group }, properties);
+    const input = make("input", { type: "radio", name: group, ...properties });
     return make("label", {}, input, make("span", {}, text));
 }
 

@@ -32,7 +32,7 @@ export class ListView {
         model.targetChanged.listen(() => this.#filter());
         model.soundChanged.listen(() => this.#draw());
         desk.reported.listen(({ view }) => {
-            const sounding = new Set(view.voices.map(({ sound }) => sound));
+            const sounding = new Set(view.voices.map(({ sound }) => sound)).add(view.discSound);
             const isSame = sounding.size === this.#sounding.size &&
                 [...sounding].every((sound) => this.#sounding.has(sound));
             this.#sounding = sounding;

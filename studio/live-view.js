@@ -33,12 +33,12 @@ function colourOf(sound) {
 }
 
 /**
- * @param {Voice[]} voices
+ * @param {MachineView} view
  * @param {string[]} names
  */
-function showVoices(voices, names) {
-    const owners = [...new Set(voices.map(({ sound }) => sound))].filter((sound) => sound >= 0)
-        .sort((a, b) => a - b);
+function showVoices({ voices, discSound }, names) {
+    const owners = [...new Set(voices.map(({ sound }) => sound)).add(discSound)]
+        .filter((sound) => sound >= 0).sort((a, b) => a - b);
     giveColours(owners);
     keepChildren(byId("voices"), voices.length, () => make("div", {}, make("i"))).forEach(
         (cell, i) => {
@@ -54,8 +54,9 @@ function showVoices(voices, names) {
         const [name, numbers, priority] = row.children;
         row.style.setProperty("--swatch", colourOf(owners[i]));
         setText(name, names[owners[i]]);
-        setText(numbers, format.ranges(held));
-        setText(priority, format.priority(Math.max(...held.map((at) => voices[at].priority))));
+        setText(numbers, held.length ? format.ranges(held) : "CD input");
+        const highest = Math.max(...held.map((at) => voices[at].priority));
+        setText(priority, held.length ? format.priority(highest) : "–");
     });
     const used = voices.filter(({ sound }) => sound >= 0).length;
     setText(byId("voice-count"), `${used} of ${voices.length}`);
@@ -78,7 +79,7 @@ function showStreams(streams, names) {
         setText(name, sound < 0 ? "idle" : names[sound]);
         setText(time, sound < 0 ? "" : `${(bufferedMs / 1000).toFixed(1)} s`);
     });
-    byId("streams-panel").hidden = streams.length === 0;
+    byId("streams-panel").hidden = byId("underrun-counter").hidden = streams.length === 0;
 }
 
 /**
@@ -128,7 +129,7 @@ function showLevel(peaks) {
  * @param {string[]} names
  */
 function showView(view, names) {
-    showVoices(view.voices, names);
+    showVoices(view, names);
     showStreams(view.streams, names);
     for (const key of /** @type {const} */ (["steals", "refusals", "underruns"])) {
         setText(byId(key), format.whole(view[key]));

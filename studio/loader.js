@@ -1,5 +1,15 @@
 // The page holds its modules as text. This gives each an address and points their imports there.
 
+// Here and not in a module, since an old browser may fail to load those.
+/** @param {string} message */
+function showFault(message) {
+    document.getElementById("fault-text")?.replaceChildren(message);
+    document.getElementById("fault")?.removeAttribute("hidden");
+}
+// One with no line is a mere notice from the browser, such as of a resize put off for a frame.
+addEventListener("error", ({ message, lineno }) => lineno && showFault(message));
+addEventListener("unhandledrejection", ({ reason }) => showFault(String(reason)));
+
 /** @type {Record<string, string>} */
 const modules = JSON.parse(document.getElementById("modules")?.textContent ?? "");
 

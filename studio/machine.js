@@ -9,7 +9,7 @@ export const MOST_RENDER_FRAMES = 4096;
 
 const VOICE_WORDS = 5, STREAM_WORDS = 3;
 const FIRST_VOICE = 7, FIRST_STREAM = FIRST_VOICE + 64 * VOICE_WORDS;
-const VIEW_WORDS = FIRST_STREAM + 4 * STREAM_WORDS;
+const DISC_SOUND = FIRST_STREAM + 4 * STREAM_WORDS, VIEW_WORDS = DISC_SOUND + 1;
 const PAGE_BYTES = 65536, ALIGNMENT = 16;
 
 export class Machine {
@@ -91,6 +91,7 @@ export class Machine {
             const at = FIRST_STREAM + i * STREAM_WORDS;
             return { sound: words[at], bufferedMs: words[at + 1], capacityMs: words[at + 2] };
         });
-        return { isBusy: busy !== 0, steals, refusals, underruns, voices, streams };
+        const discSound = words[DISC_SOUND] - 1;
+        return { isBusy: busy !== 0, steals, refusals, underruns, voices, streams, discSound };
     }
 }

@@ -3,6 +3,7 @@ import { readBlob } from "./blobs.js";
 import { FULL_SCALE, RATE } from "./machine.js";
 
 const ONSET_SHARE = 0.25, ONSET_FRAMES = 5 * RATE;
+const LEAST_CONTEXT_RATE = 3000, MOST_CONTEXT_RATE = 768000;
 const SEARCH_FRAMES = 1500, COMPARED_FRAMES = 4096, LOUDNESS_FRAMES = 10 * RATE;
 
 // ITU-R BS.1770's two filters at 44,100 Hz, each as b0, b1, b2, a1, a2.
@@ -13,20 +14,25 @@ const K_WEIGHTING = [
 
 /**
  * The source at the pitch at which the console plays it. Decoding for a context of another rate
- * uses the browser's best resampler, where a playback rate would use its cheapest.
+ * uses the browser's best resampler, where a playback rate would use its cheapest. Only a
+ * pitch some four octaves out is beyond a context's rates, and leaves a rest to interpolate.
  * @param {Recording} recording
  * @param {number} playRate
  */
 export async function decodeSource({ source, rate }, playRate) {
     const trueRate = source.rate * playRate / rate;
-    const context = new OfflineAudioContext(1, 1, RATE * source.statedRate / trueRate);
+    const wanted = RATE * source.statedRate / trueRate;
+    const allowed = Math.min(Math.max(wanted, LEAST_CONTEXT_RATE), MOST_CONTEXT_RATE);
+    const context = new OfflineAudioContext(1, 1, allowed), step = allowed / wanted;
     const bytes = /** @type {ArrayBuffer} */ (readBlob(source.blob).buffer);
     const decoded = await context.decodeAudioData(bytes);
-    const samples = new Float32Array(2 * decoded.length);
+    const samples = new Float32Array(2 * Math.floor(decoded.length / step));
     for (let side = 0; side < 2; side++) {
         const channel = decoded.getChannelData(Math.min(side, decoded.numberOfChannels - 1));
-        for (let i = 0; i < channel.length; i++)
-            samples[2 * i + side] = channel[i] * FULL_SCALE;
+        for (let i = 0; 2 * i < samples.length; i++) {
+            const at = Math.floor(i * step), rise = (channel[at + 1] ?? 0) - channel[at];
+            samples[2 * i + side] = (channel[at] + rise * (i * step - at)) * FULL_SCALE;
+        }
     }
     return samples;
 }

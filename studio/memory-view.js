@@ -10,11 +10,6 @@ const AXIS_HEIGHT = 16, AXIS_PARTS = 4, LEAST_NAMED_GAP = 32;
 const KINDS = { sound: "Sounds", stream: "Streams", reverb: "Reverb", driver: "Driver",
     reserved: "Reserved" };
 
-/** @param {number} address */
-function hexadecimal(address) {
-    return `0x${address.toString(16).toUpperCase()}`;
-}
-
 /**
  * @param {Region[]} regions
  * @param {number} total
@@ -94,9 +89,14 @@ export class MemoryView {
             ({ start, bytes }) => start <= address && address < start + bytes);
     }
 
+    /** @param {number} offset */
+    #address(offset) {
+        return `0x${(this.model.target.memoryOrigin + offset).toString(16).toUpperCase()}`;
+    }
+
     /** @param {Region} [region] */
     #describe(region) {
-        const place = region && `${format.bytes(region.bytes)} at ${hexadecimal(region.start)}`;
+        const place = region && `${format.bytes(region.bytes)} at ${this.#address(region.start)}`;
         setText(byId("memory-region"), region ? `${region.name} · ${place}` : "");
     }
 
@@ -128,7 +128,7 @@ export class MemoryView {
         }
         for (let part = 0; part <= AXIS_PARTS; part++) {
             const align = part === 0 ? "left" : part === AXIS_PARTS ? "right" : "center";
-            label(pen, hexadecimal(Math.round(total * part / AXIS_PARTS)),
+            label(pen, this.#address(Math.round(total * part / AXIS_PARTS)),
                 width * part / AXIS_PARTS, height + 11, align);
         }
     }

@@ -28,6 +28,7 @@ export class Output {
             const node = new AudioWorkletNode(context, "machine",
                 { numberOfInputs: 0, outputChannelCount: [2] });
             node.connect(this.mix);
+            node.onprocessorerror = () => reportError(new Error("The machine has stopped."));
             node.port.onmessage = ({ data }) => this.reported.send(data);
             return node.port;
         });

@@ -18,11 +18,16 @@ const KNOBS = /** @type {const} */ ([
  */
 function factsOf(sound, recording) {
     const onDisc = sound["disc-bytes"];
+    const secondsOf = (/** @type {Recording} */ { frames, rate }) => frames / rate;
+    // The sound's length is that of its longest variant.
+    const share = recording
+        ? secondsOf(recording) / Math.max(...sound.recordings.map(secondsOf)) : 1;
     const snr = recording?.snr === undefined ? "no loss" : `${recording.snr.toFixed(1)} dB`;
     return [
-        [onDisc ? "On disc" : "Size", format.bytes(onDisc ?? sound.bytes)],
+        [onDisc ? "On disc" : sound.recordings.length > 1 ? "Size of all" : "Size",
+            format.bytes(onDisc ?? sound.bytes)],
         [sound.endless ? "One pass" : "Length",
-            sound.seconds ? format.duration(sound.seconds) : undefined],
+            sound.seconds ? format.duration(sound.seconds * share) : undefined],
         ["Rate", recording && `${format.whole(recording.rate)} Hz`],
         ["SNR", recording && snr],
         ["Peak", "–"],

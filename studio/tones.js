@@ -69,12 +69,11 @@ export function drawPitches(pen, box, span, sound) {
     const pitches = sound.tones.flat().flatMap((voice) => pitchOf(voice) ?? []);
     const highest = pitches.reduce((a, b) => Math.max(a, b), pitches[0] ?? 69);
     const lowest = pitches.reduce((a, b) => Math.min(a, b), highest);
-    const range = Math.max(highest - lowest, LEAST_SEMITONES) * 1.25;
+    const range = Math.max(highest - lowest, LEAST_SEMITONES) * 1.15;
     const middle = (highest + lowest) / 2;
-    const yOf = (/** @type {number} */ pitch) =>
-        box.y + box.height * (0.5 - (pitch - middle) / range);
-    const every = [1, 2, 3, 6, 12].find((step) => box.height * step / range > LEAST_LINE_SPACING) ??
-        24;
+    const top = box.y + LEGEND_HEIGHT, height = box.height - LEGEND_HEIGHT;
+    const yOf = (/** @type {number} */ pitch) => top + height * (0.5 - (pitch - middle) / range);
+    const every = [1, 2, 3, 6, 12].find((step) => height * step / range > LEAST_LINE_SPACING) ?? 24;
     for (let pitch = Math.ceil((middle - range / 2) / every) * every; pitch < middle + range / 2;
         pitch += every)
         gridLine(pen, box, yOf(pitch), format.noteName(pitch));

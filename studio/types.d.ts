@@ -33,6 +33,7 @@ interface Target {
     title: string;
     files: string[];
     memoryName: string;
+    memoryOrigin: number;
     memory: { used: number; total: number; regions: Region[] };
     sets?: { banks: string[]; free: number }[];
     toneFrameRate: number;
@@ -142,6 +143,7 @@ interface MachineView {
     underruns: number;
     voices: Voice[];
     streams: { sound: number; bufferedMs: number; capacityMs: number }[];
+    discSound: number; // -1 if none
 }
 
 type LiveRequest =

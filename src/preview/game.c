@@ -76,8 +76,14 @@ void preview_game_inspect(preview_game *game, const keyon_engine *engine, machin
     view->is_busy = counters.voices_in_use ||
                     engine->mailbox.queue.written != engine->mailbox.queue.taken ||
                     game->player.next_event < game->player.setup.event_count;
-    for (uint32_t i = 0; i < KEYON_MOST_INSTANCES; i++)
-        view->is_busy |= engine->instances[i].record.handle != KEYON_NO_HANDLE;
+    for (uint32_t i = 0; i < KEYON_MOST_INSTANCES; i++) {
+        const keyon_instance *instance = &engine->instances[i];
+        if (instance->record.handle == KEYON_NO_HANDLE)
+            continue;
+        view->is_busy = true;
+        if (instance->sound->kind == KEYON_KIND_DISC)
+            view->disc_sound = instance->record.sound;
+    }
 
     inspect_streams(game, view);
     view->voice_count = engine->chip->voice_count;

@@ -46,6 +46,7 @@ typedef struct studio_recording {
 // Its pointers last as long as the build.
 struct studio_description {
     const char *memory_name;
+    int memory_origin; // the address from which the report's regions count
     // If not 0, the sounds are tones that change this many times a second.
     double tone_frame_rate;
     int tone_most_volume;

@@ -24,6 +24,7 @@ sounds:
   hum: {file: hum.wav, rate: 8000, loop: true, priority: 2, volume: -8dB, ${SAMPLED}}
   step: {file: [low.wav, high.wav], vary: {pitch: 50ct}, priority: 1, ${SAMPLED}}
   alarm: {file: high.wav, priority: 5, ${SAMPLED}}
+  shrill: {file: rumble.wav, rate: 4000, pitch: 48st, ${SAMPLED}}
   theme: {file: theme.wav, mode: stream, loop: true, bus: music, ${SAMPLED}}
   radio: {file: theme.wav, mode: xa, bus: sfx, targets: [ps1]}
   "${HOSTILE}": {file: "${HOSTILE}.wav", ${SAMPLED}}
@@ -45,6 +46,13 @@ events:
   - {at: 600ms, fade: theme, pan: left, over: 500ms}
 `;
 
+const LOOP_SCENE = `length: 10min
+events:
+  - {at: 0s, play: hum}
+  - {at: 0s, play: drone, as: kept}
+  - {at: 9min, stop: kept}
+`;
+
 const project = new Project();
 let browser;
 
@@ -52,9 +60,11 @@ before(async () => {
     project.write("keyon.yaml", PROJECT);
     project.write("scenes/all.yaml", SCENE);
     project.write("streamed.yaml", STREAM_SCENE);
+    project.write("loops.yaml", LOOP_SCENE);
     project.record("hum.wav", 1, (time) => sine(440, 0.4)(time) + sine(9000, 0.1)(time));
     project.record("low.wav", 0.5, sine(300));
-    project.record("high.wav", 0.5, sine(1500));
+    project.record("high.wav", 0.7, sine(1500));
+    project.record("rumble.wav", 4, sine(100));
     project.record("theme.wav", 3, sine(660));
     project.record(`${HOSTILE}.wav`, 0.1, sine(500));
     project.record("<b>.wav", 0.1, sine(500));
@@ -99,9 +109,12 @@ pageTest("plays and saves keyon render's samples, on each machine", async (studi
     }
 });
 
-pageTest("plots XA, and renders a stream as keyon render does", async (studio, page) => {
+pageTest("plots and lists XA, and renders a stream as keyon render does", async (studio, page) => {
     await studio.chooseSound("radio");
     await studio.shows("#peak", /^−1\d\.\d dBFS/);
+    await page.keyboard.press("Space");
+    await studio.shows("#owners", "radioCD input");
+    await studio.shows(".sounding", "radio");
     for (const target of ["ps1", "dreamcast"]) {
         const wav = project.render(target, "streamed.yaml");
         assert.ok(levelsOf(samplesOf(wav))[0] > 300);
@@ -109,8 +122,8 @@ pageTest("plots XA, and renders a stream as keyon render does", async (studio, p
         assert.ok((await studio.download("Save streamed as WAV")).equals(wav), target);
     }
     await studio.chooseMachine("BBC Micro");
-    await page.getByText("cannot play").click();
-    await studio.shows(".problem p", /streamed.yaml:3:\d+: error: 'theme' is not built for bbc/);
+    await page.locator(".problem").getByText("streamed", { exact: true }).click();
+    await studio.shows("[open] p", /streamed.yaml:3:\d+: error: 'theme' is not built for bbc/);
 });
 
 pageTest("plays on a click, and moves pan, pitch, volume and buses", async (studio, page) => {
@@ -135,6 +148,36 @@ pageTest("plays on a click, and moves pan, pitch, volume and buses", async (stud
     await studio.levelsBecome((left) => left === 0);
 });
 
+pageTest("reaches a loop under many other plays, or in a scene", async (studio, page) => {
+    await studio.chooseSound("hum");
+    await page.keyboard.press("Space");
+    await studio.chooseSound("note");
+    await page.locator("#play").evaluate((play) => {
+        for (let i = 0; i < 300; i++)
+            play.click();
+    });
+    await studio.chooseSound("hum");
+    await studio.shows("#owners", "hum");
+    await page.keyboard.press("s");
+    await studio.levelsBecome((left) => left === 0);
+
+    await page.getByLabel("Play scene loops").click();
+    await studio.shows("#owners", /drone.*hum/);
+    await studio.chooseSound("drone");
+    await page.keyboard.press("s");
+    await studio.chooseSound("hum");
+    await page.getByLabel("Pan", { exact: true }).fill("-100");
+    await studio.levelsBecome((left, right) => left > 500 && right === 0);
+});
+
+test("says so when the browser is too old", async () => {
+    const page = await browser.newPage();
+    await page.addInitScript(() => delete Uint8Array.fromBase64);
+    await page.goto(`file://${project.path("build/studio.html")}`);
+    await page.getByRole("alert").filter({ hasText: /fromBase64[^]*needs Chrome 140/ }).waitFor();
+    await page.close();
+});
+
 pageTest("keeps markup in names as text", async (studio, page) => {
     await studio.chooseSound(HOSTILE);
     assert.equal(await page.locator("#sound-name").textContent(), HOSTILE);
@@ -142,7 +185,7 @@ pageTest("keeps markup in names as text", async (studio, page) => {
     assert.ok(amplitudeAt(await studio.hear(0.05), 500) > 1000);
     await studio.chooseSound("<!--<script>");
     await studio.shows("#sound-kind", "<b>.wav");
-    assert.equal(await page.locator("#sounds b, #sound-title b, #owners b").count(), 0);
+    assert.equal(await page.locator("#sounds b, #sound-header b, #owners b").count(), 0);
 });
 
 // Both sides stop on the same sample, two passes in, which makes their phases comparable.
@@ -175,17 +218,23 @@ pageTest("plays source and console at one level and in phase", async (studio, pa
         0.99 * (amplitudeAt(source, 440) + amplitudeAt(played, 440)));
 });
 
-pageTest("compares each of a sound's recordings", async (studio, page) => {
+pageTest("compares each of a sound's recordings, at any pitch", async (studio, page) => {
     await studio.chooseSound("step");
     for (const [variant, wanted, other] of [["2", 1500, 300], ["1", 300, 1500]]) {
         await page.locator("#variants").getByLabel(variant).check();
         await studio.plotted();
+        await studio.shows("#facts", variant === "1" ? /Length50\d ms/ : /Length70\d ms/);
         await page.keyboard.press("c");
         const heard = await studio.hear(0.01);
         assert.ok(amplitudeAt(heard, wanted) > 5 * amplitudeAt(heard, other));
         await page.keyboard.press("c");
         await studio.levelsBecome((left) => left === 0);
     }
+    await studio.chooseSound("shrill");
+    await page.keyboard.press("a");
+    await page.keyboard.press("c");
+    const source = await studio.hear(0.1);
+    assert.ok(amplitudeAt(source, 1600) > 1.2 * levelsOf(source)[0]);
 });
 
 pageTest("shows a chip's pitch and volume by frame", async (studio, page) => {
@@ -199,6 +248,8 @@ pageTest("shows a chip's pitch and volume by frame", async (studio, page) => {
         assert.match(readout, /frame 3 · channel \d.*\(A5 .*volume 1\d/);
         assert.match(readout, hertz);
     }
+    await page.locator("#memory").hover({ position: { x: 1, y: 5 } });
+    await studio.shows("#memory-region", /^code .* at 0x1900$/);
 });
 
 pageTest("shows free memory, owners, steals and refusals", async (studio, page) => {
@@ -220,7 +271,7 @@ pageTest("shows free memory, owners, steals and refusals", async (studio, page) 
 pageTest("starves a stream while the drive is held, by keyboard alone", async (studio, page) => {
     await page.keyboard.press("/");
     await page.keyboard.type("music");
-    await studio.shows("#sound-count", "1 of 10");
+    await studio.shows("#sound-count", "1 of 11");
     await page.keyboard.press("Enter");
     await studio.levelsBecome((left) => left > 1000);
     await studio.shows("#streams", /theme\d\.\d s/);

@@ -18,6 +18,7 @@ void bbc_describe_for_studio(const target_build *build, studio_description *desc
 {
     const bbc_bank *bank = build->state;
     description->memory_name = "Memory";
+    description->memory_origin = bank->settings.origin;
     description->tone_frame_rate =
         (double)BBC_TICK_HERTZ / bbc_ticks_per_update(bank->settings.update);
     description->tone_most_volume = BBC_LOUDEST;
