@@ -65,14 +65,28 @@ static bool is_xa(byte_span file)
     return false;
 }
 
+static bool is_blank(const uint8_t *body)
+{
+    static const uint8_t ZEROS[XA_ADPCM_BYTES];
+    return memcmp(body + SECTOR_SUBHEADER_BYTES, ZEROS, sizeof ZEROS) == 0;
+}
+
+// A channel that holds only zeros pads the interleave, unless there is nothing else.
 static GArray *list_tracks(sector_run run)
 {
     GArray *tracks = g_array_new(false, false, sizeof(int));
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) sounding = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < run.count; i++) {
         int track = track_of(body_of(run, i));
         if (track >= 0 && g_hash_table_add(seen, GINT_TO_POINTER(track)))
             g_array_append_val(tracks, track);
+        if (track >= 0 && !is_blank(body_of(run, i)))
+            g_hash_table_add(sounding, GINT_TO_POINTER(track));
+    }
+    for (guint i = tracks->len; g_hash_table_size(sounding) && i--;) {
+        if (!g_hash_table_contains(sounding, GINT_TO_POINTER(g_array_index(tracks, int, i))))
+            g_array_remove_index(tracks, i);
     }
     return tracks;
 }

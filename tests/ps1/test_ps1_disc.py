@@ -106,6 +106,12 @@ def test_ffmpeg_decodes_each_channel_of_a_mixed_interleave(keyon):
         assert audio.peak_hertz(decoded[:, 0]) == pytest.approx(500 + 100 * index, abs=0.5)
 
 
+def test_the_padding_is_not_listed_as_sounds(keyon):
+    write_tracks(keyon, "mode: xa", "mode: xa, channels: 1")
+    keyon.run("build", "-o", "out")
+    assert "holds 2 sounds" in keyon.run("info", "out/ps1/DISC.XA").stdout
+
+
 def test_more_tracks_than_fit_side_by_side_follow_one_another(keyon):
     write_tracks(keyon, *["mode: xa"] * 9, seconds=0.1)
     places = [sound["xa"] for sound in keyon.build()["ps1"]["sounds"].values()]
