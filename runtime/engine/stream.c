@@ -1,6 +1,8 @@
 // The stream player: gives each stream a ring, and lets its voices run only while there is data.
 #include "engine/stream.h"
 
+#include "engine/late_fade.h"
+
 enum {
     LEAST_GUARD_MS = 8,   // for the fade of a pause, and the decoder's own look ahead
     LONGEST_TICK_MS = 50, // that the guard allows for
@@ -26,8 +28,7 @@ static void end_a_fading_stream(keyon_stream_player *player, keyon_engine *engin
 {
     for (keyon_ring *ring = player->rings; ring < player->rings + KEYON_MOST_STREAMS; ring++) {
         keyon_instance *instance = ring->instance;
-        if (instance && instance->moving & 1 << KEYON_PRESENCE &&
-            !keyon_line_target(&instance->lines[KEYON_PRESENCE])) {
+        if (instance && keyon_is_fading_out(instance)) {
             keyon_instance_finish(engine, instance, KEYON_STOLEN);
             return;
         }
@@ -176,17 +177,10 @@ static void command_stream(keyon_player *base, keyon_engine *engine, keyon_insta
 
 // ---- The tick ----
 
-static bool is_fading_in(const keyon_instance *instance)
-{
-    return instance->moving & 1 << KEYON_PRESENCE &&
-           keyon_line_target(&instance->lines[KEYON_PRESENCE]);
-}
-
 static void begin_fade_in(keyon_engine *engine, keyon_ring *ring)
 {
     keyon_instance *instance = ring->instance;
-    bool is_fading_out = instance->moving & 1 << KEYON_PRESENCE && !is_fading_in(instance);
-    if (!is_fading_out) {
+    if (!keyon_is_fading_out(instance)) {
         keyon_instance_fade(engine, instance, KEYON_PRESENCE, 0, KEYON_UNITY, ring->fade_in_ms);
         // This tick's levels are already worked out.
         for (uint32_t channel = 0; channel < ring->track.channels; channel++)
@@ -291,8 +285,7 @@ static void tick_ring(keyon_stream_player *player, keyon_engine *engine, keyon_r
 {
     keyon_instance *instance = ring->instance;
     if (ring->is_new) {
-        uint32_t fade_ms = instance->lines[KEYON_PRESENCE].end_ms - engine->now_ms;
-        ring->fade_in_ms = is_fading_in(instance) ? fade_ms : 0;
+        ring->fade_in_ms = keyon_fade_in_ms(engine, instance);
         ring->is_new = false;
     }
     player->has_news |= ring->shared->progress.rate != instance->rate;

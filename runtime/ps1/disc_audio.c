@@ -1,9 +1,7 @@
 // XA and CD audio. The drive decodes them; this steers it, and sets the SPU's CD volume.
-#include "client/drive.h"
-#include "ps1/disc_format.h"
+#include "engine/late_fade.h"
+#include "ps1/disc_player.h"
 #include "ps1/ps1.h"
-
-#include <keyon/disc.h>
 
 enum {
     // The CD volume cannot sweep, so the sound is let in and out in steps, one a tick.
@@ -12,37 +10,6 @@ enum {
     HEAD_START_SECTORS = 3,
     OP_SWITCH = 0,
 };
-
-typedef enum disc_phase {
-    DISC_IDLE,
-    DISC_SEEKING,
-    DISC_PLAYING,
-    DISC_CLOSING, // the gate, before a pause
-    DISC_RESTING, // told to pause
-} disc_phase;
-
-typedef struct disc_player {
-    keyon_player player;
-    keyon_drive_user user;
-    keyon_extension extension;
-    keyon_client *client;
-
-    keyon_instance *instance; // NULL once it is over, which the drive may not yet be
-    keyon_disc_track track;   // a copy, as is all that follows: its bank may be unloaded
-    uint32_t first_sector;    // of its run, on the disc
-    uint32_t frames, loop_start, loop_repeats;
-    bool loops, starts_cleanly; // the second: no ramp is needed where it will next start
-    uint32_t passes_done;
-
-    disc_phase phase;
-    bool has_yielded; // since the last tick
-    uint32_t gate;
-    uint32_t audible_from;     // the drive's position once the sound has surely reached the SPU
-    uint32_t volumes[2];       // the instance's, left and right
-    uint32_t heard_volumes[2]; // those of what the drive is playing, which may be the one before
-} disc_player;
-
-_Static_assert(sizeof(disc_player) <= sizeof(keyon_disc_player), "keyon_disc_player is too small");
 
 #define PLAYER_OF(member, pointer)                                                                 \
     ((disc_player *)((char *)(pointer)-offsetof(disc_player, member)))
@@ -168,6 +135,18 @@ static void follow_drive(disc_player *disc, keyon_engine *engine)
     }
 }
 
+static void hold_fade_in(disc_player *disc, keyon_engine *engine)
+{
+    if (disc->is_new)
+        disc->fade_in_ms = keyon_fade_in_ms(engine, disc->instance);
+    disc->is_new = false;
+    if (disc->fade_in_ms && !keyon_is_fading_out(disc->instance))
+        keyon_instance_fade(engine, disc->instance, KEYON_PRESENCE, 0, KEYON_UNITY,
+                            disc->fade_in_ms);
+    if (disc->phase == DISC_PLAYING)
+        disc->fade_in_ms = 0;
+}
+
 static bool tick(keyon_player *player, keyon_engine *engine, uint32_t elapsed_us)
 {
     (void)elapsed_us;
@@ -179,6 +158,8 @@ static bool tick(keyon_player *player, keyon_engine *engine, uint32_t elapsed_us
         follow_drive(disc, engine);
     if (disc->phase != DISC_IDLE)
         wind_down(disc);
+    if (disc->instance)
+        hold_fade_in(disc, engine);
     disc->user.is_claiming = is_wanted(disc);
     if (disc->phase == DISC_IDLE && is_wanted(disc) &&
         keyon_drive_acquire(disc->client, KEYON_DRIVE_FOR_DISC_AUDIO))
@@ -247,6 +228,7 @@ static void take_track(disc_player *disc, const found_track *found)
                      KEYON_WORDS_OF(disc->track));
     disc->first_sector = found->first_sector;
     disc->frames = found->sample->frames;
+    disc->track_gain = found->sample->gain;
     disc->loops = found->sample->loop_end != 0;
     disc->loop_start = found->sample->loop_start;
     disc->loop_repeats = found->sample->loop_repeats;
@@ -273,7 +255,7 @@ static bool start(keyon_player *player, keyon_engine *engine, keyon_instance *in
     take_track(disc, &found);
     instance->own_gain = found.sample->gain;
     disc->passes_done = 0;
-    disc->starts_cleanly = true;
+    disc->starts_cleanly = disc->is_new = true;
     return true;
 }
 
@@ -310,15 +292,18 @@ static void switch_track(keyon_player *player, keyon_engine *engine, keyon_insta
     enum { RATE_SHIFT = 4 }; // keeps the product of two rates within 32 bits
     disc_player *disc = PLAYER_OF(player, player);
     const keyon_bank *bank;
-    const keyon_sound *sound = keyon_find_sound(disc->client, command->values[0], &bank);
-    found_track found;
-    if (!instance || !sound || !find_track(disc, bank, sound, 0, &found))
+    keyon_sound *sound = (keyon_sound *)keyon_find_sound(disc->client, command->values[0], &bank);
+    if (!instance || !sound)
         return;
-    const keyon_sample *before = keyon_bank_sample(instance->bank, instance->sound->first_sample);
-    instance->own_gain =
-        keyon_min(rescale(instance->own_gain, before->gain, found.sample->gain), KEYON_MOST_GAIN);
+    found_track found;
+    uint32_t variant = keyon_choose_variant(engine, sound);
+    if (!find_track(disc, bank, sound, variant, &found))
+        return;
+    sound->last_variant = variant + 1;
+    instance->own_gain = keyon_min(
+        rescale(instance->own_gain, disc->track_gain, found.sample->gain), KEYON_MOST_GAIN);
     instance->gain =
-        keyon_min(rescale(instance->gain, before->gain, found.sample->gain), KEYON_MOST_GAIN);
+        keyon_min(rescale(instance->gain, disc->track_gain, found.sample->gain), KEYON_MOST_GAIN);
     uint32_t *position = &instance->record.progress.position;
     *position = rescale(*position, instance->record.sample_rate >> RATE_SHIFT,
                         found.sample->rate >> RATE_SHIFT);

@@ -131,6 +131,27 @@ def test_it_obeys_fades_and_buses(keyon, play, mode):
     assert audio.decibels(lowered / first) == pytest.approx(-12, abs=0.1)
 
 
+@pytest.mark.parametrize("mode", ["xa", "cdda"])
+def test_a_fade_in_waits_for_the_seek(keyon, play, mode):
+    audio.write_wav(keyon / "a.wav", audio.sine(1000, 2))
+    heard = play([f"a: {{file: a.wav, mode: {mode}}}"], 1.8, "at: 0s, play: a, over: 500ms")[:, 0]
+    heard = heard[np.flatnonzero(heard)[0]:]
+    share = audio.rms(audio.between(heard, 0.2, 0.27)) / audio.rms(audio.between(heard, 0.6, 0.9))
+    assert share == pytest.approx(0.47, abs=0.1)
+
+
+def test_a_switch_chooses_among_variants(keyon):
+    for name, hertz in ("a", 1000), ("b", 2000), ("c", 3000):
+        audio.write_wav(keyon / f"{name}.wav", audio.sine(hertz, 3))
+    keyon.write("keyon.yaml", HEAD + "  a: {file: a.wav, mode: xa, interleave: match}\n"
+                "  cheer: {file: [b.wav, c.wav], mode: xa, interleave: match}")
+    keyon.write("scene.yaml", "length: 3s\nevents: [{at: 0s, play: a}, "
+                "{at: 1s, switch-track: a, to: cheer}, {at: 2s, switch-track: a, to: cheer}]")
+    heard = keyon.render("--scene", "scene.yaml")[:, 0]
+    assert {round(audio.peak_hertz(audio.between(heard, at, at + 0.5)))
+            for at in (1.4, 2.4)} == {2000, 3000}
+
+
 def test_the_games_data_arrives_while_xa_plays(keyon):
     audio.write_wav(keyon / "a.wav", np.c_[audio.sine(1000, 1), audio.sine(1000, 1)])
     data = random.Random(1).randbytes(100 * BLOCK)
