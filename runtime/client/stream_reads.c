@@ -121,6 +121,14 @@ static bool is_due(const keyon_feed *feed)
     return feed->count <= feed->capacity - feed->batch;
 }
 
+// A stream that is silent anyway can wait until one that sounds would outlast a seek there and
+// back.
+static uint32_t ms_until_needed(const keyon_feed *feed, uint32_t seek_ms)
+{
+    uint32_t ms = keyon_feed_buffered_ms(feed);
+    return feed->progress.is_waiting && ms < 2 * seek_ms ? 2 * seek_ms : ms;
+}
+
 // The stream that will run out first, but a seek is spent only on one that is well behind.
 static keyon_feed *choose_feed(keyon_streams *streams)
 {
@@ -133,8 +141,8 @@ static keyon_feed *choose_feed(keyon_streams *streams)
             chosen = feed;
             continue;
         }
-        uint32_t ms = keyon_feed_buffered_ms(feed), best_ms = keyon_feed_buffered_ms(chosen);
         uint32_t seek_ms = seek_ms_of(streams->client);
+        uint32_t ms = ms_until_needed(feed, seek_ms), best_ms = ms_until_needed(chosen, seek_ms);
         uint32_t lead_ms = keyon_clamp(keyon_min(ms, best_ms), seek_ms, 4 * seek_ms);
         if (ms + (chosen == streams->last_read ? lead_ms : 0) <
             best_ms + (feed == streams->last_read ? lead_ms : 0))
@@ -198,23 +206,29 @@ static void service_drive(keyon_drive_user *user, keyon_client *client)
     keyon_streams_start_read(streams, was_reading);
 }
 
+// The end of a file takes another seek, to its loop or the next track. What is read on the way
+// there pays for some of that: at least half its length, since reading is quicker than playing.
+static uint32_t jump_ms(const keyon_feed *feed, uint32_t seek_ms)
+{
+    uint32_t left_ms = keyon_feed_ms(feed, feed->files[feed->leg].frames - feed->position);
+    return seek_ms - keyon_min(seek_ms, left_ms / 2);
+}
+
 // Afterwards each stream needs a seek, and each but the last must read enough to outlast the
 // next's.
 static uint32_t spare_drive_ms(keyon_drive_user *user, keyon_client *client)
 {
     keyon_streams *streams = streams_of(user);
-    uint32_t least_ms = KEYON_UNLIMITED_MS, readers = 0;
+    uint32_t turn_ms = seek_ms_of(client) + KEYON_RESTART_MS;
+    uint32_t least_ms = KEYON_UNLIMITED_MS, needed_ms = 0;
     keyon_streams_refresh(streams);
     KEYON_EACH_FEED (feed, streams) {
         if (feed->is_fetching) {
             least_ms = keyon_min(least_ms, keyon_feed_buffered_ms(feed));
-            readers++;
+            needed_ms += (needed_ms ? 2 * turn_ms : turn_ms) + jump_ms(feed, seek_ms_of(client));
         }
     }
-    if (!readers)
-        return KEYON_UNLIMITED_MS;
-    return least_ms -
-           keyon_min(least_ms, (2 * readers - 1) * (seek_ms_of(client) + KEYON_RESTART_MS));
+    return least_ms - keyon_min(least_ms, needed_ms);
 }
 
 void keyon_streams_share_drive(keyon_streams *streams)

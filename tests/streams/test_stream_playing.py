@@ -147,6 +147,45 @@ def test_two_streams_share_the_drive_and_the_irq(keyon, player):
     assert underruns == 0
 
 
+def far_ended(channels=2):
+    """A track whose ends are a long seek apart, with noise for its first and last ten seconds."""
+    ends = [streams.noise(5 * BLOCKS, channels, seed) for seed in (1, 3)]
+    middle = np.zeros((270000 * 28 // channels, *ends[0].shape[1:]))
+    return np.concatenate([ends[0], middle, ends[1]])
+
+
+@everywhere
+def test_the_default_buffers_carry_two_stereo_streams_that_lie_far_apart(keyon, player):
+    streams.write_project(keyon, {"theme": (far_ended(), "pan: left"),
+                                  "other": (streams.noise(5 * BLOCKS, 2, seed=5), "pan: right")},
+                          "{}")
+    streams.write_scene(keyon, 8, [(0, "play: theme"), (2, "play: other")])
+    frames, underruns = player.play(keyon)
+    assert underruns == 0
+    for side, name, seconds in (0, "theme", 7), (1, "other", 5):
+        blocks = streams.blocks_of(keyon, name, side)[:4 * BLOCKS]
+        streams.assert_unbroken(frames[:, side], streams.heard(blocks, player.rounding), seconds)
+
+
+def test_two_streams_that_start_together_do_not_starve_each_other(keyon):
+    streams.write_project(keyon, {"theme": (far_ended(), "")}, "{count: 2}")
+    streams.write_scene(keyon, 32, [(0, "play: theme, as: near"), (0, "play: theme, as: far")] + [
+        (4.07 * turn, seek) for turn in range(8)
+        for seek in [f"seek: near, to: {310 * turn}ms", f"seek: far, to: {96 + turn / 7:.2f}s"]])
+    assert Preview.play(keyon)[1] == 0
+
+
+def test_the_spare_time_allows_for_the_seek_at_a_loop_point(keyon):
+    track = far_ended()
+    streams.write_project(keyon, {"theme": (track, "loop: true")}, "{buffer: 128KiB}")
+    near_end = len(track) - 6 * audio.RATE
+    streams.write_scene(keyon, 64, [(0, "play: theme")] + [
+        event for turn in range(8) for event in [
+            (8 * turn, f"seek: theme, to: {near_end}samples"),
+            (8 * turn + 3.2 + 0.1 * turn, "drive-busy: spare")]])
+    assert Preview.play(keyon)[1] == 0
+
+
 def test_a_fade_in_waits_for_the_drive(keyon):
     streams.write_project(keyon, {"tone": (audio.sine(1000, 3), "")})
     streams.write_scene(keyon, 3, [(0, "drive-busy: 1s"), (0, "play: tone, over: 500ms")])

@@ -19,6 +19,17 @@ def test_the_build_gives_files_memory_and_survival_times(keyon):
     assert f"busy for {mono['survives-seconds']} s" in keyon.run("build").stdout
 
 
+def test_the_budget_says_what_main_ram_several_streams_need(keyon):
+    def remark(setting):
+        streams.write_project(keyon, {"theme": (streams.noise(500, 2), "")}, setting)
+        return keyon.run("build").stdout.partition("stream buffers")[2].split(maxsplit=1)[1].strip()
+
+    assert remark("{count: 1}") == "1 of 16 KiB"
+    assert remark("{count: 2}") == "2 of 72 KiB"
+    assert remark("{count: 2, main-ram: 32KiB}") == (
+        "2 of 32 KiB; long seeks need 'main-ram: 72KiB' to play 2 at once")
+
+
 def test_a_project_without_streams_lends_nothing(keyon):
     audio.write_wav(keyon / "a.wav", streams.noise(10))
     keyon.write("keyon.yaml", "keyon: 1\nname: radio\ntargets: [ps1]\nsounds: {a: {file: a.wav}}\n")

@@ -38,7 +38,8 @@ def blocks_of(keyon, name, channel=0):
     parts = file.reshape(-1, SECTOR_BYTES * sound["stream"]["part-sectors"])
     data = parts[channel::sound["channels"], :-TRAILER_BYTES].tobytes()
     count = sound["samples"] // adpcm.BLOCK_FRAMES
-    return [data[at * adpcm.BLOCK_BYTES:][:adpcm.BLOCK_BYTES] for at in range(count)]
+    size = adpcm.BLOCK_BYTES
+    return [data[at:at + size] for at in range(0, count * size, size)]
 
 
 def heard(blocks, rounding=adpcm.console):

@@ -3,25 +3,33 @@
 
 #include "base/bytes.h"
 #include "common/stream_format.h"
+#include "preview/dreamcast_disc.h"
 #include "preview/manifest.h"
 #include "project/quantity.h"
 #include "targets/sampled/steps.h"
+#include "targets/sampled/stream_margin.h"
 
 #include <math.h>
 
-typedef struct stream_settings {
-    keyon_stream_rings rings;
-    uint32_t main_ram; // for each
-} stream_settings;
+enum { MAIN_RAM_STEP = 8 * 1024, CROSSFADE = 2 };
 
 typedef struct stream_limits {
     int buffer, least_buffer, main_ram; // the first and last are defaults
+    uint32_t sectors_per_second;        // of the drive
 } stream_limits;
 
 // The Dreamcast's PCM is up to three and a half times the size of the PlayStation's ADPCM.
 static const stream_limits PS1_LIMITS = {64 * 1024, KEYON_LEAST_RING_BYTES,
-                                         KEYON_LEAST_STREAM_MAIN_RAM};
-static const stream_limits DREAMCAST_LIMITS = {128 * 1024, 64 * 1024, 64 * 1024};
+                                         KEYON_LEAST_STREAM_MAIN_RAM, 150};
+static const stream_limits DREAMCAST_LIMITS = {128 * 1024, 64 * 1024, 64 * 1024,
+                                               DREAMCAST_DISC_SECTORS_PER_SECOND};
+
+typedef struct stream_settings {
+    const stream_limits *limits;
+    keyon_stream_rings rings;
+    uint32_t main_ram; // for each
+    bool is_main_ram_given;
+} stream_settings;
 
 static const stream_settings *settings_of(const sampled_build *build)
 {
@@ -98,8 +106,10 @@ static void plan(sampled_build *build)
     uint32_t bytes = buffer / KEYON_BANK_UNIT * KEYON_BANK_UNIT;
     uint32_t address = sampled_reserve(build, "stream", "stream rings", count * bytes,
                                        keys ? keys->at : build->proj->root->at);
-    *settings = (stream_settings){{count, address, bytes},
-                                  main_ram / KEYON_SECTOR_BYTES * KEYON_SECTOR_BYTES};
+    *settings = (stream_settings){limits,
+                                  {count, address, bytes},
+                                  main_ram / KEYON_SECTOR_BYTES * KEYON_SECTOR_BYTES,
+                                  node_get(keys, "main-ram") != NULL};
     append_data(build->player_words[KEYON_KIND_STREAM], &settings->rings, sizeof settings->rings);
 }
 
@@ -174,55 +184,76 @@ static keyon_track make_track(sampled_build *build, sampled_sound *sound, const 
     return track;
 }
 
-// The least that is in hand at any moment, once the buffers have filled, less what restarting
-// takes. The drive's way back is part of the outage.
-static double survival_seconds(const stream_settings *settings, const keyon_track *track)
-{
-    const double refill_seconds = 0.15; // a short seek, and the ticks either side of it
-    const double loop_seek_seconds = KEYON_DEFAULT_SEEK_MS / 1000.0;
-    const double restart_seconds = KEYON_RESTART_MS / 1000.0;
-    uint32_t sectors = settings->main_ram / KEYON_SECTOR_BYTES;
-    uint32_t ring_bytes = keyon_ring_stride(settings->rings.bytes, track->channels);
-    uint32_t chunk_sectors = track->channels * track->part_sectors;
-    uint32_t waiting = sectors / chunk_sectors -
-                       keyon_stream_batch(settings->rings.bytes, sectors) / chunk_sectors;
-    // The ring can be a chunk short of full.
-    uint32_t bytes = ring_bytes - 2 * KEYON_RING_SPARE_BYTES +
-                     (waiting - 1) * keyon_part_audio_bytes(track->part_sectors);
-    double hertz = (double)track->rate * SAMPLE_OUTPUT_RATE / (1 << KEYON_RATE_BITS);
-    double seconds = keyon_stream_frames(track->format, bytes) / hertz;
-    seconds -= MIN(KEYON_MARK_MS / 1000.0, seconds / KEYON_MARKS_PER_LAP);
-    return MAX(0, seconds - refill_seconds - restart_seconds -
-                      (track->is_looped ? loop_seek_seconds : 0));
-}
-
 static void finish_sound(sampled_build *build, sampled_sound *sound, const char **files)
 {
     sampled_describe_recordings(build, sound);
-    double survival = INFINITY;
-    json_t *names = json_array();
     for (unsigned i = 0; i < sound->uses->len; i++) {
         keyon_track track = make_track(build, sound, ELEMENT(sound->uses, sampled_use, i), files);
         append_data(sound->data, &track, sizeof track);
-        survival = MIN(survival, survival_seconds(settings_of(build), &track));
-        json_array_append_new(names, json_string((const char *)track.name));
+    }
+}
+
+// ---- The budget ----
+
+static const keyon_track *track_of(const sampled_sound *sound, unsigned variant)
+{
+    return (const keyon_track *)sound->data->data + variant;
+}
+
+// The least main RAM with which any `count` of the streams play at once, or 0 if none is enough.
+static uint32_t main_ram_for(const sampled_build *build, uint32_t count)
+{
+    const stream_settings *settings = settings_of(build);
+    stream_buffers buffers = {settings->rings.bytes, KEYON_LEAST_STREAM_MAIN_RAM};
+    for (unsigned i = 0; i < build->sounds->len; i++) {
+        const sampled_sound *sound = build->sounds->pdata[i];
+        for (unsigned j = 0; sound->kind == &SAMPLED_STREAM && j < sound->uses->len; j++) {
+            while (!stream_can_play_at_once(buffers, track_of(sound, j), count,
+                                            settings->limits->sectors_per_second)) {
+                buffers.main_bytes += MAIN_RAM_STEP;
+                if (buffers.main_bytes > PREVIEW_MOST_STREAM_MAIN_RAM)
+                    return 0;
+            }
+        }
+    }
+    return buffers.main_bytes;
+}
+
+static void describe_sound(const stream_settings *settings, sampled_sound *sound)
+{
+    stream_buffers buffers = {settings->rings.bytes, settings->main_ram};
+    double survival = INFINITY;
+    json_t *names = json_array();
+    for (unsigned i = 0; i < sound->uses->len; i++) {
+        survival = MIN(survival, stream_survival_seconds(buffers, track_of(sound, i)));
+        json_array_append_new(names, json_string((const char *)track_of(sound, i)->name));
     }
     survival = floor(10 * survival) / 10;
     g_string_append_printf(sound->summary, "  %s, survives a drive busy for %.1f s",
-                           json_string_value(json_array_get(names, 0)), survival);
+                           (const char *)track_of(sound, 0)->name, survival);
     json_object_set_new(sound->details, "stream",
                         json_pack("{sosisf}", "files", names, "part-sectors",
-                                  ((const keyon_track *)sound->data->data)->part_sectors,
-                                  "survives-seconds", survival));
+                                  track_of(sound, 0)->part_sectors, "survives-seconds", survival));
 }
 
 static void finish(sampled_build *build)
 {
+    stream_settings *settings = build->kind_state[KEYON_KIND_STREAM];
+    if (!settings)
+        return;
     g_autofree const char **files = g_new0(const char *, build->sources->len);
     for (unsigned i = 0; i < build->sounds->len; i++) {
         sampled_sound *sound = build->sounds->pdata[i];
         if (sound->kind == &SAMPLED_STREAM)
             finish_sound(build, sound, files);
+    }
+    uint32_t needed = main_ram_for(build, MIN(settings->rings.count, CROSSFADE));
+    if (!settings->is_main_ram_given)
+        settings->main_ram = MAX(settings->main_ram, needed);
+    for (unsigned i = 0; i < build->sounds->len; i++) {
+        sampled_sound *sound = build->sounds->pdata[i];
+        if (sound->kind == &SAMPLED_STREAM)
+            describe_sound(settings, sound);
     }
 }
 
@@ -237,9 +268,19 @@ static void write_header(const sampled_build *build, GString *header)
 
 static void write_budget(const sampled_build *build, GString *budget)
 {
-    if (settings_of(build))
-        sampled_add_budget_line(budget, "stream buffers", 4 * (size_t)sampled_stream_words(build),
-                                "");
+    const stream_settings *settings = settings_of(build);
+    if (!settings)
+        return;
+    uint32_t count = settings->rings.count, needed = main_ram_for(build, count);
+    g_autoptr(GString) remark = g_string_new("");
+    g_string_printf(remark, "%u of %u KiB", count, settings->main_ram / 1024);
+    if (!needed)
+        g_string_append_printf(remark, "; the drive may be too slow to play %u at once", count);
+    else if (needed > settings->main_ram)
+        g_string_append_printf(remark, "; long seeks need 'main-ram: %uKiB' to play %u at once",
+                               needed / 1024, count);
+    sampled_add_budget_line(budget, "stream buffers", 4 * (size_t)sampled_stream_words(build),
+                            remark->str);
 }
 
 const sampled_kind SAMPLED_STREAM = {
