@@ -51,16 +51,19 @@ def measure_driver(keyon: Workspace) -> None:
 
 
 def measure_copying(keyon: Workspace) -> None:
-    """Sixteen long sounds, and then four streams, all of which the ARM copies into small rings."""
+    """Long sounds, and four streams, all of which the ARM copies into small rings."""
     pair = np.column_stack([music(3) / 8] * 2)
     write_project(keyon, {"long": {"signal": music(2) / 8},
+                          "wide": {"signal": music(2) / 8, "format": "pcm16"},
                           "theme": {"signal": pair, "mode": "stream"}},
                   SPLIT | {"streams": {"count": 4}})
-    scene = write_scene(keyon, 3, *((i / 50, "play: long") for i in range(16)), (1, "stop: all"),
-                        *((1.1, "play: theme") for _ in range(4)))
-    recording = dreamcast.boot(keyon, *scene, seconds=4)
+    scene = write_scene(keyon, 4, *((i / 50, "play: long") for i in range(16)), (1, "stop: all"),
+                        *((1.1, "play: theme") for _ in range(4)), (3, "stop: all"),
+                        *((3.1 + i / 50, "play: wide") for i in range(12)))
+    recording = dreamcast.boot(keyon, *scene, seconds=5)
     for name, start, end in (("16 long ADPCM sounds", 0.4, 0.9),
-                             ("four stereo ADPCM streams", 2.5, 3)):
+                             ("12 long PCM16 sounds", 3.4, 3.9),
+                             ("four stereo ADPCM streams", 2.5, 2.95)):
         cycles = tick_costs(recording, start, end)
         figures.show(f"ARM tick, {name}", int(cycles.mean()), "cycles",
                      f"at worst {cycles.max():,}")
