@@ -9,7 +9,7 @@ from support import audio, dreamcast
 from support.dreamcast_scenes import (LEVEL, PITCH, SIXTEEN, SPLIT, TICK, find, key_ons,
                                       level_ratio, music, pitch_ratio, signal_to_noise, tone_sounds,
                                       tones_in, write_project, write_scene, writes_to)
-from support.tool import Workspace
+from support.tool import BUILD, ROOT, Workspace
 
 LEFT, RIGHT = 0, 1
 FORMATS = ["pcm16", "pcm8", "adpcm"]
@@ -148,6 +148,26 @@ def test_a_long_sound_outlasts_ticks_that_are_longer_than_its_ring(keyon):
     assert np.sum(recording.tick_costs()[1] > ring_cycles) >= 3
     assert_holds(recording.mixer[:, LEFT],
                  keyon.render("--sound", "long", "--length", "1.4s")[:, LEFT])
+
+
+def test_a_game_feeds_a_stream_shuts_the_driver_down_and_starts_it_again(keyon):
+    write_project(keyon, tone_sounds([0, 0]), {"streams": {"count": 1}}, name="castaway")
+    keyon.run("build", "-o", "out")
+    built, console = BUILD / "dreamcast", ROOT / "runtime/dreamcast/console"
+    subprocess.run(["sh4-linux-gnu-gcc", f"@{ROOT}/soundtest/dreamcast/compiler.flags", "-O0",
+                    *(f"-I{ROOT / name}" for name in ("include", "runtime", "soundtest")),
+                    "-Iout/dreamcast", dreamcast.HERE / "restarting_game.c",
+                    ROOT / "examples/castaway/bank.S", *console.glob("keyon_*.c"),
+                    "out/dreamcast/keyon_arm.c", built / "libsoundtest.a", "-lgcc",
+                    "-T", ROOT / "soundtest/dreamcast/program.ld", "-o", "game.elf"],
+                   cwd=keyon.directory, check=True)
+    subprocess.run(["sh4-linux-gnu-objcopy", "-O", "binary", "game.elf", "game.bin"],
+                   cwd=keyon.directory, check=True)
+    heard = dreamcast.run(keyon.directory, (keyon / "game.bin").read_bytes(), seconds=2).mixer
+    sounding = np.flatnonzero(heard.any(axis=1))
+    (gap,) = np.flatnonzero(np.diff(sounding) > 0.2 * audio.RATE)
+    assert tones_in(heard[:sounding[gap] - 500]) == {0, 7}
+    assert tones_in(heard) == {1}
 
 
 def test_the_menu_draws_and_answers_the_pad(keyon):
