@@ -32,3 +32,10 @@ def test_the_engine_links_as_webassembly_with_nothing_else(tmp_path):
     subprocess.run(["clang", "--target=wasm32", "-mbulk-memory", *STRICT, "-Wl,--no-entry",
                     "-Wl,--export-all", *sources("common", "engine"), "-o", program], check=True)
     assert b"keyon_engine_tick" in program.read_bytes()
+
+
+def test_the_playstation_driver_compiles_for_a_debugger(tmp_path):
+    """PSn00bSDK's template builds at -Og, where GCC inlines less."""
+    subprocess.run(["mipsel-linux-gnu-gcc", "-march=r3000", "-mfp32", *STRICT, "-Og", "-S",
+                    *sources("ps1/console")], cwd=tmp_path, check=True)
+    assert "keyon_enable_songs:" in (tmp_path / "keyon_ps1_songs.s").read_text()

@@ -3,6 +3,11 @@
 #define KEYON_CONSOLE
 #endif
 
+// The chip's calls are inlined through a constant table, which -Og finds too late to do it.
+#if defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) && !defined(__clang__)
+#pragma GCC optimize("O2")
+#endif
+
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "client/song.c"
 #include "engine/song.c"
