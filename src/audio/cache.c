@@ -152,7 +152,7 @@ static void add_recipe(GChecksum *sum, const sample_recipe *recipe)
     const sample_loop *loop = &recipe->loop;
     const double fields[] = {
         CACHE_VERSION,        sizeof(sample),      recipe->codec,           recipe->stream,
-        recipe->rate,         recipe->channels,    recipe->loop_unit,       recipe->trim_db,
+        recipe->rate,         recipe->channels,    recipe->loops_by_seek,   recipe->trim_db,
         recipe->normalize,    recipe->level,       recipe->effort,          recipe->compensate,
         recipe->headroom_db,  recipe->keeps_rate,  recipe->most_rate,       recipe->restart_frames,
         loop->start.seconds,  loop->start.frames,  loop->end.seconds,       loop->end.frames,

@@ -43,12 +43,14 @@ double recipe_rate(const sample_recipe *recipe, double source_rate)
     return MAX(MIN(source_rate, ceiling), SAMPLE_LEAST_RATE);
 }
 
+static bool loops_by_seek(const sample_recipe *recipe)
+{
+    return recipe->loops_by_seek || recipe->codec == SAMPLE_XA;
+}
+
 size_t recipe_loop_unit(const sample_recipe *recipe)
 {
-    size_t own = RULES[recipe->codec].loop_unit, unit = own;
-    while (recipe->loop_unit && unit % recipe->loop_unit)
-        unit += own;
-    return unit;
+    return loops_by_seek(recipe) ? 1 : RULES[recipe->codec].loop_unit;
 }
 
 double nearest_playable_rate(sample_codec codec, double rate)
@@ -104,7 +106,7 @@ static size_t stretch_length(const sample_recipe *recipe, double seconds, double
 // it first keeps that change small.
 static layout fit_loop(const sample_recipe *recipe, double seconds, double rate)
 {
-    bool keeps_rate = recipe->keeps_rate || recipe->codec == SAMPLE_XA;
+    bool keeps_rate = recipe->keeps_rate || loops_by_seek(recipe);
     bool avoids_repeats = recipe->is_counted && !keeps_rate;
     for (int repeats = 1;; repeats++) {
         size_t length = fit_length(recipe, repeats * seconds, rate, keeps_rate);
@@ -134,7 +136,7 @@ static layout plan_loop(const sample_recipe *recipe, const sample_shape *shape, 
         round_up(MAX(start + rules->run_in, rules->first_run_in), recipe_loop_unit(recipe));
     plan.loop_end += plan.loop_start;
     plan.frames = plan.loop_end;
-    if (recipe->codec == SAMPLE_XA) // the drive has no other rates
+    if (loops_by_seek(recipe)) // the drive has no other rates
         plan.rate = rate;
     return plan;
 }

@@ -59,8 +59,8 @@ typedef struct sample_recipe {
     double rate;  // default: the source's, up to 44,100 Hz; for XA, 37,800 Hz
     int channels; // default: one, but a stream or XA keeps a stereo source's two
     sample_loop loop;
-    size_t loop_unit; // frames of which both loop points must be multiples, beyond the codec's need
-    double trim_db;   // if negative, what is this far below the peak is cut from both ends
+    bool loops_by_seek; // as XA always does: the loop may be any length, and the rate is fixed
+    double trim_db;     // if negative, what is this far below the peak is cut from both ends
     sample_level_kind normalize;
     double level;
     codec_effort effort;

@@ -48,7 +48,7 @@ def time_in_glide(signal, at):
 
 
 def test_cd_audio_plays_every_sample_and_loops_as_often_as_asked(keyon, play):
-    noise = np.c_[audio.noise(0.4), audio.noise(0.4, seed=2)]
+    noise = np.c_[audio.noise(0.4), audio.noise(0.4, seed=2)][:-201]  # it ends in mid-sector
     audio.write_wav(keyon / "noise.wav", noise)
     heard = play(["a: {file: noise.wav, mode: cdda, loop-count: 2}"], 3, "at: 0s, play: a")
     passes = stretches(heard[:, 0])

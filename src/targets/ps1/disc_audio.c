@@ -49,11 +49,8 @@ static void check_format(const sampled_sound *sound, const sample_recipe *recipe
 
 static void read_sound(sampled_build *build, sampled_sound *sound)
 {
-    sample_recipe recipe = {.codec = SAMPLE_PCM16,
-                            .stream = true,
-                            .rate = CD_AUDIO_RATE,
-                            .loop_unit = KEYON_CD_AUDIO_FRAMES,
-                            .keeps_rate = true};
+    sample_recipe recipe = {
+        .codec = SAMPLE_PCM16, .stream = true, .rate = CD_AUDIO_RATE, .loops_by_seek = true};
     if (is_xa(sound->keys))
         recipe = (sample_recipe){.codec = SAMPLE_XA, .stream = true, .rate = XA_ADPCM_FULL_RATE};
     uint32_t chip[SAMPLED_MOST_CHIP_WORDS] = {0};

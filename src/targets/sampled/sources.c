@@ -17,9 +17,9 @@ static char *describe_recipe(const sample_recipe *recipe)
 {
     const sample_loop *loop = &recipe->loop;
     GString *text = g_string_new("");
-    g_string_printf(text, "%p %d %d %a %d %d %zu %a %d %a %d %d %zu %d", (const void *)recipe->clip,
+    g_string_printf(text, "%p %d %d %a %d %d %d %a %d %a %d %d %zu %d", (const void *)recipe->clip,
                     recipe->codec, recipe->stream, recipe->rate, recipe->channels, loop->kind,
-                    recipe->loop_unit, recipe->trim_db, recipe->normalize, recipe->level,
+                    recipe->loops_by_seek, recipe->trim_db, recipe->normalize, recipe->level,
                     recipe->effort, recipe->compensate, recipe->restart_frames, recipe->is_counted);
     const sample_time times[] = {loop->start, loop->end, loop->length, loop->crossfade};
     for (size_t i = 0; i < G_N_ELEMENTS(times); i++)
