@@ -119,6 +119,12 @@ static bool explain_refusal(byte_span file, GError **error)
         return audio_fail(error, "this is a Git LFS pointer, not audio; run 'git lfs pull'");
     if (span_has_text(file, 4, "ftyp"))
         return audio_fail(error, "Keyon does not read MP4 or M4A; convert it to WAV or FLAC");
+    if (span_has_text(file, 0, "MThd"))
+        return audio_fail(error, "this is a MIDI file, not a recording; end its name in .mid and "
+                                 "make it a sound's only 'file'");
+    if (span_has_text(file, 8, "sfbk"))
+        return audio_fail(error, "this is a SoundFont, not a recording; give it as the 'soundfont' "
+                                 "of a MIDI file");
     if (is_wav(file) && wav_format_of(file).tag)
         return audio_fail(error, "cannot decode WAV format 0x%04X; export the file as PCM",
                           wav_format_of(file).tag);

@@ -5,6 +5,7 @@
 #include "songs/score.h"
 
 #include <math.h>
+#include <string.h>
 #include <xmp.h>
 
 enum {
@@ -36,6 +37,31 @@ static unsigned channels_of(const char *signature)
     if (g_strv_contains(FOUR, text))
         return 4;
     return g_str_has_prefix(rest, "CH") && count <= SCORE_MOST_TRACKS ? count : 0;
+}
+
+// Other trackers' files are often named .mod too.
+static bool check_kind(const uint8_t *bytes, size_t size, position source, diagnostics *diag)
+{
+    static const struct {
+        size_t offset;
+        const char *signature, *kind;
+    } OTHERS[] = {
+        {0, "Extended Module:", "a FastTracker 2 module (XM)"},
+        {0, "IMPM", "an Impulse Tracker module (IT)"},
+        {44, "SCRM", "a Scream Tracker 3 module (S3M)"},
+        {0, "PP20", "packed with PowerPacker"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(OTHERS); i++) {
+        size_t length = strlen(OTHERS[i].signature);
+        if (size >= OTHERS[i].offset + length &&
+            memcmp(bytes + OTHERS[i].offset, OTHERS[i].signature, length) == 0)
+            return report_error(diag, source,
+                                "this is %s, and Keyon plays only plain ProTracker modules; "
+                                "save it as a MOD, or render it to a WAV and stream that",
+                                OTHERS[i].kind);
+    }
+    return size < 4 || memcmp(bytes, "MThd", 4) != 0 ||
+           report_error(diag, source, "this is a MIDI file; end its name in .mid");
 }
 
 // libxmp plays a truncated module with its last samples missing, and says nothing.
@@ -295,7 +321,8 @@ score *score_from_mod(const char *path, waveform_pool *pool, diagnostics *diag)
     g_autoptr(GBytes) file = read_input(path, MOST_BYTES, WHOLE_FILE(path), diag);
     size_t size = 0;
     const uint8_t *bytes = file ? g_bytes_get_data(file, &size) : NULL;
-    if (!file || !check_file(bytes, size, WHOLE_FILE(path), diag))
+    if (!file || !check_kind(bytes, size, WHOLE_FILE(path), diag) ||
+        !check_file(bytes, size, WHOLE_FILE(path), diag))
         return NULL;
     score *song = NULL;
     xmp_context player = xmp_create_context();

@@ -16,11 +16,11 @@ static song_file file_kind(const node *file)
         return FILE_OTHER;
     if (g_strv_contains(WORDS(".mid", ".midi", ".smf", ".kar", ".rmi"), extension))
         return FILE_MIDI;
+    if (g_strv_contains(WORDS(".mod", ".xm", ".s3m", ".it"), extension))
+        return FILE_MOD; // whose reader names the kinds that it cannot play
     // The Amiga puts the kind first.
     bool is_recording = g_strv_contains(WORDS(".wav", ".aiff", ".flac", ".ogg", ".mp3"), extension);
-    return g_str_equal(extension, ".mod") || (g_str_has_prefix(name, "mod.") && !is_recording)
-               ? FILE_MOD
-               : FILE_OTHER;
+    return g_str_has_prefix(name, "mod.") && !is_recording ? FILE_MOD : FILE_OTHER;
 }
 
 static bool claims(const node *keys)

@@ -5,6 +5,11 @@
 
 #include <math.h>
 
+static const char *plural(unsigned count)
+{
+    return count == 1 ? "" : "s";
+}
+
 static json_t *json_names(const GPtrArray *names)
 {
     json_t *list = json_array();
@@ -46,8 +51,9 @@ static void describe_song(const compiled_song *song)
     const slot_plan *plan = &song->plan;
     sound->seconds = seconds_of(song);
     sound->is_endless = !sound->record.passes;
-    g_string_append_printf(sound->summary, "    song %7.2f s%s  in %u shared samples",
-                           sound->seconds, sound->is_endless ? "  loop" : "", sound->uses->len);
+    g_string_append_printf(sound->summary, "    song %7.2f s%s  in %u shared sample%s",
+                           sound->seconds, sound->is_endless ? "  loop" : "", sound->uses->len,
+                           plural(sound->uses->len));
     json_object_update_new(sound->details,
                            json_pack("{s:i, s:i, s:i, s:i, s:i, s:i, s:f, s:o, s:o, s:o}",
                                      "polyphony", plan->peak_voices, "voices", plan->slot_count,
@@ -107,7 +113,8 @@ static void add_song_lines(GString *budget, const compiled_song *song)
     g_autofree char *bytes = text_with_thousands(song->sound->data->len);
     g_string_append(budget, "    ");
     text_append_padded(budget, song->sound->declared->name, NAME_WIDTH);
-    g_string_append_printf(budget, " %10s  peak of %u voices", bytes, plan->peak_voices);
+    g_string_append_printf(budget, " %10s  peak of %u voice%s", bytes, plan->peak_voices,
+                           plural(plan->peak_voices));
     if (plan->shortened)
         g_string_append_printf(budget, "; in %u, %u of its %u notes end early", plan->slot_count,
                                plan->shortened, song->music->notes->len);
@@ -139,8 +146,9 @@ static void add_instrument_line(GString *budget, const sampled_build *build)
         }
     }
     g_autofree char *text = text_with_thousands(bytes);
-    g_string_append_printf(budget, "    They share %u samples of %.0f to %.0f Hz, in %s bytes",
-                           g_hash_table_size(seen), lowest, highest, text);
+    g_string_append_printf(budget, "    They share %u sample%s of %.0f to %.0f Hz, in %s bytes",
+                           g_hash_table_size(seen), plural(g_hash_table_size(seen)), lowest,
+                           highest, text);
     if (fitted)
         g_string_append_printf(budget, "; %u were fitted", fitted);
     g_string_append(budget, ".\n");
