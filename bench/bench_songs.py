@@ -3,6 +3,7 @@
 Spectrograms of whole songs, ours below the reference's, are left in build/spectrograms.
 """
 import csv
+import re
 import subprocess
 import tempfile
 from pathlib import Path
@@ -21,14 +22,22 @@ SONG_CHANNELS, EFFECTS = 48, 12
 
 
 def note_times(midi: Path) -> np.ndarray:
-    """When notes start, in seconds, by midicsv."""
+    """When each note starts, in seconds, by midicsv."""
     listing = subprocess.check_output(["midicsv", midi], encoding="latin-1").splitlines()
     rows = [row for row in csv.reader(listing, skipinitialspace=True) if len(row) > 3]
     tempos = sorted((int(row[1]), int(row[3])) for row in rows if row[2] == "Tempo")
     ticks, beat_us = np.array([(0, 500000), *tempos, (1 << 31, 0)]).T
     seconds = np.cumsum([0, *(np.diff(ticks) * beat_us[:-1] / 1e6 / int(rows[0][5]))])
     starts = [int(row[1]) for row in rows if row[2] == "Note_on_c" and int(row[5])]
-    return np.interp(np.unique(starts), ticks, seconds)
+    return np.interp(np.sort(starts), ticks, seconds)
+
+
+def voice_times(midi: Path, directory: Path) -> np.ndarray:
+    """Each note's time, once for every layer that FluidSynth starts for it."""
+    log = subprocess.run(["fluidsynth", "-niv", "-R0", "-C0", "-r8000", "-F", directory / "low.wav",
+                          songs.GENERAL_MIDI, midi], check=True, capture_output=True, text=True)
+    notes = re.findall(r"noteon(?:\t\d+){3}\t(\d+)\t", log.stdout + log.stderr)
+    return note_times(midi)[np.array(notes, int)]
 
 
 def compare(keyon: Workspace, name: str, reference: Path, frames: np.ndarray) -> None:
@@ -133,21 +142,17 @@ def write_busy_game(keyon: Workspace, seconds: int) -> Path:
 
 
 def measure_dreamcast(keyon: Workspace) -> None:
-    written, tick = note_times(BUSIEST), songs.TICK_SECONDS["dreamcast"]
+    written, tick = voice_times(BUSIEST, keyon.directory), songs.TICK_SECONDS["dreamcast"]
     seconds = round(written[-1] + 3)
     scene = write_busy_game(keyon, seconds)
     recording = dreamcast.boot(keyon, "--scene", scene, seconds=seconds + 3)
     struck = songs.aica_strikes(recording.trace(), SONG_CHANNELS)
-    previewed = songs.aica_strikes(keyon.trace("--scene", scene), SONG_CHANNELS)
-    figures.at_most(f"{BUSIEST.name} in MAME, of {len(previewed):,} notes, lost",
-                    len(previewed) - len(struck), 0, "notes")
-    # The preview takes no time to start a note, so it shows which time in the file each is for.
-    meant = previewed - previewed[0] + written[0]
-    meant = written[np.searchsorted(written, meant - tick / 2 - 1e-4)]
+    figures.at_most(f"{BUSIEST.name} in MAME, of {len(written):,} notes, lost or added",
+                    abs(len(written) - len(struck)), 0, "notes")
     # MAME loses the time that it takes to reload the ARM's timer, so time is told by that timer.
     due = recording.of_kind("arm", dreamcast.TICKS_DUE)
     stretch = np.polyfit(due["value"] * tick, due["cycle"] / dreamcast.CYCLES_PER_SECOND, 1)[0]
-    errors = struck / stretch - meant[:len(struck)]
+    errors = struck / stretch - written
     errors -= np.median(errors)
     figures.at_most("  latest note, against the median", 1000 * errors.max(), 1000 * tick, "ms")
     figures.show("  earliest", -1000 * errors.min(), "ms")

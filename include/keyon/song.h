@@ -50,9 +50,11 @@ typedef enum keyon_song_cue {
 } keyon_song_cue;
 
 /* Plays `sound` in place of `song` from that one's next `cue`, or at once if it is over. Until then
- * the new song's status is KEYON_PAUSED, and a later switch from the same song replaces it.
+ * the new song's status is KEYON_PAUSED, and stopping it calls the switch off. A later
+ * switch from the same song replaces it, and so does one on a beat or bar from the new song.
  * With a `fade_out_ms` of zero the old song's notes are released and ring out; otherwise it plays
- * on as it fades. The rest is as for keyon_play(), and `sound` must be a song. */
+ * on as it fades. The rest is as for keyon_play(). If `sound` is no song, nothing changes and
+ * the result is KEYON_NO_HANDLE. */
 keyon_handle keyon_switch_song(keyon *audio, keyon_handle song, uint32_t sound, keyon_song_cue cue,
                                uint32_t fade_out_ms, const keyon_play_options *options);
 

@@ -47,6 +47,10 @@ keyon_handle keyon_switch_song(keyon *audio, keyon_handle song, uint32_t sound, 
                                uint32_t fade_out_ms, const keyon_play_options *options)
 {
     static const keyon_play_options DEFAULTS = KEYON_PLAY_DEFAULTS;
+    const keyon_bank *bank;
+    const keyon_sound *found = keyon_find_sound(keyon_client_of(audio), sound, &bank);
+    if (found && found->kind != KEYON_KIND_SONG) // nothing would ever start it
+        return KEYON_NO_HANDLE;
     keyon_play_options waiting = options ? *options : DEFAULTS;
     const int32_t values[4] = {song, keyon_min(cue, KEYON_ON_END),
                                keyon_min(fade_out_ms, KEYON_MOST_FADE_MS),

@@ -49,6 +49,15 @@ KEYON_INLINE void strike_note(keyon_engine *engine, keyon_voice *voice, uint32_t
     aica->keyed = channel;
 }
 
+KEYON_INLINE void hasten_notes(keyon_engine *engine)
+{
+    keyon_aica *aica = keyon_aica_of_engine(engine);
+    if (aica->keyed)
+        keyon_aica_set(aica, aica->keyed->index, AICA_CONTROL,
+                       aica->keyed->control | AICA_KEY_COMMIT);
+    aica->keyed = NULL;
+}
+
 static void release_note(keyon_engine *engine, keyon_voice *voice, bool is_damped)
 {
     enum { DAMPED = AICA_KEY_SCALE_OFF << AICA_KEY_SCALE_SHIFT | 27 }; // 96 dB in 14 ms
@@ -60,6 +69,7 @@ static void release_note(keyon_engine *engine, keyon_voice *voice, bool is_dampe
 
 const keyon_note_chip KEYON_DREAMCAST_NOTE_CHIP = {
     .strike = strike_note,
+    .hasten = hasten_notes,
     .update = update_note,
     .release = release_note,
 };

@@ -64,6 +64,8 @@ static bool start_song(keyon_player *player, keyon_engine *engine, keyon_instanc
     song->player = (keyon_song_player *)player;
     song->engine = engine;
     song->is_fresh = true;
+    song->due_us = song->lead_us = (uint8_t)keyon_opaque(song->header->first_lead)
+                                   << SONG_TIME_SHIFT;
     for (uint32_t track = 0; track < SONG_MOST_TRACKS; track++)
         song->track_volumes[track] = KEYON_UNITY;
     instance->player_state = song;
@@ -117,14 +119,13 @@ static void ring_out(keyon_song *song, uint32_t ms)
     keyon_instance_stop(song->engine, song->instance, ms);
 }
 
-static void start_follower(keyon_song *song, int32_t due_us)
+static void start_follower(keyon_song *song)
 {
     keyon_song *follower = song->follower;
     song->follower = NULL;
     if (!follower)
         return;
     follower->is_waiting = false;
-    follower->due_us = due_us;
     keyon_instance_set_paused(follower->engine, follower->instance, false);
     if (follower->fade_in_ms) {
         follower->instance->level = 0;
@@ -137,7 +138,8 @@ void keyon_song_hand_over(keyon_song *song)
 {
     if (!song->follower)
         return;
-    start_follower(song, song->due_us);
+    song->follower->due_us = song->due_us;
+    start_follower(song);
     song->is_leaving = true;
     if (song->fade_out_ms)
         keyon_instance_stop(song->engine, song->instance, song->fade_out_ms);
@@ -148,7 +150,7 @@ void keyon_song_hand_over(keyon_song *song)
 static void stop_song(keyon_player *player, keyon_engine *engine, keyon_instance *instance)
 {
     (void)player, (void)engine;
-    start_follower(instance->player_state, 0);
+    start_follower(instance->player_state);
     ring_out(instance->player_state, STOP_RING_MS);
 }
 
@@ -169,24 +171,39 @@ static void forget_song(keyon_player *player, keyon_engine *engine, keyon_instan
         slot->pending = slot->is_held = false;
     }
     for (keyon_song *other = songs; other < songs + KEYON_MOST_SONGS; other++) {
-        if (other->follower == song)
-            other->follower = NULL;
+        if (other->follower != song)
+            continue;
+        other->follower = song->follower; // which waits in its place
+        song->follower = NULL;
     }
-    start_follower(song, 0);
+    start_follower(song);
+}
+
+// A song that has yet to start has no next beat or bar, so those of the one that is heard serve.
+static keyon_song *choose_leader(keyon_song *named, keyon_song_cue cue)
+{
+    keyon_song *songs = named->player->songs;
+    for (keyon_song *other = songs; other < songs + KEYON_MOST_SONGS; other++) {
+        if (other->follower == named && cue <= KEYON_ON_BAR)
+            return other;
+    }
+    return named;
 }
 
 static void follow_song(keyon_song *song, const int32_t *values)
 {
     keyon_instance *instance = keyon_instance_find(song->engine, values[0]);
     bool is_song = instance && instance->player == song->instance->player;
-    keyon_song *leader = is_song && instance != song->instance ? instance->player_state : NULL;
+    keyon_song *leader = is_song && instance != song->instance
+                             ? choose_leader(instance->player_state, values[1])
+                             : NULL;
     song->fade_in_ms = values[3];
     if (!leader || !leader->next || leader->has_closed) {
         song->follower = song;
-        start_follower(song, 0);
+        start_follower(song);
         return;
     }
-    if (leader->follower)
+    while (leader->follower)
         keyon_instance_finish(song->engine, leader->follower->instance, KEYON_ENDED);
     song->is_waiting = true;
     leader->follower = song;
@@ -259,10 +276,10 @@ KEYON_OUT_OF_LINE static void advance_song(keyon_song *song, uint32_t elapsed_us
         keyon_instance_finish(song->engine, song->instance, KEYON_ENDED);
         return;
     }
-    if (song->stale_visits | song->vibrato_visits && !(is_due && lead_us)) // a crowd goes first
-        keyon_song_visit(song, elapsed_us);
     if (song->pending)
         keyon_song_sound(song);
+    if (song->stale_visits | song->vibrato_visits && !(is_due && lead_us)) // a crowd fills its tick
+        keyon_song_visit(song, elapsed_us);
 }
 
 KEYON_INLINE bool is_playing(const keyon_song *song)

@@ -190,6 +190,8 @@ void keyon_song_sound(keyon_song *song)
         if (left)
             keyon_slot_request(song, slot, left);
     }
+    if (KEYON_NOTE_CHIP(song->player)->hasten)
+        KEYON_NOTE_CHIP(song->player)->hasten(song->engine);
     for (slot = changes; slot; slot = slot->next_pending) {
         uint32_t work = slot->pending;
         slot->pending = 0;
@@ -208,7 +210,7 @@ void keyon_song_visit(keyon_song *song, uint32_t elapsed_us)
     song->vibrato_visits -= keyon_min(song->vibrato_visits, visits);
     for (; visits; visits--) {
         const keyon_slot *slot = &song->slots[index];
-        if ((is_stale || slot->vibrato) && slot->voice && !slot->pending &&
+        if ((is_stale || slot->vibrato) && slot->voice && slot->struck_at != song->clock_us &&
             keyon_voice_is_started(slot->voice))
             update(song, slot);
         index = index + 1 < count ? index + 1 : 0;

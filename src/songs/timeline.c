@@ -116,9 +116,8 @@ static void append_wait(GByteArray *bytes, const song_header *header, uint32_t w
     append_number(bytes, wait);
 }
 
-// Says how early event `first` must be read for it and those close behind it to be done on time.
-static void append_crowd(GByteArray *bytes, const timeline *events, unsigned first,
-                         unsigned loop_notes)
+// How early event `first` must be read for it and those close behind it to be done on time.
+static uint32_t lead_of(const timeline *events, unsigned first, unsigned loop_notes)
 {
     static const double TIME_UNIT = (1 << SONG_TIME_SHIFT) / 1e6, UNNOTICED_SECONDS = 0.001;
     static const double OTHER_EVENT_SHARE = 0.15; // of a note's time
@@ -132,9 +131,14 @@ static void append_crowd(GByteArray *bytes, const timeline *events, unsigned fir
         work += MAX(notes, OTHER_EVENT_SHARE) * events->strike_seconds;
         lead = MAX(lead, notes > 0 ? work - later : 0);
     }
-    if (lead > UNNOTICED_SECONDS) {
+    return lead > UNNOTICED_SECONDS ? (uint32_t)MIN(lead / TIME_UNIT, UINT8_MAX) : 0;
+}
+
+static void append_crowd(GByteArray *bytes, uint32_t lead)
+{
+    if (lead) {
         append_u8(bytes, SONG_CROWD);
-        append_u8(bytes, (uint32_t)MIN(lead / TIME_UNIT, UINT8_MAX));
+        append_u8(bytes, lead);
     }
 }
 
@@ -162,7 +166,7 @@ static GArray *gather_steps(const timeline *events, const song_header *header)
         if (i < events->events->len) {
             uint32_t wait = MIN(event_at(events, i)->tick - tick, longest_wait(events, tick));
             if (tick + wait == event_at(events, i)->tick)
-                append_crowd(bytes, events, i, loop_notes);
+                append_crowd(bytes, lead_of(events, i, loop_notes));
             append_wait(bytes, header, wait);
             tick += wait;
         }
@@ -212,6 +216,7 @@ GByteArray *timeline_write(timeline *events, song_header *header)
     close_last(events);
     g_array_sort(events->events, by_time); // stable
     choose_common_waits(events, header);
+    header->first_lead = lead_of(events, 0, 0);
     g_autoptr(GArray) list = gather_steps(events, header);
     g_autoptr(GHashTable) latest = g_hash_table_new(g_bytes_hash, g_bytes_equal);
     step *steps = &g_array_index(list, step, 0);

@@ -26,6 +26,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(timeline, timeline_free)
 GByteArray *timeline_add(timeline *events, uint32_t tick, event_rank rank);
 void append_number(GByteArray *bytes, uint32_t number);
 
-// Puts waits between the events and folds passages that repeat. Fills in the header's waits
-// and loop offset.
+// Puts waits between the events and folds passages that repeat. Fills in the header's waits,
+// first lead and loop offset.
 GByteArray *timeline_write(timeline *events, song_header *header);

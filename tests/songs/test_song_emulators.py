@@ -1,9 +1,11 @@
 """The example's tunes with effects over them, as real console code, against the preview."""
 import shutil
 
+import numpy as np
 import pytest
 
 from support import audio, dreamcast, ps1, songs
+from support.songs import files
 
 SECONDS = 5
 BELL_HERTZ = songs.key_hertz(86)
@@ -42,3 +44,17 @@ def test_a_song_plays_under_effects_as_it_does_in_the_preview(keyon, target, emu
     assert bell > 10 * songs.tone_level(heard, BELL_HERTZ, 0.05, 0.25)
     for counter in ("refusals", "failed_calls", "hardware_timeouts", "hardware_retries"):
         assert counters[counter] == 0
+
+
+def test_large_chords_keep_time_on_the_arm_from_the_first(keyon):
+    track, size, beats = files.Track(), 24, [0, 0.5, 1, 1.5]
+    for beat in beats:
+        for key in range(48, 48 + size):
+            track.note(beat, key, 0.25, 40)
+    track.note(2, 69, 0.25)
+    songs.project(keyon, dict(tune=[track]), targets="[dreamcast]")
+    scene = songs.write_scene(keyon, 1.3, ["at: 0.1s, play: tune"])
+    struck = songs.aica_strikes(dreamcast.boot(keyon, "--scene", scene, seconds=3).trace(), 48)
+    assert len(struck) == size * len(beats) + 1
+    late = struck[size - 1::size] - np.array(beats) / 2 - (struck[-1] - 1)
+    assert np.abs(late).max() < songs.TICK_SECONDS["dreamcast"]

@@ -125,6 +125,41 @@ TEST(a_waiting_song_starts_if_the_one_before_it_is_stopped)
     assert_at(next, (keyon_song_status){1, 1, 1, KEYON_NO_MARKER, 0, 1});
 }
 
+TEST(a_game_that_keeps_one_handle_can_change_its_mind_before_the_bar)
+{
+    keyon_handle first = play(HAUL), music = first;
+    for (unsigned change = 0; change < 2 * KEYON_MOST_SONGS; change++) {
+        music =
+            keyon_switch_song(&audio, music, change % 2 ? BECALMED : HAUL, KEYON_ON_BAR, 0, NULL);
+        pass(SECOND_US / FRAME_RATE);
+        assert_int_equal(keyon_get_status(&audio, music, NULL), KEYON_PAUSED);
+    }
+    pass(HAUL_BAR_US - 2 * KEYON_MOST_SONGS * SECOND_US / FRAME_RATE);
+    assert_at(music, (keyon_song_status){1, 1, 1, KEYON_NO_MARKER, 0, 1});
+    pass(2 * SECOND_US);
+    assert_int_equal(keyon_get_status(&audio, first, NULL), KEYON_ENDED);
+}
+
+TEST(a_song_that_is_called_off_leaves_its_turn_to_the_next)
+{
+    keyon_handle second = keyon_switch_song(&audio, play(HAUL), BECALMED, KEYON_ON_BAR, 0, NULL);
+    keyon_handle third = keyon_switch_song(&audio, second, HAUL, KEYON_ON_END, 0, NULL);
+    keyon_stop(&audio, second, 0);
+    pass(HAUL_BAR_US / 2);
+    assert_int_equal(keyon_get_status(&audio, third, NULL), KEYON_PAUSED);
+    pass(HAUL_BAR_US / 2);
+    assert_at(third, (keyon_song_status){1, 1, 1, KEYON_NO_MARKER, 0, 1});
+}
+
+TEST(a_switch_to_a_sound_that_is_no_song_changes_nothing)
+{
+    keyon_handle song = play(HAUL);
+    assert_int_equal(keyon_switch_song(&audio, song, BELL, KEYON_ON_BEAT, 0, NULL),
+                     KEYON_NO_HANDLE);
+    pass(HAUL_BEAT_US);
+    assert_at(song, (keyon_song_status){1, 2, 2, KEYON_NO_MARKER, 0, 1});
+}
+
 TEST(every_voice_comes_back_after_a_pause_a_stop_or_an_unload)
 {
     for (unsigned way = 0; way < 3; way++) {
@@ -177,6 +212,10 @@ int main(void)
         cmocka_unit_test_setup(a_sound_that_is_no_song_has_no_place, start),
         cmocka_unit_test_setup(one_song_too_many_is_refused_unless_another_is_fading_out, start),
         cmocka_unit_test_setup(a_waiting_song_starts_if_the_one_before_it_is_stopped, start),
+        cmocka_unit_test_setup(a_game_that_keeps_one_handle_can_change_its_mind_before_the_bar,
+                               start),
+        cmocka_unit_test_setup(a_song_that_is_called_off_leaves_its_turn_to_the_next, start),
+        cmocka_unit_test_setup(a_switch_to_a_sound_that_is_no_song_changes_nothing, start),
         cmocka_unit_test_setup(every_voice_comes_back_after_a_pause_a_stop_or_an_unload, start),
         cmocka_unit_test_setup(a_damaged_song_stays_in_bounds_and_gives_its_voices_back, start),
     };
