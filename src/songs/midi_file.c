@@ -188,6 +188,11 @@ static bool read_tracks(reader *in, size_t size)
         in->track += is_track;
         in->at = in->end;
     }
+    if (size - in->at >= CHUNK_HEADER && memcmp(in->bytes + in->at, "MTrk", 4) == 0)
+        report_warning(in->diag, in->source,
+                       "the file has more tracks than the %u that its header gives, and they are "
+                       "left out; export it again",
+                       in->file->track_count);
     return true;
 }
 

@@ -58,7 +58,8 @@ static void add_beats(score *song, const meter *time, uint32_t end)
                       beat % time->beats_a_bar ? CUE_BEAT : CUE_BAR);
 }
 
-static void add_bars(const midi_file *file, score *song)
+// Returns the last meter.
+static meter add_bars(const midi_file *file, score *song)
 {
     meter time = {.beats_a_bar = 4, .beat_ticks = file->ticks_per_beat};
     for (unsigned i = 0; i < file->events->len; i++) {
@@ -70,6 +71,20 @@ static void add_bars(const midi_file *file, score *song)
         time = (meter){event->tick, event->data[0], fmax(1, beat_ticks)};
     }
     add_beats(song, &time, song->length);
+    return time;
+}
+
+static bool loops_whole_bars(const score *song, const meter *last)
+{
+    static const double UNNOTICED_BEATS = 1.0 / 64;
+    uint32_t first_bar = 0;
+    for (unsigned i = 0; i < song->cues->len; i++) {
+        const score_cue *cue = &g_array_index(song->cues, score_cue, i);
+        if (cue->kind == CUE_BAR && cue->tick <= song->loop_start)
+            first_bar = cue->tick;
+    }
+    double ticks = (double)song->loop_end - last->start - (song->loop_start - first_bar);
+    return fabs(remainder(ticks / last->beat_ticks, last->beats_a_bar)) < UNNOTICED_BEATS;
 }
 
 static bool set_loop(score *song, loop_marks loop, position source, diagnostics *diag)
@@ -111,10 +126,14 @@ bool midi_outline(const midi_file *file, score *song, position source, diagnosti
     if (song->length / file->ticks_per_beat > SCORE_MOST_NOTES / 16.0)
         return report_error(diag, source, "the song has %.0f beats; shorten it to %d",
                             song->length / file->ticks_per_beat, SCORE_MOST_NOTES / 16);
-    add_bars(file, song);
+    meter last = add_bars(file, song);
     if (loop.start == SCORE_NEVER)
         loop.start = controller_start;
-    return set_loop(song, loop, source, diag);
+    if (!set_loop(song, loop, source, diag))
+        return false;
+    song->has_ragged_loop =
+        loop.end == SCORE_NEVER && !file->is_timecode && !loops_whole_bars(song, &last);
+    return true;
 }
 
 unsigned *midi_number_tracks(const midi_file *file, score *song)

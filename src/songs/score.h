@@ -52,7 +52,8 @@ typedef struct score {
     GPtrArray *ignored; // phrases, each once
     uint32_t length;    // as written; notes may ring on past it
     uint32_t loop_start, loop_end;
-    bool has_loop; // without one, the two above span the song
+    bool has_loop;        // without one, the two above span the song
+    bool has_ragged_loop; // its end is unmarked, and not where its start is in the bar
 } score;
 
 score *score_new(void);

@@ -131,6 +131,12 @@ static void read_loop(const sampled_build *build, compiled_song *song)
                      sound->declared->name);
     if (kind == SAMPLE_LOOP_NONE || (kind == SAMPLE_LOOP_OWN && !song->music->has_loop))
         sound->record.passes = 1;
+    // Many programs end a file at its last note-off, and so leave out the rest of the bar.
+    if (sound->record.passes != 1 && song->music->has_ragged_loop)
+        report_warning(build->diag, song->file->at,
+                       "'%s' ends at %.3f s, in the middle of a bar, so its loop will stumble; "
+                       "put a 'loopEnd' marker where it should go back",
+                       sound->declared->name, score_seconds(song->music, song->music->length));
 }
 
 static void read_song(sampled_build *build, sampled_sound *sound)

@@ -129,6 +129,31 @@ def test_bad_keys(keyon, keys, cause):
     assert "keyon.yaml:6:" in errors and cause in errors
 
 
+@pytest.mark.parametrize("end, markers, keys, is_ragged", [
+    (5.9, {}, "loop: true", True),
+    (5, {3: "loopStart"}, "", True),
+    (5.9, {}, "", False),
+    (6.002, {}, "loop: true", False),
+    (5, {2: "loopStart"}, "", False),  # from an upbeat to an upbeat
+    (5, {5: "loopEnd"}, "", False),
+])
+def test_a_loop_that_ends_with_its_last_note_is_a_warning(keyon, end, markers, keys, is_ragged):
+    track = files.Track()
+    track.time_signature(0, 3, 4)
+    track.note(0, 69, end)
+    for beat, text in markers.items():
+        track.marker(beat, text)
+    songs.project(keyon, dict(tune=([track], keys)), targets="[ps1]")
+    assert ("in the middle of a bar" in keyon.run("build").stderr) == is_ragged
+
+
+def test_tracks_that_the_header_leaves_out_are_a_warning(keyon):
+    project(keyon)
+    whole = (keyon / "tune.mid").read_bytes()
+    (keyon / "tune.mid").write_bytes(whole + whole[14:])
+    assert "more tracks than the 1 that its header gives" in keyon.run("build").stderr
+
+
 def test_what_is_ignored_is_listed(keyon):
     track = one_note()
     for number in (1, 7, 10, 11, 64, 91, 93, 65):
