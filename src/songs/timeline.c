@@ -116,12 +116,14 @@ static void append_wait(GByteArray *bytes, const song_header *header, uint32_t w
     append_number(bytes, wait);
 }
 
-// How early event `first` must be read for it and those close behind it to be done on time.
+// How early event `first` must be read for it and those close behind it to be done on time. That
+// is as late as a note or two would be, which are not begun early.
 static uint32_t lead_of(const timeline *events, unsigned first, unsigned loop_notes)
 {
-    static const double TIME_UNIT = (1 << SONG_TIME_SHIFT) / 1e6, UNNOTICED_SECONDS = 0.001;
-    static const double OTHER_EVENT_SHARE = 0.15; // of a note's time
-    double start = score_seconds(events->song, event_at(events, first)->tick), work = 0, lead = 0;
+    static const double TIME_UNIT = (1 << SONG_TIME_SHIFT) / 1e6, LEAST_SECONDS = 0.00025;
+    static const double OTHER_EVENT_SHARE = 0.15, USUAL_WORK = 2; // in notes' times
+    double start = score_seconds(events->song, event_at(events, first)->tick);
+    double work = -USUAL_WORK * events->strike_seconds, lead = 0;
     for (unsigned i = first; i < events->events->len && events->strike_seconds > 0; i++) {
         const event *each = event_at(events, i);
         double later = score_seconds(events->song, each->tick) - start;
@@ -131,7 +133,7 @@ static uint32_t lead_of(const timeline *events, unsigned first, unsigned loop_no
         work += MAX(notes, OTHER_EVENT_SHARE) * events->strike_seconds;
         lead = MAX(lead, notes > 0 ? work - later : 0);
     }
-    return lead > UNNOTICED_SECONDS ? (uint32_t)MIN(lead / TIME_UNIT, UINT8_MAX) : 0;
+    return lead > LEAST_SECONDS ? (uint32_t)MIN(lead / TIME_UNIT, UINT8_MAX) : 0;
 }
 
 static void append_crowd(GByteArray *bytes, uint32_t lead)
