@@ -51,8 +51,3 @@ static inline void append_le32(GByteArray *array, uint32_t value)
 {
     write_le32(append_zeros(array, 4), value);
 }
-
-static inline void append_be32(GByteArray *array, uint32_t value)
-{
-    write_be32(append_zeros(array, 4), value);
-}

@@ -408,14 +408,6 @@ void m6502_init(m6502 *cpu, m6502_bus bus)
     *cpu = (m6502){.bus = bus, .s = 0xFF, .p = M6502_ALWAYS_SET | M6502_NO_IRQ, .irq_masked = true};
 }
 
-void m6502_reset(m6502 *cpu)
-{
-    cpu->p |= M6502_NO_IRQ;
-    cpu->irq_masked = true;
-    cpu->jammed = false;
-    cpu->pc = read_pointer(cpu, M6502_RESET_VECTOR);
-}
-
 void m6502_step(m6502 *cpu)
 {
     if (cpu->jammed) {
@@ -430,7 +422,8 @@ void m6502_step(m6502 *cpu)
     }
 }
 
-void m6502_enter(m6502 *cpu, uint16_t address)
+// Does what `JSR address` at pc would, in its 6 cycles, except that RTS comes back to pc itself.
+static void enter(m6502 *cpu, uint16_t address)
 {
     cpu->cycles += JSR_FETCH_CYCLES;
     push_address(cpu, cpu->pc - 1);
@@ -442,7 +435,7 @@ bool m6502_call(m6502 *cpu, uint16_t address, uint32_t cycle_limit)
     uint16_t caller = cpu->pc;
     uint8_t depth = cpu->s;
     uint64_t deadline = cpu->cycles + cycle_limit;
-    m6502_enter(cpu, address);
+    enter(cpu, address);
     while (cpu->pc != caller || cpu->s != depth) {
         if (cpu->jammed || cpu->cycles >= deadline)
             return false;

@@ -19,7 +19,7 @@ enum {
     M6502_NEGATIVE = 0x80,
 };
 
-enum { M6502_STACK = 0x0100, M6502_RESET_VECTOR = 0xFFFC, M6502_IRQ_VECTOR = 0xFFFE };
+enum { M6502_STACK = 0x0100, M6502_IRQ_VECTOR = 0xFFFE };
 
 // Inside a callback `cycles` counts the cycles before this access. A slow device may add to it.
 typedef struct m6502_bus {
@@ -41,16 +41,11 @@ typedef struct m6502 {
 // Clears the registers, with S at $FF and interrupts disabled. Makes no bus access.
 void m6502_init(m6502 *cpu, m6502_bus bus);
 
-// Jumps through the reset vector.
-void m6502_reset(m6502 *cpu);
-
 // Runs one instruction or one interrupt entry. A jammed core spends one cycle.
 void m6502_step(m6502 *cpu);
 
-// Does what `JSR address` at pc would, in its 6 cycles, except that RTS comes back to pc itself.
-void m6502_enter(m6502 *cpu, uint16_t address);
-
-// m6502_enter, then steps until the routine returns. False if it jams or outlasts `cycle_limit`.
+// Runs a routine as a JSR would, with its 6 cycles, and leaves pc as it was. False if the routine
+// jams or outlasts `cycle_limit`.
 bool m6502_call(m6502 *cpu, uint16_t address, uint32_t cycle_limit);
 
 // The flag that a branch opcode tests, and which way.

@@ -20,7 +20,7 @@ bool read_effort(const node *value, codec_effort *effort, diagnostics *diag)
     return true;
 }
 
-bool read_sample_time(const node *value, sample_time *time, diagnostics *diag)
+static bool read_sample_time(const node *value, sample_time *time, diagnostics *diag)
 {
     duration given = {0};
     if (!value || !read_audio_duration(value, &given, diag))
