@@ -84,7 +84,7 @@ sounds:
     (HEAD + "sounds: {a-b: {file: tone.wav}, A B: {file: tone.wav}}", "would share the ID A_B"),
     (HEAD + "sounds: {a: {file:tone.wav}}", "needs a space after its colon"),
     (HEAD + "sounds: {a: {file: tone.wav, rate: 22,050}}", "without commas"),
-    (HEAD + "sounds: {a: tone.wav}", "takes 'key: value' entries"),
+    (HEAD + "sounds: {a: tone.wav}", "to play this file, write {file: tone.wav}"),
     (HEAD + "sounds: {a: {file: []}}", "takes a path"),
     (HEAD + "sounds: {a: {file: tone.wav, mode: straem}}", "did you mean 'stream'?"),
     (HEAD + "sounds: {a: {file: tone.wav, envelope: {decay: 1s}}}", "needs a 'sustain'"),
