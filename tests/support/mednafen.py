@@ -84,7 +84,9 @@ class Run:
     @property
     def all_reports(self):
         found = {}
-        for name, value in re.findall(r"^@(\w+) (0x[0-9a-f]+)$", self.log, re.M):
+        # What follows @END depends on when the signal came, and Mednafen's answer can split a line.
+        steady = self.log.partition("\n@END")[0]
+        for name, value in re.findall(r"^@(\w+) (0x[0-9a-f]+)$", steady, re.M):
             found.setdefault(name, []).append(int(value, 16))
         return found
 
