@@ -9,3 +9,6 @@ endfunction()
 
 embed_game(beebasm beebasm Makefile game.asm keyon.yaml)
 embed_game(dasm bwoop Makefile game.asm keyon.yaml)
+embed_game(kallistios kallistios Makefile keyon.yaml main.c)
+embed_game(psn00bsdk psn00bsdk CMakeLists.txt iso.xml keyon.yaml main.c system.cnf)
+embed_game(sdl2 sdl2 CMakeLists.txt keyon.yaml main.c sound_files.c sound_files.h)

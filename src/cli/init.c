@@ -51,6 +51,7 @@ const command INIT_COMMAND = {
     .usage = "[DIR] [--target T | --toolchain NAME]",
     .summary = "Start a small project that builds at once",
     .options = {TARGET_OPTION,
-                {"toolchain", 0, "NAME", "dasm or beebasm; writes a whole small game"}},
+                {"toolchain", 0, "NAME",
+                 "psn00bsdk, kallistios, sdl2, dasm or beebasm; writes a small game"}},
     .run = run,
 };

@@ -10,8 +10,16 @@ DECLARE_EMBEDDED(init_project_file);
 DECLARE_EMBEDDED(init_scene_file);
 DECLARE_EMBEDDED(init_beebasm);
 DECLARE_EMBEDDED(init_dasm);
+DECLARE_EMBEDDED(init_kallistios);
+DECLARE_EMBEDDED(init_psn00bsdk);
+DECLARE_EMBEDDED(init_sdl2);
 
 static const toolchain TOOLCHAINS[] = {
+    {"psn00bsdk",
+     "cmake -B build --toolchain $PSN00BSDK_LIBS/cmake/sdk.cmake && cmake --build build",
+     EMBEDDED_TEXT(init_psn00bsdk)},
+    {"kallistios", "make", EMBEDDED_TEXT(init_kallistios)},
+    {"sdl2", "cmake -B build && cmake --build build && build/game", EMBEDDED_TEXT(init_sdl2)},
     {"dasm", "make", EMBEDDED_TEXT(init_dasm)},
     {"beebasm", "make", EMBEDDED_TEXT(init_beebasm)},
 };

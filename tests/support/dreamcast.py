@@ -19,7 +19,8 @@ EVENT = np.dtype([("sample", int), ("kind", "U8"), ("address", int), ("value", i
 
 # The observer's names for the controller's buttons: port, field and the value while it is down.
 BUTTONS = {"up": (":P1:0", "P1 UP", 1), "down": (":P1:0", "P1 DOWN", 1),
-           "a": (":P1:0", "P1 A", 1), "b": (":P1:0", "P1 B", 1)}
+           "a": (":P1:0", "P1 A", 1), "b": (":P1:0", "P1 B", 1),
+           "start": (":P1:0", "P1 START", 1)}
 
 
 @dataclass

@@ -1,0 +1,46 @@
+"""The glue and the example, linked with KallistiOS and run in MAME."""
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import audio, dreamcast, sdks, streams
+
+pytestmark = pytest.mark.skipif("KOS_BASE" not in os.environ,
+                                reason="KOS_BASE names no KallistiOS; source its environ.sh")
+
+NO_BIOS = Path(__file__).parent / "kos/no_bios.c"
+
+
+def make(game, prefix, *arguments, flags="", **environment):
+    return game.run_beside("make", *arguments, CFLAGS=f"-Wall -Wextra -Werror {flags}",
+                           PKG_CONFIG_PATH=str(prefix / "lib/pkgconfig"), **environment).stdout
+
+
+def test_the_example_links_and_follows_its_sounds(new_game, prefix):
+    game = new_game("kallistios")
+    make(game, prefix)
+    make(game, prefix, "--question")
+    assert (game / "build/dreamcast/THEME.KST").read_bytes() in (game / "game.elf").read_bytes()
+    game.write("keyon.yaml", (game / "keyon.yaml").read_text().replace("A4", "G4"))
+    make(game, prefix)
+    assert (game / "build/dreamcast/THEME.KST").read_bytes() in (game / "game.elf").read_bytes()
+
+
+def test_the_example_streams_from_slow_files_and_shuts_down(new_game, prefix):
+    game = new_game("kallistios")
+    game.run_beside("kos-cc", "-c", NO_BIOS, "-o", "no_bios.o")
+    make(game, prefix, "game.bin", flags="-Dfs_read=slow_read",
+         KOS_LDFLAGS=os.environ["KOS_LDFLAGS"] + " no_bios.o")
+    recording = dreamcast.run(game.directory, (game / "game.bin").read_bytes(), seconds=4,
+                              presses=[(2.9, "a"), (3.3, "start")])
+    printed = bytes(recording.of_kind("serial")["value"].astype(np.uint8)).decode()
+    assert "Sound: ok" in printed and "exit return code 0" in printed
+
+    left = 2 * recording.mixer[:, 0]
+    music = game.render("--sound", "theme", "--length", "5s")[:, 0].astype(float)
+    music = sdks.in_step_with(left, music[streams.first_sound(music):])
+    gain, error = sdks.gain_of(left, music, 0.4, 2.85)
+    assert gain == pytest.approx(1, abs=0.02) and error <= streams.TOLERANCE
+    sdks.assert_is_jump(audio.between(left - gain * music, 2.85, 3.25))
+    assert not audio.between(left, 3.88, 4).any()
