@@ -98,10 +98,10 @@ def test_stereo_aica_wav_has_the_layout_of_kallistios(keyon):
     assert np.array_equal(decode(keyon, "out.wav"), frames)
 
 
+# Not its 2,336-byte "-t xa", which leaves the subheader's coding byte partly uninitialised.
 @pytest.mark.skipif(not shutil.which("psxavenc"), reason="psxavenc is not on PATH")
 @pytest.mark.parametrize("options, lead", [
-    ("-t xa", 0), ("-t xacd", 0), ("-t xa -b 8", 0), ("-t vagi -c 2", 28),
-    ("-t vagi -c 2 -L -i 1600", 28)])
+    ("-t xacd", 0), ("-t xacd -b 8", 0), ("-t vagi -c 2", 28), ("-t vagi -c 2 -L -i 1600", 28)])
 def test_what_psxavenc_writes_is_read(keyon, options, lead):
     audio.write_wav(keyon / "in.wav", STEREO, 37800)
     subprocess.run(["psxavenc", *options.split(), "-q", "-f", "37800", keyon / "in.wav",
