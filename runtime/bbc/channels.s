@@ -9,8 +9,7 @@ LAST_ROW        = 3
 QUIETEST_LEVEL  = 8             ; and the size of one of the chip's steps
 NO_CHORD        = $FF
 
-; `period` is one of these, or the ticks between an envelope's steps.
-PERIOD_EVERY_TICK = 0
+; `period` is one of these, or the ticks between an envelope's steps, with 0 for 1.
 PERIOD_STEADY   = $80
 PERIOD_FRAMES   = $C0
 

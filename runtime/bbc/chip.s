@@ -26,8 +26,7 @@
 retune: cpx #0
         bne set_pitch
         cmp pitch
-        bne set_pitch
-        rts
+        beq chip_is_set
 
 set_pitch:
         sta pitch,x
@@ -40,9 +39,7 @@ set_pitch:
         adc #0
 write_high_bits:
         cmp high_bits,x
-        bne @changed
-        rts
-@changed:
+        beq chip_is_set
         sta high_bits,x
         bne write_chip          ; always
 
@@ -79,6 +76,7 @@ write_chip:
         .endrepeat
         lda #SOUND_WRITE_OFF
         sta VIA_LATCH
+chip_is_set:
         rts
 
 ; Brings the chip into line with keyon_volume and `paused`.

@@ -1,8 +1,8 @@
 ; Keyon's BBC Micro driver. Keyon assembles it for each project, with only the parts in use.
 ;
 ; Sounds are lists of SOUND statements, here called notes. play.s hands them to the channels, which
-; are either our own (channels.s) or the operating system's (osword.s). processor.s and vgm.s make
-; sounds in the background, and hook.s brings the 100 Hz tick that drives them all.
+; are either our own (channels.s) or the operating system's (osword.s). processor.s, tune.s and
+; vgm.s make sounds in the background, and tick.s brings the 100 Hz tick that drives them all.
 ;
 ; The compiler supplies "tables.s", ZERO_PAGE, UPDATE, the USE_ switches and the FIRST_ numbers.
 ; Sounds are numbered from 1 in this order: simple ones, effects, tunes, VGM music.
@@ -19,7 +19,7 @@ USE_MUSIC     = USE_TUNES || USE_VGM
 CHANNELS      = 4
 LAST_CHANNEL  = 3
 FULL_VOLUME   = 15
-OPCODE_JMP    = $4C
+MUSIC_SCRIPT  = CHANNELS
 
 ; The game's to read, and the first two to set.
 keyon_counter       = ZERO_PAGE + 0     ; counts down to 0 at 50 Hz; effects wait for it
@@ -68,17 +68,6 @@ keyon_update:       jmp update
         .endif
         .endmacro
 
-; Moves `pointer` on by Y bytes and stores it.
-        .macro store_pointer low, high, index
-        tya
-        clc
-        adc pointer
-        sta low,index
-        lda pointer+1
-        adc #0
-        sta high,index
-        .endmacro
-
 ; OSBYTE 21 for channel X, which it keeps.
         .macro flush_os_channel
         txa
@@ -101,7 +90,14 @@ keyon_update:       jmp update
         .include "play.s"
         .include "control.s"
         .include "processor.s"
-        .include "hook.s"
+        .if USE_TUNES
+        .include "tune.s"
+        .endif
+        .if USE_TUNES || USE_FRAMES
+        .include "script.s"
+        .endif
+        .include "tick.s"
+        .include "install.s"
 vgm_code:
         .if USE_VGM
         .include "vgm.s"
@@ -114,15 +110,18 @@ level_register: .byte $FF, $DF, $BF, $9F    ; at their quietest
         .endif
         .include "tables.s"
 
-; The last jump's address lies beyond the file, so that a game which is run again, and loads the file
-; over a driver that is still hooked, does not lose it.
         .if USE_EVENT
 is_hooked:      .byte 0
 our_vector:     .word on_event
-old_handler:    .byte OPCODE_JMP
         .endif
 file_end:
+
+; These lie beyond the file, so that a game which is run again, and loads the file over a driver that
+; is still hooked, does not lose them. keyon_install does not clear them.
         .if USE_EVENT
+        .if (* & $FF) == $FF
+        .res 1                  ; a 6502 cannot jump through a word that spans two pages
+        .endif
 old_vector:     .res 2
 event_was_enabled: .res 1
         .endif

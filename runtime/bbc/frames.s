@@ -1,9 +1,8 @@
-; Notes that are lists of frames, as `synth` recipes are compiled.
+; Notes that are scripts of frames, as `synth` recipes are compiled.
 ;
 ; A frame is a byte of level (bits 4-7) and ticks (bits 0-2), then a pitch and what to add to its
 ; divider if FRAME_HAS_PITCH is set. Above the highest pitch those two are the divider's low and
-; high bits, marked by bit 7 of the second. A zero ends the list, before an address to go on from
-; or 0.
+; high bits, marked by bit 7 of the second.
 FRAME_HAS_PITCH = $08
 FRAME_TICKS     = $07
 
@@ -12,18 +11,16 @@ begin_frames:
         lda #PERIOD_FRAMES
         sta period,x
         lda frames_low,y
-        sta frame_low,x
+        sta script_low,x
         lda frames_high,y
-        sta frame_high,x
+        sta script_high,x
 frames_wait:
         rts
 
 run_frames:
         dec wait,x
         bne frames_wait
-        lda frame_low,x
-        ldy frame_high,x
-        jsr read_following_jump
+        jsr read_script
         bne @frame
         sta left,x
         jmp fall_silent
@@ -40,7 +37,7 @@ run_frames:
         sta fine,x
         iny
 @advance:
-        store_pointer frame_low, frame_high, x
+        jsr advance_script
         dey
         beq @level
         pla

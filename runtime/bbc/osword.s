@@ -2,8 +2,7 @@
 ; Here note_voice is SOUND's amplitude, or the number of one of the project's envelopes.
 
 ENVELOPE_BYTES  = 14
-ATTACK_LEVEL    = 12            ; offsets in an envelope
-DECAY_LEVEL     = 13
+FIRST_LEVEL     = 12            ; an envelope ends in its two target levels
 SOUND_FLUSH     = $10
 NOTE_BYTES      = 3             ; in the operating system's queue
 
@@ -119,7 +118,7 @@ define_envelope:
         asl
         sta scratch
 @copy:  lda (pointer),y
-        cpy #ATTACK_LEVEL
+        cpy #FIRST_LEVEL
         bcc @store
         sbc scratch
         bcs @store

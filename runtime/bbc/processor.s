@@ -54,9 +54,9 @@ start_music:
         stx music
         sty keyon_music_counter
         lda music_low-FIRST_TUNE,x
-        sta tune_low
+        sta script_low+MUSIC_SCRIPT
         lda music_high-FIRST_TUNE,x
-        sta tune_high
+        sta script_high+MUSIC_SCRIPT
         .if USE_TUNES
         lda #0
         sta tune_left+1
@@ -73,7 +73,7 @@ start_music:
         .endif
 
 ; Fifty times a second.
-        .macro count
+        .macro run_counters
         lda ping_counter
         beq @pinged
         dec ping_counter
@@ -88,7 +88,20 @@ start_music:
 @done:
         .endmacro
 
-; Plays effect X once more. An effect_left of 0 goes on until it is stopped.
+; Eight steps of a 16-bit shift register, whose feedback is inverted so that it can start at zero.
+        .macro random_byte
+        ldy #8
+        lda seed
+@step:  asl
+        rol seed+1
+        bcs @fed
+        eor #$39
+@fed:   dey
+        bne @step
+        sta seed
+        .endmacro
+
+; Plays effect X once more.
 step_effect:
         lda effect_shift
         sta shift
@@ -100,7 +113,7 @@ step_effect:
 @again: clc
         adc effect_step-FIRST_EFFECT,x
         sta effect_shift
-        jsr random
+        random_byte
         and effect_mask-FIRST_EFFECT,x
         cmp effect_choices-FIRST_EFFECT,x
         bcc @chosen
@@ -116,20 +129,6 @@ step_effect:
 @sound: txa
         php
         jmp start_notes
-
-        .if USE_EFFECTS
-; Eight steps of a 16-bit shift register, whose feedback is inverted so that it can start at zero.
-random: ldy #8
-        lda seed
-@step:  asl
-        rol seed+1
-        bcs @fed
-        eor #$39
-@fed:   dey
-        bne @step
-        sta seed
-        rts
-        .endif
 
         .if USE_MUSIC
 ; Every tick while music A plays.
@@ -159,100 +158,4 @@ count_music:
         beq @done
         dec keyon_music_counter
 @done:  rts
-        .endif
-
-        .if USE_TUNES
-; A byte of a tune is a channel in bits 6-7 and a semitone, or else one of these, or else a wait in
-; counts. A zero ends it, before an address to go on from or 0.
-TUNE_USE_NOTE   = $3C           ; plus a channel, which then plays the note that follows
-TUNE_FIRST_PITCH = $40
-
-step_tune:
-        lda tune_low
-        ldy tune_high
-        jsr read_following_jump
-        bne @byte
-        sta music
-        rts
-@byte:  cmp #TUNE_FIRST_PITCH
-        bcs @pitch
-        cmp #TUNE_USE_NOTE
-        bcs @use_note
-        sta keyon_music_counter
-@advance:
-        ldx #0
-        store_pointer tune_low, tune_high, x
-        rts
-@use_note:
-        tax
-        lda (pointer),y
-        sta tune_note-TUNE_USE_NOTE,x
-        iny
-        jsr @advance
-        jmp step_tune
-@pitch: pha
-        jsr @advance
-        pla
-        asl
-        rol
-        rol
-        pha
-        and #LAST_CHANNEL
-        tax
-        pla
-        ror
-        and #$FC                ; four steps of pitch to a semitone
-        sta tune_pitch,x
-        ldy tune_note,x
-        lda note_duration,y
-        sta tune_left,x
-        jsr sound_tune_note
-        jmp step_tune
-
-; Twenty times a second: a channel that an effect has finished with goes back to the tune's note.
-rejoin_tune:
-        lda #TICKS_PER_BEAT-1
-        sta tune_beat
-        ldx #LAST_CHANNEL
-@channel:
-        lda tune_left,x
-        beq @next
-        dec tune_left,x
-        beq @next
-        lda owner,x
-        bne @next
-        jsr sound_tune_note
-@next:  dex
-        bne @channel
-        rts
-
-sound_tune_note:
-        lda tune_pitch,x
-        sta shift
-        ldy tune_note,x
-        lda music
-        jmp feed_for
-        .endif
-
-        .if USE_TUNES || USE_FRAMES
-; Reads the byte at address A + 256 Y, and leaves `pointer` + Y at the next. A zero is followed by
-; an address to go on from; if that is 0 too, so is the result, and Z is set.
-read_following_jump:
-        sta pointer
-        sty pointer+1
-        ldy #0
-        lda (pointer),y
-        beq @jump
-        iny
-        rts
-@jump:  iny
-        lda (pointer),y
-        pha
-        iny
-        lda (pointer),y
-        tay
-        pla
-        cpy #0
-        bne read_following_jump
-        rts
         .endif

@@ -5,11 +5,11 @@ rank:           .res CHANNELS   ; of each channel's owner
 keyon_volume:   .res 1          ; the game's to read
 paused:         .res 1
 damping:        .res 1          ; taken from every level, in steps of 2 dB
-ping_counter:   .res 1
-effect_shift:   .res 1
-effect_left:    .res 1
+ping_counter:   .res 1          ; until the volume may take another step
+effect_shift:   .res 1          ; `shift` for the effect's next step
+effect_left:    .res 1          ; steps, or 0 until it is stopped
 seed:           .res 2
-ticked_until:   .res 1
+ticked_until:   .res 1          ; CENTISECONDS at the last polled tick
 saved_x:        .res 1
 saved_y:        .res 1
 
@@ -19,9 +19,9 @@ blocked_shift:  .res CHANNELS
 any_blocked:    .res 1
         .endif
 
-        .if USE_MUSIC
-tune_low:       .res 1
-tune_high:      .res 1
+        .if USE_MUSIC || USE_FRAMES
+script_low:     .res MUSIC_SCRIPT + 1   ; the address of each one's next byte
+script_high:    .res MUSIC_SCRIPT + 1
         .endif
 
         .if USE_TUNES
@@ -63,11 +63,6 @@ chord_pending:  .res 1          ; 0 in the tick in which the chord begins
 in_chord:       .res CHANNELS
 unflushed:      .res CHANNELS   ; 0 from a flush until the tick sees it
         .endif
-        .endif
-
-        .if USE_FRAMES
-frame_low:      .res CHANNELS
-frame_high:     .res CHANNELS
         .endif
 
         .if USE_VGM

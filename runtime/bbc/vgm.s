@@ -10,13 +10,13 @@ NOISE_FOLLOWS_TONE = 3
 
 ring            = shift         ; and `flags`; both are free while a frame is read
 
-; Starts music X, whose header is at tune_low and tune_high.
+; Starts music X, whose script is its header.
 start_vgm:
         lda sound_rank,x
         jsr set_idle_rank
-        lda tune_low
+        lda script_low+MUSIC_SCRIPT
         sta pointer
-        lda tune_high
+        lda script_high+MUSIC_SCRIPT
         sta pointer+1
         ldy #HEADER_RATE+2
         lda (pointer),y

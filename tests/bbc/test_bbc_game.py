@@ -2,8 +2,8 @@
 import subprocess
 
 import pytest
-from support.beeb import (MASTER, MODEL_B, OSBYTE, OSWORD, Beeb, Driver, from_first_sound,
-                          heard, le16, onsets, read_symbols, states)
+from support.beeb import (MASTER, MODEL_B, OSBYTE, OSRDCH, OSWORD, Beeb, Driver,
+                          from_first_sound, heard, le16, onsets, read_symbols, states)
 
 EVNTV, EVENTS_ENABLED = 0x220, 0x2BF
 ZAP = {"basic": "ENVELOPE 3,1,-4,2,0,5,5,0,126,-5,-2,-9,126,60:SOUND &12,3,160,4:SOUND 0,-9,5,2"}
@@ -115,6 +115,42 @@ def test_a_game_that_is_run_again_may_load_the_file_over_a_hooked_driver(bbc):
             beeb.wait(0.4)
             assert audible(states(beeb.writes()))[2] == audible(bbc.preview(1, (0, "play: zap")))[2]
         assert not driver("uninstall")["carry"] and machine() == before
+
+
+@pytest.mark.parametrize("model", [MODEL_B, MASTER])
+def test_a_game_that_restarts_after_break_installs_the_driver_that_it_had(bbc, model):
+    bbc.build({"zap": ZAP}, origin=0x3000)
+    with Beeb(model) as beeb:
+        before, driver = beeb.word(EVNTV), Driver(beeb, bbc.output, "game")
+        driver("install")
+        beeb.pressBreak()
+        beeb.runTo(OSRDCH)
+        beeb.park()
+        assert beeb.word(EVNTV) == before
+        driver("install")
+        beeb.writes()
+        driver("play", "zap")
+        beeb.wait(0.4)
+        assert audible(states(beeb.writes()))[2] == audible(bbc.preview(1, (0, "play: zap")))[2]
+        assert not driver("uninstall")["carry"] and beeb.word(EVNTV) == before
+
+
+def test_events_are_passed_on_wherever_the_file_ends(bbc):
+    bbc.build({"zap": ZAP})
+    bbc.build({"zap": ZAP}, origin=0x30FF - (bbc.output / "game.bin").stat().st_size)
+    with Beeb() as beeb:
+        beeb.store(0x4000, [0xE6, 0x60, 0x60])  # INC &60 : RTS
+        beeb.store(0x60, [0])
+        beeb.store(EVNTV, le16(0x4000))
+        driver = Driver(beeb, bbc.output, "game")
+        driver("install")
+        beeb.wait(0.1)
+        assert beeb.fetch(0x60, 1)[0] in (10, 11)
+        beeb.store(0x4003, [0x4C, *beeb.fetch(EVNTV, 2)])  # a later handler
+        beeb.idle()
+        beeb.store(EVNTV, le16(0x4003))
+        driver("install")
+        assert beeb.word(EVNTV) == 0x4003
 
 
 def test_a_tone_is_in_tune_after_the_operating_system_has_flushed_its_own_channels(bbc):

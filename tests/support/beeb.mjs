@@ -80,6 +80,10 @@ class Beeb {
         if (ranOut) throw new Error(`never reached &${address.toString(16)}`);
     }
 
+    pressBreak() {
+        this.cpu.reset(false);
+    }
+
     // Replaces the foreground program with one that idles.
     park() {
         this.store(IDLE, [JMP, IDLE & 255, IDLE >> 8]);

@@ -8,12 +8,15 @@ DECLARE_EMBEDDED(bbc_chip);
 DECLARE_EMBEDDED(bbc_control);
 DECLARE_EMBEDDED(bbc_driver);
 DECLARE_EMBEDDED(bbc_frames);
-DECLARE_EMBEDDED(bbc_hook);
+DECLARE_EMBEDDED(bbc_install);
 DECLARE_EMBEDDED(bbc_machine);
 DECLARE_EMBEDDED(bbc_notes);
 DECLARE_EMBEDDED(bbc_osword);
 DECLARE_EMBEDDED(bbc_play);
 DECLARE_EMBEDDED(bbc_processor);
+DECLARE_EMBEDDED(bbc_script);
+DECLARE_EMBEDDED(bbc_tick);
+DECLARE_EMBEDDED(bbc_tune);
 DECLARE_EMBEDDED(bbc_variables);
 DECLARE_EMBEDDED(bbc_vgm);
 
@@ -25,12 +28,15 @@ static const struct {
     {"control.s", EMBEDDED_TEXT(bbc_control)},
     {"driver.s", EMBEDDED_TEXT(bbc_driver)},
     {"frames.s", EMBEDDED_TEXT(bbc_frames)},
-    {"hook.s", EMBEDDED_TEXT(bbc_hook)},
+    {"install.s", EMBEDDED_TEXT(bbc_install)},
     {"machine.s", EMBEDDED_TEXT(bbc_machine)},
     {"notes.s", EMBEDDED_TEXT(bbc_notes)},
     {"osword.s", EMBEDDED_TEXT(bbc_osword)},
     {"play.s", EMBEDDED_TEXT(bbc_play)},
     {"processor.s", EMBEDDED_TEXT(bbc_processor)},
+    {"script.s", EMBEDDED_TEXT(bbc_script)},
+    {"tick.s", EMBEDDED_TEXT(bbc_tick)},
+    {"tune.s", EMBEDDED_TEXT(bbc_tune)},
     {"variables.s", EMBEDDED_TEXT(bbc_variables)},
     {"vgm.s", EMBEDDED_TEXT(bbc_vgm)},
 };

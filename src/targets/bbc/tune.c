@@ -1,4 +1,4 @@
-// Compiles `notes` for the sound processor. runtime/bbc/processor.s describes the bytes.
+// Compiles `notes` for the sound processor. runtime/bbc/tune.s describes the bytes.
 #include "base/bytes.h"
 #include "project/notes.h"
 #include "project/quantity.h"

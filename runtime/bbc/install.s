@@ -1,96 +1,17 @@
-; The 100 Hz tick, and the ways in which it arrives.
+; Starting the driver, and giving the machine back.
 
-; Interrupts must be off.
-tick:   inc keyon_clock
-        lda paused
-        bne @done
-        open_port
-        .if USE_MUSIC
-        lda music
-        beq @no_music
-        jsr tick_music
-@no_music:
-        .endif
-        lda keyon_clock
-        lsr
-        bcs @counted
-        count
-@counted:
-        jsr run_channels
-        .if USE_QUEUES
-        lda any_blocked
-        beq @fed
-        jsr feed_blocked
-@fed:
-        .endif
-        close_port
-@done:  rts
-
-update:
-        .if UPDATE == UPDATE_MANUAL
-        enter
-        jsr tick
-        plp
-        rts
-        .elseif UPDATE == UPDATE_POLLED
-; Runs every tick that is due, letting interrupts in between them. Keeps A and Y.
-catch_up:
-        ldx CENTISECONDS
-        cpx ticked_until
-        bne @behind
-        rts
-@behind:
-        pha
-        tya
-        pha
-        php
-        .if !USE_OSWORD
-        sei
-        .endif
-        inc ticked_until
-        jsr tick
-        plp
-        pla
-        tay
-        pla
-        jmp catch_up
-        .else
-        rts
-
-        .if UPDATE == UPDATE_TIMER
-EVENT = EVENT_TIMER
-        .else
-EVENT = EVENT_VSYNC
-        .endif
-
-; The operating system keeps the flags.
-on_event:
-        cmp #EVENT
-        bne next_handler
-        stx saved_x
-        sty saved_y
-        .if UPDATE == UPDATE_TIMER
-        lda #$FF                ; the next centisecond raises the event again
-        .repeat 5, place
-        sta INTERVAL_TIMER+place
-        .endrepeat
-        .else
-        jsr tick
-        .endif
-        jsr tick
-        ldx saved_x
-        ldy saved_y
-        lda #EVENT
-next_handler:
-        jmp old_handler
-
+        .if USE_EVENT
 ; Sets Z if EVNTV points at us.
 is_first_handler:
+        ldx #0
+
+; Sets Z if EVNTV equals the word X bytes after our_vector.
+compare_vector:
         lda EVNTV
-        cmp #<on_event
+        cmp our_vector,x
         bne @done
         lda EVNTV+1
-        cmp #>on_event
+        cmp our_vector+1,x
 @done:  rts
         .endif
 
@@ -132,9 +53,14 @@ install:
         .endif
 
         .if USE_EVENT
+        ldx #old_vector-our_vector
+        jsr compare_vector
+        beq @unhooked           ; whatever is_hooked says, for BREAK puts the vector back
         lda is_hooked
         bne @hooked
-        inc is_hooked
+@unhooked:
+        lda #1
+        sta is_hooked
         jsr is_first_handler    ; as it is if the file has been loaded again while hooked
         beq @hooked
         lda #OSBYTE_ENABLE_EVENT
