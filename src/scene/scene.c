@@ -161,6 +161,22 @@ static void report_no_verb(scene_reader *reader)
     report_error(reader->diag, reader->event->at, "this event does nothing; add 'play: NAME'");
 }
 
+static void read_stop(scene_reader *reader, const node *label_node)
+{
+    scene_add_on_started(reader, SCENE_STOP, label_node);
+}
+
+static void read_stop_all(scene_reader *reader, const node *value G_GNUC_UNUSED)
+{
+    scene_add(reader, SCENE_STOP_ALL);
+}
+
+const scene_verb SCENE_STOP_VERBS[] = {
+    {"stop", NULL, read_stop},
+    {"stop-all", NULL, read_stop_all},
+    {0},
+};
+
 // Every machine has this verb, and none gives its value a meaning.
 static void check_stop_all(scene_reader *reader)
 {

@@ -36,6 +36,9 @@ struct scene_verb {
     void (*read)(scene_reader *reader, const node *value);
 };
 
+// `stop` and `stop-all`, for a machine that stops a sound at once.
+extern const scene_verb SCENE_STOP_VERBS[];
+
 // Each of these adds an event and returns it, to be filled in before another is added. The last
 // two return NULL after an error.
 scene_event *scene_add(scene_reader *reader, uint32_t op);

@@ -66,6 +66,12 @@ const node *target_sound_keys(const target_build *build, const project_sound *so
     return project_sound_keys(build->proj, sound, &build->target->schema);
 }
 
+void target_add_text_file(target_build *build, const char *suffix, GString *text)
+{
+    g_autofree char *name = g_strconcat(build->proj->name, suffix, NULL);
+    output_list_add_text(build->files, name, text);
+}
+
 void target_report_memory(target_build *build, size_t used, size_t total)
 {
     json_t *memory = json_object_get(build->report, "memory");

@@ -65,6 +65,9 @@ const node *target_settings(const target_build *build);
 // See project_sound_keys().
 const node *target_sound_keys(const target_build *build, const project_sound *sound);
 
+// Adds a file named after the project to those that the build writes. Takes over `text`.
+void target_add_text_file(target_build *build, const char *suffix, GString *text);
+
 void target_report_memory(target_build *build, size_t used, size_t total);
 // One stretch of the memory map. `kind` is "sound", "driver", "reserved", "reverb" or "stream".
 // This and the next return the new JSON object, to which the target may add.

@@ -68,6 +68,7 @@ def test_every_error_in_a_listing_has_its_line_and_column(keyon):
 
 @pytest.mark.parametrize("sounds, settings, message", [
     ({"a": {"basic": "ENVELOPE 1" + ",1" * 13 + ":ENVELOPE 1" + ",2" * 13}}, {}, "defined twice"),
+    ({"a": {"basic": "SOUND 1,-9,1,1", "repeat": []}}, {}, "'repeat' has 0 times"),
     ({"a": {"basic": "REM nothing"}}, {}, "has no SOUND statement"),
     ({"a": {"basic": "SOUND 0,-9,4,1", "channel": "any"}}, {}, "so it cannot move"),
     ({"a": {**PING, "channel": "any", "repeat": "1s"}}, {}, "choose 1, 2 or 3"),

@@ -77,19 +77,19 @@ TEST(every_opcode_matches_the_peers)
 
 TEST(the_whole_language_matches_the_peers)
 {
-    g_autoptr(asm6502) assembler = assemble(
-        "count = RAM+2 ; kept\n"
-        ";; dropped\n"
-        ".macro wait n, out\n ldx #n\n@spin: dex\n bne @spin\n beq out\n.endmacro\n"
-        "start: wait 3, @done\n wait 4, @done\n"
-        ".if !FEATURE\n .if 1\n brk\n .else\n brk\n .endif\n"
-        ".elseif FEATURE == 1 && RAM >= $80\n lsr a\n.else\n brk\n.endif\n"
-        "@done: lda (count+1)*1,x\n lda a:count\n sta a:count,x\n lda count,y\n ldx a:count,y\n"
-        " lda #<table+1\n lda #>(table+256)\n lda table-1,y\n and #<~%11\n"
-        "table: .byte 1+2*3, 1|2<<2, 7%4, <-4, 'A', \"a;b\", 010, 3 != 4, 9-3-2\n"
-        ".repeat 3, i\n .byte i*2\n.endrepeat\n"
-        " .word *, table\n .res 2, $EA\n .res 1\n .align 16\n .include \"other.s\"\n"
-        " .assert >table == >start, \"one page\"\n .org $1080\n rts\n");
+    g_autoptr(asm6502) assembler =
+        assemble("count = RAM+2 ; kept\n"
+                 ";; dropped\n"
+                 ".macro wait n, out\n ldx #n\n@spin: dex\n bne @spin\n beq out\n.endmacro\n"
+                 "start: wait 3, @done\n wait 4, @done\n"
+                 ".if !FEATURE\n .if 1\n brk\n .else\n brk\n .endif\n"
+                 ".elseif FEATURE == 1 && RAM >= $80\n lsr a\n.else\n brk\n.endif\n"
+                 "@done: lda (count+1)*1,x\n lda count\n sta count,x\n lda count,y\n ldx count,y\n"
+                 " lda #<table+1\n lda #>(table+256)\n lda table-1,y\n and #<~%11\n"
+                 "table: .byte 1+2*3, 1|2<<2, 7%4, <-4, 'A', \"a;b\", 010, 3 != 4, 9-3-2\n"
+                 ".repeat 3, i\n .byte i*2\n.endrepeat\n"
+                 " .word *, table\n .res 2\n .include \"other.s\"\n"
+                 " .assert >table == >start, \"one page\"\n rts\n");
     assert_string_equal(asm6502_errors(assembler), "");
     static const uint8_t table[] = {7, 9, 3, 0xFC, 'A', 'a', ';', 'b', 10, 1, 4, 0, 2, 4};
     assert_memory_equal(asm6502_bytes(assembler)->data + asm6502_value(assembler, "table") - ORIGIN,
@@ -116,7 +116,8 @@ TEST(errors_name_their_place)
         {".if 1\n rts", "1:1: error: .if has no .endif"},
         {" .byte 1 2", "1:10: error: expected the end of the line"},
         {" .byte 1/0", "1:9: error: division by zero"},
-        {" .org 5", "1:2: error: .org cannot go there from $1000"},
+        {" .res -5", "1:7: error: cannot reserve -5 bytes"},
+        {" .assert 1", "1:11: error: expected ',' and a message in quotes"},
         {" .assert RAM < 5, \"too high\"", "1:2: error: too high"},
         {".include \"main.s\"", "1:1: error: more than 32 levels of nesting"},
     };

@@ -5,17 +5,15 @@
 //
 //   name:  lda table,y     ; a comment; one that starts with ;; is left out of written source
 //   @loop: lsr             ; @names belong to the last plain label, or to one use of a macro
-//          sta a:zp,y      ; a: forces a two-byte address
 //   NAME = expression      ; of what is defined above it
-//   .byte 1, "text"   .word a, b   .res count[, fill]   .align boundary   .org address
+//   .byte 1, "text"   .word a, b   .res count
 //   .if e   .elseif e   .else   .endif        .include "file"
 //   .macro name first, second   .endmacro     .repeat count[, counter]   .endrepeat
 //   .assert e, "message"                      (written out too, so it guards the user's build)
 //
 // Expressions have C's operators and precedence, $hex, %binary, 'c', * for the current address,
 // and unary < and > for the low and high byte. A byte is 0 to 255, so minus four is <-4.
-// A zero-page address must be defined before it is used, as ca65 needs. .org only moves forward,
-// and pads with zeroes.
+// A zero-page address must be defined before it is used, as ca65 needs.
 #pragma once
 
 #include <glib.h>
@@ -29,7 +27,6 @@ typedef enum asm6502_dialect { ASM6502_DASM, ASM6502_CA65 } asm6502_dialect;
 typedef struct asm6502_symbol {
     const char *name; // @loop under `tick` is tick_loop
     int32_t value;
-    bool is_label;
 } asm6502_symbol;
 
 asm6502 *asm6502_new(void);

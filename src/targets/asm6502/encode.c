@@ -57,15 +57,6 @@ static void put_instruction(asm6502 *assembler, const asm_statement *statement)
         asm_error(assembler, operand->position, "define this zero-page address before its use");
 }
 
-static void put_padding(asm6502 *assembler, const asm_statement *statement)
-{
-    int32_t fill = 0;
-    if (statement->operands->len > 1)
-        fill = evaluate_up_to(assembler, asm_operand(statement, 1), UINT8_MAX);
-    for (int32_t i = 0; i < statement->size; i++)
-        put_byte(assembler, fill);
-}
-
 static void put_statement(asm6502 *assembler, const asm_statement *statement)
 {
     switch (statement->kind) {
@@ -81,9 +72,8 @@ static void put_statement(asm6502 *assembler, const asm_statement *statement)
             put_word(assembler, asm_operand(statement, i));
         break;
     case ASM_RESERVE:
-    case ASM_ALIGN:
-    case ASM_ORIGIN:
-        put_padding(assembler, statement);
+        for (int32_t i = 0; i < statement->size; i++)
+            put_byte(assembler, 0);
         break;
     case ASM_ASSERT:
         if (!asm_evaluate(assembler, asm_operand(statement, 0)))

@@ -43,8 +43,6 @@ typedef enum asm_kind {
     ASM_BYTES,
     ASM_WORDS,
     ASM_RESERVE,
-    ASM_ALIGN,
-    ASM_ORIGIN,
     ASM_ASSERT,
 } asm_kind;
 
@@ -54,7 +52,6 @@ typedef struct asm_statement {
     const char *name;    // the label or the constant, or NULL
     const char *comment; // from its semicolon on, or NULL
     bool indented;
-    bool forced_absolute;
     bool assumed_absolute; // the operand was not yet defined
     uint8_t opcode;
     int32_t address, size;

@@ -3,19 +3,7 @@
 
 #include "targets/asm6502/program.h"
 
-enum { ADDRESS_SPACE = 0x10000, ANY_NUMBER = G_MAXINT };
-
-typedef struct directive {
-    const char *name;
-    asm_kind kind;
-    guint fewest, most; // operands
-} directive;
-
-static const directive directives[] = {
-    {".byte", ASM_BYTES, 1, ANY_NUMBER}, {".word", ASM_WORDS, 1, ANY_NUMBER},
-    {".res", ASM_RESERVE, 1, 2},         {".align", ASM_ALIGN, 1, 1},
-    {".org", ASM_ORIGIN, 1, 1},          {".assert", ASM_ASSERT, 2, 2},
-};
+enum { ADDRESS_SPACE = 0x10000 };
 
 static const asm_expression *add_operand(asm_scanner *scanner, asm_statement *statement)
 {
@@ -53,7 +41,6 @@ static bool parse_indirect(asm_scanner *scanner, asm_statement *statement, m6502
 static m6502_mode parse_address(asm_scanner *scanner, asm_statement *statement,
                                 m6502_operation operation)
 {
-    statement->forced_absolute = asm_scan_accept(scanner, "a:");
     const asm_expression *address = add_operand(scanner, statement);
     int index = 0;
     if (asm_scan_accept(scanner, ",")) {
@@ -62,7 +49,7 @@ static m6502_mode parse_address(asm_scanner *scanner, asm_statement *statement,
             asm_scan_fail(scanner, "x or y");
     }
     m6502_mode zero = M6502_ZERO + index, absolute = M6502_ABSOLUTE + index;
-    if (scanner->failed || statement->forced_absolute || !has_mode(operation, zero))
+    if (scanner->failed || !has_mode(operation, zero))
         return absolute;
     if (!has_mode(operation, absolute))
         return zero;
@@ -122,51 +109,42 @@ static void parse_data(asm_scanner *scanner, asm_statement *statement)
     } while (asm_scan_accept(scanner, ","));
 }
 
-static int32_t padding_size(asm6502 *assembler, const asm_statement *statement)
+static void parse_reserve(asm_scanner *scanner, asm_statement *statement)
 {
-    int32_t value = asm_evaluate(assembler, asm_operand(statement, 0));
-    if (value < 0 || value > ADDRESS_SPACE)
-        return -1;
-    if (statement->kind == ASM_ALIGN)
-        return value > 0 ? (value - statement->address % value) % value : -1;
-    return statement->kind == ASM_ORIGIN ? value - statement->address : value;
+    const asm_expression *count = add_operand(scanner, statement);
+    int32_t size = scanner->failed ? 0 : asm_evaluate(scanner->assembler, count);
+    if (size < 0 || size > ADDRESS_SPACE)
+        asm_error(scanner->assembler, count->position, "cannot reserve %d bytes", size);
+    else
+        statement->size = size;
 }
 
-// ca65 wants "error," before an assertion's message, so a file may serve both assemblers.
-static bool accept_separator(asm_scanner *scanner)
+// ca65 wants "error," before the message, so a file may serve both assemblers.
+static void parse_assertion(asm_scanner *scanner, asm_statement *statement)
 {
-    return asm_scan_accept(scanner, ", error,") || asm_scan_accept(scanner, ",");
+    add_operand(scanner, statement);
+    bool has_more = asm_scan_accept(scanner, ", error,") || asm_scan_accept(scanner, ",");
+    if (!has_more || add_operand(scanner, statement)->term != ASM_TEXT)
+        asm_scan_fail(scanner, "',' and a message in quotes");
 }
 
-static void parse_directive(asm_scanner *scanner, asm_statement *statement, const directive *used)
-{
-    statement->kind = used->kind;
-    if (used->most == ANY_NUMBER) {
-        parse_data(scanner, statement);
-        return;
-    }
-    do
-        add_operand(scanner, statement);
-    while (statement->operands->len < used->most && accept_separator(scanner));
-    if (statement->operands->len < used->fewest)
-        asm_scan_fail(scanner, "',' and another operand");
-    else if (used->kind == ASM_ASSERT && asm_operand(statement, 1)->term != ASM_TEXT)
-        asm_scan_fail(scanner, "a message in quotes");
-    if (scanner->failed || used->kind == ASM_ASSERT)
-        return;
-    statement->size = padding_size(scanner->assembler, statement);
-    if (statement->size < 0) {
-        asm_error(scanner->assembler, statement->position, "%s cannot go there from $%04X",
-                  used->name, statement->address);
-        statement->size = 0;
-    }
-}
+static const struct {
+    const char *name;
+    asm_kind kind;
+    void (*parse)(asm_scanner *scanner, asm_statement *statement);
+} DIRECTIVES[] = {
+    {".byte", ASM_BYTES, parse_data},
+    {".word", ASM_WORDS, parse_data},
+    {".res", ASM_RESERVE, parse_reserve},
+    {".assert", ASM_ASSERT, parse_assertion},
+};
 
 static void parse_operation(asm_scanner *scanner, asm_statement *statement, const char *word)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(directives); i++) {
-        if (g_ascii_strcasecmp(word, directives[i].name) == 0) {
-            parse_directive(scanner, statement, &directives[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(DIRECTIVES); i++) {
+        if (g_ascii_strcasecmp(word, DIRECTIVES[i].name) == 0) {
+            statement->kind = DIRECTIVES[i].kind;
+            DIRECTIVES[i].parse(scanner, statement);
             return;
         }
     }
@@ -197,7 +175,7 @@ static void define_label(asm6502 *assembler, asm_statement *statement, const cha
     if (word[0] != '@')
         assembler->scope = word;
     asm_add_symbol(assembler, statement->position,
-                   (asm6502_symbol){statement->name, statement->address, .is_label = true});
+                   (asm6502_symbol){statement->name, statement->address});
 }
 
 void asm_parse_statement(asm_scanner *scanner)

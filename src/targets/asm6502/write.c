@@ -95,15 +95,10 @@ static void put_instruction(writer *out, const asm_statement *statement)
         [M6502_ABSOLUTE] = {" ", ""},       [M6502_ABSOLUTE_X] = {" ", ",x"},
         [M6502_ABSOLUTE_Y] = {" ", ",y"},   [M6502_INDIRECT] = {" (", ")"},
     };
-    static const char *const dasm_forcing[] = {".w", ".wx", ".wy"};
     m6502_opcode opcode = m6502_opcodes[statement->opcode];
     g_autofree char *mnemonic = g_ascii_strdown(m6502_mnemonic(opcode.operation), -1);
     put(out, mnemonic);
-    if (statement->forced_absolute && out->dasm)
-        put(out, dasm_forcing[opcode.mode - M6502_ABSOLUTE]);
     put(out, around[opcode.mode][0]);
-    if (statement->forced_absolute && !out->dasm)
-        put(out, "a:");
     gsize start = out->text->len;
     put_operands(out, "", statement);
     // ca65 would take an opening parenthesis for an indirect mode.
@@ -126,7 +121,6 @@ static void put_assertion(writer *out, const asm_statement *statement)
 
 static void put_operation(writer *out, const asm_statement *statement)
 {
-    const char *reserve = out->dasm ? "ds " : ".res ";
     switch (statement->kind) {
     case ASM_INSTRUCTION:
         put_instruction(out, statement);
@@ -137,17 +131,9 @@ static void put_operation(writer *out, const asm_statement *statement)
     case ASM_WORDS:
         put_operands(out, ".word ", statement);
         break;
-    case ASM_ALIGN:
-        put_operands(out, out->dasm ? "align " : ".align ", statement);
-        break;
     case ASM_RESERVE:
-        put_operands(out, reserve, statement);
-        put(out, statement->operands->len == 1 ? ", 0" : "");
-        break;
-    case ASM_ORIGIN:
-        put(out, reserve);
-        put_grouped(out, asm_operand(statement, 0));
-        put(out, "-*, 0");
+        put_operands(out, out->dasm ? "ds " : ".res ", statement);
+        put(out, ", 0");
         break;
     default:
         put_assertion(out, statement);

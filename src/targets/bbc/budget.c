@@ -1,6 +1,8 @@
 // What a build costs in bytes and cycles, for people and as JSON.
 #include "base/text.h"
 #include "targets/bbc/program.h"
+#include "targets/bbc/slots.h"
+#include "targets/bbc/tables.h"
 
 enum { NAME_WIDTH = 22 };
 

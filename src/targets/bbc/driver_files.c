@@ -12,12 +12,6 @@ typedef struct symbol_file {
     unsigned line;
 } symbol_file;
 
-void bbc_add_text_file(target_build *build, const char *suffix, GString *text)
-{
-    g_autofree char *name = g_strconcat(build->proj->name, suffix, NULL);
-    output_list_add_text(build->files, name, text);
-}
-
 static void add_line(symbol_file *out, const char *text)
 {
     if (out->language == BASIC)
@@ -68,11 +62,11 @@ void bbc_add_driver_files(target_build *build, const bbc_bank *bank, const asm65
     GString *catalogue_entry = g_string_new("");
     g_string_printf(catalogue_entry, "$.KEYON FF%04X FF%04X %06X\n", bank->settings.origin,
                     bank->settings.origin, code.size);
-    bbc_add_text_file(build, ".bin.inf", catalogue_entry);
-    bbc_add_text_file(build, ".inc", write_symbols(bank, driver, CA65));
-    bbc_add_text_file(build, ".asm", write_symbols(bank, driver, BEEBASM));
-    bbc_add_text_file(build, ".bas", write_symbols(bank, driver, BASIC));
+    target_add_text_file(build, ".bin.inf", catalogue_entry);
+    target_add_text_file(build, ".inc", write_symbols(bank, driver, CA65));
+    target_add_text_file(build, ".asm", write_symbols(bank, driver, BEEBASM));
+    target_add_text_file(build, ".bas", write_symbols(bank, driver, BASIC));
 
     g_autofree char *source = asm6502_source(driver, ASM6502_CA65);
-    bbc_add_text_file(build, "-driver.s", g_string_new(source));
+    target_add_text_file(build, "-driver.s", g_string_new(source));
 }

@@ -1,6 +1,8 @@
 // Sounds as OSWORD 7 and 8 blocks and as BASIC, for games that stay with the operating system.
 #include "base/endian.h"
 #include "targets/bbc/program.h"
+#include "targets/bbc/slots.h"
+#include "targets/bbc/tables.h"
 
 enum { LINE_STEP = 5, FIRST_LISTING_LINE = 20000, SOUND_WORDS = 4 };
 
@@ -110,7 +112,7 @@ void bbc_add_mos_files(target_build *build, const bbc_bank *bank)
         write_blocks(beebasm, &BEEBASM, sound->source->symbol, made);
         write_procedure(listing, &line, sound->source->symbol, made);
     }
-    bbc_add_text_file(build, "-mos.inc", ca65);
-    bbc_add_text_file(build, "-mos.asm", beebasm);
-    bbc_add_text_file(build, "-mos.bas", g_string_append_c(listing, '\n'));
+    target_add_text_file(build, "-mos.inc", ca65);
+    target_add_text_file(build, "-mos.asm", beebasm);
+    target_add_text_file(build, "-mos.bas", g_string_append_c(listing, '\n'));
 }

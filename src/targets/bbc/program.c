@@ -2,6 +2,8 @@
 
 #include "base/embedded.h"
 #include "targets/bbc/memory.h"
+#include "targets/bbc/slots.h"
+#include "targets/bbc/tables.h"
 
 DECLARE_EMBEDDED(bbc_channels);
 DECLARE_EMBEDDED(bbc_chip);
@@ -23,22 +25,14 @@ DECLARE_EMBEDDED(bbc_vgm);
 static const struct {
     const char *name, *text;
 } FILES[] = {
-    {"channels.s", EMBEDDED_TEXT(bbc_channels)},
-    {"chip.s", EMBEDDED_TEXT(bbc_chip)},
-    {"control.s", EMBEDDED_TEXT(bbc_control)},
-    {"driver.s", EMBEDDED_TEXT(bbc_driver)},
-    {"frames.s", EMBEDDED_TEXT(bbc_frames)},
-    {"install.s", EMBEDDED_TEXT(bbc_install)},
-    {"machine.s", EMBEDDED_TEXT(bbc_machine)},
-    {"notes.s", EMBEDDED_TEXT(bbc_notes)},
-    {"osword.s", EMBEDDED_TEXT(bbc_osword)},
-    {"play.s", EMBEDDED_TEXT(bbc_play)},
-    {"processor.s", EMBEDDED_TEXT(bbc_processor)},
-    {"script.s", EMBEDDED_TEXT(bbc_script)},
-    {"tick.s", EMBEDDED_TEXT(bbc_tick)},
-    {"tune.s", EMBEDDED_TEXT(bbc_tune)},
-    {"variables.s", EMBEDDED_TEXT(bbc_variables)},
-    {"vgm.s", EMBEDDED_TEXT(bbc_vgm)},
+    {"channels.s", EMBEDDED_TEXT(bbc_channels)},   {"chip.s", EMBEDDED_TEXT(bbc_chip)},
+    {"control.s", EMBEDDED_TEXT(bbc_control)},     {"driver.s", EMBEDDED_TEXT(bbc_driver)},
+    {"frames.s", EMBEDDED_TEXT(bbc_frames)},       {"install.s", EMBEDDED_TEXT(bbc_install)},
+    {"machine.s", EMBEDDED_TEXT(bbc_machine)},     {"notes.s", EMBEDDED_TEXT(bbc_notes)},
+    {"osword.s", EMBEDDED_TEXT(bbc_osword)},       {"play.s", EMBEDDED_TEXT(bbc_play)},
+    {"processor.s", EMBEDDED_TEXT(bbc_processor)}, {"script.s", EMBEDDED_TEXT(bbc_script)},
+    {"tick.s", EMBEDDED_TEXT(bbc_tick)},           {"tune.s", EMBEDDED_TEXT(bbc_tune)},
+    {"variables.s", EMBEDDED_TEXT(bbc_variables)}, {"vgm.s", EMBEDDED_TEXT(bbc_vgm)},
 };
 
 // The ID that the first sound of this kind has, or would have.

@@ -3,13 +3,6 @@
 
 #include "targets/bbc/bank.h"
 
-// Source for runtime/bbc/driver.s to include as "tables.s".
-GString *bbc_write_tables(const bbc_bank *bank, const bbc_settings *settings);
-// Appends lines of `directive` and decimal bytes.
-void bbc_append_bytes(GString *text, const char *directive, const uint8_t *bytes, size_t count);
-// What the sound adds to the tables.
-size_t bbc_sound_bytes(const bbc_bank *bank, const bbc_sound *sound);
-
 // An assembler that holds the driver's files. `settings` may differ from the bank's own.
 asm6502 *bbc_assembler_new(const bbc_bank *bank, const bbc_settings *settings);
 // Returns false after reporting a program that does not fit in memory.
@@ -23,20 +16,6 @@ unsigned bbc_measure(bbc_bank *bank, const bbc_program *program);
 void bbc_report(target_build *build, const bbc_bank *bank, const asm6502 *driver,
                 unsigned silent_cycles);
 
-// The operating system's number for each of the bank's envelopes. They share numbers if need be.
-typedef struct bbc_slots {
-    uint8_t numbers[BBC_MOST_ENVELOPES];
-    unsigned count;
-} bbc_slots;
-
-bbc_slots bbc_choose_slots(const bbc_bank *bank);
-
-enum { BBC_ENVELOPE_BLOCK_BYTES = 1 + sizeof(bbc_envelope) };
-void bbc_envelope_block(const bbc_bank *bank, const bbc_slots *slots, unsigned index,
-                        uint8_t block[BBC_ENVELOPE_BLOCK_BYTES]);
-
-// Adds a file named after the project to the build. Takes over `text`.
-void bbc_add_text_file(target_build *build, const char *suffix, GString *text);
 // The binary, and its symbols for ca65, BeebAsm and BASIC.
 void bbc_add_driver_files(target_build *build, const bbc_bank *bank, const asm6502 *driver);
 // OSWORD 7 and 8 blocks, and a BASIC listing, for games that use no driver.

@@ -97,9 +97,9 @@ static void choose_pitch(bbc_sound *sound, bool is_listing)
 static void read_waits(const node *value, bbc_effect *effect, diagnostics *diag)
 {
     unsigned count = node_list_count(value), first = 1, last = 1;
-    if (count > 2)
-        report_error(diag, value->at, "'wait' has %u times; give one, or the shortest and longest",
-                     count);
+    if (value && (count == 0 || count > 2))
+        report_error(diag, value->at, "'%s' has %u times; give one, or the shortest and longest",
+                     value->name, count);
     if (count > 0 && bbc_read_counts(node_list_item(value, 0), 1, &first, diag))
         bbc_read_counts(node_list_item(value, count - 1), 1, &last, diag);
     effect->shortest_wait = MIN(first, last);
@@ -164,8 +164,8 @@ static void place_on_channel(bbc_sound *sound, bbc_channel_choice choice, diagno
         bbc_note_at(sound, i)->channel = (uint8_t)choice.first;
 }
 
-static void read_notes_source(bbc_bank *bank, bbc_sound *sound, bbc_channel_choice choice,
-                              diagnostics *diag)
+static void read_basic_or_synth(bbc_bank *bank, bbc_sound *sound, bbc_channel_choice choice,
+                                diagnostics *diag)
 {
     const node *listing = node_get(sound->keys, "basic"), *loop = node_get(sound->keys, "loop");
     bool loops = false;
@@ -202,7 +202,7 @@ static void read_sound(bbc_bank *bank, bbc_sound *sound, diagnostics *diag)
         refuse_keys(sound, WORDS("repeat", "sweep", "channel", "instrument", "ring"), "file", diag);
         bbc_compile_vgm(bank, sound, node_get(keys, "file"), diag);
     } else {
-        read_notes_source(bank, sound, choice, diag);
+        read_basic_or_synth(bank, sound, choice, diag);
     }
     bank->note_count += sound->notes->len;
 }

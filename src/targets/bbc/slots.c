@@ -1,6 +1,6 @@
 // Shares the operating system's four envelope numbers among a project's envelopes. Numbers 5 to 16
 // lie over its serial and cassette buffers, so they are used only when one sound needs them.
-#include "targets/bbc/program.h"
+#include "targets/bbc/slots.h"
 
 #include <string.h>
 

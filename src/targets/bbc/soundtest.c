@@ -6,6 +6,7 @@
 #include "scene/scene.h"
 #include "targets/bbc/memory.h"
 #include "targets/bbc/program.h"
+#include "targets/bbc/tables.h"
 
 DECLARE_EMBEDDED(bbc_menu);
 DECLARE_EMBEDDED(bbc_scene);

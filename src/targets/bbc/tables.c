@@ -1,6 +1,8 @@
 // runtime/bbc/notes.s and channels.s describe the columns.
+#include "targets/bbc/tables.h"
+
 #include "targets/bbc/pitch.h"
-#include "targets/bbc/program.h"
+#include "targets/bbc/slots.h"
 
 enum {
     NOTE_FLUSH = 0x80,

@@ -55,22 +55,21 @@ static void define_features(asm6502 *assembler, const vcs_program *program)
     const vcs_layout *layout = program->layout;
     bool has_room_below = plan->ram >= VCS_RAM_START + TEST_RAM_BYTES;
     const asm6502_symbol features[] = {
-        {"PAGES", .value = (int32_t)layout->page_count},
-        {"SHARED_NUMBERS", .value = layout->shares_numbers},
-        {"SHORT", .value = layout->has_short_messages},
-        {"CHAIN", .value = layout->has_chains},
-        {"ROUTINE", .value = plan->routine != VCS_NO_ROUTINE},
-        {"RANDOM_ROUTINE", .value = plan->routine == VCS_RANDOM_ROUTINE},
-        {"GAME_ROUTINE", .value = plan->routine == VCS_GAME_ROUTINE},
-        {"BORROW", .value = plan->borrows},
-        {"PLAY", .value = plan->has_play},
-        {"FIXED", .value = has_fixed_track(plan)},
-        {"SOLOS_END_DUETS", .value = plan->solos_end_duets},
-        {"PAIRS", .value = (int32_t)program->pair_count},
-        {"CALL_PLAY", .value = VCS_CALL_PLAY},
-        {"CALL_STOP", .value = VCS_CALL_STOP},
-        {"TEST_RAM",
-         .value = has_room_below ? VCS_RAM_START : plan->ram + (int)vcs_plan_ram_bytes(plan)},
+        {"PAGES", (int32_t)layout->page_count},
+        {"SHARED_NUMBERS", layout->shares_numbers},
+        {"SHORT", layout->has_short_messages},
+        {"CHAIN", layout->has_chains},
+        {"ROUTINE", plan->routine != VCS_NO_ROUTINE},
+        {"RANDOM_ROUTINE", plan->routine == VCS_RANDOM_ROUTINE},
+        {"GAME_ROUTINE", plan->routine == VCS_GAME_ROUTINE},
+        {"BORROW", plan->borrows},
+        {"PLAY", plan->has_play},
+        {"FIXED", has_fixed_track(plan)},
+        {"SOLOS_END_DUETS", plan->solos_end_duets},
+        {"PAIRS", (int32_t)program->pair_count},
+        {"CALL_PLAY", VCS_CALL_PLAY},
+        {"CALL_STOP", VCS_CALL_STOP},
+        {"TEST_RAM", has_room_below ? VCS_RAM_START : plan->ram + (int)vcs_plan_ram_bytes(plan)},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(features); i++)
         asm6502_define(assembler, features[i].name, features[i].value);

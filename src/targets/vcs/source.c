@@ -187,9 +187,7 @@ void vcs_add_source_files(target_build *build, const vcs_program *program)
                            is_dasm ? EMBEDDED_TEXT(vcs_dasm_messages) : EMBEDDED_TEXT(vcs_messages),
                            program->tables->str);
 
-    g_autofree char *source_name = g_strconcat(build->proj->name, is_dasm ? ".asm" : ".s", NULL);
-    g_autofree char *header_name = g_strconcat(build->proj->name, ".inc", NULL);
-    output_list_add_text(build->files, source_name, source);
-    output_list_add_text(build->files, header_name,
+    target_add_text_file(build, is_dasm ? ".asm" : ".s", source);
+    target_add_text_file(build, ".inc",
                          start_file(program, "Sound IDs and the driver's RAM. This takes no ROM."));
 }

@@ -66,16 +66,6 @@ static void read_play(scene_reader *reader, const node *name)
                        "'%s' calls the game's own routine, so it is silent here", name->text);
 }
 
-static void read_stop(scene_reader *reader, const node *label)
-{
-    scene_add_on_started(reader, SCENE_STOP, label);
-}
-
-static void read_stop_all(scene_reader *reader, const node *value G_GNUC_UNUSED)
-{
-    scene_add(reader, SCENE_STOP_ALL);
-}
-
 static const char *register_name(uint32_t address)
 {
     static const char *const NAMES[] = {"AUDC0", "AUDC1", "AUDF0", "AUDF1", "AUDV0", "AUDV1"};
@@ -84,8 +74,6 @@ static const char *register_name(uint32_t address)
 
 static const scene_verb VERBS[] = {
     {"play", WORDS("as", "channel"), read_play},
-    {"stop", NULL, read_stop},
-    {"stop-all", NULL, read_stop_all},
     {0},
 };
 
@@ -93,7 +81,7 @@ const target VCS_TARGET = {
     .schema = {"vcs", VCS_SOURCE_KEYS, VCS_SOUND_KEYS, (const char *const[]){NULL}},
     .title = "Atari 2600",
     .build = build_project,
-    .verb_tables = (const scene_verb *const[]){VERBS, NULL},
+    .verb_tables = (const scene_verb *const[]){VERBS, SCENE_STOP_VERBS, NULL},
     .machine = &VCS_MACHINE,
     .register_name = register_name,
     .describe_for_studio = vcs_describe_for_studio,
