@@ -46,10 +46,10 @@ static keyon_result start_sound(void)
 {
     keyon_config config = {.tables = tables, .table_words = SOUNDS_TABLE_WORDS};
     keyon_result result = keyon_psn00b_init(&audio, &config);
-    if (result != KEYON_OK)
-        return result;
-    keyon_psn00b_enable_disc_audio(&audio, &disc_player, NULL);
-    result = keyon_psn00b_enable_streams(&audio, stream_memory, SOUNDS_STREAM_WORDS);
+    if (result == KEYON_OK)
+        result = keyon_psn00b_enable_disc_audio(&audio, &disc_player, NULL);
+    if (result == KEYON_OK)
+        result = keyon_psn00b_enable_streams(&audio, stream_memory, SOUNDS_STREAM_WORDS);
     if (result == KEYON_OK)
         result = keyon_psn00b_open_disc(&audio, "\\SOUND");
     if (result == KEYON_OK)

@@ -36,8 +36,8 @@ keyon_result keyon_psn00b_enable_streams(keyon *audio, uint32_t *memory, uint32_
 /* In place of keyon_enable_disc_audio(). `place_block` may be NULL. It is called in the drive's
  * interrupt for each 2,048 bytes of `interleave-data`, and returns where they go, or NULL to pass
  * over them. They are there when the interrupt ends. */
-void keyon_psn00b_enable_disc_audio(keyon *audio, keyon_disc_player *player,
-                                    uint32_t *(*place_block)(uint32_t block));
+keyon_result keyon_psn00b_enable_disc_audio(keyon *audio, keyon_disc_player *player,
+                                            uint32_t *(*place_block)(uint32_t block));
 
 /* ---- The memory card ---- */
 

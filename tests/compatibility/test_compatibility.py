@@ -33,6 +33,12 @@ def test_an_old_game_plays_its_old_banks_and_settings(keyon, release, machine):
     Workspace(stored / machine).run_beside(keyon / "game", machine, stored / "settings.bin")
 
 
+@pytest.mark.parametrize("release", RELEASES)
+def test_an_old_game_compiles_with_the_glue(keyon, release):
+    keyon.run_beside("cc", "-std=c99", "-Wall", "-Wextra", "-Werror", "-fsyntax-only",
+                     f"-I{ROOT}/include", FIXTURES / release / "every_glue_function.c")
+
+
 def test_every_public_function_is_called_by_some_release():
     def functions(paths):
         code = re.sub(r"/\*.*?\*/", "", "".join(path.read_text() for path in paths), flags=re.S)

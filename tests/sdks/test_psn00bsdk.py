@@ -155,7 +155,7 @@ def test_the_glue_shares_the_drive_and_the_card_with_the_sdk(new_game):
     run = boot(game, psx__input__port2__memcard=0)
 
     said = run.all_reports
-    results = dict(ok=[0] * 11, too_early=[1] * 2, damaged=[3], no_file=[10] * 3, no_card=[11],
+    results = dict(ok=[0] * 12, too_early=[1] * 2, damaged=[3], no_file=[10] * 3, no_card=[11],
                    faults=[0], handlers_left=[0])
     assert {name: said[name] for name in results} == results
     assert said["descriptor"] == [int.from_bytes(b"\1CD0", "little")] * 13

@@ -166,13 +166,16 @@ void keyon_psn00b_stop_drive(void)
     keyon_restore_interrupts(held);
 }
 
-void keyon_psn00b_enable_disc_audio(keyon *audio, keyon_disc_player *player,
-                                    uint32_t *(*place_block)(uint32_t block))
+keyon_result keyon_psn00b_enable_disc_audio(keyon *audio, keyon_disc_player *player,
+                                            uint32_t *(*place_block)(uint32_t block))
 {
+    if (audio != keyon_psn00b.audio || !player)
+        return KEYON_ERROR_ARGUMENT;
     disc_player = player;
     place_xa_block = place_block;
     drive.play = start_playing;
     drive.filter = set_filter;
     drive.position = get_position;
     keyon_enable_disc_audio(audio, player);
+    return KEYON_OK;
 }

@@ -98,7 +98,7 @@ static void start(void)
     report("ok", keyon_psn00b_init(&audio, &CONFIG));
     report("too_early", keyon_psn00b_open_disc(&audio, "\\SOUND"));
     CdInit();
-    keyon_psn00b_enable_disc_audio(&audio, &player, place_block);
+    report("ok", keyon_psn00b_enable_disc_audio(&audio, &player, place_block));
     report("ok", keyon_psn00b_enable_streams(&audio, memory, SOUNDS_STREAM_WORDS));
     report("no_file", keyon_psn00b_open_disc(&audio, "\\MUSIC"));
     report("ok", keyon_psn00b_open_disc(&audio, "\\SOUND"));
