@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -122,15 +123,58 @@ static bool stage(const output_file *file, const GPtrArray *staged_so_far, const
            (write_whole(staged, file->bytes) || report_failed_write(file, diag));
 }
 
+// What is being written has the number of its process in its name.
+#define STAGED_MARK ".keyon-part-"
+
+static void remove_abandoned_files(const char *directory)
+{
+    g_autoptr(GDir) listing = g_dir_open(directory, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        const char *mark = g_strrstr(name, STAGED_MARK);
+        guint64 writer;
+        if (!mark ||
+            !g_ascii_string_to_unsigned(mark + strlen(STAGED_MARK), 10, 1, G_MAXINT, &writer, NULL))
+            continue;
+        // In a container, each run may have the same number.
+        if ((pid_t)writer == getpid() || (kill((pid_t)writer, 0) != 0 && errno == ESRCH)) {
+            g_autofree char *path = g_build_filename(directory, name, NULL);
+            g_unlink(path);
+        }
+    }
+}
+
+static void tidy_after_killed_runs(const GPtrArray *files)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (unsigned i = 0; i < files->len; i++) {
+        g_autofree char *directory = g_path_get_dirname(((output_file *)files->pdata[i])->name);
+        if (g_hash_table_add(seen, g_strdup(directory)))
+            remove_abandoned_files(directory);
+    }
+}
+
+// An interruption waits until the outputs are all new or all old. Returns the mask to restore.
+static sigset_t hold_interruptions(void)
+{
+    sigset_t held, before;
+    sigemptyset(&held);
+    sigaddset(&held, SIGINT);
+    sigaddset(&held, SIGTERM);
+    sigaddset(&held, SIGHUP);
+    pthread_sigmask(SIG_BLOCK, &held, &before);
+    return before;
+}
+
 bool write_outputs(const GPtrArray *files, const GPtrArray *inputs, diagnostics *diag)
 {
     g_autoptr(GPtrArray) staged = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GArray) input_statuses = status_of_each(inputs);
-    guint32 run = g_random_int();
+    tidy_after_killed_runs(files);
+    sigset_t signals = hold_interruptions();
     bool ok = true;
     for (unsigned i = 0; ok && i < files->len; i++) {
         const output_file *file = files->pdata[i];
-        g_ptr_array_add(staged, g_strdup_printf("%s.%08x.part", file->name, run));
+        g_ptr_array_add(staged, g_strdup_printf("%s" STAGED_MARK "%d", file->name, getpid()));
         ok = stage(file, staged, input_statuses, diag);
     }
     for (unsigned i = 0; i < staged->len; i++) {
@@ -140,5 +184,6 @@ bool write_outputs(const GPtrArray *files, const GPtrArray *inputs, diagnostics 
         if (!ok)
             g_unlink(staged->pdata[i]);
     }
+    pthread_sigmask(SIG_SETMASK, &signals, NULL);
     return ok;
 }

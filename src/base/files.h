@@ -20,5 +20,6 @@ void output_list_add_text(GPtrArray *files, const char *name, GString *text);
 const output_file *output_list_find(const GPtrArray *files, const char *name);
 
 // Writes every file beside its name, creating directories, and renames them only once all are
-// written. Refuses to replace one of `inputs`, an array of paths that may be NULL.
+// written. Removes what a killed run left there. Refuses to replace one of `inputs`, an array of
+// paths that may be NULL.
 bool write_outputs(const GPtrArray *files, const GPtrArray *inputs, diagnostics *diag);

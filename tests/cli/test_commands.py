@@ -99,17 +99,47 @@ def test_an_output_never_replaces_an_input(project):
     assert (project / "tone.wav").read_bytes() == before
 
 
-def test_a_failed_build_leaves_the_last_one_whole(project):
-    project.run("build")
-    before = files_in(project / "build")
-    project.write("keyon.yaml", PROJECT + "  more: {file: tone.wav, rate: 8000}\n")
-
-    def fill_the_disc():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+def build_with_little_room(project, when_full):
+    """No file can pass 4 KiB. With SIG_IGN the write fails, and with SIG_DFL it kills the tool."""
+    def limit():
+        signal.signal(signal.SIGXFSZ, when_full)
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
 
-    done = subprocess.run([BUILD / "keyon", "build"], cwd=project.directory, text=True,
-                          capture_output=True, preexec_fn=fill_the_disc,
+    return subprocess.run([BUILD / "keyon", "build"], cwd=project.directory, text=True,
+                          capture_output=True, preexec_fn=limit,
                           env=os.environ | {"XDG_CACHE_HOME": str(project / ".cache")})
+
+
+def change_a_built_project(project):
+    """Returns the old outputs. What the new ones need is already in the cache."""
+    project.run("build")
+    project.write("keyon.yaml", PROJECT + "  more: {file: tone.wav, rate: 8000}\n")
+    project.run("build", "-o", "new")
+    return files_in(project / "build")
+
+
+def test_a_full_disk_leaves_the_last_build_whole(project):
+    before = change_a_built_project(project)
+    done = build_with_little_room(project, signal.SIG_IGN)
     assert done.returncode == 1 and "cannot write" in done.stderr
     assert files_in(project / "build") == before
+
+
+def test_a_kill_in_mid_write_leaves_the_last_build_whole_and_nothing_piles_up(project):
+    before = change_a_built_project(project)
+    leftovers = []
+    for _ in range(2):
+        assert build_with_little_room(project, signal.SIG_DFL).returncode == -signal.SIGXFSZ
+        after = files_in(project / "build")
+        assert before.items() <= after.items()
+        leftovers.append(len(after) - len(before))
+    assert leftovers[0] == leftovers[1] > 0
+    project.run("build")
+    assert files_in(project / "build") == files_in(project / "new")
+
+
+def test_a_build_leaves_alone_what_another_is_still_writing(project):
+    busy = project.write(f"build/ps1/OTHER.KYB.keyon-part-{os.getpid()}", "half")
+    project.run("build")
+    assert busy.exists()
