@@ -3,7 +3,7 @@
 #include <glib.h>
 #include <string.h>
 
-enum { LONGEST_COMPARED = 48, MOST_LISTED = 32 };
+enum { LONGEST_COMPARED = 48, LONGEST_LOOKALIKE = 256, MOST_LISTED = 32 };
 
 static gboolean same_letter(char a, char b)
 {
@@ -47,9 +47,40 @@ static char *list_choices(const char *const *choices)
     return g_string_free(text, FALSE);
 }
 
+// Without what a word processor or a web page adds, and with each accent stored in one way.
+static char *plain_spelling(const char *text)
+{
+    g_autofree char *normal = g_utf8_normalize(text, -1, G_NORMALIZE_NFKC);
+    GString *plain = g_string_new("");
+    for (const char *at = normal ? normal : ""; *at; at = g_utf8_next_char(at)) {
+        GUnicodeType type = g_unichar_type(g_utf8_get_char(at));
+        if (type != G_UNICODE_FORMAT && type != G_UNICODE_INITIAL_PUNCTUATION &&
+            type != G_UNICODE_FINAL_PUNCTUATION)
+            g_string_append_unichar(plain, g_utf8_get_char(at));
+    }
+    return g_strstrip(g_string_free(plain, FALSE));
+}
+
+static const char *find_lookalike(const char *word, const char *const *choices)
+{
+    if (g_str_is_ascii(word) || strlen(word) > LONGEST_LOOKALIKE)
+        return NULL;
+    g_autofree char *wanted = plain_spelling(word);
+    for (; *wanted && *choices; choices++) {
+        g_autofree char *plain = plain_spelling(*choices);
+        if (g_str_equal(plain, wanted))
+            return *choices;
+    }
+    return NULL;
+}
+
 char *suggest(const char *word, const char *const *choices)
 {
-    const char *nearest = NULL;
+    const char *nearest = find_lookalike(word, choices);
+    if (nearest)
+        return g_strdup_printf("it differs from '%s' by curly quotes, an unseen character or the "
+                               "form of a letter; copy that spelling",
+                               nearest);
     size_t distance_to_beat = MIN(strlen(word) / 4 + 2, 4);
     for (size_t i = 0; choices[i]; i++) {
         size_t distance = edit_distance(word, choices[i]);

@@ -2,9 +2,16 @@
 
 #include <string.h>
 
+// An accent may be stored with its letter or after it, as macOS does.
+static char *to_ascii(const char *text)
+{
+    g_autofree char *composed = g_utf8_normalize(text, -1, G_NORMALIZE_NFC);
+    return g_str_to_ascii(composed ? composed : text, "C");
+}
+
 char *text_to_symbol(const char *name)
 {
-    g_autofree char *ascii = g_str_to_ascii(name, "C");
+    g_autofree char *ascii = to_ascii(name);
     GString *symbol = g_string_new("");
     gboolean after_gap = FALSE;
     for (const char *letter = ascii; *letter; letter++) {
@@ -20,7 +27,7 @@ char *text_to_symbol(const char *name)
 
 char *text_to_comment(const char *name)
 {
-    char *comment = g_str_to_ascii(name, "C");
+    char *comment = to_ascii(name);
     for (char *letter = comment; *letter; letter++) {
         // '?' is here because of the trigraph for a backslash.
         if (!g_ascii_isprint(*letter) || strchr("*\\?", *letter))

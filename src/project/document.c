@@ -87,6 +87,10 @@ static bool report_syntax_error(parser *in)
         return report_error(in->diag, at, "YAML does not allow a tab here; indent with spaces");
     if (g_str_has_prefix(found, "```"))
         return report_error(in->diag, at, "remove the Markdown fences that were pasted with this");
+    if (strstr(in->yaml.problem, "hexdecimal") || strstr(in->yaml.problem, "escape"))
+        return report_error(in->diag, at,
+                            "between double quotes a backslash starts an escape; write a path with "
+                            "/ or between single quotes");
     if (strstr(in->doc->source, ":" NO_BREAK_SPACE) || strstr(in->doc->source, "\n" NO_BREAK_SPACE))
         return report_error(in->diag, at,
                             "%s; the file has no-break spaces, as text from a web page does, so "

@@ -1,5 +1,6 @@
 """What the project and scene readers accept, and what they say of the rest."""
 import subprocess
+import unicodedata
 
 import pytest
 
@@ -38,9 +39,19 @@ def bank_of(project, data):
     ("---\n" + CLEAN + "...\n").encode(),
     CLEAN.replace("22050", "22.05 kHz").replace("-6dB", "\u22126 db").encode(),
     CLEAN.replace("true", "Yes").replace("[ps1]", "PS1").replace("/", "\\").encode(),
-], ids=["bom", "crlf", "utf-16", "unended", "markers", "units", "windows"])
+    unicodedata.normalize("NFD", CLEAN).encode(),
+    CLEAN.replace("\n", "\r").encode(),
+], ids=["bom", "crlf", "utf-16", "unended", "markers", "units", "windows", "nfd", "cr"])
 def test_files_as_people_save_them_give_the_same_bank(project, saved):
     assert bank_of(project, saved) == bank_of(project, CLEAN.encode())
+
+
+def test_accents_from_a_mac_find_the_same_file_and_give_the_same_id(project):
+    (project / "tone.wav").rename(project / unicodedata.normalize("NFD", "marée.wav"))
+    name = unicodedata.normalize("NFD", "été")
+    project.write("keyon.yaml", HEAD + f"sounds: {{{name}: {{file: marée.wav}}}}")
+    project.run("build")
+    assert "SND_ETE " in (project / "build/ps1/game.h").read_text()
 
 
 def test_one_run_reports_every_error_in_order(project):
@@ -84,6 +95,12 @@ sounds:
     (HEAD + "sounds: {a-b: {file: tone.wav}, A B: {file: tone.wav}}", "would share the ID A_B"),
     (HEAD + "sounds: {a: {file:tone.wav}}", "needs a space after its colon"),
     (HEAD + "sounds: {a: {file: tone.wav, rate: 22,050}}", "without commas"),
+    (HEAD + 'sounds: {a: {file: "sfx\\door.wav"}}', "a backslash starts an escape"),
+    (HEAD + 'sounds: {a: {file: "C:\\Users"}}', "a backslash starts an escape"),
+    (HEAD + 'sounds: {a: {file: "sfx\\tone.wav"}}', "between single quotes"),
+    (HEAD + "sounds: {a: {file: \u201ctone.wav\u201d}}", "from 'tone.wav' by curly quotes"),
+    (HEAD + "sounds: {a: {file: tone.wav, \u200brate: 8000}}", "an unseen character"),
+    (HEAD + "sounds: {a: {file: Sons d'été/a.wav}}", "did you mean 'sons d'été'?"),
     (HEAD + "sounds: {a: tone.wav}", "to play this file, write {file: tone.wav}"),
     (HEAD + "sounds: {a: {file: []}}", "takes a path"),
     (HEAD + "sounds: {a: {file: tone.wav, mode: straem}}", "did you mean 'stream'?"),
