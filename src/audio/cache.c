@@ -1,5 +1,6 @@
 #include "audio/cache.h"
 
+#include "audio/recording.h"
 #include "base/bytes.h"
 
 #include <glib/gstdio.h>
@@ -8,6 +9,7 @@
 #include <zlib.h>
 
 enum { CHECKSUM_BYTES = 4, MOST_REMEMBERED = 1 << 14, NANOSECONDS = 1000000000 };
+enum { SLOW_DIGEST_BYTES = 16 << 20 };
 
 // Reading every source again would cost more than the rest of a rebuild, so digests are remembered.
 typedef struct known_file {
@@ -129,9 +131,13 @@ static bool digest_file(cache *self, const char *path, known_file *file)
     g_autoptr(GMappedFile) contents = g_mapped_file_new(path, false, NULL);
     if (!contents || !g_mapped_file_get_length(contents))
         return false;
+    byte_span bytes = {(const uint8_t *)g_mapped_file_get_contents(contents),
+                       g_mapped_file_get_length(contents)};
+    // A recording that is too long is refused without the wait for its digest.
+    if (bytes.size > SLOW_DIGEST_BYTES && !recording_check_header(path, bytes))
+        return false;
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    g_checksum_update(sum, (const uint8_t *)g_mapped_file_get_contents(contents),
-                      (gssize)g_mapped_file_get_length(contents));
+    g_checksum_update(sum, bytes.data, (gssize)bytes.size);
     g_checksum_get_digest(sum, file->digest, &(size_t){CACHE_DIGEST_BYTES});
     g_mutex_lock(&self->lock);
     if (is_settled) {

@@ -1,5 +1,6 @@
 // SPU blocks: bare, after a VAG header, and in chunks for streaming (VAGi).
 #include "audio/container.h"
+#include "audio/recording.h"
 #include "base/bytes.h"
 #include "codecs/spu_adpcm.h"
 
@@ -116,7 +117,10 @@ static sample *read_vag(byte_span file, const container_options *options G_GNUC_
         return truncated(file.size, HEADER_BYTES + claimed, error);
     if (!blocks)
         blocks = (claimed ? MIN(claimed, body.size) : body.size) / SPU_ADPCM_BYTES;
-    return read_flagged_blocks(body.data, blocks, read_be32(file.data + RATE_AT));
+    double rate = read_be32(file.data + RATE_AT);
+    if (!check_audio_size(blocks * SPU_ADPCM_FRAMES, 1, rate, error))
+        return NULL;
+    return read_flagged_blocks(body.data, blocks, rate);
 }
 
 static bool is_vagi(byte_span file)
@@ -186,6 +190,9 @@ static sample *read_vagi(byte_span file, const container_options *options G_GNUC
     size_t needed = block_offset(layout, channels - 1, last) + SPU_ADPCM_BYTES;
     if (needed > file.size)
         return truncated(file.size, needed, error);
+    if (!check_audio_size(blocks * SPU_ADPCM_FRAMES, channels, read_be32(file.data + RATE_AT),
+                          error))
+        return NULL;
     return read_chunks(file, layout, channels, blocks);
 }
 

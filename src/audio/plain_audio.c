@@ -49,10 +49,15 @@ static bool is_plain_wav(wav_format format)
            (format.tag == WAV_FLOAT && (width == 4 || width == 8));
 }
 
+static size_t frames_in(byte_span data, wav_format format)
+{
+    return data.size / sample_width(format) / (size_t)MAX(format.channels, 1);
+}
+
 static bool read_plain_wav(recording *self, byte_span data, wav_format format, GError **error)
 {
     unsigned width = sample_width(format);
-    size_t frames = data.size / width / (size_t)MAX(format.channels, 1);
+    size_t frames = frames_in(data, format);
     if (!check_audio_size(frames, format.channels, format.rate, error))
         return false;
     self->format = "wav";
@@ -139,22 +144,46 @@ static bool explain_refusal(byte_span file, GError **error)
                              "FLAC, Ogg, MP3, VAG and XA");
 }
 
-static clip *read_with_libsndfile(const char *path, byte_span bytes, const char **format,
-                                  GError **error)
+// An MP3 that states no length has only an estimate. Seeking tests that without decoding.
+static bool lasts_too_long(const char *path, const SF_INFO *estimate)
 {
+    sf_count_t most = (sf_count_t)estimate->samplerate * CLIP_MOST_SECONDS;
+    if (estimate->frames <= most)
+        return false;
     SF_INFO info = {0};
     g_autoptr(SNDFILE) file = sf_open(path, SFM_READ, &info);
+    float frame[2];
+    return file && sf_seek(file, most, SEEK_SET) == most && sf_readf_float(file, frame, 1) == 1;
+}
+
+// `stated` is left at zero if the file does not give its length.
+static SNDFILE *open_with_libsndfile(const char *path, byte_span bytes, SF_INFO *info,
+                                     size_t *stated, GError **error)
+{
+    g_autoptr(SNDFILE) file = sf_open(path, SFM_READ, info);
     if (!file) {
         explain_refusal(bytes, error);
         return NULL;
     }
+    bool is_known = (info->format & SF_FORMAT_TYPEMASK) == SF_FORMAT_MPEG
+                        ? mp3_states_length(bytes) || lasts_too_long(path, info)
+                        : info->frames > 0 && info->frames < SF_COUNT_MAX;
+    *stated = is_known ? (size_t)info->frames : 0;
+    if (!check_audio_size(MAX(*stated, 1), info->channels, info->samplerate, error))
+        return NULL;
+    return g_steal_pointer(&file);
+}
+
+static clip *read_with_libsndfile(const char *path, byte_span bytes, const char **format,
+                                  GError **error)
+{
+    SF_INFO info = {0};
+    size_t stated = 0;
+    g_autoptr(SNDFILE) file = open_with_libsndfile(path, bytes, &info, &stated, error);
+    if (!file)
+        return NULL;
     int type = info.format & SF_FORMAT_TYPEMASK;
     *format = format_name(type);
-    bool states_length = type == SF_FORMAT_MPEG ? mp3_states_length(bytes)
-                                                : info.frames > 0 && info.frames < SF_COUNT_MAX;
-    size_t stated = states_length ? (size_t)info.frames : 0;
-    if (!check_audio_size(MAX(stated, 1), info.channels, info.samplerate, error))
-        return NULL;
 
     g_autoptr(clip) audio = read_frames(file, &info);
     if (audio->frames < stated || (type == SF_FORMAT_OGG && ogg_is_cut_short(bytes))) {
@@ -178,4 +207,14 @@ bool plain_audio_read(recording *self, const char *path, byte_span file, GError 
         return read_plain_wav(self, chunk_find(file, "data").body, wav, error);
     self->audio = read_with_libsndfile(path, file, &self->format, error);
     return self->audio;
+}
+
+bool plain_audio_check_header(const char *path, byte_span file)
+{
+    wav_format wav = wav_format_of(file);
+    if (is_plain_wav(wav))
+        return check_audio_size(frames_in(chunk_find(file, "data").body, wav), wav.channels,
+                                wav.rate, NULL);
+    g_autoptr(SNDFILE) opened = open_with_libsndfile(path, file, &(SF_INFO){0}, &(size_t){0}, NULL);
+    return opened;
 }

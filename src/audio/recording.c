@@ -109,6 +109,16 @@ recording *recording_read(const char *path, const container_options *options, GE
     return NULL;
 }
 
+bool recording_check_header(const char *path, byte_span file)
+{
+    const container *format = container_of_file(path, file);
+    if (!format)
+        return plain_audio_check_header(path, file);
+    g_autoptr(recording) codes = g_new0(recording, 1);
+    codes->entries = 1;
+    return read_encoded(codes, format, file, &(container_options){.rate = CLIP_MOST_RATE}, NULL);
+}
+
 void recording_free(recording *self)
 {
     if (!self)

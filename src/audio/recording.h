@@ -18,6 +18,9 @@ recording *recording_read(const char *path, const container_options *options, GE
 void recording_free(recording *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(recording, recording_free)
 
+// False if recording_read() will refuse the file, as far as that can be told without decoding it.
+bool recording_check_header(const char *path, byte_span file);
+
 sample_shape recording_shape(const recording *self);
 const char *recording_warning(const recording *self);
 
@@ -29,6 +32,7 @@ sample *sample_from_recording(const sample_recipe *recipe, recording *source, GE
 
 // Fills `self` from WAV, AIFF, FLAC, Ogg, MP3 or whatever else libsndfile knows. Gives no loop.
 bool plain_audio_read(recording *self, const char *path, byte_span file, GError **error);
+bool plain_audio_check_header(const char *path, byte_span file);
 
 // Fails unless a file's header describes audio of a size that Keyon takes.
 bool check_audio_size(size_t frames, int channels, double rate, GError **error);
