@@ -29,7 +29,7 @@ static void end_a_fading_stream(keyon_stream_player *player, keyon_engine *engin
     for (keyon_ring *ring = player->rings; ring < player->rings + KEYON_MOST_STREAMS; ring++) {
         keyon_instance *instance = ring->instance;
         if (instance && keyon_is_fading_out(instance)) {
-            keyon_instance_finish(engine, instance, KEYON_STOLEN);
+            keyon_instance_finish(engine, instance, KEYON_ENDED);
             return;
         }
     }

@@ -1,133 +1,68 @@
 // Seeded random calls, with the driver's promises checked after every tick.
-#include "support/runtime_rig.h"
+#include "engine/late_fade.h"
+#include "preview/drive.h"
+#include "support/monkey.h"
 
+#include <keyon/song.h>
 #include <string.h>
 
-enum { FIRST_VOICE = 10, VOICE_COUNT = 9, SOUND_COUNT = 7, CALLS = 1000000, HANDLES = 32 };
-enum { GAME_RAM = 0x1040, GAME_RAM_BYTES = 4096, GAME_PATTERN = 0x5A };
+enum { FIRST_VOICE = 10, VOICE_COUNT = 9, SOUND_COUNT = 8, CALLS = 1000000 };
+enum { GAME_PATTERN = 0x5A, SHORT_FRAME = 177, SHORT_FRAME_US = 4014, MOST_FILES = 8 };
+
+#define SHANTY KEYON_SOURCE_DIR "/examples/shanty/"
 
 static const char PROJECT[] =
     "ps1: {reverb: room, reserve: 4KiB}\n"
+    "dreamcast: {echo: {delay: 50ms}, reserve: 4KiB, song-voices: shared}\n"
     "buses: {sfx: {ducks: {music: -6dB}}}\n"
     "ambience: {list: [hum, tone], tags: {day: shaped}}\n"
-    "banks: {common: {sounds: [hum, tone, blip], always: true}, a: [pair, step], b: [shaped]}\n"
+    "banks: {common: {sounds: [hum, tone, blip, song], always: true},\n"
+    "        a: [pair, step, track], b: [shaped]}\n"
     "sounds:\n"
     "  hum: {file: hum.wav, rate: 4000, bus: music}\n"
-    "  tone: {file: tone.wav, reverb: true, limit: 2}\n"
+    "  tone: {file: tone.wav, limit: 2, ps1: {reverb: true}, dreamcast: {echo: -6dB}}\n"
     "  blip: {file: blip.wav, steal: false}\n"
     "  pair: {file: pair.wav, channels: 2, loop-count: 2}\n"
     "  step: {file: [tone.wav, blip.wav], vary: {pitch: 12st, volume: 6dB}}\n"
-    "  shaped: {file: tone.wav, loop: true, envelope: {attack: 20ms, release: 100ms}}\n";
+    "  shaped: {file: tone.wav, loop: true, envelope: {attack: 20ms, release: 100ms}}\n"
+    "  track: {file: pair.wav, mode: stream, loop: true}\n"
+    "  song: {file: '" SHANTY "becalmed.mid', soundfont: '" SHANTY "band.sf2', rate: 4000}\n";
 
-typedef struct monkey {
+typedef struct trial {
     rig *game;
-    GRand *random;
-    keyon_handle handles[HANDLES];
-    int32_t highest_played; // since the last tick
-} monkey;
+    monkey caller;
+    keyon_songs songs;
+    drive_model drive;
+    machine_setup disc;
+    machine_file files[MOST_FILES];
+    uint32_t kinds_heard; // a bit for each keyon_kind that has had a voice sounding
+} trial;
 
-static int32_t below(monkey *self, int32_t count)
+static keyon_engine *engine_of(rig *game)
 {
-    return g_rand_int_range(self->random, 0, count);
-}
-
-// Mostly sensible, sometimes anything.
-static int32_t some_value(monkey *self)
-{
-    return below(self, 8) ? below(self, KEYON_UNITY) : (int32_t)g_rand_int(self->random);
-}
-
-static keyon_handle some_handle(monkey *self)
-{
-    switch (below(self, 12)) {
-    case 0:
-        return KEYON_PORT(below(self, KEYON_ALL_PORTS + 1));
-    case 1:
-        return below(self, 8) ? g_rand_int(self->random) : KEYON_BUS(below(self, 18));
-    default:
-        return self->handles[below(self, HANDLES)];
-    }
-}
-
-static void play(monkey *self)
-{
-    keyon_play_options options = {some_value(self),
-                                  some_value(self),
-                                  below(self, 2400) - 1200,
-                                  some_value(self),
-                                  below(self, 6),
-                                  below(self, 2) * below(self, 100),
-                                  below(self, 4) ? KEYON_NO_HANDLE : some_handle(self),
-                                  below(self, 4) ? 0 : below(self, 8),
-                                  below(self, 3),
-                                  below(self, 3)};
-    self->highest_played = MAX(self->highest_played, options.priority);
-    self->handles[below(self, HANDLES)] =
-        keyon_play(&self->game->audio, below(self, SOUND_COUNT + 1), &options);
-}
-
-static void make_rare_call(monkey *self)
-{
-    keyon *audio = &self->game->audio;
-    self->highest_played = KEYON_PROTECTED;
-    switch (below(self, 5)) {
-    case 0:
-        keyon_step_ambience(audio, some_value(self), below(self, 100));
-        break;
-    case 1:
-        keyon_tag_ambience(audio, below(self, 3), below(self, 100));
-        break;
-    case 2:
-        keyon_unload_bank(audio, below(self, 3));
-        break;
-    default:
-        rig_load(self->game, below(self, 3));
-    }
-}
-
-static void make_call(monkey *self)
-{
-    keyon *audio = &self->game->audio;
-    int32_t choice = below(self, 200);
-    if (choice < 50)
-        play(self);
-    else if (choice < 80)
-        keyon_stop(audio, some_handle(self), below(self, 2) * below(self, 100));
-    else if (choice < 90)
-        keyon_pause(audio, some_handle(self));
-    else if (choice < 110)
-        keyon_resume(audio, some_handle(self));
-    else if (choice < 170)
-        keyon_fade(audio, some_handle(self), below(self, KEYON_PROPERTY_COUNT + 1),
-                   some_value(self), below(self, 8) ? below(self, 100) : some_value(self));
-    else if (choice < 180)
-        keyon_set_loops(audio, some_handle(self), below(self, 4), some_value(self) % 4);
-    else if (choice < 185)
-        keyon_set_bus_muted(audio, some_handle(self), below(self, 2));
-    else if (choice < 199)
-        rig_status(self->game, some_handle(self));
-    else
-        make_rare_call(self);
-}
-
-static const keyon_engine *engine_of(rig *game)
-{
+    if (game->dreamcast)
+        return &game->dreamcast->driver.engine;
     return &keyon_ps1_of_client(keyon_client_of(&game->audio))->engine;
 }
 
-static void check_bookkeeping(rig *game)
+// ---- No leaked voice ----
+
+static void check_bookkeeping(trial *self)
 {
-    const keyon_engine *engine = engine_of(game);
+    const keyon_engine *engine = engine_of(self->game);
     uint32_t in_use = 0, live = 0, playing = 0;
-    for (uint32_t i = 0; i < KEYON_SPU_VOICES; i++) {
+    for (uint32_t i = 0; i < KEYON_MOST_VOICES; i++) {
         const keyon_voice *voice = &engine->voices[i];
         in_use += voice->state != KEYON_VOICE_FREE;
         assert_true(!voice->owner || voice->owner->record.handle);
+        if (voice->owner && voice->is_sounding)
+            self->kinds_heard |= 1u << voice->owner->sound->kind;
     }
     for (uint32_t i = 0; i < KEYON_MOST_INSTANCES; i++) {
         const keyon_instance *instance = &engine->instances[i];
         if (instance->record.handle) {
-            assert_ptr_equal(instance->voices[0]->owner, instance);
+            if (instance->sound->kind == KEYON_KIND_SAMPLE)
+                assert_ptr_equal(instance->voices[0]->owner, instance);
             live++;
             playing += instance->record.state == KEYON_PLAYING;
         }
@@ -136,35 +71,93 @@ static void check_bookkeeping(rig *game)
         live++;
     for (uint32_t bus = 0; bus < KEYON_MOST_BUSES; bus++)
         playing -= engine->buses[bus].playing;
-    assert_int_equal(in_use, rig_counters(game).voices_in_use);
+    assert_int_equal(in_use, rig_counters(self->game).voices_in_use);
     assert_int_equal(live, KEYON_MOST_INSTANCES);
     assert_int_equal(playing, 0);
 }
 
-static void tick(monkey *self)
+// By the chip's output, and by what a game can then play, and not only by the driver's count.
+static void check_all_voices_come_back(rig *game)
 {
-    const keyon_engine *engine = engine_of(self->game);
-    keyon_handle out_of_reach[KEYON_MOST_INSTANCES];
-    for (uint32_t i = 0; i < KEYON_MOST_INSTANCES; i++) {
-        const keyon_instance *instance = &engine->instances[i];
-        bool is_higher = (int32_t)instance->priority > self->highest_played ||
-                         instance->priority == KEYON_PROTECTED;
-        out_of_reach[i] = is_higher ? instance->record.handle : KEYON_NO_HANDLE;
+    enum { HUM = 1, QUIET = 16 };
+    keyon_stop(&game->audio, KEYON_BUS_MASTER, 1);
+    for (uint32_t bus = 0; bus < KEYON_MOST_BUSES; bus++) {
+        rig_run(game, 1);
+        keyon_set_bus_muted(&game->audio, KEYON_BUS(bus), false);
+        keyon_set(&game->audio, KEYON_BUS(bus), KEYON_VOLUME, KEYON_UNITY);
     }
-    enum { SHORT_FRAME = 176, SHORT_FRAME_US = 3991 };
-    int16_t samples[2 * SHORT_FRAME];
-    keyon_tick(&self->game->audio, SHORT_FRAME_US);
-    keyon_render(&self->game->audio, samples, SHORT_FRAME);
-    for (uint32_t i = 0; i < KEYON_MOST_INSTANCES; i++)
-        assert_int_not_equal(rig_state(self->game, out_of_reach[i]), KEYON_STOLEN);
-    check_bookkeeping(self->game);
-    // A deferred stop can hold a play back, so the record is kept until the queue is clear.
-    if (!keyon_client_of(&self->game->audio)->deferred_count)
-        self->highest_played = 0;
+    rig_run(game, 120);
+    assert_int_equal(rig_counters(game).voices_in_use, 0);
+    assert_true(rig_peak(game, 5) < QUIET);
+
+    assert_int_equal(rig_load(game, 0), KEYON_OK);
+    keyon_play_options options = KEYON_PLAY_DEFAULTS;
+    options.flags = KEYON_SPARE_VOICES;
+    for (int i = 0; i <= VOICE_COUNT; i++) {
+        keyon_handle hum = keyon_play(&game->audio, HUM, &options);
+        rig_run(game, 1);
+        assert_int_equal(rig_state(game, hum), i < VOICE_COUNT ? KEYON_PLAYING : KEYON_REFUSED);
+    }
 }
 
-static void check_write(void *context, uint32_t sample, uint64_t cycle, uint32_t address,
-                        uint32_t value)
+// ---- No steal from a higher priority ----
+
+typedef bool starter(keyon_player *player, keyon_engine *engine, keyon_instance *instance);
+static starter *starters[KEYON_KIND_COUNT];
+
+// A stream or song that the game has stopped gives up its place to a new one.
+static bool gives_way(const keyon_instance *old, const keyon_instance *newcomer)
+{
+    return old->player == newcomer->player && old->sound->kind != KEYON_KIND_SAMPLE &&
+           (old->is_stopping || keyon_is_fading_out(old));
+}
+
+// Stands in for each player's start, to see whose voices every single play takes.
+static bool start_watched(keyon_player *player, keyon_engine *engine, keyon_instance *instance)
+{
+    const keyon_voice *voices = engine->voices + FIRST_VOICE;
+    const keyon_instance *owners[VOICE_COUNT];
+    for (int i = 0; i < VOICE_COUNT; i++)
+        owners[i] =
+            voices[i].owner && !gives_way(voices[i].owner, instance) ? voices[i].owner : NULL;
+    bool has_started = starters[instance->sound->kind](player, engine, instance);
+    for (int i = 0; i < VOICE_COUNT; i++) {
+        if (owners[i] && voices[i].owner != owners[i])
+            assert_true(owners[i]->priority <= MIN(instance->priority, KEYON_PROTECTED - 1) &&
+                        !(instance->flags & KEYON_SPARE_VOICES));
+    }
+    return has_started;
+}
+
+static void watch_starts(keyon_engine *engine)
+{
+    for (int kind = 0; kind < KEYON_KIND_COUNT; kind++) {
+        if (engine->players[kind]) {
+            starters[kind] = engine->players[kind]->start;
+            engine->players[kind]->start = start_watched;
+        }
+    }
+}
+
+// A sound's limit, a song's notes and a stream's restart steal elsewhere than in a start.
+static void list_out_of_reach(trial *self, keyon_handle handles[KEYON_MOST_INSTANCES])
+{
+    const keyon_instance *instances = engine_of(self->game)->instances;
+    uint32_t highest = self->caller.highest_played;
+    for (uint32_t i = 0; i < KEYON_MOST_INSTANCES; i++) {
+        if (instances[i].record.handle && instances[i].sound->kind != KEYON_KIND_SAMPLE)
+            highest = MAX(highest, instances[i].priority);
+    }
+    for (uint32_t i = 0; i < KEYON_MOST_INSTANCES; i++) {
+        bool is_higher = instances[i].priority > MIN(highest, KEYON_PROTECTED - 1);
+        handles[i] = is_higher ? instances[i].record.handle : KEYON_NO_HANDLE;
+    }
+}
+
+// ---- Nothing touched that is the game's ----
+
+static void check_spu_write(void *context, uint32_t sample, uint64_t cycle, uint32_t address,
+                            uint32_t value)
 {
     (void)context, (void)sample, (void)cycle;
     uint32_t offset = address % 0x400, own = ((1u << VOICE_COUNT) - 1) << FIRST_VOICE;
@@ -174,37 +167,126 @@ static void check_write(void *context, uint32_t sample, uint64_t cycle, uint32_t
         assert_int_equal(value << 8 * (offset % 4) & ~own, 0);
 }
 
-TEST(a_million_calls_keep_every_promise)
+static void check_aica_write(void *context, uint32_t sample, uint64_t cycle, uint32_t address,
+                             uint32_t value)
 {
-    g_autoptr(rig) game = rig_compile(
-        PROJECT, &(keyon_config){.first_voice = FIRST_VOICE, .voice_count = VOICE_COUNT});
-    spu_board *board = desktop_board(&game->audio);
-    board->trace.write = check_write;
-    uint8_t *game_ram = memset((uint8_t *)board->chip.ram + GAME_RAM, GAME_PATTERN, GAME_RAM_BYTES);
+    (void)context, (void)sample, (void)cycle, (void)value;
+    uint32_t channel = (address - KEYON_AICA_ARM_REGISTERS) / AICA_CHANNEL_STRIDE;
+    assert_true(channel >= AICA_CHANNELS || channel - FIRST_VOICE < VOICE_COUNT);
+}
+
+// GAME_PATTERN in every byte that the build's memory map reserves or leaves free; zero elsewhere.
+static uint8_t *map_game_ram(rig *game, size_t bytes)
+{
+    uint8_t *map = memset(g_malloc(bytes), GAME_PATTERN, bytes);
+    json_t *regions = json_object_get(json_object_get(game->build->report, "memory"), "regions");
+    for (size_t i = 0; i < json_array_size(regions); i++) {
+        const char *kind;
+        int start, size;
+        assert_int_equal(json_unpack(json_array_get(regions, i), "{s:s, s:i, s:i}", "kind", &kind,
+                                     "start", &start, "bytes", &size),
+                         0);
+        if (!g_str_equal(kind, "reserved"))
+            memset(map + start, 0, size);
+    }
+    return map;
+}
+
+// ---- The run ----
+
+static void tick(trial *self)
+{
+    rig *game = self->game;
+    keyon_handle out_of_reach[KEYON_MOST_INSTANCES];
+    list_out_of_reach(self, out_of_reach);
+    int16_t samples[2 * SHORT_FRAME];
+    keyon_tick(&game->audio, SHORT_FRAME_US);
+    if (game->dreamcast)
+        dreamcast_board_render(game->dreamcast, samples, SHORT_FRAME);
+    else
+        keyon_render(&game->audio, samples, SHORT_FRAME);
+    for (uint32_t left = 8 * SHORT_FRAME; left;) // a quick drive, since few streams last long
+        left -= drive_model_advance(&self->drive, left);
+    for (uint32_t i = 0; i < KEYON_MOST_INSTANCES; i++)
+        assert_int_not_equal(rig_state(game, out_of_reach[i]), KEYON_STOLEN);
+    check_bookkeeping(self);
+    // A deferred stop can hold a play back, so the record is kept until the queue is clear.
+    if (!keyon_client_of(&game->audio)->deferred_count)
+        self->caller.highest_played = 0;
+}
+
+// Returns the streams' memory.
+static uint32_t *enable_streams_and_songs(trial *self)
+{
+    rig *game = self->game;
+    const GPtrArray *files = game->build->preview_files;
+    for (guint i = 0; i < files->len; i++) {
+        GBytes *bytes = ((output_file *)files->pdata[i])->bytes;
+        self->files[i] = (machine_file){g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)};
+    }
+    self->disc = (machine_setup){.files = self->files, .file_count = files->len};
+    drive_model_init(&self->drive, &game->audio, &self->disc, 150);
+    keyon_stream_config config = {.words = scene_manifest(&self->disc)->stream_words,
+                                  .link = game->dreamcast ? &DREAMCAST_BOARD_STREAM_LINK : NULL};
+    config.memory = g_new(uint32_t, config.words);
+    assert_int_equal(keyon_enable_streams(&game->audio, &config), KEYON_OK);
+    keyon_enable_songs(&game->audio, &self->songs);
+    return config.memory;
+}
+
+static void keep_every_promise(rig *game, uint8_t *ram, size_t ram_bytes)
+{
+    g_autofree uint8_t *game_ram = map_game_ram(game, ram_bytes);
+    for (size_t i = 0; i < ram_bytes; i++)
+        ram[i] = game_ram[i] ? game_ram[i] : ram[i];
+    g_autoptr(GRand) random = g_rand_new_with_seed(2026);
+    trial self = {.game = game,
+                  .caller = {.game = game, .random = random, .sound_count = SOUND_COUNT}};
+    g_autofree uint32_t *stream_memory = enable_streams_and_songs(&self);
+    watch_starts(engine_of(game));
     assert_int_equal(rig_load(game, 0), KEYON_OK);
 
-    g_autoptr(GRand) random = g_rand_new_with_seed(2026);
-    monkey self = {.game = game, .random = random};
     for (int calls = 0; calls < CALLS; tick(&self)) {
-        int burst = below(&self, 20) ? below(&self, 12) : below(&self, 2000);
+        int burst = g_rand_int_range(random, 0, g_rand_int_range(random, 0, 50) ? 64 : 1000);
         for (calls += burst; burst > 0; burst--)
-            make_call(&self);
+            monkey_call(&self.caller);
     }
-    keyon_stop(&game->audio, KEYON_BUS_MASTER, 0);
-    rig_run(game, 30);
-
     keyon_counters counters = rig_counters(game);
-    assert_int_equal(counters.voices_in_use, 0);
     assert_int_equal(counters.hardware_timeouts + counters.hardware_retries, 0);
-    assert_true(counters.steals > 1000 && counters.refusals > 1000 && counters.full_queues > 1000);
-    for (int i = 0; i < GAME_RAM_BYTES; i++)
-        assert_int_equal(game_ram[i], GAME_PATTERN);
+    assert_true(counters.steals > 1000 && counters.refusals > 1000);
+    assert_in_range(counters.full_queues, 1000, CALLS / 4);
+    assert_int_equal(self.kinds_heard,
+                     1 << KEYON_KIND_SAMPLE | 1 << KEYON_KIND_STREAM | 1 << KEYON_KIND_SONG);
+    check_all_voices_come_back(game);
+    keyon_shutdown(&game->audio);
+    for (size_t i = 0; i < ram_bytes; i++) {
+        if (game_ram[i] && ram[i] != GAME_PATTERN)
+            fail_msg("sound RAM was written at 0x%zX", i);
+    }
+}
+
+static const keyon_config CONFIG = {.first_voice = FIRST_VOICE, .voice_count = VOICE_COUNT};
+
+TEST(a_million_calls_on_the_playstation)
+{
+    g_autoptr(rig) game = rig_compile(PROJECT, &CONFIG);
+    spu_board *board = desktop_board(&game->audio);
+    board->trace.write = check_spu_write;
+    keep_every_promise(game, (uint8_t *)board->chip.ram, KEYON_SPU_RAM_BYTES);
+}
+
+TEST(a_million_calls_on_the_dreamcast)
+{
+    g_autoptr(rig) game = rig_compile_dreamcast(PROJECT, &CONFIG);
+    game->dreamcast->trace.write = check_aica_write;
+    keep_every_promise(game, (uint8_t *)game->dreamcast->chip.ram, AICA_RAM_BYTES);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_million_calls_keep_every_promise),
+        cmocka_unit_test(a_million_calls_on_the_playstation),
+        cmocka_unit_test(a_million_calls_on_the_dreamcast),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

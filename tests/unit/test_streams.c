@@ -215,7 +215,7 @@ TEST(a_stream_without_a_ring_or_a_file_is_refused)
     keyon_stop(audio_of(self), first, 5000); // a stream that is fading out gives way
     keyon_handle third = keyon_play(audio_of(self), LOOP, NULL);
     run(self, SECOND);
-    assert_int_equal(rig_state(self->game, first), KEYON_STOLEN);
+    assert_int_equal(rig_state(self->game, first), KEYON_ENDED);
     assert_false(stream_status(self, third).is_waiting);
 
     keyon_stop(audio_of(self), third, 0);

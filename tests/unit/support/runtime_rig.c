@@ -76,14 +76,21 @@ rig *rig_new(const char *project_text)
     return with_first_bank(rig_compile(project_text, NULL));
 }
 
-rig *rig_new_dreamcast(const char *project_text)
+rig *rig_compile_dreamcast(const char *project_text, const keyon_config *config)
 {
     dreamcast_board *board = g_new(dreamcast_board, 1);
     dreamcast_board_reset(board, AICA_AS_CONSOLE);
-    keyon_config config = {.link = &DREAMCAST_BOARD_LINK, .link_context = board};
-    rig *game = compile_for(&DREAMCAST_TARGET, project_text, &config);
+    keyon_config linked = config ? *config : (keyon_config){0};
+    linked.link = &DREAMCAST_BOARD_LINK;
+    linked.link_context = board;
+    rig *game = compile_for(&DREAMCAST_TARGET, project_text, &linked);
     game->dreamcast = board;
-    return with_first_bank(game);
+    return game;
+}
+
+rig *rig_new_dreamcast(const char *project_text)
+{
+    return with_first_bank(rig_compile_dreamcast(project_text, NULL));
 }
 
 void rig_free(rig *game)

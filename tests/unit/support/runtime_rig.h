@@ -24,7 +24,8 @@ typedef struct rig {
 rig *rig_compile(const char *project, const keyon_config *config);
 // The same, with the first bank loaded.
 rig *rig_new(const char *project);
-// As rig_new(), for the Dreamcast.
+// The same two, for the Dreamcast.
+rig *rig_compile_dreamcast(const char *project, const keyon_config *config);
 rig *rig_new_dreamcast(const char *project);
 void rig_free(rig *game);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(rig, rig_free)
