@@ -23,8 +23,11 @@ static keyon_result check_sound_ram(keyon_client *client, uint32_t address, uint
     const keyon_link *link = KEYON_LINK(client);
     if (!bytes)
         return KEYON_OK;
+    // Where the engine reads its tables from sound RAM, they come first, and must stay as checked.
+    const keyon_bank_header *header = &client->loader.header;
+    uint32_t tables = link->share_tables ? 4 * (header->table_offset + header->table_words) : 0;
     if ((address | bytes) % KEYON_BANK_UNIT ||
-        !fits(address, bytes, link->sound_ram_start, link->sound_ram_end))
+        !fits(address, bytes, link->sound_ram_start + tables, link->sound_ram_end))
         return KEYON_ERROR_DAMAGED;
     uint32_t end = config->sound_ram_bytes ? config->sound_ram_start + config->sound_ram_bytes
                                            : link->sound_ram_end;
@@ -142,7 +145,9 @@ static bool is_good_sound(const keyon_bank *bank, const keyon_sound *sound, uint
            (sound->vary_pitch | sound->vary_volume) < 4 * KEYON_OCTAVE &&
            fits(sound->first_sample, sound->sample_count, 0, bank->samples.count) &&
            (sound->kind != KEYON_KIND_SAMPLE || sound->sample_count - 1 < UINT8_MAX) &&
-           span_fits(sound->data, 1, words);
+           span_fits(sound->data, 1, words) &&
+           !overlap(sound->data.offset, sound->data.count, bank->sounds.offset,
+                    bank->sounds.count * KEYON_WORDS_OF(keyon_sound));
 }
 
 keyon_result keyon_check_tables(keyon_client *client, const keyon_bank_header *header,

@@ -147,6 +147,35 @@ TEST(wrong_tables_with_right_checksums_are_refused_or_harmless)
     assert_true(refused > 200 && accepted > 200);
 }
 
+static keyon_result load_changed(rig *game, void (*change)(keyon_bank *tables))
+{
+    size_t size;
+    const keyon_bank_header *good = g_bytes_get_data(rig_bank(game, 0), &size);
+    g_autofree uint32_t *words = g_memdup2(good, size);
+    keyon_unload_bank(&game->audio, 0);
+    change((keyon_bank *)(words + KEYON_WORDS_OF(*good) + good->project_words));
+    renew_checksums(words, good);
+    return keyon_load_bank(&game->audio, words, size);
+}
+
+static void put_samples_over_tables(keyon_bank *tables)
+{
+    KEYON_SPAN_ITEMS(keyon_segment, tables, tables->segments)->address = KEYON_AICA_TABLES;
+}
+
+static void put_data_over_sounds(keyon_bank *tables)
+{
+    KEYON_SPAN_ITEMS(keyon_sound, tables, tables->sounds)->data = tables->sounds;
+}
+
+TEST(nothing_may_overwrite_what_has_been_checked)
+{
+    g_autoptr(rig) game = rig_new_dreamcast("sounds: {blip: {file: blip.wav}}");
+    assert_int_equal(load_changed(game, put_samples_over_tables), KEYON_ERROR_DAMAGED);
+    assert_int_equal(load_changed(game, put_data_over_sounds), KEYON_ERROR_DAMAGED);
+    assert_int_equal(rig_load(game, 0), KEYON_OK);
+}
+
 TEST(a_bank_must_fit_what_the_game_lends)
 {
     const keyon_config too_little[] = {{.table_words = 80},
@@ -202,6 +231,7 @@ int main(void)
         cmocka_unit_test(a_load_that_leant_on_a_bank_fails_when_that_bank_goes),
         cmocka_unit_test(any_damage_or_cut_is_refused_and_a_good_bank_still_loads),
         cmocka_unit_test(wrong_tables_with_right_checksums_are_refused_or_harmless),
+        cmocka_unit_test(nothing_may_overwrite_what_has_been_checked),
         cmocka_unit_test(a_bank_must_fit_what_the_game_lends),
         cmocka_unit_test(another_projects_bank_loads_only_once_these_have_gone),
         cmocka_unit_test(shutdown_silences_everything_and_later_calls_do_nothing),
