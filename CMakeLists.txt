@@ -4,6 +4,7 @@ project(keyon VERSION 0.1.0 LANGUAGES C ASM
 
 option(KEYON_SANITIZE "Build under ASan and UBSan, with warnings as errors" OFF)
 option(KEYON_TESTS "Build the unit tests" OFF)
+option(KEYON_FUZZ "Build tests/fuzz for libFuzzer; needs Clang and the two options above" OFF)
 
 find_program(CMAKE_C_COMPILER_LAUNCHER ccache)
 if(NOT CMAKE_C_COMPILER_LAUNCHER)
@@ -23,6 +24,11 @@ if(KEYON_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 elseif(NOT CMAKE_BUILD_TYPE)
   add_compile_options(-O2 -ftree-vectorize)
+endif()
+if(KEYON_FUZZ)
+  set(coverage -fsanitize=fuzzer-no-link
+               -fsanitize-coverage-ignorelist=${PROJECT_SOURCE_DIR}/tests/fuzz/unguided.txt)
+  add_compile_options(-Wno-error -gline-tables-only "$<$<COMPILE_LANGUAGE:C>:${coverage}>")
 endif()
 
 find_package(PkgConfig REQUIRED)
@@ -64,6 +70,10 @@ endif()
 # The sanitizers watch the encoders' searches in their portable form, which is the same source.
 set_source_files_properties(src/codecs/search_avx2.c src/codecs/search_avx512.c
                             PROPERTIES COMPILE_OPTIONS "-O2;-g0;-fno-sanitize=all")
+if(KEYON_FUZZ) # Clang takes minutes to instrument it, and it parses nothing.
+  set_source_files_properties(src/codecs/search_portable.c
+                              PROPERTIES COMPILE_OPTIONS "-O2;-g0;-fno-sanitize=all")
+endif()
 
 add_executable(keyon ${cli_sources})
 target_compile_definitions(keyon PRIVATE KEYON_VERSION="${PROJECT_VERSION}")

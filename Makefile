@@ -2,8 +2,9 @@
 PYTHON ?= /usr/bin/python3
 JOBS ?= $(shell nproc)
 PREFIX ?= /usr/local
+SECONDS ?= 60
 
-.PHONY: all sanitized demo install deb test bench lint clean
+.PHONY: all sanitized demo install deb test bench fuzz lint clean
 
 all:
 	@test -f build/build.ninja || cmake --preset release
@@ -40,6 +41,13 @@ bench:
 	@tools/install-javascript jsbeeb packages
 	@$(MAKE) --no-print-directory all
 	$(PYTHON) bench/run.py $(ONLY)
+
+fuzz:
+	@tools/install-packages build test fuzz
+	@$(MAKE) --no-print-directory all
+	@test -f build/fuzz/build.ninja || cmake --preset fuzz
+	@cmake --build --preset fuzz
+	PYTHONPATH=tests $(PYTHON) tests/fuzz/run.py $(SECONDS) $(ONLY)
 
 lint:
 	@tools/install-packages build test lint

@@ -16,3 +16,11 @@ foreach(source ${unit_tests})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT
     "G_SLICE=always-malloc;XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache")
 endforeach()
+
+file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.c)
+add_executable(fuzz ${fuzz_sources})
+target_link_libraries(fuzz PRIVATE keyon_host)
+if(KEYON_FUZZ)
+  target_compile_definitions(fuzz PRIVATE KEYON_FUZZ)
+  target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+endif()

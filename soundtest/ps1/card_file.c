@@ -246,7 +246,11 @@ platform_store_result platform_save(const void *record, uint32_t size, void (*ea
     if (v.block) {
         slot scratch;
         uint32_t first = read_slot(&v, 0, &scratch), second = read_slot(&v, 1, &scratch);
-        write_slot(&v, first > second, (first > second ? first : second) + 1, record, size);
+        uint32_t newest = first > second ? first : second;
+        bool starts_again = newest == UINT32_MAX; // no number comes after it, so both slots go
+        write_slot(&v, first > second, starts_again ? 1 : newest + 1, record, size);
+        if (starts_again)
+            write_slot(&v, first <= second, 2, record, size);
         return v.result;
     }
     choose_block(&v);

@@ -63,8 +63,11 @@ static bool has_name(const uint8_t *record, const char *name)
 static const uint8_t *find_record(const char *name)
 {
     // A record begins with its length, and zeros pad each sector.
-    for (const uint8_t *record = records; record < records_end; record += *record ? *record : 2) {
-        if (*record && has_name(record, name))
+    for (const uint8_t *record = records; records_end - record > RECORD_NAME;
+         record += *record ? *record : 2) {
+        if (*record > records_end - record)
+            break;
+        if (*record >= RECORD_NAME + record[RECORD_NAME_LENGTH] && has_name(record, name))
             return record;
     }
     return 0;

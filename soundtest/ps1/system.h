@@ -45,7 +45,9 @@ void system_restore_interrupts(uint32_t held);
 // many instructions to run.
 static inline void system_idle(void)
 {
+#ifdef __mips__
     __asm__ volatile(".rept 4\n\tdivu $0, $sp, $sp\n\tmflo $0\n\t.endr" ::: "hi", "lo");
+#endif
 }
 
 // Counts once every CLOCK_CYCLES CPU cycles, and wraps after 16 minutes.

@@ -172,6 +172,18 @@ TEST(a_damaged_slot_gives_way_to_the_other)
     assert_int_equal(load(), -PLATFORM_STORE_DAMAGED);
 }
 
+TEST(a_save_follows_even_the_highest_sequence_number)
+{
+    insert_card(0);
+    save(1);
+    uint8_t record[RECORD_BYTES] = {0};
+    write_slot(&(visit){.each_frame = next_frame, .block = 1}, 0, UINT32_MAX, record,
+               sizeof record);
+    assert_int_equal(load(), 0);
+    assert_int_equal(save(7), PLATFORM_STORE_OK);
+    assert_int_equal(load(), 7);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -180,6 +192,7 @@ int main(void)
         cmocka_unit_test(a_card_that_cannot_take_it_says_why_and_is_left_alone),
         cmocka_unit_test(passes_over_deleted_saves_and_broken_frames),
         cmocka_unit_test(a_damaged_slot_gives_way_to_the_other),
+        cmocka_unit_test(a_save_follows_even_the_highest_sequence_number),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

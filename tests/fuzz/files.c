@@ -1,0 +1,135 @@
+// The files that a project names: recordings, consoles' codes and music.
+#include "builds.h"
+
+#include "audio/loop_marks.h"
+#include "audio/recording.h"
+#include "audio/tags.h"
+
+// ASan cannot see the end of a mapped file, so these stand in for GLib's and use the heap.
+GMappedFile *g_mapped_file_new(const char *filename, gboolean writable, GError **error)
+{
+    (void)writable;
+    g_autofree char *contents = NULL;
+    size_t size;
+    if (!g_file_get_contents(filename, &contents, &size, error))
+        return NULL;
+    return (GMappedFile *)g_bytes_new(contents, size);
+}
+
+char *g_mapped_file_get_contents(GMappedFile *file)
+{
+    return (char *)g_bytes_get_data((GBytes *)file, NULL);
+}
+
+size_t g_mapped_file_get_length(GMappedFile *file)
+{
+    return g_bytes_get_size((GBytes *)file);
+}
+
+void g_mapped_file_unref(GMappedFile *file)
+{
+    g_bytes_unref((GBytes *)file);
+}
+
+// Decodes it, as `keyon decode` does, and makes a sample of it, as a build does.
+static void read_recording(const char *path, const container_options *options)
+{
+    enum { MOST_ENCODED_FRAMES = 1000 };
+    g_autoptr(GError) error = NULL;
+    g_autoptr(recording) source = recording_read(path, options, &error);
+    g_assert(!source == !!error);
+    if (!source)
+        return;
+    accepted_inputs++;
+    sample_shape shape = recording_shape(source);
+    g_assert(shape.loop_end <= shape.frames);
+    g_assert(!shape.loop_end || shape.loop_start < shape.loop_end);
+    if (source->encoded)
+        clip_free(sample_decode(source->encoded));
+    if (shape.frames > MOST_ENCODED_FRAMES)
+        return;
+    sample_recipe recipe = {.path = path,
+                            .codec = source->encoded ? source->encoded->codec : SAMPLE_PCM16,
+                            .stream = shape.frames % 3 == 0,
+                            .effort = EFFORT_FAST};
+    g_autoptr(sample) made = sample_from_recording(&recipe, source, &error);
+    g_assert(!made == !!error);
+}
+
+static void run_wav(const uint8_t *data, size_t size)
+{
+    write_input("input.wav", data, size);
+    read_recording("input.wav", NULL);
+}
+
+// The first byte gives the extension, and the options that `keyon decode` takes.
+static void run_codes(const uint8_t *data, size_t size)
+{
+    static const char *const NAMES[] = {"input.vag", "input.spu", "input.xa", "input.aica"};
+    if (!size)
+        return;
+    const char *path = NAMES[data[0] % 4];
+    write_input(path, data + 1, size - 1);
+    read_recording(path, &(container_options){.may_guess_rate = true,
+                                              .channels = data[0] / 4 % 4 % 3,
+                                              .entry = data[0] / 16});
+}
+
+// AIFF, FLAC, Ogg and MP3, as far as Keyon reads them itself.
+static void run_marks(const uint8_t *data, size_t size)
+{
+    byte_span file = {data, size};
+    g_autoptr(clip) audio = clip_new(0, 1, MACHINE_RATE);
+    audio->frames = MACHINE_RATE;
+    chunks_check_whole(file, NULL);
+    ogg_is_cut_short(file);
+    mp3_states_length(file);
+    loop_marks_read(file, audio);
+    g_assert(audio->loop_end <= audio->frames);
+    g_assert(!audio->loop_end || audio->loop_start < audio->loop_end);
+    accepted_inputs += audio->loop_end > 0;
+}
+
+static void build_with_file(const char *name, const char *machine, const char *keys,
+                            const uint8_t *data, size_t size)
+{
+    g_autofree char *text =
+        g_strdup_printf("keyon: 1\neffort: fast\ntargets: %s\nsounds: {one: {%s}}", machine, keys);
+    write_input("input.yaml", text, strlen(text));
+    write_input(name, data, size);
+    accepted_inputs += build_and_play("input.yaml", false);
+}
+
+static const char *either_machine(const uint8_t *data, size_t size)
+{
+    return size && data[size / 2] % 4 == 1 ? "dreamcast" : "ps1";
+}
+
+static void run_vgm(const uint8_t *data, size_t size)
+{
+    build_with_file("input.vgm", "bbc", "file: input.vgm", data, size);
+}
+
+static void run_midi(const uint8_t *data, size_t size)
+{
+    build_with_file("input.mid", either_machine(data, size), "file: input.mid, soundfont: font.sf2",
+                    data, size);
+}
+
+static void run_soundfont(const uint8_t *data, size_t size)
+{
+    build_with_file("input.sf2", either_machine(data, size), "file: song.mid, soundfont: input.sf2",
+                    data, size);
+}
+
+static void run_mod(const uint8_t *data, size_t size)
+{
+    build_with_file("input.mod", either_machine(data, size), "file: input.mod", data, size);
+}
+
+const harness FILE_HARNESSES[] = {
+    {"wav", run_wav, false},     {"codes", run_codes, false},
+    {"marks", run_marks, false}, {"vgm", run_vgm, false},
+    {"midi", run_midi, false},   {"soundfont", run_soundfont, false},
+    {"mod", run_mod, false},     {0},
+};

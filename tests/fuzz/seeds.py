@@ -1,0 +1,163 @@
+"""Fills a directory with what the harnesses need: small projects and their files, and in
+seeds/NAME the inputs that each harness starts from. Every seed is accepted, and is made here, by
+the tests' generators or by Keyon."""
+import gzip
+import struct
+import subprocess
+from pathlib import Path
+
+import numpy as np
+
+from support import audio, audio_files as wav, songs
+from support.songs import files as music
+from support.vgm import SEGA_CLOCK, level, make_vgm, tone
+
+TEXTS = Path(__file__).with_name("seeds.txt")
+SIGNAL = audio.sine(441, 0.005)
+
+
+def texts():
+    """Each section of seeds.txt, as its heading and its text."""
+    for section in TEXTS.read_text().split("\n=== ")[1:]:
+        heading, _, text = section.partition("\n")
+        yield heading, text
+
+
+def write_song(path):
+    lead = music.Track("Lead", 0, 0)
+    lead.tempo(0, 900)
+    lead.time_signature(0, 3, 4)
+    lead.marker(1, "loopStart")
+    lead.marker(2, "chorus")
+    lead.marker(5, "loopEnd")
+    for number, value in [(101, 0), (100, 0), (6, 12), (7, 90), (10, 20), (1, 60), (64, 127)]:
+        lead.control(0, number, value)
+    for beat in range(6):
+        lead.note(beat, 60 + beat % 2, 1.5)
+    lead.bend(2, 0.5)
+    lead.control(3, 64, 0)
+    lead.message(3, 0xD0, 40)
+    lead.events.append((0, bytes.fromhex("f00a4110421240007f0041f7")))
+    drums = music.Track("Drums", music.DRUM_CHANNEL)
+    for beat in range(4):
+        drums.note(beat, 40, 0.25)
+    music.write_midi(path, [lead, drums], 24)
+
+
+def write_font(path):
+    shaped = {music.CUTOFF: 9000, music.ATTACK: -7000, music.DECAY: -2000, music.SUSTAIN: 100,
+              music.RELEASE: -4000, music.VIBRATO_CENTS: 20, music.PITCH_SWEEP: 100,
+              music.SWEEP_DECAY: -3000, music.PAN: 100, music.REVERB: 200, music.FINE_TUNE: 5}
+    drum = songs.sine_zone(880, loop_start=None, generators={music.EXCLUSIVE_CLASS: 1})
+    music.write_soundfont(path, [music.Preset("Lead", 0, [songs.sine_zone(880, generators=shaped)]),
+                                 music.Preset("Drums", 0, [drum], music.DRUM_BANK)])
+
+
+def write_module(path):
+    effects = [0xF02, 0x037, 0x104, 0x308, 0x448, 0x901, 0xA04, 0xC20, 0xE61, 0xE92, 0xED1, 0xB00]
+    cells = {(0, row, row % 4): (428 - 20 * row, effect) for row, effect in enumerate(effects)}
+    songs.write_mod(path, cells, SIGNAL[:100], 0)
+
+
+def write_fixtures(keyon):
+    audio.write_wav(keyon / "tone.wav", SIGNAL)
+    audio.write_wav(keyon / "pair.wav", np.column_stack([SIGNAL, SIGNAL / 2]))
+    audio.write_wav(keyon / "long.wav", audio.sine(200, 0.4, 8000), 8000)
+    wav.write_looped(keyon / "looped.wav", SIGNAL, 20, 120)
+    write_song(keyon / "song.mid")
+    write_font(keyon / "font.sf2")
+    write_module(keyon / "song.mod")
+    (keyon / "song.vgm").write_bytes(make_vgm(VGM_FRAMES, loop=1))
+
+
+VGM_FRAMES = [tone(1, 300 + 9 * i) + level(1, 15 - i) + [0xE3, 0xF4] for i in range(6)]
+
+
+def wavs():
+    head, body = wav.fmt(), wav.data(SIGNAL[:64])
+    yield wav.riff(head, body, wav.smpl(8, 40))
+    yield wav.riff(head, body, wav.smpl(8, 40, kind=1))
+    yield wav.riff(wav.fmt(24, 2, extensible=True), wav.data(SIGNAL[:64], 24))
+    yield wav.riff(wav.fmt(32, tag=wav.FLOAT), wav.data(SIGNAL[:32], 32, wav.FLOAT))
+    yield wav.riff(wav.fmt(8), wav.data(SIGNAL[:64], 8), wav.id3(LOOPSTART=8, LOOPLENGTH=32))
+    yield wav.riff(head, body, wav.cue(8, 40), wav.cue_notes(b"loop start", b"loop end"))
+
+
+def marks(keyon):
+    head = wav.fmt() + wav.data(SIGNAL[:4])
+    yield wav.riff(head, wav.smpl(8, 40))
+    yield wav.riff(head, wav.cue(8), wav.cue_notes(b"loop", region=32))
+    yield wav.riff(head, wav.id3(LOOP_START="0:00.1", LOOP_END="0:00.5"))
+    yield from (wav.aiff(SIGNAL[:4], 8, 40, with_instrument) for with_instrument in (True, False))
+    names = ["tagged.flac", "tagged.ogg", "tagged.mp3"]
+    tags = ["-metadata", "LOOPSTART=8", "-metadata", "LOOPLENGTH=32", "-bitexact"]
+    subprocess.run(["ffmpeg", "-v", "error", "-y", "-i", "tone.wav",
+                    *(word for name in names for word in (*tags, name))],
+                   cwd=keyon.directory, check=True)
+    yield from ((keyon / name).read_bytes()[:4096] for name in names)
+
+
+def codes(keyon):
+    """See run_codes() for the first byte."""
+    for first, options in [(0, "looped.wav --format vag"), (1, "looped.wav --format spu"),
+                           (0, "pair.wav --format vagi --interleave 32"),
+                           (2, "pair.wav --format xa"),
+                           (2, "tone.wav --format xa --sector-size 2352"),
+                           (3, "tone.wav --format aica"), (0, "looped.wav --format aica-wav")]:
+        keyon.run("encode", *options.split(), "-o", "codes", "--effort", "fast")
+        yield bytes([first]) + (keyon / "codes").read_bytes()
+    yield from (b"\0" + bank for bank in built(keyon, "samples/dreamcast/*.[oO][sS][bB]"))
+
+
+def built(keyon, pattern):
+    return [path.read_bytes() for path in sorted((keyon / "built").glob(pattern))]
+
+
+def cards():
+    """See card.c."""
+    name = 0x811C9DC5
+    for byte in b"game":
+        name = (name ^ byte) * 0x01000193 % 2 ** 32
+    entries = [(0x51, 1, b"BESLES-00000OTHER"), (0x53, 0xFFFF, b""), (0xA1, 0xFFFF, b"GONE"),
+               (0x51, 0xFFFF, b"BAKEYN-00001%08X" % name), *[(0xA0, 0xFFFF, b"")] * 11]
+    yield (b"MC".ljust(32, b"\0")
+           + b"".join(struct.pack("<IIH22s", state, 8192, *rest) for state, *rest in entries)
+           + b"\xFF\xFF\xFF\xFF".ljust(32, b"\0")
+           + b"".join(struct.pack("<4xII20s", sequence, 8, b"settings") for sequence in (1, 2)))
+
+
+def directories(keyon):
+    keyon.run("soundtest", "everything.yaml", "--target", "ps1", "-o", "disc.cue")
+    image = (keyon / "disc.bin").read_bytes()
+    sectors = b"".join(image[2352 * sector + 24:][:2048] for sector in range(16, 24))
+    yield sectors
+    yield sectors[:-2] + b"\x22\0"  # a last record that runs off the end
+
+
+def write_seeds(keyon):
+    """`keyon` is a Workspace."""
+    write_fixtures(keyon)
+    seeds = {}
+    for heading, text in texts():
+        if heading.endswith(".yaml"):
+            keyon.write(heading, text)
+            keyon.run("build", heading, "-o", f"built/{Path(heading).stem}")
+        elif heading in ("quantity", "names"):
+            seeds[heading] = [line.encode() for line in text.splitlines()]
+        else:
+            seeds.setdefault(heading, []).append(text.encode())
+    seeds["project"] += [(keyon / name).read_bytes() for name in ("samples.yaml", "songs.yaml")]
+    vgm = (keyon / "song.vgm").read_bytes()
+    seeds |= dict(
+        wav=wavs(), marks=marks(keyon), codes=codes(keyon),
+        vgm=[vgm, gzip.compress(vgm, mtime=0), make_vgm(VGM_FRAMES, SEGA_CLOCK)],
+        midi=[(keyon / "song.mid").read_bytes()], soundfont=[(keyon / "font.sf2").read_bytes()],
+        mod=[(keyon / "song.mod").read_bytes()],
+        bank=built(keyon, "everything/*/*.KYB"), sequence=built(keyon, "songs/*/*.KYB"),
+        stream=[bytes([index]) + built(keyon, f"everything/{machine}/THEME.KST")[0]
+                for index, machine in enumerate(["ps1", "dreamcast"])],
+        settings=[bytes(128)], card=cards(), directory=directories(keyon))
+    for name, inputs in seeds.items():
+        (keyon / "seeds" / name).mkdir(parents=True, exist_ok=True)
+        for index, data in enumerate(inputs):
+            (keyon / "seeds" / name / str(index)).write_bytes(data)
