@@ -32,9 +32,8 @@ typedef union keyon_songs {
 /* Call it once, after keyon_init(). A game that never does links none of the player. */
 void keyon_enable_songs(keyon *audio, keyon_songs *songs);
 
-/* Moves the tempo to `tempo` over `ms`. KEYON_UNITY is as written; just under four times at most.
- */
-keyon_result keyon_set_song_tempo(keyon *audio, keyon_handle song, int32_t tempo, uint32_t ms);
+/* A fade of KEYON_SPEED: KEYON_UNITY is as written, and just under four times is the most. */
+keyon_result keyon_fade_song_tempo(keyon *audio, keyon_handle song, int32_t tempo, uint32_t ms);
 
 /* Moves one track's volume, from 0 to KEYON_UNITY, over `ms`. `track` is a TRACK_ ID. A silent
  * track goes on playing, so that it can come back in the middle of a note. */

@@ -28,7 +28,7 @@ static keyon_result send_to_player(keyon *audio, keyon_song_op op, keyon_handle 
     return keyon_send(keyon_client_of(audio), &command);
 }
 
-keyon_result keyon_set_song_tempo(keyon *audio, keyon_handle song, int32_t tempo, uint32_t ms)
+keyon_result keyon_fade_song_tempo(keyon *audio, keyon_handle song, int32_t tempo, uint32_t ms)
 {
     return keyon_fade(audio, song, KEYON_SPEED, tempo, ms);
 }

@@ -20,7 +20,7 @@ keyon_result scene_perform_song(scene_player *player, const scene_event *event)
     const int32_t *values = event->values;
     switch (event->op) {
     case SCENE_SONG_TEMPO:
-        return keyon_set_song_tempo(player->audio, song, values[0], values[1]);
+        return keyon_fade_song_tempo(player->audio, song, values[0], values[1]);
     case SCENE_SONG_FADE_TRACK:
         return keyon_fade_song_track(player->audio, song, values[0], values[1], values[2]);
     case SCENE_SONG_SWITCH:

@@ -259,7 +259,7 @@ static void feed_a_stream(void)
 static void use_songs(void)
 {
     keyon_handle first = keyon_play(&audio, SND_SONG, NULL);
-    OK(keyon_set_song_tempo(&audio, first, 2 * KEYON_UNITY, 0));
+    OK(keyon_fade_song_tempo(&audio, first, 2 * KEYON_UNITY, 0));
     OK(keyon_fade_song_track(&audio, first, 0, KEYON_UNITY / 2, 100));
     keyon_song_status song;
     CHECK(run(60) > 0 && keyon_get_song_status(&audio, first, &song) == KEYON_PLAYING);
