@@ -19,7 +19,7 @@ typedef union keyon_disc_player {
 
 /* Call it once, after keyon_init(). It also needs keyon_set_drive(), with `play`, `filter` and
  * `position`. A game that never calls it links none of the player. */
-void keyon_enable_disc_audio(keyon *audio, keyon_disc_player *player);
+keyon_result keyon_enable_disc_audio(keyon *audio, keyon_disc_player *player);
 
 /* Has `track` go on as another XA or CD audio sound, from the same time within it. Between sounds
  * of one `interleave` that takes no seek. The handle, its properties and its bus stay the same. */

@@ -39,11 +39,11 @@ typedef union keyon {
 
 typedef enum keyon_result {
     KEYON_OK = 0,
-    KEYON_ERROR_ARGUMENT,   /* out of range, or a call that the handle's kind does not take */
+    KEYON_ERROR_ARGUMENT,   /* out of range, the wrong kind of handle, or a call out of turn */
     KEYON_ERROR_QUEUE_FULL, /* nothing was done; try again after a tick */
     KEYON_ERROR_DAMAGED,    /* not a bank or a settings record, cut short, or corrupt */
     KEYON_ERROR_VERSION,    /* written by a newer Keyon */
-    KEYON_ERROR_TARGET,     /* a bank for another machine */
+    KEYON_ERROR_TARGET,     /* a bank or a feature for another machine */
     KEYON_ERROR_MEMORY,     /* the config's tables, voices or sound RAM are too few for the bank */
     KEYON_ERROR_CONFLICT,   /* the bank cannot be loaded beside one that is loaded */
     KEYON_ERROR_NO_BANK,    /* the call needs a bank that has not been loaded */

@@ -30,7 +30,7 @@ typedef union keyon_songs {
 } keyon_songs;
 
 /* Call it once, after keyon_init(). A game that never does links none of the player. */
-void keyon_enable_songs(keyon *audio, keyon_songs *songs);
+keyon_result keyon_enable_songs(keyon *audio, keyon_songs *songs);
 
 /* A fade of KEYON_SPEED: KEYON_UNITY is as written, and just under four times is the most. */
 keyon_result keyon_fade_song_tempo(keyon *audio, keyon_handle song, int32_t tempo, uint32_t ms);

@@ -127,6 +127,7 @@ struct keyon_client {
 
     keyon_drive_share drive;
     struct keyon_streams *streams; // NULL unless they are enabled
+    bool has_songs;
     keyon_ambience ambience;
     keyon_bus_setting bus_settings[KEYON_MOST_BUSES];
     uint64_t link_state[];

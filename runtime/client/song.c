@@ -3,17 +3,19 @@
 #include "common/song_protocol.h"
 #include "engine/song_format.h"
 
-void keyon_enable_songs(keyon *audio, keyon_songs *songs)
+keyon_result keyon_enable_songs(keyon *audio, keyon_songs *songs)
 {
-#if defined(KEYON_CONSOLE) && !defined(__mips__)
-    (void)audio, (void)songs;
-#else
     keyon_client *client = keyon_client_of(audio);
+    if (client->has_songs || !songs)
+        return KEYON_ERROR_ARGUMENT;
+    client->has_songs = true;
+#if !defined(KEYON_CONSOLE) || defined(__mips__)
     uint32_t lock = keyon_lock(client);
     if (KEYON_LINK(client)->target == KEYON_TARGET_PS1)
         keyon_ps1_enable_songs(client, songs);
     keyon_unlock(client, lock);
 #endif
+    return KEYON_OK;
 }
 
 static keyon_result send_to_player(keyon *audio, keyon_song_op op, keyon_handle song,

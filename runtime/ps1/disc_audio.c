@@ -323,13 +323,15 @@ static void switch_track(keyon_player *player, keyon_engine *engine, keyon_insta
 
 // ---- The game's calls ----
 
-void keyon_enable_disc_audio(keyon *audio, keyon_disc_player *player)
+keyon_result keyon_enable_disc_audio(keyon *audio, keyon_disc_player *player)
 {
     keyon_client *client = keyon_client_of(audio);
+    if (client->drive.users[KEYON_DRIVE_FOR_DISC_AUDIO] || !player)
+        return KEYON_ERROR_ARGUMENT;
     disc_player *disc = (disc_player *)player;
     keyon_zero(disc, sizeof *disc);
     if (KEYON_LINK(client)->target != KEYON_TARGET_PS1)
-        return;
+        return KEYON_ERROR_TARGET;
     disc->client = client;
     disc->player.start = start;
     disc->player.update = update;
@@ -346,6 +348,7 @@ void keyon_enable_disc_audio(keyon *audio, keyon_disc_player *player)
     client->drive.users[KEYON_DRIVE_FOR_DISC_AUDIO] = &disc->user;
     keyon_add_extension(client, &disc->extension);
     keyon_unlock(client, lock);
+    return KEYON_OK;
 }
 
 keyon_result keyon_switch_track(keyon *audio, keyon_handle track, uint32_t sound)

@@ -4,6 +4,7 @@
 #include "engine/song_format.h"
 #include "songs/song_kind.h"
 
+#include <keyon/disc.h>
 #include <keyon/song.h>
 
 enum { HAUL = 1, BECALMED, BELL, VERSE = 0, CHORUS, FRAME_RATE = 50, SECOND_US = 1000000 };
@@ -204,12 +205,24 @@ TEST(a_damaged_song_stays_in_bounds_and_gives_its_voices_back)
     }
 }
 
+TEST(enabling_a_player_again_is_refused_and_the_song_plays_on)
+{
+    static keyon_disc_player disc;
+    assert_int_equal(keyon_enable_disc_audio(&audio, &disc), KEYON_OK);
+    keyon_handle song = play(HAUL);
+    assert_int_equal(keyon_enable_songs(&audio, &songs), KEYON_ERROR_ARGUMENT);
+    assert_int_equal(keyon_enable_disc_audio(&audio, &disc), KEYON_ERROR_ARGUMENT);
+    pass(HAUL_BEAT_US / 2 + 4 * HAUL_BEAT_US);
+    assert_at(song, (keyon_song_status){1, 5, 5, KEYON_NO_MARKER, 0, 1});
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(the_status_follows_bars_beats_markers_and_the_loop, start),
         cmocka_unit_test_setup(beats_fall_in_the_nearest_frame_for_ten_minutes, start),
         cmocka_unit_test_setup(a_sound_that_is_no_song_has_no_place, start),
+        cmocka_unit_test_setup(enabling_a_player_again_is_refused_and_the_song_plays_on, start),
         cmocka_unit_test_setup(one_song_too_many_is_refused_unless_another_is_fading_out, start),
         cmocka_unit_test_setup(a_waiting_song_starts_if_the_one_before_it_is_stopped, start),
         cmocka_unit_test_setup(a_game_that_keeps_one_handle_can_change_its_mind_before_the_bar,

@@ -176,6 +176,5 @@ keyon_result keyon_psn00b_enable_disc_audio(keyon *audio, keyon_disc_player *pla
     drive.play = start_playing;
     drive.filter = set_filter;
     drive.position = get_position;
-    keyon_enable_disc_audio(audio, player);
-    return KEYON_OK;
+    return keyon_enable_disc_audio(audio, player);
 }

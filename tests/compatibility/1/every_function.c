@@ -133,7 +133,7 @@ static void start(void)
     OK(keyon_init(&audio, &config));
     keyon_set_drive(&audio, &drive);
     OK(keyon_enable_streams(&audio, &streams));
-    keyon_enable_songs(&audio, &songs);
+    OK(keyon_enable_songs(&audio, &songs));
     OK(keyon_load_bank(&audio, file, read_file(BANKFILE_STORED, file, sizeof file)));
     OK(keyon_seed(&audio, 2));
 }
