@@ -5,7 +5,10 @@
  *
  * Interrupts: without `lock` in the config, make all calls from one context. With it, every call
  * is safe in an interrupt or a second thread, except keyon_init(), keyon_shutdown() and the calls
- * that load and unload banks. */
+ * that load and unload banks.
+ *
+ * Later releases may add fields at the end of a struct and values at the end of an enum. So start a
+ * struct from zero or from its DEFAULTS, and allow for results and states that are not listed. */
 #ifndef KEYON_KEYON_H
 #define KEYON_KEYON_H
 
@@ -72,7 +75,7 @@ typedef struct keyon_config {
     void (*unlock)(void *context, uint32_t state);
     void *lock_context;
 
-    /* The way to the chip, for previews. Default: this console's, or a PlayStation model. */
+    /* For Keyon's own previews, and not part of the API: leave them zero. */
     const struct keyon_link *link;
     void *link_context;
 } keyon_config;
@@ -87,8 +90,8 @@ void keyon_tick(keyon *audio, uint32_t elapsed_us);
 const char *keyon_result_text(keyon_result result);
 
 #ifndef KEYON_CONSOLE
-/* Fills an audio buffer with interleaved 44,100 Hz stereo from the chip model. */
-void keyon_render(keyon *audio, int16_t *samples, uint32_t frames);
+/* Fills `buffer` from the chip model with `samples` a channel of interleaved 44,100 Hz stereo. */
+void keyon_render(keyon *audio, int16_t *buffer, uint32_t samples);
 #endif
 
 /* ---- Banks ---- */
@@ -162,6 +165,7 @@ typedef enum keyon_loop_mode {
     KEYON_LOOPS_REPLACE
 } keyon_loop_mode;
 
+/* For the options' `flags`. The other bits must be zero. */
 enum {
     KEYON_SPARE_VOICES = 1, /* be refused rather than steal: for stings */
     KEYON_EQUAL_POWER = 2,  /* fade in and out on curves that keep a crossfade's loudness */
@@ -205,6 +209,7 @@ keyon_result keyon_set(keyon *audio, keyon_handle handle, keyon_property propert
 /* Passes count from the sound's start. If it has made that many, it ends with the present one. */
 keyon_result keyon_set_loops(keyon *audio, keyon_handle handle, keyon_loop_mode mode,
                              uint32_t count);
+/* Starts the choice of variants and variation again, as the config's `seed` does. */
 keyon_result keyon_seed(keyon *audio, uint32_t seed);
 
 /* ---- Status ---- */
@@ -223,12 +228,12 @@ typedef struct keyon_status {
     keyon_state state;
     uint32_t sound;
     int32_t properties[KEYON_PROPERTY_COUNT];
-    uint32_t position;    /* in the sound's own samples */
+    uint32_t position;    /* in the sound's own samples; a song's last 64 us each */
     uint32_t position_ms; /* the same at normal speed */
     uint32_t played;      /* samples since it started, through every loop; wraps */
 } keyon_status;
 
-/* Takes a sound or a port. `status` may be NULL. */
+/* Takes a sound or a port; KEYON_NO_HANDLE reads as KEYON_REFUSED. `status` may be NULL. */
 keyon_state keyon_get_status(keyon *audio, keyon_handle handle, keyon_status *status);
 
 /* Counts since keyon_init(), but for the first. */
@@ -240,7 +245,7 @@ typedef struct keyon_counters {
     uint32_t full_queues;       /* calls turned away */
     uint32_t hardware_timeouts; /* waits that gave up */
     uint32_t hardware_retries;  /* lost writes and key-ons that were made again */
-    uint32_t hardware_delays;   /* transfers that the chip took up late */
+    uint32_t hardware_delays;   /* PlayStation: late transfers. Dreamcast: late ticks */
 } keyon_counters;
 
 void keyon_get_counters(keyon *audio, keyon_counters *counters);

@@ -26,7 +26,7 @@ typedef struct keyon_stream_config {
      * driver's config. Default: keyon_tick() polls, and makes one upload a call. */
     bool uses_interrupts;
 
-    /* The way to the chip, for previews. Default: this console's, or the PlayStation's. */
+    /* For Keyon's own previews, and not part of the API: leave it zero. */
     const struct keyon_stream_link *link;
 } keyon_stream_config;
 
@@ -91,7 +91,7 @@ uint32_t keyon_get_stream_room(keyon *audio, keyon_handle stream);
  * whole blocks or bytes. `right` is ignored for mono; only PCM can be interleaved. */
 uint32_t keyon_feed_stream(keyon *audio, keyon_handle stream, const void *left, const void *right,
                            uint32_t samples);
-uint32_t keyon_feed_stream_interleaved(keyon *audio, keyon_handle stream, const void *frames,
+uint32_t keyon_feed_stream_interleaved(keyon *audio, keyon_handle stream, const void *buffer,
                                        uint32_t samples);
 
 /* There is no more: the stream ends once it has played what it was fed. */

@@ -27,6 +27,7 @@ typedef union settings_record {
 } settings_record;
 
 _Static_assert(sizeof(settings_record) == KEYON_SETTINGS_BYTES, "the record's size is fixed");
+_Static_assert(KEYON_MOST_BUSES + 2 <= MOST_ENTRIES, "the buses and the ambience must fit");
 
 static keyon_result change_bus(keyon *audio, keyon_handle bus, keyon_bus_setting wanted)
 {

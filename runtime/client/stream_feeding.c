@@ -185,10 +185,10 @@ uint32_t keyon_feed_stream(keyon *audio, keyon_handle stream, const void *left, 
     return take_data(keyon_client_of(audio), stream, (fed_data){{left, right}, 1}, samples);
 }
 
-uint32_t keyon_feed_stream_interleaved(keyon *audio, keyon_handle stream, const void *frames,
+uint32_t keyon_feed_stream_interleaved(keyon *audio, keyon_handle stream, const void *buffer,
                                        uint32_t samples)
 {
-    return take_data(keyon_client_of(audio), stream, (fed_data){{frames, NULL}, 0}, samples);
+    return take_data(keyon_client_of(audio), stream, (fed_data){{buffer, NULL}, 0}, samples);
 }
 
 // Pads the last block with silence, or for the AICA's ADPCM with codes that stay where they are.

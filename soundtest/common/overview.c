@@ -15,7 +15,7 @@ static const struct counter {
     {"hardware_timeouts", "Waits for the chip that gave up",
      offsetof(keyon_counters, hardware_timeouts)},
     {"hardware_retries", "Lost writes made again", offsetof(keyon_counters, hardware_retries)},
-    {"hardware_delays", "Transfers taken up late", offsetof(keyon_counters, hardware_delays)},
+    {"hardware_delays", "Late transfers or ticks", offsetof(keyon_counters, hardware_delays)},
 };
 
 static keyon_counters counters_of(const soundtest *test)

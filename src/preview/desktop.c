@@ -22,10 +22,10 @@ void keyon_use_desktop_link(keyon_client *client)
     client->config.link_context = board;
 }
 
-void keyon_render(keyon *audio, int16_t *samples, uint32_t frames)
+void keyon_render(keyon *audio, int16_t *buffer, uint32_t samples)
 {
     keyon_client *client = keyon_client_of(audio);
     uint32_t lock = keyon_lock(client);
-    spu_board_render(desktop_board(audio), samples, frames);
+    spu_board_render(desktop_board(audio), buffer, samples);
     keyon_unlock(client, lock);
 }
