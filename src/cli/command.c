@@ -66,6 +66,24 @@ static void report_unknown_option(arguments *args, const char *word, diagnostics
     usage_error(args, diag, "unknown option '%s'; %s", word, advice);
 }
 
+// getopt_long() takes any unique start of a name, which a later option could make ambiguous.
+static bool is_abbreviation(const char *word, const char *name)
+{
+    return g_str_has_prefix(word, "--") && strcspn(word + 2, "=") < strlen(name);
+}
+
+static void take_option(arguments *args, int index, const char *word, diagnostics *diag)
+{
+    const char *name = args->command->options[index].name, *value = optarg ? optarg : "";
+    const char *earlier = args->values[index];
+    if (is_abbreviation(word, name))
+        usage_error(args, diag, "write '%s' in full, as --%s", word, name);
+    else if (earlier && !g_str_equal(earlier, value))
+        usage_error(args, diag, "--%s is given as both '%s' and '%s'; keep one", name, earlier,
+                    value);
+    args->values[index] = value;
+}
+
 // Returns whether help was asked for.
 static bool parse_options(arguments *args, int argc, char **argv, diagnostics *diag)
 {
@@ -78,16 +96,18 @@ static bool parse_options(arguments *args, int argc, char **argv, diagnostics *d
         if (option->letter)
             g_string_append_printf(letters, "%c%s", option->letter, option->value_name ? ":" : "");
     }
-    for (int code; (code = getopt_long(argc, argv, letters->str, table, NULL)) != -1;) {
+    for (int code, by_name = -1;
+         (code = getopt_long(argc, argv, letters->str, table, &by_name)) != -1; by_name = -1) {
         if (code == 'h')
             return true;
         if (code == ':')
             usage_error(args, diag, "'%s' needs a value", argv[optind - 1]);
         if (code == '?')
             report_unknown_option(args, argv[optind - 1], diag);
+        const char *word = by_name < 0 ? "" : argv[optind - (optarg == argv[optind - 1] ? 2 : 1)];
         for (int i = 0; table[i + 1].name; i++) {
             if (table[i + 1].val == code)
-                args->values[i] = optarg ? optarg : "";
+                take_option(args, i, word, diag);
         }
     }
     return false;
