@@ -54,6 +54,11 @@ bool node_is_bool(const node *value)
     return find_choice(value, BOOLEANS) >= 0;
 }
 
+bool node_is_off(const node *value)
+{
+    return !value || node_is_text(value, "off") || node_is_text(value, "false");
+}
+
 unsigned node_list_count(const node *value)
 {
     if (!value || node_is_text(value, ""))

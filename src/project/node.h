@@ -34,6 +34,9 @@ bool node_is_text(const node *value, const char *text);
 // Whether it is one of the spellings of true or false.
 bool node_is_bool(const node *value);
 
+// Whether it is absent, `off`, or `false` as programs that write YAML spell that.
+bool node_is_off(const node *value);
+
 // A single value counts as a list of one, and an absent or empty one as a list of none.
 unsigned node_list_count(const node *value);
 const node *node_list_item(const node *value, unsigned index);

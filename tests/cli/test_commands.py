@@ -62,6 +62,12 @@ def test_bad_usage_exits_with_2(project, arguments, message):
     assert message in project.run(*arguments, status=2).stderr
 
 
+def test_false_stands_for_off_as_the_schema_allows(project):
+    plain = project.build()
+    project.write("keyon.yaml", PROJECT + "fit: false\nps1: {reverb: false}\n")
+    assert project.build() == plain
+
+
 def test_bad_input_exits_with_1(project):
     assert "did you mean 'tone'?" in project.errors("render", "--sound", "tnoe", "-o", "x.wav")
     assert "not for vcs; add it to 'targets'" in project.errors("build", "--target", "vcs")

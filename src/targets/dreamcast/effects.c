@@ -240,11 +240,6 @@ GArray *dreamcast_effects_writes(const dreamcast_effects *effects, uint32_t ring
     return writes;
 }
 
-bool dreamcast_effect_is_off(const node *value)
-{
-    return !value || node_is_text(value, "off") || node_is_text(value, "false");
-}
-
 static dreamcast_reverb read_reverb(const node *value, diagnostics *diag)
 {
     bool has_keys = value && value->kind == NODE_MAP;
@@ -252,7 +247,7 @@ static dreamcast_reverb read_reverb(const node *value, diagnostics *diag)
         node_check_keys(value, WORDS("preset", "volume", "decay", "pre-delay", "damping"), diag);
     const node *name = has_keys ? node_require(value, "preset", diag) : value;
     int preset = 0;
-    if (!dreamcast_effect_is_off(name))
+    if (!node_is_off(name))
         read_choice(name, preset_names, &preset, diag);
     dreamcast_reverb reverb = presets[preset];
     read_decibels(node_get(value, "volume"), QUIETEST_DB, 0, &reverb.level_db, diag);
@@ -265,7 +260,7 @@ static dreamcast_reverb read_reverb(const node *value, diagnostics *diag)
 static dreamcast_echo read_echo(const node *value, diagnostics *diag)
 {
     dreamcast_echo echo = {.feedback_db = -9};
-    if (dreamcast_effect_is_off(value))
+    if (node_is_off(value))
         return echo;
     bool has_keys = value->kind != NODE_TEXT;
     if (has_keys && !node_check_keys(value, WORDS("delay", "feedback", "volume"), diag))

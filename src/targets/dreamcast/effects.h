@@ -26,9 +26,6 @@ typedef struct dreamcast_effects {
     dreamcast_echo echo;
 } dreamcast_effects;
 
-// Whether a key is missing, `off` or `false`.
-bool dreamcast_effect_is_off(const node *value);
-
 // Reads `reverb` and `echo` from the machine's block, which may be NULL.
 dreamcast_effects dreamcast_effects_read(const node *settings, diagnostics *diag);
 

@@ -33,7 +33,7 @@ static void read_echo_send(sampled_build *build, sampled_sound *sound)
                      "a channel has one send, so '%s' cannot have both 'reverb' and 'echo'; "
                      "set one of them to false",
                      sound->declared->name);
-    if (dreamcast_effect_is_off(node_get(target_settings(build->out), "echo")))
+    if (node_is_off(node_get(target_settings(build->out), "echo")))
         report_warning(build->diag, echo->at,
                        "'%s' will be dry, since there is no echo; add "
                        "'dreamcast: {echo: 250ms}'",

@@ -2,7 +2,6 @@
 
 #include "chips/aica.h"
 #include "project/quantity.h"
-#include "targets/dreamcast/effects.h"
 #include "targets/sampled/sampled.h"
 
 #include <complex.h>
@@ -111,7 +110,7 @@ static uint32_t read_move(dreamcast_voice *voice, aica_phase phase, const node *
 
 static void read_filter(dreamcast_voice *voice, const node *filter, diagnostics *diag)
 {
-    if (dreamcast_effect_is_off(filter))
+    if (node_is_off(filter))
         return;
     bool has_keys = filter->kind != NODE_TEXT;
     if (has_keys &&
@@ -161,7 +160,7 @@ static uint32_t lfo_rate(double hertz)
 static void read_lfo(dreamcast_voice *voice, const node *lfo, diagnostics *diag)
 {
     enum { TRIANGLE = 2 };
-    if (dreamcast_effect_is_off(lfo) ||
+    if (node_is_off(lfo) ||
         !node_check_keys(lfo, WORDS("rate", "wave", "vibrato", "tremolo"), diag))
         return;
     double hertz = 1, cents = 0, db = 0;

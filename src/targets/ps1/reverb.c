@@ -68,7 +68,7 @@ void ps1_read_reverb(sampled_build *build, const node *value)
     for (size_t i = 0; i < G_N_ELEMENTS(PRESETS); i++)
         names[i + 1] = PRESETS[i].name;
     int index = 0;
-    if (!name || !read_choice(name, names, &index, build->diag) || index == 0)
+    if (node_is_off(name) || !read_choice(name, names, &index, build->diag) || index == 0)
         return;
 
     const preset *chosen = &PRESETS[index - 1];

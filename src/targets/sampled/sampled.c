@@ -123,7 +123,8 @@ static void read_project_keys(sampled_build *build)
                   build->diag);
     read_effort(node_get(root, "effort"), &build->effort, build->diag);
     int fit = 0;
-    read_choice(node_get(root, "fit"), WORDS("off", "auto"), &fit, build->diag);
+    if (!node_is_off(node_get(root, "fit")))
+        read_choice(node_get(root, "fit"), WORDS("off", "auto"), &fit, build->diag);
     build->fits_rates = fit;
 }
 
