@@ -120,7 +120,7 @@ def test_more_tracks_than_fit_side_by_side_follow_one_another(keyon):
 
 
 @pytest.mark.parametrize("keys, message", [
-    (["mode: xa, rate: 22050"], "keyon.yaml:6:37: error: XA cannot play at 22050; give 37800"),
+    (["mode: xa, rate: 22050"], "keyon.yaml:6:37: error: XA has no rate of 22050; choose 37800"),
     (["mode: cdda, rate: 22050"], "CD audio plays at 44100, not 22050"),
     (["mode: xa, pitch: 100ct"], "'pitch' needs a voice"),
     (["mode: cdda, vary: {pitch: 10ct}"], "cannot vary a pitch"),
@@ -135,6 +135,11 @@ def test_what_the_drive_cannot_do_is_refused(keyon, keys, message):
     write_tracks(keyon, *keys)
     (keyon / "big.bin").write_bytes(random.Random(1).randbytes(1_000_000))
     assert message in keyon.errors("build")
+
+
+def test_a_rate_that_xa_lacks_is_reported_once(keyon):
+    write_tracks(keyon, "mode: xa, rate: 22050")
+    assert keyon.errors("build").count("error:") == 1
 
 
 def test_an_exe_warns_that_it_has_no_disc(keyon):

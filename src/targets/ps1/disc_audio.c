@@ -36,12 +36,10 @@ static void refuse_keys(const sampled_sound *sound, const char *const *keys, con
     }
 }
 
-static void check_format(const sampled_sound *sound, const sample_recipe *recipe, diagnostics *diag)
+static void check_cd_audio_rate(const sampled_sound *sound, const sample_recipe *recipe,
+                                diagnostics *diag)
 {
     const node *rate = node_get(sound->keys, "rate");
-    bool is_xa_rate = recipe->rate == XA_ADPCM_FULL_RATE || recipe->rate == XA_ADPCM_HALF_RATE;
-    if (rate && is_xa(sound->keys) && !is_xa_rate)
-        report_error(diag, rate->at, "XA cannot play at %s; give 37800 or 18900", rate->text);
     if (rate && !is_xa(sound->keys) && recipe->rate != CD_AUDIO_RATE)
         report_error(diag, rate->at, "CD audio plays at 44100, not %s; leave 'rate' out",
                      rate->text);
@@ -56,7 +54,7 @@ static void read_sound(sampled_build *build, sampled_sound *sound)
     uint32_t chip[SAMPLED_MOST_CHIP_WORDS] = {0};
     unsigned errors = diagnostics_error_count(build->diag);
     recipe = sampled_read_recipe(build, sound, recipe, chip);
-    check_format(sound, &recipe, build->diag);
+    check_cd_audio_rate(sound, &recipe, build->diag);
     refuse_keys(sound, WORDS("pitch", "envelope", "adsr"),
                 "needs a voice, and the drive plays this sound; remove it or use 'mode: stream'",
                 build->diag);
