@@ -143,6 +143,11 @@ void performance_report(performance *run, diagnostics *diag)
         report_warning(diag, NOWHERE, "the driver refused %u of the scene's sounds", view.refusals);
     if (view.underruns)
         report_warning(diag, NOWHERE, "streams ran dry %u times", view.underruns);
+    if (view.overload_ms)
+        report_warning(diag, NOWHERE,
+                       "for %u ms more long sounds play than a console can keep fed, so there they "
+                       "may break up; give them a 'limit', a lower 'rate' or 'format: adpcm'",
+                       view.overload_ms);
     if (view.failed_calls)
         report_warning(diag, NOWHERE, "the driver answered %u of the scene's calls with an error",
                        view.failed_calls);

@@ -17,5 +17,5 @@ uint32_t performance_render(performance *run, int16_t *samples, uint32_t frames)
 // The rest of it as a WAV file.
 GBytes *performance_to_wav(performance *run);
 
-// Warns of what a listener might miss: clipping, refused sounds, underruns and failed calls.
+// Warns of what a listener might miss: clipping, refusals, underruns, overload and failed calls.
 void performance_report(performance *run, diagnostics *diag);

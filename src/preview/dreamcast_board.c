@@ -35,12 +35,31 @@ static void reload_timer(dreamcast_board *board)
     board->tick_fraction %= 5;
 }
 
+// The driver takes no time here, so its cost on the ARM is estimated. The figures are fitted to the
+// benchmark's idle tick and its long ADPCM and PCM16 sounds.
+static bool rings_outlast_tick(const keyon_aica *driver)
+{
+    enum { IDLE_CYCLES = 325, CYCLES_PER_RING = 115, CYCLES_PER_FIVE_WORDS = 34 };
+    enum { TICK_FRAMES = FRAMES_IN_FIVE_TICKS / 5 };
+    uint32_t cycles = IDLE_CYCLES;
+    for (uint32_t slot = 0; slot < driver->watched_count; slot++) {
+        const keyon_aica_channel *channel = driver->watched[slot];
+        if (!channel->feeder.ring || channel->is_held)
+            continue;
+        uint32_t frames = TICK_FRAMES * channel->voice->rate >> KEYON_RATE_BITS;
+        cycles +=
+            CYCLES_PER_RING + (frames >> channel->feeder.word_shift) * CYCLES_PER_FIVE_WORDS / 5;
+    }
+    return cycles > TICK_FRAMES * ARM_CYCLES_PER_FRAME;
+}
+
 void dreamcast_board_render(dreamcast_board *board, int16_t *samples, uint32_t frames)
 {
     while (frames > 0) {
         if (aica_chip_frames_to_interrupt(&board->chip) == 0) {
             reload_timer(board);
             keyon_aica_tick(&board->driver, 1);
+            board->overloads += rings_outlast_tick(&board->driver);
         }
         uint32_t run = keyon_min(frames, aica_chip_frames_to_interrupt(&board->chip));
         aica_chip_render(&board->chip, samples, run);

@@ -12,6 +12,7 @@ typedef struct dreamcast_board {
     uint32_t frame;
     uint32_t tick_fraction; // fifths of a frame that the timer has yet to count
     uint32_t bus_words;     // that the client has read and written in the mailbox
+    uint32_t overloads;     // ticks whose rings a console's ARM could not have filled in time
     keyon_aica driver;
     aica_chip chip;
 } dreamcast_board;

@@ -48,6 +48,7 @@ static void inspect(void *state, machine_view *view)
 {
     dreamcast_machine *machine = state;
     preview_game_inspect(&machine->game, &machine->board.driver.engine, view);
+    view->overload_ms = machine->board.overloads * (KEYON_AICA_TICK_US / 1000);
     for (uint32_t i = 0; i < view->voice_count; i++)
         view->voices[i].millihertz = millihertz_of(machine->board.chip.channels[i].reg[AICA_PITCH]);
 }

@@ -55,7 +55,8 @@ typedef struct machine_view {
     uint32_t voice_count, stream_count;
     machine_voice voices[MACHINE_MOST_VOICES];
     machine_stream streams[MACHINE_MOST_STREAMS];
-    uint32_t disc_sound; // 1 + the index of the XA or CD audio that plays without a voice, or 0
+    uint32_t disc_sound;  // 1 + the index of the XA or CD audio that plays without a voice, or 0
+    uint32_t overload_ms; // for which a console's driver would have had more work than time
 } machine_view;
 
 typedef struct machine_type {

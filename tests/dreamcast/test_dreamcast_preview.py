@@ -23,6 +23,16 @@ def test_a_sound_of_any_length_plays_whole(keyon, samples):
     assert not heard[samples + round(3 * TICK):].any()
 
 
+@pytest.mark.parametrize("name, most, pitch", [("pcm16", 15, 0), ("adpcm", 41, 0),
+                                               ("pcm16", 8, 1200)])
+def test_more_rings_than_the_arm_can_fill_draw_a_warning(keyon, name, most, pitch):
+    write_project(keyon, {"long": {"signal": music(2), "format": name}})
+    for count in (most, most + 1):
+        scene = write_scene(keyon, 0.1, *[(0, f"play: long, pitch: {pitch}ct")] * count)
+        warnings = keyon.run("render", *scene, "-o", "out.wav").stderr
+        assert ("more long sounds play than" in warnings) == (count > most)
+
+
 @pytest.mark.parametrize("name, least_db", [("pcm8", 35), ("adpcm", 27)])
 def test_a_long_loop_repeats_exactly(keyon, name, least_db):
     signal = music(2)
