@@ -226,6 +226,20 @@ TEST(fed_adpcm_keeps_its_decoder_through_a_pause_and_ends_if_it_stays_dry)
     assert_int_equal(rig_peak(game, 5 * 60), 0);
 }
 
+TEST(starting_keeps_the_mono_and_memory_size_that_the_game_chose)
+{
+    g_autoptr(rig) game = rig_new_dreamcast(PROJECT);
+    aica_chip *chip = &game->dreamcast->chip;
+    const uint32_t modes[] = {AICA_MASTER_MONO, AICA_MASTER_8_MIB, 0};
+    for (size_t i = 0; i < G_N_ELEMENTS(modes); i++) {
+        keyon_shutdown(&game->audio);
+        aica_chip_write(chip, AICA_MASTER, modes[i]);
+        keyon_config config = {.link = &DREAMCAST_BOARD_LINK, .link_context = game->dreamcast};
+        assert_int_equal(keyon_init(&game->audio, &config), KEYON_OK);
+        assert_int_equal(aica_chip_read(chip, AICA_MASTER), modes[i] | AICA_MASTER_LEVEL_MASK);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -234,6 +248,7 @@ int main(void)
         cmocka_unit_test(a_play_takes_at_most_16_bus_words_and_a_full_queue_is_reported),
         cmocka_unit_test(the_sound_after_the_last_is_refused),
         cmocka_unit_test(unloading_and_shutting_down_leave_silence),
+        cmocka_unit_test(starting_keeps_the_mono_and_memory_size_that_the_game_chose),
         cmocka_unit_test(random_calls_leave_nothing_behind),
         cmocka_unit_test(a_raw_pair_of_left_and_right_plays_exactly),
         cmocka_unit_test(fed_adpcm_keeps_its_decoder_through_a_pause_and_ends_if_it_stays_dry),
