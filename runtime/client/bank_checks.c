@@ -60,19 +60,19 @@ keyon_result keyon_check_header(keyon_client *client, const keyon_bank_header *h
 
 keyon_result keyon_check_project(keyon_client *client, const keyon_project *project, uint32_t words)
 {
-    bool is_sound = span_fits(project->bus_keys, 1, words) &&
+    bool is_valid = span_fits(project->bus_keys, 1, words) &&
                     project->bus_keys.count <= KEYON_MOST_BUSES &&
                     span_fits(project->ducks, KEYON_WORDS_OF(keyon_duck), words) &&
                     span_fits(project->ambiences, KEYON_WORDS_OF(keyon_ambience_entry), words) &&
                     span_fits(project->tags, 1, words) && span_fits(project->chip, 1, words);
     for (uint32_t kind = 0; kind < KEYON_KIND_COUNT; kind++)
-        is_sound &= span_fits(project->players[kind], 1, words);
-    for (uint32_t i = 0; is_sound && i < project->ducks.count; i++) {
+        is_valid &= span_fits(project->players[kind], 1, words);
+    for (uint32_t i = 0; is_valid && i < project->ducks.count; i++) {
         const keyon_duck *duck = KEYON_SPAN_ITEMS(const keyon_duck, project, project->ducks) + i;
-        is_sound = duck->source < KEYON_MOST_BUSES && duck->level <= KEYON_UNITY &&
+        is_valid = duck->source < KEYON_MOST_BUSES && duck->level <= KEYON_UNITY &&
                    duck->attack_ms <= KEYON_MOST_FADE_MS && duck->release_ms <= KEYON_MOST_FADE_MS;
     }
-    if (!is_sound)
+    if (!is_valid)
         return KEYON_ERROR_DAMAGED;
 
     const keyon_voice_range *effects = &project->pools[KEYON_POOL_EFFECTS];
@@ -154,18 +154,18 @@ keyon_result keyon_check_tables(keyon_client *client, const keyon_bank_header *h
                                 const keyon_bank *bank)
 {
     uint32_t words = header->table_words;
-    bool is_sound = bank->sample_words == KEYON_LINK(client)->sample_words &&
+    bool is_valid = bank->sample_words == KEYON_LINK(client)->sample_words &&
                     span_fits(bank->segments, KEYON_WORDS_OF(keyon_segment), words) &&
                     span_fits(bank->sounds, KEYON_WORDS_OF(keyon_sound), words) &&
                     span_fits(bank->samples, bank->sample_words, words);
     // The engine writes into sounds, so nothing else that was checked may lie over them.
     uint32_t sounds_end = bank->sounds.offset + bank->sounds.count * KEYON_WORDS_OF(keyon_sound);
-    is_sound &= bank->sounds.offset >= KEYON_WORDS_OF(keyon_bank) &&
+    is_valid &= bank->sounds.offset >= KEYON_WORDS_OF(keyon_bank) &&
                 bank->segments.offset >= sounds_end && bank->samples.offset >= sounds_end;
-    for (uint32_t i = 0; is_sound && i < bank->samples.count; i++)
-        is_sound = is_good_sample(KEYON_LINK(client), keyon_bank_sample(bank, i));
-    for (uint32_t i = 0; is_sound && i < bank->sounds.count; i++)
-        is_sound =
+    for (uint32_t i = 0; is_valid && i < bank->samples.count; i++)
+        is_valid = is_good_sample(KEYON_LINK(client), keyon_bank_sample(bank, i));
+    for (uint32_t i = 0; is_valid && i < bank->sounds.count; i++)
+        is_valid =
             is_good_sound(bank, KEYON_SPAN_ITEMS(const keyon_sound, bank, bank->sounds) + i, words);
-    return is_sound ? check_segments(client, header, bank) : KEYON_ERROR_DAMAGED;
+    return is_valid ? check_segments(client, header, bank) : KEYON_ERROR_DAMAGED;
 }

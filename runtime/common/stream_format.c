@@ -11,11 +11,11 @@ const keyon_stream_rings *keyon_project_rings(const keyon_project *project)
     const keyon_stream_rings *rings =
         KEYON_SPAN_ITEMS(const keyon_stream_rings, project, project->players[KEYON_KIND_STREAM]);
     uint32_t offset = rings->address - project->work_address;
-    bool is_sound = rings->count - 1 < KEYON_MOST_STREAMS && offset <= project->work_bytes &&
+    bool is_valid = rings->count - 1 < KEYON_MOST_STREAMS && offset <= project->work_bytes &&
                     rings->address % KEYON_BANK_UNIT == 0 && rings->bytes % KEYON_BANK_UNIT == 0 &&
                     rings->bytes >= KEYON_LEAST_RING_BYTES && rings->bytes <= project->work_bytes &&
                     rings->count * rings->bytes <= project->work_bytes - offset;
-    return is_sound ? rings : NULL;
+    return is_valid ? rings : NULL;
 }
 
 const keyon_track *keyon_sound_track(const keyon_bank *bank, const keyon_sound *sound,
@@ -26,11 +26,11 @@ const keyon_track *keyon_sound_track(const keyon_bank *bank, const keyon_sound *
         return NULL;
     const keyon_track *track = KEYON_SPAN_ITEMS(const keyon_track, bank, sound->data) + variant;
     uint32_t block = keyon_opaque(keyon_block_of(track->format).frames);
-    bool is_sound = track->format <= KEYON_AICA_ADPCM && track->channels - 1 < 2 &&
+    bool is_valid = track->format <= KEYON_AICA_ADPCM && track->channels - 1 < 2 &&
                     track->part_sectors - 1 < KEYON_MOST_PART_SECTORS &&
                     track->loop_start < track->frames && track->frames < KEYON_FAR_FRAMES &&
                     track->frames % block == 0 && track->loop_start % block == 0 &&
                     track->rate >= KEYON_LEAST_TRACK_RATE && track->rate <= KEYON_MOST_RATE &&
                     track->gain <= KEYON_MOST_GAIN && !track->name[KEYON_STREAM_NAME_BYTES - 1];
-    return is_sound ? track : NULL;
+    return is_valid ? track : NULL;
 }

@@ -112,8 +112,8 @@ KEYON_INLINE uint32_t keyon_stream_batch(uint32_t ring_bytes, uint32_t main_sect
     return keyon_clamp(share, LEAST, keyon_min(MOST, main_sectors));
 }
 
-// The project's rings, or NULL if it has none or they are unsound.
+// The project's rings, or NULL if it has none or they are invalid.
 const keyon_stream_rings *keyon_project_rings(const keyon_project *project);
-// A sound's track, or NULL if it is not a stream or its words are unsound.
+// A sound's track, or NULL if it is not a stream or its words are invalid.
 const keyon_track *keyon_sound_track(const keyon_bank *bank, const keyon_sound *sound,
                                      uint32_t variant);
