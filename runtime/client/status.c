@@ -63,8 +63,7 @@ bool keyon_is_alive(keyon_client *client, keyon_handle handle)
 
 uint32_t keyon_samples_to_ms(uint32_t samples, uint32_t rate)
 {
-    enum { QUARTER_OF_44100 = 11025 }; // which keeps the product within 32 bits
-    uint32_t hertz = (rate * QUARTER_OF_44100 + KEYON_UNITY / 2) >> (KEYON_RATE_BITS - 2);
+    uint32_t hertz = keyon_rate_to_hertz(rate);
     return hertz ? samples / hertz * 1000 + samples % hertz * 1000 / hertz : 0;
 }
 

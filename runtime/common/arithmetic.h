@@ -70,6 +70,12 @@ KEYON_INLINE int32_t keyon_pitch_to_cents(int32_t pitch)
     return (pitch * 1200 + KEYON_OCTAVE / 2) >> KEYON_OCTAVE_BITS;
 }
 
+KEYON_INLINE uint32_t keyon_rate_to_hertz(uint32_t rate)
+{
+    enum { QUARTER_OF_44100 = 11025 }; // which keeps the product within 32 bits
+    return (rate * QUARTER_OF_44100 + KEYON_UNITY / 2) >> (KEYON_RATE_BITS - 2);
+}
+
 enum { KEYON_OCTAVE_STEPS = 32 };
 // Each holds 2^(i / 32) in its top half, with 15 bits of fraction, and the rise to the next below.
 extern const uint32_t KEYON_OCTAVE_TABLE[KEYON_OCTAVE_STEPS];

@@ -109,6 +109,12 @@ KEYON_INLINE uint32_t keyon_stored_passes(uint32_t passes, uint32_t loop_repeats
     return passes < loop_repeats ? 1 : (passes + loop_repeats / 2) / loop_repeats;
 }
 
+// Of its loop, if it has one.
+KEYON_INLINE uint32_t keyon_sample_end(const keyon_sample *record)
+{
+    return record->loop_end ? record->loop_end : record->frames;
+}
+
 KEYON_INLINE const uint32_t *keyon_sample_chip_words(const keyon_sample *record)
 {
     return (const uint32_t *)(record + 1);

@@ -107,6 +107,14 @@ KEYON_INLINE void keyon_aica_set_key(keyon_aica *aica, keyon_aica_channel *chann
     aica->keyed = channel;
 }
 
+KEYON_INLINE void keyon_aica_commit_keys(keyon_aica *aica)
+{
+    if (aica->keyed)
+        keyon_aica_set(aica, aica->keyed->index, AICA_CONTROL,
+                       aica->keyed->control | AICA_KEY_COMMIT);
+    aica->keyed = NULL;
+}
+
 KEYON_INLINE const keyon_aica_sample *keyon_aica_image(const keyon_sample *sample)
 {
     return (const keyon_aica_sample *)keyon_sample_chip_words(sample);

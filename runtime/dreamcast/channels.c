@@ -93,7 +93,7 @@ static keyon_aica_span place_channel(keyon_aica *aica, keyon_aica_channel *chann
     const keyon_sample *sample = voice->sample;
     uint32_t format = *control >> AICA_FORMAT_SHIFT & AICA_FORMAT_MASK;
     uint32_t first = channel->progress->position;
-    uint32_t end = sample->loop_end ? sample->loop_end : sample->frames;
+    uint32_t end = keyon_sample_end(sample);
     bool can_reach =
         !first || (format < AICA_ADPCM && (!sample->loop_end || first <= sample->loop_start));
     bool must_count = sample->loop_end && channel->passes;
@@ -216,10 +216,7 @@ static bool commit_channels(keyon_engine *engine)
     keyon_aica *aica = keyon_aica_of_engine(engine);
     if (aica->has_resumes)
         keyon_aica_resume_channels(aica);
-    if (aica->keyed)
-        keyon_aica_set(aica, aica->keyed->index, AICA_CONTROL,
-                       aica->keyed->control | AICA_KEY_COMMIT);
-    aica->keyed = NULL;
+    keyon_aica_commit_keys(aica);
     return true;
 }
 

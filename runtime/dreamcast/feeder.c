@@ -95,7 +95,7 @@ static bool suits_ring(const keyon_sample *sample, uint32_t shift, uint32_t posi
     return !((sample->loop_start | sample->loop_end) & within_word) &&
            (sample->address | sample->channel_bytes) % 4 == 0 &&
            sample->frames <= sample->channel_bytes / 4 << shift &&
-           position < (sample->loop_end ? sample->loop_end : sample->frames);
+           position < keyon_sample_end(sample);
 }
 
 bool keyon_aica_feeder_start(keyon_aica *aica, keyon_aica_channel *channel, uint32_t format,
@@ -109,7 +109,7 @@ bool keyon_aica_feeder_start(keyon_aica *aica, keyon_aica_channel *channel, uint
         return false;
 
     uint32_t address = aica->rings_address + (channel->index - pool->first) * aica->ring_bytes;
-    uint32_t end = sample->loop_end ? sample->loop_end : sample->frames;
+    uint32_t end = keyon_sample_end(sample);
     const uint32_t *data = keyon_aica_bus_ram(
         aica->bus, sample->address + channel->voice->channel * sample->channel_bytes);
     keyon_aica_feeder *feeder = &channel->feeder;

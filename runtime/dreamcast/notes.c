@@ -51,11 +51,7 @@ KEYON_INLINE void strike_note(keyon_engine *engine, keyon_voice *voice, uint32_t
 
 KEYON_INLINE void hasten_notes(keyon_engine *engine)
 {
-    keyon_aica *aica = keyon_aica_of_engine(engine);
-    if (aica->keyed)
-        keyon_aica_set(aica, aica->keyed->index, AICA_CONTROL,
-                       aica->keyed->control | AICA_KEY_COMMIT);
-    aica->keyed = NULL;
+    keyon_aica_commit_keys(keyon_aica_of_engine(engine));
 }
 
 static void release_note(keyon_engine *engine, keyon_voice *voice, bool is_damped)

@@ -6,15 +6,11 @@ enum {
     MONITOR_SETTLE_LOOPS = 16, // about one sample
 };
 
-static uint32_t end_of(const keyon_sample *sample)
-{
-    return sample->loop_end ? sample->loop_end : sample->frames;
-}
-
 static void plan_next_event(keyon_aica_channel *channel)
 {
     keyon_progress now = *channel->progress;
-    uint32_t address = channel->address, left = end_of(channel->voice->sample) - now.position;
+    uint32_t address = channel->address,
+             left = keyon_sample_end(channel->voice->sample) - now.position;
     // A ring filled this often outlasts a tick at any pitch, and three at the usual one.
     uint32_t between_fillings = channel->lap * 3 / 8;
     channel->fed_at = now.played;
@@ -81,11 +77,11 @@ static bool pass_through_loop(keyon_aica *aica, keyon_aica_channel *channel)
 {
     const keyon_sample *sample = channel->voice->sample;
     keyon_progress *progress = channel->progress;
-    while (progress->position >= end_of(sample)) {
+    while (progress->position >= keyon_sample_end(sample)) {
         channel->passes_done++;
         if (!sample->loop_end || (channel->passes && channel->passes_done >= channel->passes)) {
-            progress->played -= progress->position - end_of(sample);
-            progress->position = end_of(sample);
+            progress->played -= progress->position - keyon_sample_end(sample);
+            progress->position = keyon_sample_end(sample);
             return false;
         }
         progress->position -= sample->loop_end - sample->loop_start;

@@ -185,7 +185,7 @@ struct keyon_engine {
     keyon_instance instances[KEYON_MOST_INSTANCES];
 };
 
-// A back end puts the engine at the head of its own state.
+// A back end holds the engine within its own state, and finds that from it.
 void keyon_engine_init(keyon_engine *engine, const keyon_chip *chip, uint32_t *tables);
 // Returns false if there is nothing for another tick to do until a command arrives.
 bool keyon_engine_tick(keyon_engine *engine, uint32_t elapsed_us);
@@ -227,6 +227,12 @@ void keyon_instance_set_send(keyon_engine *engine, keyon_instance *instance, uin
 // Has its level and rate worked out again in this tick.
 void keyon_instance_touch(keyon_engine *engine, keyon_instance *instance);
 void keyon_instances_advance(keyon_engine *engine);
+
+static inline bool keyon_is_fading_out(const keyon_instance *instance)
+{
+    return instance->moving & 1 << KEYON_PRESENCE &&
+           !keyon_line_target(&instance->lines[KEYON_PRESENCE]);
+}
 
 // ---- buses.c ----
 

@@ -111,12 +111,6 @@ static uint32_t count_passes(const keyon_sound *sound, uint32_t mode, uint32_t c
     return keyon_clamp(passes, 1, KEYON_MOST_PASSES);
 }
 
-static bool is_fading_out(const keyon_instance *instance)
-{
-    return instance->moving & 1 << KEYON_PRESENCE &&
-           !keyon_line_target(&instance->lines[KEYON_PRESENCE]);
-}
-
 // At the sound's limit, the new instance takes the place of the lowest and then the oldest. One
 // that the game has stopped gives way to any.
 static bool make_room_within_limit(keyon_engine *engine, const keyon_instance *newcomer)
@@ -128,7 +122,7 @@ static bool make_room_within_limit(keyon_engine *engine, const keyon_instance *n
         if (!other->record.handle || other->record.sound != newcomer->record.sound)
             continue;
         count++;
-        if (other->is_stopping || is_fading_out(other))
+        if (other->is_stopping || keyon_is_fading_out(other))
             stopped = other;
         if (!weakest || other->priority < weakest->priority ||
             (other->priority == weakest->priority &&
@@ -278,7 +272,7 @@ void keyon_instance_play(keyon_engine *engine, const keyon_bank *bank, const key
 static void fade_out(keyon_engine *engine, keyon_instance *instance, uint32_t ms)
 {
     const keyon_line *line = &instance->lines[KEYON_PRESENCE];
-    if (is_fading_out(instance) && !keyon_is_before(engine->now_ms + ms, line->end_ms))
+    if (keyon_is_fading_out(instance) && !keyon_is_before(engine->now_ms + ms, line->end_ms))
         return;
     int32_t presence = KEYON_UNITY;
     if (instance->moving & 1 << KEYON_PRESENCE)

@@ -3,12 +3,6 @@
 
 #include "engine/engine.h"
 
-KEYON_INLINE bool keyon_is_fading_out(const keyon_instance *instance)
-{
-    return instance->moving & 1 << KEYON_PRESENCE &&
-           !keyon_line_target(&instance->lines[KEYON_PRESENCE]);
-}
-
 // In the tick of its play, the whole of its fade-in; 0 if it has none.
 KEYON_INLINE uint32_t keyon_fade_in_ms(const keyon_engine *engine, const keyon_instance *instance)
 {

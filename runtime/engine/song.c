@@ -82,8 +82,7 @@ static void update_song(keyon_player *player, keyon_engine *engine, keyon_instan
     song->transposition =
         keyon_min(rate >> (KEYON_RATE_BITS - KEYON_UNITY_BITS), 16 * KEYON_UNITY - 1);
     song->stale_visits = song->is_fresh ? 0 : song->header->slot_count;
-    song->is_leaving = instance->moving & 1 << KEYON_PRESENCE &&
-                       !keyon_line_target(&instance->lines[KEYON_PRESENCE]);
+    song->is_leaving = keyon_is_fading_out(instance);
 }
 
 // A paused song holds no voices, so that another can have them all.

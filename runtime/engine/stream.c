@@ -150,8 +150,8 @@ static void seek_stream(keyon_stream_player *player, keyon_engine *engine, keyon
 
 static uint32_t frames_at_ms(const keyon_track *track, uint32_t ms)
 {
-    enum { QUARTER_OF_44100 = 11025, LONGEST_SECONDS = 40000 }; // both keep products in 32 bits
-    uint32_t hertz = (track->rate * QUARTER_OF_44100 + KEYON_UNITY / 2) >> (KEYON_RATE_BITS - 2);
+    enum { LONGEST_SECONDS = 40000 }; // which keeps the product within 32 bits
+    uint32_t hertz = keyon_rate_to_hertz(track->rate);
     uint32_t second = keyon_opaque(1000);
     return keyon_min(ms / second, LONGEST_SECONDS) * hertz + ms % second * hertz / second;
 }

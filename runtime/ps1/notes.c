@@ -17,7 +17,7 @@ KEYON_INLINE void write_note(keyon_ps1 *ps1, uint32_t index, uint32_t offset, ui
 {
     offset += index * KEYON_SPU_VOICE_STRIDE;
     keyon_spu_write(ps1, offset, value);
-    if (__builtin_expect(keyon_spu_read(ps1, offset) != value, false))
+    if (KEYON_UNLIKELY(keyon_spu_read(ps1, offset) != value))
         write_note_again(ps1, offset, value);
 }
 
