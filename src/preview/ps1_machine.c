@@ -15,8 +15,6 @@ typedef struct ps1_machine {
     cd_input cd;
 } ps1_machine;
 
-enum { SECTORS_PER_SECOND = 150 };
-
 // Interrupts are taken only between the game's calls, so there is nothing to hold off.
 static uint32_t lock(void *context)
 {
@@ -39,7 +37,7 @@ static bool boot(void *state, const machine_setup *setup)
     keyon_config config = {.link = &KEYON_PS1_LINK, .link_context = &machine->board, .lock = lock};
     preview_game *game = &machine->game;
     if (!preview_game_init(game, setup, config) ||
-        !preview_game_add_disc(game, SECTORS_PER_SECOND,
+        !preview_game_add_disc(game, PS1_DISC_SECTORS_PER_SECOND,
                                (keyon_stream_config){.uses_interrupts = true}))
         return false;
     keyon_enable_disc_audio(&game->audio, &machine->disc_player);

@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "dreamcast/format.h"
+#include "preview/dreamcast_disc.h"
 #include "preview/dreamcast_machine.h"
 #include "project/quantity.h"
 #include "songs/song_kind.h"
@@ -51,8 +52,7 @@ static uint32_t ring_bytes_for(const sampled_build *build, const node *settings)
 
 static void read_settings(sampled_build *build, const node *settings)
 {
-    node_check_keys(settings,
-                    WORDS(SAMPLED_SETTING_KEYS, "song-voices", "streams", "reverb", "echo", "osb"),
+    node_check_keys(settings, WORDS(SAMPLED_SETTING_KEYS, "song-voices", "reverb", "echo", "osb"),
                     build->diag);
     split_voices(build, node_get(settings, "song-voices"));
     append_zeros(build->chip_words, sizeof(keyon_aica_project));
@@ -66,12 +66,6 @@ static void read_settings(sampled_build *build, const node *settings)
     build->project.reverb_silence = AICA_DSP_SILENCE << 16 | AICA_DSP_SILENCE;
     g_autoptr(GArray) writes = dreamcast_effects_writes(&effects, address);
     append_data(build->chip_words, writes->data, 4 * (size_t)writes->len);
-}
-
-static bool claims_nothing(const node *keys)
-{
-    (void)keys;
-    return false;
 }
 
 static void reserve_rings(sampled_build *build)
@@ -93,15 +87,11 @@ static void add_files(sampled_build *build)
     dreamcast_add_arm_program(build);
 }
 
-// The machine's own part in the steps of a build.
-static const sampled_kind OWN_STEPS = {
-    .claims = claims_nothing,
-    .plan = reserve_rings,
-    .finish = add_files,
-};
-
 static const sampled_kind *const KINDS[] = {
-    &SAMPLED_SONG, &SAMPLED_STREAM, &SAMPLED_RESIDENT, &OWN_STEPS, NULL,
+    &SAMPLED_SONG,
+    &SAMPLED_STREAM,
+    &SAMPLED_RESIDENT,
+    NULL,
 };
 
 static const sampled_machine AICA = {
@@ -113,11 +103,15 @@ static const sampled_machine AICA = {
     .voice_count = AICA_CHANNELS,
     .chip_words = KEYON_WORDS_OF(keyon_aica_sample),
     .codec = SAMPLE_AICA,
+    // Its PCM is up to three and a half times the size of the PlayStation's ADPCM.
+    .streams = {128 * 1024, 64 * 1024, 64 * 1024, DREAMCAST_DISC_SECTORS_PER_SECOND},
     .kinds = KINDS,
     .read_settings = read_settings,
     .read_voice = dreamcast_read_voice,
     .append_channel = dreamcast_append_channel,
     .finish_sample = dreamcast_finish_sample,
+    .plan = reserve_rings,
+    .finish = add_files,
 };
 
 static void build(target_build *out, diagnostics *diag)

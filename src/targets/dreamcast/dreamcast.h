@@ -12,8 +12,7 @@ extern const target DREAMCAST_TARGET;
 void dreamcast_read_voice(sampled_build *build, sampled_sound *sound, sample_recipe *recipe,
                           uint32_t *chip);
 void dreamcast_append_channel(const sample *encoded, int channel, GByteArray *data);
-void dreamcast_finish_sample(const sampled_build *build, const sample *encoded,
-                             keyon_sample *record);
+void dreamcast_finish_sample(const sample *encoded, keyon_sample *record);
 // The channel registers that a use of a sample has before the driver adds to them.
 void dreamcast_unpack_registers(const uint32_t *chip, const sample *encoded, uint16_t *reg);
 

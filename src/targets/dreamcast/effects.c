@@ -192,7 +192,7 @@ uint32_t dreamcast_effects_ring_bytes(const dreamcast_effects *effects)
     return program.ring_words ? AICA_DSP_RING_SMALLEST << ring_size(&program) : 0;
 }
 
-uint32_t dreamcast_send_level(double db)
+static uint32_t nearest_send_level(double db)
 {
     return (uint32_t)CLAMP(AICA_SEND_FULL + lround(db / 3), 0, AICA_SEND_FULL);
 }
@@ -207,7 +207,7 @@ static void append_write(GArray *writes, uint32_t offset, uint32_t value)
 static void append_return(GArray *writes, unsigned output, double db, uint32_t pan)
 {
     append_write(writes, AICA_RETURNS + 4 * output,
-                 dreamcast_send_level(db) << AICA_DIRECT_LEVEL_SHIFT | pan);
+                 nearest_send_level(db) << AICA_DIRECT_LEVEL_SHIFT | pan);
 }
 
 GArray *dreamcast_effects_writes(const dreamcast_effects *effects, uint32_t ring_address)

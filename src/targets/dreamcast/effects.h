@@ -35,6 +35,3 @@ uint32_t dreamcast_effects_ring_bytes(const dreamcast_effects *effects);
 // The register writes that start them, as uint32_t offset << 16 | value. They assume a DSP with
 // no program, and a silent ring at `ring_address`.
 GArray *dreamcast_effects_writes(const dreamcast_effects *effects, uint32_t ring_address);
-
-// The 4-bit send level that is nearest to `db`.
-uint32_t dreamcast_send_level(double db);

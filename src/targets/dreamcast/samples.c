@@ -108,10 +108,8 @@ void dreamcast_append_channel(const sample *encoded, int channel, GByteArray *da
     }
 }
 
-void dreamcast_finish_sample(const sampled_build *build, const sample *encoded,
-                             keyon_sample *record)
+void dreamcast_finish_sample(const sample *encoded, keyon_sample *record)
 {
-    (void)build;
     keyon_aica_sample *image = (keyon_aica_sample *)(record + 1);
     image->control_and_lfo |= format_bits(encoded);
     if (encoded->restarts)

@@ -1,5 +1,6 @@
 #include "targets/ps1/ps1.h"
 
+#include "common/stream_format.h"
 #include "preview/ps1_machine.h"
 #include "ps1/format.h"
 #include "songs/song_kind.h"
@@ -37,6 +38,8 @@ static const sampled_machine SPU = {
     .voice_count = KEYON_SPU_VOICES,
     .chip_words = KEYON_WORDS_OF(keyon_ps1_sample),
     .codec = SAMPLE_SPU,
+    .streams = {64 * 1024, KEYON_LEAST_RING_BYTES, KEYON_LEAST_STREAM_MAIN_RAM,
+                PS1_DISC_SECTORS_PER_SECOND},
     .kinds = KINDS,
     .read_settings = read_settings,
     .read_voice = read_voice,

@@ -92,7 +92,7 @@ static void append_sample(GByteArray *samples, const sampled_build *build, const
     }
     memcpy(record.chip, use->chip, sizeof record.chip);
     if (build->machine->finish_sample)
-        build->machine->finish_sample(build, encoded, &record.head);
+        build->machine->finish_sample(encoded, &record.head);
     append_data(samples, &record, sizeof record.head + 4 * build->machine->chip_words);
 }
 

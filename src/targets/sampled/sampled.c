@@ -160,12 +160,16 @@ void sampled_build_project(target_build *out, const sampled_machine *machine, di
         if ((*kind)->plan)
             (*kind)->plan(build);
     }
+    if (machine->plan)
+        machine->plan(build);
     // This runs after errors too, since it is what finds a recording that cannot be read.
     sampled_encode(build);
     for (const sampled_kind *const *kind = machine->kinds; *kind; kind++) {
         if ((*kind)->finish && !diagnostics_error_count(diag))
             (*kind)->finish(build);
     }
+    if (machine->finish && !diagnostics_error_count(diag))
+        machine->finish(build);
     if (diagnostics_error_count(diag))
         return;
 

@@ -87,6 +87,12 @@ typedef struct sampled_envelope {
     double attack, decay, sustain_db, fade, release;
 } sampled_envelope;
 
+// Sizes are in bytes, for each stream.
+typedef struct sampled_stream_limits {
+    int buffer, least_buffer, main_ram; // the first and last are defaults
+    uint32_t sectors_per_second;        // of the drive
+} sampled_stream_limits;
+
 typedef struct sampled_machine {
     uint32_t target; // KEYON_TARGET_*
     uint32_t ram_bytes, first_free;
@@ -95,6 +101,7 @@ typedef struct sampled_machine {
     bool has_fixed_routing;         // it lacks KEYON_DIRECT and KEYON_SEND_BUS
     uint32_t voice_count, chip_words;
     sample_codec codec;
+    sampled_stream_limits streams;
     const sampled_kind *const *kinds; // ends in NULL
 
     // Checks its block's keys and reads its own: reverb, chip words, and any split of the pools.
@@ -105,7 +112,10 @@ typedef struct sampled_machine {
     // Optional: appends what goes into sound RAM for a channel, if that is more than its data.
     void (*append_channel)(const sample *encoded, int channel, GByteArray *data);
     // Optional: adjusts a finished record, whose chip words follow it.
-    void (*finish_sample)(const sampled_build *build, const sample *encoded, keyon_sample *record);
+    void (*finish_sample)(const sample *encoded, keyon_sample *record);
+    // Optional: its own part in these steps, after that of each kind.
+    void (*plan)(sampled_build *build);
+    void (*finish)(sampled_build *build);
 } sampled_machine;
 
 typedef struct sampled_bank {

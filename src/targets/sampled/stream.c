@@ -3,7 +3,6 @@
 
 #include "base/bytes.h"
 #include "common/stream_format.h"
-#include "preview/dreamcast_disc.h"
 #include "preview/manifest.h"
 #include "project/quantity.h"
 #include "targets/sampled/steps.h"
@@ -13,19 +12,7 @@
 
 enum { MAIN_RAM_STEP = 8 * 1024, CROSSFADE = 2 };
 
-typedef struct stream_limits {
-    int buffer, least_buffer, main_ram; // the first and last are defaults
-    uint32_t sectors_per_second;        // of the drive
-} stream_limits;
-
-// The Dreamcast's PCM is up to three and a half times the size of the PlayStation's ADPCM.
-static const stream_limits PS1_LIMITS = {64 * 1024, KEYON_LEAST_RING_BYTES,
-                                         KEYON_LEAST_STREAM_MAIN_RAM, 150};
-static const stream_limits DREAMCAST_LIMITS = {128 * 1024, 64 * 1024, 64 * 1024,
-                                               DREAMCAST_DISC_SECTORS_PER_SECOND};
-
 typedef struct stream_settings {
-    const stream_limits *limits;
     keyon_stream_rings rings;
     uint32_t main_ram; // for each
     bool is_main_ram_given;
@@ -71,8 +58,6 @@ static void read_sound(sampled_build *build, sampled_sound *sound)
                          "and fade the stream instead",
                          *name);
     }
-    if (!node_get(sound->keys, "priority"))
-        sound->record.priority = KEYON_PROTECTED;
     sampled_add_recordings(build, sound, recipe, chip, false);
 }
 
@@ -91,8 +76,7 @@ static void plan(sampled_build *build)
     unsigned streamed = count_streamed(build);
     if (!keys && !streamed)
         return;
-    const stream_limits *limits =
-        build->machine->target == KEYON_TARGET_PS1 ? &PS1_LIMITS : &DREAMCAST_LIMITS;
+    const sampled_stream_limits *limits = &build->machine->streams;
     int count = CLAMP(streamed, 1, 2), buffer = limits->buffer, main_ram = limits->main_ram;
     node_check_keys(keys, WORDS("count", "buffer", "main-ram"), build->diag);
     read_integer(node_get(keys, "count"), 1, KEYON_MOST_STREAMS, &count, build->diag);
@@ -106,8 +90,7 @@ static void plan(sampled_build *build)
     uint32_t bytes = buffer / KEYON_BANK_UNIT * KEYON_BANK_UNIT;
     uint32_t address = sampled_reserve(build, "stream", "stream rings", count * bytes,
                                        keys ? keys->at : build->proj->root->at);
-    *settings = (stream_settings){limits,
-                                  {count, address, bytes},
+    *settings = (stream_settings){{count, address, bytes},
                                   main_ram / KEYON_SECTOR_BYTES * KEYON_SECTOR_BYTES,
                                   node_get(keys, "main-ram") != NULL};
     append_data(build->player_words[KEYON_KIND_STREAM], &settings->rings, sizeof settings->rings);
@@ -209,7 +192,7 @@ static uint32_t main_ram_for(const sampled_build *build, uint32_t count)
         const sampled_sound *sound = build->sounds->pdata[i];
         for (unsigned j = 0; sound->kind == &SAMPLED_STREAM && j < sound->uses->len; j++) {
             while (!stream_can_play_at_once(buffers, track_of(sound, j), count,
-                                            settings->limits->sectors_per_second)) {
+                                            build->machine->streams.sectors_per_second)) {
                 buffers.main_bytes += MAIN_RAM_STEP;
                 if (buffers.main_bytes > PREVIEW_MOST_STREAM_MAIN_RAM)
                     return 0;
