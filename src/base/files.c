@@ -34,6 +34,12 @@ GBytes *read_input(const char *path, size_t most_bytes, position at, diagnostics
     return g_bytes_new_take(contents, size);
 }
 
+bool path_has_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && g_ascii_strcasecmp(dot, extension) == 0;
+}
+
 static void free_output(void *element)
 {
     output_file *file = element;

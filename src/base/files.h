@@ -7,6 +7,9 @@
 // A zero, not counted in the size, follows the data.
 GBytes *read_input(const char *path, size_t most_bytes, position at, diagnostics *diag);
 
+// Whether the path ends in `extension`, such as ".wav", in any case.
+bool path_has_extension(const char *path, const char *extension);
+
 typedef struct output_file {
     char *name;
     GBytes *bytes;

@@ -1,6 +1,7 @@
 // `encode`, `decode` and `info`.
 #include "audio/convert.h"
 
+#include "base/files.h"
 #include "base/suggest.h"
 #include "cli/command.h"
 #include "codecs/spu_adpcm.h"
@@ -144,8 +145,7 @@ static bool read_input_options(arguments *args, container_options *options, diag
 static void run_decode(arguments *args, diagnostics *diag)
 {
     const char *output = argument_or_error(args, "output", diag);
-    g_autofree char *lower_case = output ? g_ascii_strdown(output, -1) : NULL;
-    if (output && !g_str_has_suffix(lower_case, ".wav"))
+    if (output && !path_has_extension(output, ".wav"))
         usage_error(args, diag, "'decode' writes a WAV file; give '%s' a name that ends in .wav",
                     output);
     container_options options;

@@ -56,8 +56,7 @@ static void run_render(arguments *args, diagnostics *diag)
     const char *path = argument_or_error(args, "output", diag);
     if (!path)
         return;
-    g_autofree char *lower_case = g_ascii_strdown(path, -1);
-    if (g_str_has_suffix(lower_case, ".wav"))
+    if (path_has_extension(path, ".wav"))
         perform(args, path, diag);
     else
         usage_error(args, diag, "'render' writes a WAV file; give '%s' a name that ends in .wav",

@@ -3,9 +3,8 @@
 
 static bool is_soundtest_name(const target *machine, const char *path)
 {
-    g_autofree char *lower_case = g_ascii_strdown(path, -1);
     for (const char *const *extension = machine->soundtest_extensions; *extension; extension++) {
-        if (g_str_has_suffix(lower_case, *extension))
+        if (path_has_extension(path, *extension))
             return true;
     }
     return false;

@@ -2,6 +2,7 @@
 
 #include "base/suggest.h"
 #include "base/text.h"
+#include "base/word_list.h"
 #include "project/quantity.h"
 #include "project/sound_keys.h"
 

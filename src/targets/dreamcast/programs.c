@@ -119,8 +119,7 @@ void dreamcast_soundtest(const target_build *build, const scene *timeline, const
         return;
     }
     GByteArray *file = g_byte_array_new();
-    g_autofree char *lower_path = g_ascii_strdown(path, -1);
-    if (g_str_has_suffix(lower_path, ".elf"))
+    if (path_has_extension(path, ".elf"))
         append_elf_header(file, code_bytes + packed->len);
     append_data(file, EMBEDDED_BYTES(dreamcast_soundtest), code_bytes);
     append_data(file, packed->data, packed->len);

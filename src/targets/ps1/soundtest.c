@@ -73,7 +73,7 @@ void ps1_soundtest(const target_build *build, const scene *timeline, const char 
         return;
     }
     g_autoptr(GBytes) exe = make_exe(appended);
-    if (g_ascii_strcasecmp(strrchr(path, '.'), ".cue") != 0) {
+    if (!path_has_extension(path, ".cue")) {
         warn_of_disc(sampled_of(build), has_every_bank, path, diag);
         output_list_add(outputs, path, g_steal_pointer(&exe));
         return;
