@@ -212,7 +212,7 @@ keyon_result drive_load_bank(const char *name, uint32_t size, void (*each_frame)
 {
     uint32_t sector = directory_find(name);
     if (!sector)
-        return KEYON_ERROR_NO_BANK;
+        return KEYON_ERROR_NO_FILE;
     while (level.is_wanted || !keyon_take_drive(audio))
         each_frame();
     keyon_begin_bank(audio);
@@ -221,7 +221,7 @@ keyon_result drive_load_bank(const char *name, uint32_t size, void (*each_frame)
         bool has_read = directory_read_sectors(sector + done / KEYON_SECTOR_BYTES,
                                                BANK_PIECE_SECTORS, scratch, each_frame);
         result = has_read ? keyon_feed_bank(audio, scratch, keyon_min(size - done, sizeof scratch))
-                          : KEYON_ERROR_DAMAGED;
+                          : KEYON_ERROR_STORAGE;
     }
     keyon_return_drive(audio);
     return result == KEYON_OK ? keyon_finish_bank(audio) : result;
