@@ -396,12 +396,29 @@ static void perform_all(synthesiser *synth)
     list_ignored_controllers(synth);
 }
 
+static bool check_note_count(size_t count, const char *path, diagnostics *diag)
+{
+    return count <= SCORE_MOST_NOTES ||
+           report_error(diag, WHOLE_FILE(path), "the song has over a million notes; split it up");
+}
+
+static size_t count_key_presses(const midi_file *file)
+{
+    size_t count = 0;
+    for (unsigned i = 0; i < file->events->len; i++) {
+        const midi_event *event = &g_array_index(file->events, midi_event, i);
+        count += event->kind == MIDI_NOTE_ON && event->value;
+    }
+    return count;
+}
+
 score *score_from_midi(const char *path, soundfont *font, waveform_pool *pool, diagnostics *diag)
 {
     unsigned errors = diagnostics_error_count(diag);
     g_autoptr(midi_file) file = midi_file_load(path, diag);
     g_autoptr(score) song = score_new();
-    if (!file || !midi_outline(file, song, WHOLE_FILE(path), diag) || !font)
+    if (!file || !check_note_count(count_key_presses(file), path, diag) ||
+        !midi_outline(file, song, WHOLE_FILE(path), diag) || !font)
         return NULL;
     g_autofree unsigned *track_numbers = midi_number_tracks(file, song);
     g_autoptr(GHashTable) mentioned = g_hash_table_new(NULL, NULL);
@@ -418,8 +435,7 @@ score *score_from_midi(const char *path, soundfont *font, waveform_pool *pool, d
         .mentioned = mentioned,
     };
     perform_all(&synth);
-    if (song->notes->len > SCORE_MOST_NOTES)
-        report_error(diag, synth.source, "the song has over a million notes; split it up");
+    check_note_count(song->notes->len, path, diag); // a key may sound several
     if (diagnostics_error_count(diag) > errors)
         return NULL;
     score_finish(song);
