@@ -95,10 +95,16 @@ typedef struct generator {
     unsigned knee_count;
 } generator;
 
-// What a fall should sound like. Loudness is the root of amplitude, so that tails count too.
+// What a fall should sound like.
 typedef struct contour {
     double time[FIT_POINTS], loudness[FIT_POINTS];
 } contour;
+
+// Stevens's power law, under which tails count too.
+static double loudness_of(double amplitude)
+{
+    return pow(amplitude, 0.6);
+}
 
 static void add_curve(curve_set *set, double time_constant, double undershoot, uint32_t bits)
 {
@@ -123,7 +129,7 @@ static contour contour_of(const envelope *shape, double span, double held)
     for (unsigned i = 0; i < FIT_POINTS; i++) {
         double fraction = (i + 1.0) / FIT_POINTS;
         wanted.time[i] = span * fraction * fraction;
-        wanted.loudness[i] = sqrt(envelope_amplitude(shape, wanted.time[i], held));
+        wanted.loudness[i] = loudness_of(envelope_amplitude(shape, wanted.time[i], held));
     }
     return wanted;
 }
@@ -137,7 +143,8 @@ static double misfit(const contour *wanted, const curve *fall, double from, doub
     for (unsigned i = FIT_POINTS; i-- > 0 && wanted->time[i] > start && sum < most;) {
         if (wanted->time[i] > end)
             continue;
-        double error = sqrt(curve_level(fall, from, wanted->time[i] - start)) - wanted->loudness[i];
+        double error =
+            loudness_of(curve_level(fall, from, wanted->time[i] - start)) - wanted->loudness[i];
         sum += error * error;
     }
     return sum;
