@@ -1,5 +1,5 @@
 # Needs KallistiOS's environ.sh. For a disc, put romdisk's files on it and change main.c's "/rd".
-include $(shell pkg-config --variable=makefile keyon)
+include $(dir $(realpath $(shell command -v keyon)))../share/keyon/keyon.mk
 
 SOUNDS := build/dreamcast
 KOS_ROMDISK_DIR := build/romdisk
@@ -10,13 +10,17 @@ vpath %.c $(dir $(KEYON_KOS_SOURCES))
 game.elf: $(OBJS)
 	kos-cc -o $@ $(OBJS)
 
-$(SOUNDS)/sounds.h: keyon.yaml
+# Keyon leaves the files of renamed banks and streams, which would fill the romdisk.
+$(SOUNDS)/sounds.h build/keyon.d: keyon.yaml
+	rm -rf $(SOUNDS)
 	keyon build --depfile build/keyon.d
-	rm -rf $(KOS_ROMDISK_DIR) && mkdir $(KOS_ROMDISK_DIR)
-	cp $(SOUNDS)/*.K[YS][BT] $(KOS_ROMDISK_DIR)
-	touch $@
 
-main.o romdisk.img: $(SOUNDS)/sounds.h
+$(KOS_ROMDISK_DIR): $(SOUNDS)/sounds.h
+	rm -rf $@ && mkdir $@
+	cp $(SOUNDS)/*.K[YS][BT] $@
+
+romdisk.img: $(KOS_ROMDISK_DIR)
+main.o: $(SOUNDS)/sounds.h
 
 keyon_arm.o: $(SOUNDS)/sounds.h
 	kos-cc $(CPPFLAGS) -c $(SOUNDS)/keyon_arm.c -o $@

@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.21)
 project(game LANGUAGES C ASM)
 
 find_package(Keyon REQUIRED NO_CMAKE_FIND_ROOT_PATH)
-keyon_add_bank(sounds MACHINE ps1)
+keyon_add_bank(sounds MACHINE ps1) # also sets the variables in iso.xml
 
 psn00bsdk_add_executable(game GPREL main.c)
 target_link_libraries(game PRIVATE sounds Keyon::psn00b)

@@ -6,13 +6,9 @@
     <directory_tree>
       <file name="SYSTEM.CNF" type="data" source="${PROJECT_SOURCE_DIR}/system.cnf"/>
       <file name="GAME.EXE" type="data" source="game.exe"/>
-      <!-- These lines, and any audio tracks, are in the sounds.xml that keyon build writes. -->
-      <dir name="SOUND">
-        <file name="SOUNDS.KYB" type="data" source="${sounds_DIRECTORY}/SOUNDS.KYB"/>
-        <file name="THEME.KST" type="data" source="${sounds_DIRECTORY}/THEME.KST"/>
-        <file name="SOUNDS.XA" type="xa" source="${sounds_DIRECTORY}/SOUNDS.XA"/>
-      </dir>
+      ${sounds_XML_DIR}
       <dummy sectors="1024"/>
     </directory_tree>
   </track>
+  ${sounds_XML_TRACKS}
 </iso_project>

@@ -1,5 +1,7 @@
 """Keyon as it is installed: moved from its prefix, and far from the checkout."""
+import re
 import subprocess
+from xml.etree import ElementTree
 
 import pytest
 from support import audio
@@ -119,6 +121,8 @@ def test_cmake_rebuilds_a_bank_when_a_recording_changes_and_only_then(user, pref
         add_executable(game game.c)
         target_link_libraries(game PRIVATE sounds Keyon::desktop)
         """)
+    user.write("keyon.yaml", PROJECT.replace(TONE, "first take.wav"))
+    first_take = (user / TONE).rename(user / "first take.wav")
     user.run_beside("cmake", "-B", "out", "-G", generator, CMAKE_PREFIX_PATH=str(prefix),
                     CFLAGS=" ".join(HOST_FLAGS))
 
@@ -131,9 +135,33 @@ def test_cmake_rebuilds_a_bank_when_a_recording_changes_and_only_then(user, pref
     build()
     loud = peak()
     assert "Building" not in build()
+    first_take.rename(user / TONE)
+    user.write("keyon.yaml", PROJECT)
+    build()
     record(user, 0.1)
     build()
     assert peak() == pytest.approx(loud / 4, rel=0.1)
+    assert "Building" not in build()
+
+
+def test_cmake_gives_a_disc_every_file_and_track(user, prefix):
+    user.write("keyon.yaml", PROJECT + """
+      title: {synth: {length: 100ms}, mode: cdda, targets: [ps1]}
+      theme: {synth: {length: 100ms}, mode: stream, targets: [ps1]}
+    """)
+    user.write("CMakeLists.txt", """
+        cmake_minimum_required(VERSION 3.21)
+        project(game NONE)
+        find_package(Keyon REQUIRED)
+        keyon_add_bank(sounds MACHINE ps1)
+        file(CONFIGURE OUTPUT iso.xml CONTENT "<a>@sounds_XML_DIR@@sounds_XML_TRACKS@</a>")
+        """)
+    user.run_beside("cmake", "-B", "R&D out", "-G", "Ninja", CMAKE_PREFIX_PATH=str(prefix))
+    disc = ElementTree.parse(user / "R&D out/iso.xml")
+    assert {file.get("name") for file in disc.iterfind("dir/file")} == {
+        "GAME.KYB", "THEME.KST", "TITLE.DA"}
+    assert {element.get("source") for element in disc.iterfind(".//*[@source]")} == {
+        str(user / "R&D out/sounds/ps1" / name) for name in ("GAME.KYB", "THEME.KST", "TITLE.WAV")}
 
 
 @pytest.mark.parametrize("machine", COMPILERS)
@@ -171,13 +199,14 @@ def test_cmake_and_make_give_a_console_game_all_of_the_runtime(user, prefix, mac
 
 def test_make_follows_the_dependency_file_through_odd_names_and_a_removed_recording(user):
     user.write("Makefile", """
-        build/ps1/game.h:
+        build/ps1/game.h build/keyon.d: keyon.yaml
         \tkeyon build --depfile build/keyon.d
         -include build/keyon.d
         """)
     user.run_beside("make")
     odd = (user / TONE).rename(user / "take #2: $5.wav")
     user.write("keyon.yaml", PROJECT.replace(TONE, odd.name))
+    user.run("build")  # by hand, which writes no dependency file
     user.run_beside("make")
     user.run_beside("make", "--question")
     odd.touch()
@@ -202,6 +231,19 @@ def test_bash_completes_commands_options_and_choices(user, prefix, line, offered
         """
     done = user.run_beside("bash", "-c", script, "bash", *line.split(" "))
     assert set(done.stdout.split()) == offered
+
+
+def test_every_link_in_the_installed_manual_resolves(prefix):
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+        return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+    links = [(page, *link) for page in (prefix / "share/doc/keyon").rglob("*.md")
+             for link in re.findall(r"\]\((?!http)([^#)]*)#?(.*?)\)", page.read_text())]
+    assert len(links) > 100
+    for page, file, anchor in links:
+        target = page.parent / file if file else page
+        assert target.exists() and (not anchor or anchor in anchors(target)), (page, file, anchor)
 
 
 def test_the_man_page_formats_cleanly_and_has_every_option(user, prefix):

@@ -12,25 +12,28 @@ pytestmark = pytest.mark.skipif("KOS_BASE" not in os.environ,
 NO_BIOS = Path(__file__).parent / "kos/no_bios.c"
 
 
-def make(game, prefix, *arguments, flags="", **environment):
+def make(game, *arguments, flags="", **environment):
     return game.run_beside("make", *arguments, CFLAGS=f"-Wall -Wextra -Werror {flags}",
-                           PKG_CONFIG_PATH=str(prefix / "lib/pkgconfig"), **environment).stdout
+                           **environment).stdout
 
 
-def test_the_example_links_and_follows_its_sounds(new_game, prefix):
+def test_the_example_links_and_follows_its_sounds(new_game):
     game = new_game("kallistios")
-    make(game, prefix)
-    make(game, prefix, "--question")
+    make(game)
+    make(game, "--question")
     assert (game / "build/dreamcast/THEME.KST").read_bytes() in (game / "game.elf").read_bytes()
     game.write("keyon.yaml", (game / "keyon.yaml").read_text().replace("A4", "G4"))
-    make(game, prefix)
+    (game / "build/dreamcast/OLD.KST").write_text("a stream that was renamed")
+    game.run("build")  # by hand, to see the budget
+    make(game)
+    assert b"a stream that was renamed" not in (game / "game.elf").read_bytes()
     assert (game / "build/dreamcast/THEME.KST").read_bytes() in (game / "game.elf").read_bytes()
 
 
-def test_the_example_streams_from_slow_files_and_shuts_down(new_game, prefix):
+def test_the_example_streams_from_slow_files_and_shuts_down(new_game):
     game = new_game("kallistios")
     game.run_beside("kos-cc", "-c", NO_BIOS, "-o", "no_bios.o")
-    make(game, prefix, "game.bin", flags="-Dfs_read=slow_read",
+    make(game, "game.bin", flags="-Dfs_read=slow_read",
          KOS_LDFLAGS=os.environ["KOS_LDFLAGS"] + " no_bios.o")
     recording = dreamcast.run(game.directory, (game / "game.bin").read_bytes(), seconds=4,
                               presses=[(2.9, "a"), (3.3, "start")])

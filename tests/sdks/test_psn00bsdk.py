@@ -134,14 +134,6 @@ def write_exercise(game, track, blocks):
                    interleave-data: blocks.bin}
         """)
     shutil.copy(PROGRAMS / "exercise.c", game / "main.c")
-    # As the manual says to: the lines for the disc come from Keyon's own XML.
-    game.run("build")
-    ours = (game / "build/ps1/sounds.xml").read_text()
-    ours = ours.replace('source="', 'source="${sounds_DIRECTORY}/')
-    directory, = re.findall("<dir .*</dir>", ours, re.S)
-    tracks = "".join(re.findall('<track type="audio".*', ours))
-    disc = re.sub("<dir .*</dir>", directory, (game / "iso.xml").read_text(), flags=re.S)
-    game.write("iso.xml", disc.replace("</iso_project>", tracks + "</iso_project>"))
     game.write("CMakeLists.txt", (game / "CMakeLists.txt").read_text().replace("GPREL", "NOGPREL"))
 
 
@@ -161,7 +153,7 @@ def test_the_glue_shares_the_drive_and_the_card_with_the_sdk(new_game):
     assert said["descriptor"] == [int.from_bytes(b"\1CD0", "little")] * 13
     assert said["block_sum"] == [int(blocks @ np.arange(1, len(blocks) + 1, dtype=np.uint32))]
     assert said["spare_stack"][0] > 2048
-    bank_seconds = (game / "build/ps1/LEVEL.KYB").stat().st_size / 2048 / 150
+    bank_seconds = (game / "out/sounds/ps1/LEVEL.KYB").stat().st_size / 2048 / 150
     assert said["bank_frames"][0] / 60 < bank_seconds + 0.5
 
     left, right = run.frames.T
