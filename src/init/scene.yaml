@@ -1,4 +1,4 @@
-# The calls that a game would make. Hear them with: keyon play --scene scene.yaml
+# The calls that a game would make. Hear them with: keyon play --target T --scene scene.yaml
 length: 2s
 events:
   - {at: 0s, play: jump}

@@ -54,12 +54,11 @@ void sampled_write_header(sampled_build *build)
     const project *proj = build->proj;
     g_autofree char *prefix = sampled_header_prefix(build);
     GString *header = g_string_new("");
-    g_string_append_printf(
-        header,
-        "/* Written by Keyon for the %s. The IDs are the same on every target. */\n"
-        "#ifndef KEYON_PROJECT_%s_H\n#define KEYON_PROJECT_%s_H\n\n"
-        "#include <keyon/keyon.h>\n",
-        build->out->target->title, prefix, prefix);
+    g_string_append_printf(header,
+                           "/* Written by Keyon for the %s. Both C drivers have the same IDs. */\n"
+                           "#ifndef KEYON_PROJECT_%s_H\n#define KEYON_PROJECT_%s_H\n\n"
+                           "#include <keyon/keyon.h>\n",
+                           build->out->target->title, prefix, prefix);
     write_sizes(header, build, prefix);
 
     g_string_append(header, "\n/* Sounds. No sound is 0. */\n");
