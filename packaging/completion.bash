@@ -2,6 +2,9 @@
 
 _keyon_words() {
     local keyon=$1 command=${COMP_WORDS[1]} current=$2 previous=$3
+    if [ "$previous" = = ]; then # Bash makes three words of --target=ps1
+        previous=${COMP_WORDS[COMP_CWORD - 2]}
+    fi
     if [ "$COMP_CWORD" -eq 1 ]; then
         "$keyon" --help | sed -n 's/^  \([a-z]\+\) .*/\1/p'
         echo --help --version
@@ -9,9 +12,9 @@ _keyon_words() {
         "$keyon" "$command" --help | sed -n 's/^  .\{3\} \(--[a-z-]\+\).*/\1/p'
         echo --help
     elif [[ $previous == -* ]]; then
-        # An option's choices open its help, as in "a, b or c".
+        # An option's choices open its help or follow a colon, as in "a, b or c".
         "$keyon" "$command" --help | grep -E -e "^ +(-., )?${previous}[ ,]" |
-            sed -En 's/.* [A-Z]+ +(([a-z0-9-]+, )*[a-z0-9-]+) or ([a-z0-9-]+)( \(.*|;.*)?$/\1 \3/p' |
+            sed -En 's/.*( [A-Z]+|:) +(([a-z0-9-]+, )*[a-z0-9-]+) or ([a-z0-9-]+)( \(.*|;.*)?$/\2 \4/p' |
             tr -d ,
     fi
 }

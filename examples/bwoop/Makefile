@@ -4,5 +4,5 @@ bwoop.a26: game.asm build/vcs/bwoop.asm
 build/vcs/bwoop.asm build/keyon.d: keyon.yaml
 	keyon build --depfile build/keyon.d
 
--include build/keyon.d
+include build/keyon.d
 .DELETE_ON_ERROR:

@@ -34,4 +34,4 @@ clean:
 .PHONY: run clean
 
 include $(KOS_BASE)/Makefile.rules
--include build/keyon.d
+include build/keyon.d

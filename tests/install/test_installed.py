@@ -201,7 +201,7 @@ def test_make_follows_the_dependency_file_through_odd_names_and_a_removed_record
     user.write("Makefile", """
         build/ps1/game.h build/keyon.d: keyon.yaml
         \tkeyon build --depfile build/keyon.d
-        -include build/keyon.d
+        include build/keyon.d
         """)
     user.run_beside("make")
     odd = (user / TONE).rename(user / "take #2: $5.wav")
@@ -219,6 +219,8 @@ def test_make_follows_the_dependency_file_through_odd_names_and_a_removed_record
     ("keyon render -t ", {"ps1", "dreamcast", "vcs", "bbc"}),
     ("keyon encode --effort ", {"fast", "normal", "best"}),
     ("keyon encode --format va", {"vag", "vagi"}),
+    ("keyon decode --format ", {"spu", "aica"}),
+    ("keyon build --target = d", {"dreamcast"}),
     ("keyon init --toolchain b", {"beebasm"}),
     ("keyon build -o ", set()),
 ])
