@@ -42,7 +42,8 @@ static GString *project_text(const char *directory, const target *only)
     g_autofree char *full_path = g_canonicalize_filename(directory, NULL);
     g_autofree char *base = g_path_get_basename(full_path);
     g_autofree char *symbol = text_to_symbol(base);
-    g_autofree char *name = g_ascii_strdown(*symbol ? symbol : "sounds", -1);
+    bool is_usable = *symbol && !g_str_equal(symbol, PROJECT_RESERVED_SYMBOL);
+    g_autofree char *name = g_ascii_strdown(is_usable ? symbol : "sounds", -1);
     g_autoptr(GString) targets = g_string_new("");
     for (unsigned i = 0; TARGETS[i]; i++) {
         if (!only || only == TARGETS[i])

@@ -54,6 +54,11 @@ static void read_name(project *proj, diagnostics *diag)
         report_error(diag, value->at,
                      "'%.60s' cannot name the output files; use Latin letters, digits, - and _",
                      name);
+    else if (g_str_equal(symbol, PROJECT_RESERVED_SYMBOL))
+        report_error(diag, value->at,
+                     "a project named '%.60s' would clash with the runtime's own names; use the "
+                     "game's",
+                     name);
     else
         proj->name = name;
 }

@@ -5,6 +5,8 @@
 #include "project/document.h"
 
 enum { PROJECT_MOST_SOUNDS = 4096, PROJECT_MOST_TARGETS = 8 };
+// A project's symbol opens the names in its generated header, so it cannot be the runtime's.
+#define PROJECT_RESERVED_SYMBOL "KEYON"
 
 // The keys that one machine understands. Every list ends in NULL.
 typedef struct project_schema {

@@ -39,6 +39,8 @@ def test_a_new_project_builds_and_plays_on_every_target(keyon):
         frames = keyon.render("My Game", "--target", target, "--scene", "My Game/scene.yaml")
         assert audio.rms(audio.between(frames, 1.05, 1.2)) > 300, target
     assert "already there" in keyon.errors("init", "My Game")
+    keyon.run("init", "keyon", "--target", "ps1")
+    assert "sounds.h" in keyon.build("keyon")["ps1"]["files"]
 
 
 @pytest.mark.parametrize("arguments, message", [

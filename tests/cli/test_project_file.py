@@ -92,6 +92,7 @@ sounds:
     ("keyon: 2\nwhatever: 1\n", "upgrade Keyon"),
     ("keyon: 1\nsounds: {}\n", "name the machines"),
     (HEAD.replace("game", "../up") + "sounds: {}\n", "cannot name the output files"),
+    (HEAD.replace("game", "Keyon") + "sounds: {}\n", "would clash with the runtime's own names"),
     (HEAD + "sounds: {a-b: {file: tone.wav}, A B: {file: tone.wav}}", "would share the ID A_B"),
     (HEAD + "sounds: {a: {file:tone.wav}}", "needs a space after its colon"),
     (HEAD + "sounds: {a: {file: tone.wav, rate: 22,050}}", "without commas"),
