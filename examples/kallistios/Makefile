@@ -3,9 +3,9 @@ include $(dir $(realpath $(shell command -v keyon)))../share/keyon/keyon.mk
 
 SOUNDS := build/dreamcast
 KOS_ROMDISK_DIR := build/romdisk
-OBJS := main.o keyon_arm.o $(notdir $(KEYON_KOS_SOURCES:.c=.o)) romdisk.o
+KEYON_OBJS := $(KEYON_KOS_SOURCES:$(KEYON_SHARE)/%.c=build/%.o) build/keyon_arm.o
+OBJS := main.o romdisk.o $(KEYON_OBJS)
 CPPFLAGS += $(KEYON_CFLAGS) -I$(SOUNDS)
-vpath %.c $(dir $(KEYON_KOS_SOURCES))
 
 game.elf: $(OBJS)
 	kos-cc -o $@ $(OBJS)
@@ -22,8 +22,12 @@ $(KOS_ROMDISK_DIR): $(SOUNDS)/sounds.h
 romdisk.img: $(KOS_ROMDISK_DIR)
 main.o: $(SOUNDS)/sounds.h
 
-keyon_arm.o: $(SOUNDS)/sounds.h
-	kos-cc $(CPPFLAGS) -c $(SOUNDS)/keyon_arm.c -o $@
+build/keyon_arm.o: $(SOUNDS)/sounds.h
+	kos-cc $(CFLAGS) $(CPPFLAGS) -c $(SOUNDS)/keyon_arm.c -o $@
+
+build/%.o: $(KEYON_SHARE)/%.c
+	@mkdir -p $(@D)
+	kos-cc $(CFLAGS) $(CPPFLAGS) -c $< -o $@
 
 run: game.elf
 	$(KOS_LOADER) $<

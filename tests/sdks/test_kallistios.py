@@ -19,6 +19,7 @@ def make(game, *arguments, flags="", **environment):
 
 def test_the_example_links_and_follows_its_sounds(new_game):
     game = new_game("kallistios")
+    game.write("files.c", "#error the game's own, with the name of one of the glue's")
     make(game)
     make(game, "--question")
     assert (game / "build/dreamcast/THEME.KST").read_bytes() in (game / "game.elf").read_bytes()
