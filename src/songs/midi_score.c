@@ -1,45 +1,11 @@
 // Plays a MIDI file on a SoundFont, as a General MIDI synthesiser would, into a score.
 #include "songs/midi_outline.h"
-#include "songs/soundfont_voice.h"
-
-#include <math.h>
-#include <string.h>
-
-enum {
-    CC_BANK = 0,
-    CC_MODULATION = 1,
-    CC_DATA = 6,
-    CC_VOLUME = 7,
-    CC_PAN = 10,
-    CC_EXPRESSION = 11,
-    CC_BANK_LOW = 32,
-    CC_DATA_LOW = 38,
-    CC_SUSTAIN = 64,
-    CC_REVERB = 91,
-    CC_NRPN_LOW = 98,
-    CC_NRPN = 99,
-    CC_RPN_LOW = 100,
-    CC_RPN = 101,
-    CC_SOUND_OFF = 120,
-    CC_RESET = 121,
-    CC_NOTES_OFF = 123,
-};
-enum { RPN_BEND_RANGE, RPN_FINE_TUNING, RPN_COARSE_TUNING, RPN_NONE = 0x3FFF, NRPN = -1 };
-enum { CHANNELS = 16, DRUM_CHANNEL = 9, CENTRE = 64, WIDE_CENTRE = 0x2000, XG_DRUM_BANK = 127 };
+#include "songs/midi_parts.h"
 
 typedef struct playing {
     soundfont_voice voice;
     bool is_key_down;
 } playing;
-
-typedef struct channel {
-    midi_controls controls;
-    int parameter; // that data entry sets
-    unsigned bank, program;
-    bool is_drums;
-    GArray *voices; // playing
-    bool is_set[MIDI_VALUES], is_heard[MIDI_VALUES];
-} channel;
 
 typedef struct synthesiser {
     voice_maker maker;
@@ -50,12 +16,11 @@ typedef struct synthesiser {
     position source;
     diagnostics *diag;
     GHashTable *mentioned; // missing instruments
-    bool is_xg;
     uint32_t tick;
-    channel channels[CHANNELS];
+    midi_parts parts;
 } synthesiser;
 
-static playing *voice_at(const channel *part, unsigned index)
+static playing *voice_at(const midi_channel *part, unsigned index)
 {
     return &g_array_index(part->voices, playing, index);
 }
@@ -73,15 +38,15 @@ static void release(const synthesiser *synth, score_note *note)
     note->release = MIN(note->release, MAX(synth->tick, score_tick_at(synth->song, earliest)));
 }
 
-static void release_unheld(const synthesiser *synth, const channel *part)
+static void release_unheld(const synthesiser *synth, const midi_channel *part)
 {
-    for (unsigned i = 0; part->controls.controllers[CC_SUSTAIN] < CENTRE && i < part->voices->len;
-         i++)
+    for (unsigned i = 0; !midi_pedal_is_down(part) && i < part->voices->len; i++)
         if (!voice_at(part, i)->is_key_down)
             release(synth, note_of(synth, voice_at(part, i)));
 }
 
-static void lift_keys(const synthesiser *synth, const channel *part, unsigned first, unsigned last)
+static void lift_keys(const synthesiser *synth, const midi_channel *part, unsigned first,
+                      unsigned last)
 {
     for (unsigned i = 0; i < part->voices->len; i++) {
         playing *each = voice_at(part, i);
@@ -91,7 +56,7 @@ static void lift_keys(const synthesiser *synth, const channel *part, unsigned fi
     release_unheld(synth, part);
 }
 
-static void forget_silent(const synthesiser *synth, const channel *part)
+static void forget_silent(const synthesiser *synth, const midi_channel *part)
 {
     enum { MOST_VOICES = 128 }; // a pedal that is never lifted would pile them up without end
     double now = score_seconds(synth->song, synth->tick);
@@ -107,7 +72,7 @@ static void forget_silent(const synthesiser *synth, const channel *part)
     }
 }
 
-static void follow_controls(const synthesiser *synth, const channel *part)
+static void follow_controls(const synthesiser *synth, const midi_channel *part)
 {
     forget_silent(synth, part);
     for (unsigned i = 0; i < part->voices->len; i++)
@@ -115,18 +80,18 @@ static void follow_controls(const synthesiser *synth, const channel *part)
 }
 
 // Says where a missing thing was first wanted; NULL if it has been mentioned already.
-static char *first_mention(synthesiser *synth, const channel *part, unsigned key)
+static char *first_mention(synthesiser *synth, const midi_channel *part, unsigned key)
 {
     unsigned bank = part->is_drums ? SOUNDFONT_DRUM_BANK : part->bank;
     if (!g_hash_table_add(synth->mentioned,
                           GUINT_TO_POINTER(bank << 16 | part->program << 8 | key)))
         return NULL;
-    return g_strdup_printf("channel %d at %.2f s", (int)(part - synth->channels) + 1,
+    return g_strdup_printf("channel %d at %.2f s", (int)(part - synth->parts.channels) + 1,
                            score_seconds(synth->song, synth->tick));
 }
 
 // A missing variation or kit falls back on the standard one, as it does on a GS module.
-static const soundfont_preset *preset_of(synthesiser *synth, const channel *part)
+static const soundfont_preset *preset_of(synthesiser *synth, const midi_channel *part)
 {
     unsigned bank = part->is_drums ? SOUNDFONT_DRUM_BANK : part->bank;
     const soundfont_preset *preset = soundfont_find(synth->font, bank, part->program);
@@ -149,7 +114,7 @@ static const soundfont_preset *preset_of(synthesiser *synth, const channel *part
 }
 
 // An open hi-hat is choked by a closed one, and any key by its own next stroke.
-static void make_way(const synthesiser *synth, const channel *part, unsigned older, int group)
+static void make_way(const synthesiser *synth, const midi_channel *part, unsigned older, int group)
 {
     static const double CHOKE_SECONDS = 0.1;
     uint32_t choked =
@@ -163,7 +128,7 @@ static void make_way(const synthesiser *synth, const channel *part, unsigned old
     }
 }
 
-static bool start_region(synthesiser *synth, channel *part, const soundfont_region *region,
+static bool start_region(synthesiser *synth, midi_channel *part, const soundfont_region *region,
                          const midi_event *event)
 {
     if (region->sample.is_in_rom)
@@ -182,7 +147,7 @@ static bool start_region(synthesiser *synth, channel *part, const soundfont_regi
     return true;
 }
 
-static void note_on(synthesiser *synth, channel *part, const midi_event *event)
+static void note_on(synthesiser *synth, midi_channel *part, const midi_event *event)
 {
     const soundfont_preset *preset = preset_of(synth, part);
     if (!preset)
@@ -207,193 +172,50 @@ static void note_on(synthesiser *synth, channel *part, const midi_event *event)
                        where, event->number, preset->name);
 }
 
-static void reset_controllers(channel *part)
+static void change_controls(synthesiser *synth, const midi_channel *part, const midi_event *event)
 {
-    midi_controls *controls = &part->controls;
-    controls->controllers[CC_MODULATION] = controls->controllers[CC_SUSTAIN] = 0;
-    controls->controllers[CC_EXPRESSION] = MIDI_VALUES - 1;
-    controls->controllers[CC_RPN] = controls->controllers[CC_RPN_LOW] = MIDI_VALUES - 1;
-    memset(controls->key_pressure, 0, sizeof controls->key_pressure);
-    controls->pressure = 0;
-    controls->bend = 0;
-    part->parameter = RPN_NONE;
-}
-
-static void reset_channels(synthesiser *synth)
-{
-    for (unsigned i = 0; i < CHANNELS; i++) {
-        channel *part = &synth->channels[i];
-        part->controls = (midi_controls){
-            .controllers = {[CC_VOLUME] = 100, [CC_PAN] = CENTRE},
-            .bend_range_cents = 200,
-        };
-        part->bank = part->program = 0;
-        part->is_drums = i == DRUM_CHANNEL;
-        reset_controllers(part);
-    }
-}
-
-static void enter_data(const synthesiser *synth, channel *part)
-{
-    midi_controls *controls = &part->controls;
-    int high = controls->controllers[CC_DATA], low = controls->controllers[CC_DATA_LOW];
-    if (part->parameter == RPN_BEND_RANGE)
-        controls->bend_range_cents = high * 100 + low;
-    else if (part->parameter == RPN_FINE_TUNING)
-        controls->fine_cents = ((high << 7 | low) - WIDE_CENTRE) * 100.0 / WIDE_CENTRE;
-    else if (part->parameter == RPN_COARSE_TUNING)
-        controls->coarse_cents = (high - CENTRE) * 100;
-    else if (part->parameter == NRPN)
-        score_ignore(synth->song, "non-registered parameters");
-    else if (part->parameter != RPN_NONE)
-        score_ignore(synth->song, "registered parameter %d", part->parameter);
-}
-
-static void set_controller(synthesiser *synth, channel *part, unsigned number, uint8_t value)
-{
-    uint8_t *controllers = part->controls.controllers;
-    controllers[number] = value;
-    switch (number) {
-    case CC_DATA:
-        controllers[CC_DATA_LOW] = 0;
-        enter_data(synth, part);
-        break;
-    case CC_DATA_LOW:
-        enter_data(synth, part);
-        break;
-    case CC_RPN:
-    case CC_RPN_LOW:
-        part->parameter = controllers[CC_RPN] << 7 | controllers[CC_RPN_LOW];
-        break;
-    case CC_NRPN:
-    case CC_NRPN_LOW:
-        part->parameter = NRPN;
-        break;
-    case CC_SOUND_OFF:
-        for (unsigned i = 0; i < part->voices->len; i++)
+    midi_parts_apply(&synth->parts, event);
+    if (event->kind == MIDI_CONTROLLER) {
+        for (unsigned i = 0; event->number == CC_SOUND_OFF && i < part->voices->len; i++)
             note_cut(note_of(synth, voice_at(part, i)), synth->tick);
-        break;
-    case CC_RESET:
-        reset_controllers(part);
-        break;
-    case CC_NOTES_OFF:
-        lift_keys(synth, part, 0, MIDI_VALUES);
-        break;
-    case CC_BANK:
-    case CC_SUSTAIN:
-    case CONTROLLER_LOOP_START:
-        break;
-    default:
-        part->is_set[number] |= value != 0;
+        if (event->number == CC_NOTES_OFF)
+            lift_keys(synth, part, 0, MIDI_VALUES);
+        release_unheld(synth, part);
     }
-    release_unheld(synth, part);
-}
-
-static void set_program(const synthesiser *synth, channel *part, unsigned program)
-{
-    part->program = program;
-    part->bank = part->controls.controllers[CC_BANK];
-    if (synth->is_xg) {
-        part->is_drums = part->bank == XG_DRUM_BANK || part == &synth->channels[DRUM_CHANNEL];
-        part->bank = part->controls.controllers[CC_BANK_LOW];
-        part->is_heard[CC_BANK_LOW] = true;
-    }
-}
-
-// Whether a message is `pattern`, whatever device it is for.
-static bool is_message(const midi_event *event, const uint8_t *pattern, size_t size)
-{
-    return event->size >= size && event->data[0] == pattern[0] &&
-           memcmp(event->data + 2, pattern + 2, size - 2) == 0;
-}
-
-static void system_exclusive(synthesiser *synth, const midi_event *event)
-{
-    static const uint8_t GM_ON[] = {0x7E, 0, 0x09}, XG_ON[] = {0x43, 0, 0x4C, 0, 0, 0x7E},
-                         GS_ON[] = {0x41, 0, 0x42, 0x12, 0x40, 0, 0x7F},
-                         GS_SET[] = {0x41, 0, 0x42, 0x12, 0x40};
-    enum { GS_PARTS = 0x10, GS_RHYTHM = 0x15, GS_PART_FIELDS = 3 };
-    bool is_xg = is_message(event, XG_ON, sizeof XG_ON);
-    if (is_xg || is_message(event, GM_ON, sizeof GM_ON) || is_message(event, GS_ON, sizeof GS_ON)) {
-        synth->is_xg = is_xg;
-        reset_channels(synth);
-        return;
-    }
-    if (is_message(event, GS_SET, sizeof GS_SET) && event->size >= sizeof GS_SET + GS_PART_FIELDS) {
-        const uint8_t *fields = event->data + sizeof GS_SET;
-        unsigned part = fields[0] & 0x0F; // the drum channel comes first
-        unsigned index = part ? part - (part <= DRUM_CHANNEL) : DRUM_CHANNEL;
-        if ((fields[0] & 0xF0) == GS_PARTS && fields[1] == GS_RHYTHM) {
-            synth->channels[index].is_drums = fields[2];
-            return;
-        }
-    }
-    score_ignore(synth->song, "system-exclusive messages");
+    follow_controls(synth, part);
 }
 
 static void perform(synthesiser *synth, const midi_event *event)
 {
-    channel *part = &synth->channels[event->channel];
+    midi_channel *part = &synth->parts.channels[event->channel];
     synth->tick = event->tick;
     if (event->kind == MIDI_NOTE_ON && event->value)
         note_on(synth, part, event);
     else if (event->kind == MIDI_NOTE_ON || event->kind == MIDI_NOTE_OFF)
         lift_keys(synth, part, event->number, event->number);
-    else if (event->kind == MIDI_PROGRAM)
-        set_program(synth, part, event->number);
-    else if (event->kind == MIDI_SYSEX || event->kind == MIDI_ESCAPE)
-        system_exclusive(synth, event);
-    else if (event->kind != MIDI_META) {
-        if (event->kind == MIDI_CONTROLLER)
-            set_controller(synth, part, event->number, event->value);
-        else if (event->kind == MIDI_BEND)
-            part->controls.bend = (double)(event->value << 7 | event->number) / WIDE_CENTRE - 1;
-        else if (event->kind == MIDI_KEY_PRESSURE)
-            part->controls.key_pressure[event->number] = event->value;
-        else
-            part->controls.pressure = event->number;
-        follow_controls(synth, part);
-    }
-}
-
-static void list_ignored_controllers(const synthesiser *synth)
-{
-    static const char *const NAMES[MIDI_VALUES] = {
-        [2] = "breath",      [5] = "portamento time", [8] = "balance",     [32] = "bank, low byte",
-        [65] = "portamento", [66] = "sostenuto",      [67] = "soft pedal", [71] = "resonance",
-        [72] = "release",    [73] = "attack",         [74] = "brightness", [92] = "tremolo",
-        [93] = "chorus",     [94] = "detune",         [95] = "phaser",     [126] = "mono mode",
-    };
-    for (unsigned number = 0; number < MIDI_VALUES; number++) {
-        bool is_standard = number == CC_MODULATION || number == CC_VOLUME || number == CC_PAN ||
-                           number == CC_EXPRESSION || number == CC_REVERB;
-        for (const channel *part = synth->channels; part < synth->channels + CHANNELS; part++) {
-            if (is_standard || !part->is_set[number] || part->is_heard[number])
-                continue;
-            if (NAMES[number])
-                score_ignore(synth->song, "controller %u (%s)", number, NAMES[number]);
-            else
-                score_ignore(synth->song, "controller %u", number);
-        }
-    }
+    else if (event->kind == MIDI_PROGRAM || event->kind == MIDI_SYSEX || event->kind == MIDI_ESCAPE)
+        midi_parts_apply(&synth->parts, event);
+    else if (event->kind != MIDI_META)
+        change_controls(synth, part, event);
 }
 
 static void perform_all(synthesiser *synth)
 {
     const GArray *events = synth->file->events;
-    for (unsigned i = 0; i < CHANNELS; i++)
-        synth->channels[i].voices = g_array_new(false, false, sizeof(playing));
-    reset_channels(synth);
+    for (unsigned i = 0; i < MIDI_CHANNELS; i++)
+        synth->parts.channels[i].voices = g_array_new(false, false, sizeof(playing));
+    midi_parts_reset(&synth->parts);
     for (unsigned i = 0; i < events->len && synth->song->notes->len <= SCORE_MOST_NOTES; i++)
         perform(synth, &g_array_index(events, midi_event, i));
-    for (channel *part = synth->channels; part < synth->channels + CHANNELS; part++) {
+    for (midi_channel *part = synth->parts.channels; part < synth->parts.channels + MIDI_CHANNELS;
+         part++) {
         for (unsigned i = 0; i < part->voices->len; i++) {
             release(synth, note_of(synth, voice_at(part, i)));
             voice_finish(synth->song, &voice_at(part, i)->voice);
         }
         g_array_unref(part->voices);
     }
-    list_ignored_controllers(synth);
+    midi_parts_list_ignored(&synth->parts);
 }
 
 static bool check_note_count(size_t count, const char *path, diagnostics *diag)
@@ -433,6 +255,7 @@ score *score_from_midi(const char *path, soundfont *font, waveform_pool *pool, d
         .source = WHOLE_FILE(path),
         .diag = diag,
         .mentioned = mentioned,
+        .parts = {.song = song},
     };
     perform_all(&synth);
     check_note_count(song->notes->len, path, diag); // a key may sound several
