@@ -60,6 +60,10 @@ def recordings(directory: Path) -> Iterator[Case]:
     for name, title in [("a.wav", "WAV"), ("a.flac", "FLAC, by its header"), ("a.vag", "VAG"),
                         ("a.mp3", "MP3 that states no length")]:
         yield f"121 minutes of {title}", one_sound(f"file: {name}"), "2 hours"
+    write_padded(directory / "a.spu", b"", blocks)
+    write_padded(directory / "a.aica", b"", frames // 2)
+    for name, title in [("a.spu", "bare SPU"), ("a.aica", "bare AICA")]:
+        yield f"121 minutes of {title}", one_sound(f"file: {name}, rate: 44100"), "2 hours"
 
 
 def music(directory: Path) -> Iterator[Case]:

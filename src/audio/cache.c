@@ -115,8 +115,9 @@ bool file_stamp_had_settled(const file_stamp *stamp, int64_t time_us)
     return time_us * 1000 - stamp->changed_ns > tick;
 }
 
-static bool digest_file(cache *self, const char *path, known_file *file)
+static bool digest_file(cache *self, const sample_recipe *recipe, known_file *file)
 {
+    const char *path = recipe->path;
     if (!file_stamp_read(path, &file->stamp))
         return false;
     g_mutex_lock(&self->lock);
@@ -134,7 +135,7 @@ static bool digest_file(cache *self, const char *path, known_file *file)
     byte_span bytes = {(const uint8_t *)g_mapped_file_get_contents(contents),
                        g_mapped_file_get_length(contents)};
     // A recording that is too long is refused without the wait for its digest.
-    if (bytes.size > SLOW_DIGEST_BYTES && !recording_check_header(path, bytes))
+    if (bytes.size > SLOW_DIGEST_BYTES && !recipe_check_header(recipe, bytes))
         return false;
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     g_checksum_update(sum, bytes.data, (gssize)bytes.size);
@@ -181,7 +182,7 @@ static void add_clip(GChecksum *sum, const clip *audio)
 cache_key cache_key_of(cache *self, const sample_recipe *recipe, const char *kind)
 {
     known_file file = {0};
-    if (!self->directory || (recipe->path && !digest_file(self, recipe->path, &file)))
+    if (!self->directory || (recipe->path && !digest_file(self, recipe, &file)))
         return (cache_key){0};
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     add_recipe(sum, recipe);

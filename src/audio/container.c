@@ -55,9 +55,14 @@ GStrv container_names(bool writable)
     return g_strv_builder_end(names);
 }
 
+double container_bare_rate(const container_options *options)
+{
+    return options->rate ? options->rate : SAMPLE_OUTPUT_RATE;
+}
+
 bool container_give_rate(sample *codes, const container_options *options, GError **error)
 {
-    codes->rate = options->rate ? options->rate : SAMPLE_OUTPUT_RATE;
+    codes->rate = container_bare_rate(options);
     if (options->rate)
         return true;
     if (!options->may_guess_rate)

@@ -49,6 +49,8 @@ GStrv container_names(bool writable);
 
 // For formats with no header: sets the sample's rate from the options.
 bool container_give_rate(sample *codes, const container_options *options, GError **error);
+// The rate that that gives, or would guess.
+double container_bare_rate(const container_options *options);
 
 // The whole number of hertz that a header should give.
 uint32_t container_header_rate(const sample *codes);

@@ -1,6 +1,7 @@
 // AICA ADPCM: bare, and in the two kinds of WAV file that KallistiOS takes.
 #include "audio/container.h"
 #include "audio/loop_marks.h"
+#include "audio/recording.h"
 #include "base/bytes.h"
 
 enum { CODE_BITS = 4, MOST_CHANNELS = 2 };
@@ -44,7 +45,10 @@ static bool looks_like_other_data(byte_span file)
 static sample *read_bare(byte_span file, const container_options *options,
                          int *entries G_GNUC_UNUSED, GError **error)
 {
-    g_autoptr(sample) codes = read_planes(file, CLAMP(options->channels, 1, MOST_CHANNELS), 0);
+    int channels = CLAMP(options->channels, 1, MOST_CHANNELS);
+    if (!check_audio_size(file.size / channels * 2, channels, container_bare_rate(options), error))
+        return NULL;
+    g_autoptr(sample) codes = read_planes(file, channels, 0);
     if (!container_give_rate(codes, options, error))
         return NULL;
     if (looks_like_other_data(file))
@@ -76,6 +80,8 @@ static sample *read_wav(byte_span file, const container_options *options G_GNUC_
         return NULL;
     }
     byte_span data = chunk_find(file, "data").body;
+    if (!check_audio_size(data.size / format.channels * 2, format.channels, format.rate, error))
+        return NULL;
     sample *codes = format.channels == 2 && format.tag == WAV_YAMAHA_INTERLEAVED
                         ? read_interleaved(data, format.rate)
                         : read_planes(data, format.channels, format.rate);

@@ -88,14 +88,17 @@ static sample *read_bare(byte_span file, const container_options *options,
     size_t blocks = file.size / SPU_ADPCM_BYTES, ended = blocks_to_end(file.data, blocks);
     if (!ended && file.size % SPU_ADPCM_BYTES)
         return truncated(file.size, round_up(file.size, SPU_ADPCM_BYTES), error);
-    for (size_t i = 0; i < (ended ? ended : blocks); i++) {
+    blocks = ended ? ended : blocks;
+    if (!check_audio_size(blocks * SPU_ADPCM_FRAMES, 1, container_bare_rate(options), error))
+        return NULL;
+    for (size_t i = 0; i < blocks; i++) {
         const uint8_t *block = file.data + i * SPU_ADPCM_BYTES;
         if (block[0] >> 4 >= SPU_ADPCM_FILTERS || block[SPU_ADPCM_FLAGS_AT] > ALL_FLAGS) {
             audio_fail(error, "this is not SPU audio: block %zu has no valid header", i);
             return NULL;
         }
     }
-    g_autoptr(sample) codes = read_flagged_blocks(file.data, ended ? ended : blocks, 0);
+    g_autoptr(sample) codes = read_flagged_blocks(file.data, blocks, 0);
     return container_give_rate(codes, options, error) ? g_steal_pointer(&codes) : NULL;
 }
 

@@ -1,5 +1,6 @@
 // XA audio in sectors of 2,336 or 2,352 bytes. A file may interleave many channels with data.
 #include "audio/container.h"
+#include "audio/recording.h"
 #include "base/bytes.h"
 #include "codecs/xa_adpcm.h"
 #include "disc/sector.h"
@@ -91,15 +92,17 @@ static GArray *list_tracks(sector_run run)
     return tracks;
 }
 
-static sample *read_track(sector_run run, int track)
+static sample *read_track(sector_run run, int track, GError **error)
 {
     size_t count = 0;
     for (size_t i = 0; i < run.count; i++)
         count += track_of(body_of(run, i)) == track;
     uint8_t coding = (uint8_t)track;
-    sample *codes =
-        sample_new(SAMPLE_XA, coding & XA_CODING_STEREO ? 2 : 1, count * XA_ADPCM_BYTES,
-                   coding & XA_CODING_HALF_RATE ? XA_ADPCM_HALF_RATE : XA_ADPCM_FULL_RATE);
+    int channels = coding & XA_CODING_STEREO ? 2 : 1;
+    double rate = coding & XA_CODING_HALF_RATE ? XA_ADPCM_HALF_RATE : XA_ADPCM_FULL_RATE;
+    if (!check_audio_size(count * xa_adpcm_frames(coding), channels, rate, error))
+        return NULL;
+    sample *codes = sample_new(SAMPLE_XA, channels, count * XA_ADPCM_BYTES, rate);
     codes->is_8_bit_xa = coding & XA_CODING_8_BIT;
     codes->frames = count * xa_adpcm_frames(coding);
     uint8_t *to = codes->data[0];
@@ -129,7 +132,7 @@ static sample *read_xa(byte_span file, const container_options *options, int *en
     else if (options->entry >= *entries)
         audio_fail(error, "it has no entry %d, only 0 to %d", options->entry, *entries - 1);
     else
-        return read_track(run, g_array_index(tracks, int, options->entry));
+        return read_track(run, g_array_index(tracks, int, options->entry), error);
     return NULL;
 }
 

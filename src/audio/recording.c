@@ -109,14 +109,16 @@ recording *recording_read(const char *path, const container_options *options, GE
     return NULL;
 }
 
-bool recording_check_header(const char *path, byte_span file)
+bool recipe_check_header(const sample_recipe *recipe, byte_span file)
 {
+    const char *path = recipe->path;
     const container *format = container_of_file(path, file);
     if (!format)
         return plain_audio_check_header(path, file);
     g_autoptr(recording) codes = g_new0(recording, 1);
     codes->entries = 1;
-    return read_encoded(codes, format, file, &(container_options){.rate = CLIP_MOST_RATE}, NULL);
+    container_options bare = {.rate = recipe->rate, .channels = recipe->channels};
+    return read_encoded(codes, format, file, &bare, NULL);
 }
 
 void recording_free(recording *self)

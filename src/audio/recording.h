@@ -18,8 +18,8 @@ recording *recording_read(const char *path, const container_options *options, GE
 void recording_free(recording *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(recording, recording_free)
 
-// False if recording_read() will refuse the file, as far as that can be told without decoding it.
-bool recording_check_header(const char *path, byte_span file);
+// False if the recipe's file will be refused, as far as that can be told without decoding it.
+bool recipe_check_header(const sample_recipe *recipe, byte_span file);
 
 sample_shape recording_shape(const recording *self);
 const char *recording_warning(const recording *self);
