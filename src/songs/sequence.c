@@ -91,8 +91,8 @@ static unsigned span_class(const score *song, const score_note *note)
 
 static void survey_notes(writer *out)
 {
-    for (unsigned i = 0; i < out->song->notes->len; i++) {
-        const score_note *note = score_note_at(out->song, i);
+    for (unsigned i = 0; i < out->setup->plan->notes->len; i++) {
+        const score_note *note = slot_plan_note(out->setup->plan, i)->note;
         for (unsigned k = 0; k < note->states->len; k++)
             out->loudest = fmax(out->loudest, gain_of(out, note, note_state_at(note, k)));
         GBytes *key = g_bytes_new_static(&note->shape, sizeof note->shape);

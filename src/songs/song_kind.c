@@ -104,8 +104,8 @@ static void check_keys(const sampled_build *build, const sampled_sound *sound, s
 {
     const char *const *for_songs =
         WORDS("file", "soundfont", "voices", "loop", "loop-count", "bus", "priority", "limit",
-              "steal", "volume", "pan", "pitch", "vary", "reverb", "direct", "send-bus", "rate",
-              "format", "effort", "compensate");
+              "steal", "volume", "pan", "pitch", "vary", "reverb", "direct", "rate", "format",
+              "effort", "compensate");
     for (unsigned i = 0; i < sound->keys->count; i++) {
         const node *key = sound->keys->keys[i];
         bool is_idle_font = kind == FILE_MOD && node_is_text(key, "soundfont");

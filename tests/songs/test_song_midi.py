@@ -174,3 +174,12 @@ def test_the_quietest_notes_give_way_when_voices_run_out(keyon, target):
     heard = [key for key in (60, 64, 67, 72)
              if songs.tone_level(frames, songs.key_hertz(key), 0.45, 0.95) > 50]
     assert heard == [60, 67, 72]
+
+
+def test_an_instrument_that_never_gets_a_voice_is_left_out(keyon, target):
+    tune, drums = Track(), Track(channel=9)
+    tune.note(0, 60, 2, 120)
+    drums.note(0, 40, 0.25, 20)
+    songs.project(keyon, dict(tune=([tune, drums], "voices: 1")))
+    assert keyon.build()[target]["sounds"]["tune"]["shortened"] == 1
+    assert songs.tone_level(songs.play(keyon, target, 1), songs.key_hertz(60), 0.2, 0.8) > 50
