@@ -1,4 +1,4 @@
-// measure.js large|busy: opens that project's page in Chromium, and prints what it measures as JSON.
+// measure.js large|busy: opens that page in Chromium, and prints what it measures as JSON.
 import fs from "node:fs";
 import { launch, levelsOf, Project, samplesOf, sine, Studio } from "../../tests/studio/rig.js";
 

@@ -28,6 +28,7 @@ def run(machine, directory, lua, *options, seconds, timeout=300, **environment):
     added = {name: str(value) for name, value in (headless | environment).items()}
     done = subprocess.run(list(map(str, command)), cwd=directory, env=os.environ | added,
                           stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-                          stderr=subprocess.STDOUT, text=True, errors="replace", timeout=timeout + 10 * seconds)
+                          stderr=subprocess.STDOUT, text=True, errors="replace",
+                          timeout=timeout + 10 * seconds)
     assert done.returncode == 0 and "LUA ERROR" not in done.stdout, done.stdout
     return done.stdout
