@@ -1,4 +1,4 @@
-/* Written by Keyon for the Dreamcast. The IDs are the same on every target. */
+/* Written by Keyon for the Dreamcast. Both C drivers have the same IDs. */
 #ifndef KEYON_PROJECT_STORED_H
 #define KEYON_PROJECT_STORED_H
 
