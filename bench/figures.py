@@ -7,7 +7,7 @@ missed: list[str] = []
 
 def show(name: str, value: float, unit: str, remark: str = "") -> None:
     number = f"{value:,}" if isinstance(value, int) else f"{value:,.2f}"
-    print(f"{name:<58}{number:>12} {unit:<12}{remark}".rstrip(), flush=True)
+    print(f"{name:<58}{number:>12} {unit:<12} {remark}".rstrip(), flush=True)
 
 
 def _judge(name: str, value: float, unit: str, target: str, is_met: bool) -> None:
