@@ -199,7 +199,8 @@ static void change_shape(keyon_stream_player *player, keyon_engine *engine, keyo
     }
     ring->quiet_ms = engine->now_ms + KEYON_RING_CUT_MS;
     if (!keyon_ring_shape(player, engine, ring, track)) {
-        keyon_instance_finish(engine, instance, KEYON_STOLEN);
+        engine->mailbox.counters.refusals++;
+        keyon_instance_finish(engine, instance, KEYON_REFUSED);
         return;
     }
     for (uint32_t channel = 0; channel < track->channels; channel++)

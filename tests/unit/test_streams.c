@@ -180,6 +180,22 @@ TEST(a_track_of_another_shape_follows_after_a_seek)
     assert_int_equal(rig_counters(self->game).underruns, 0);
 }
 
+TEST(a_stereo_track_with_no_second_voice_is_refused)
+{
+    g_autoptr(radio) self = radio_new("{buffer: 64KiB}");
+    keyon_handle music = keyon_play(audio_of(self), ONCE, NULL);
+    keyon_queue_stream(audio_of(self), music, PAIR);
+    keyon_play_options held = KEYON_PLAY_DEFAULTS;
+    held.priority = KEYON_PROTECTED;
+    held.flags = KEYON_START_PAUSED;
+    for (int voice = 1; voice < KEYON_SPU_VOICES; voice++)
+        keyon_play(audio_of(self), TONE, &held);
+    run(self, 2 * SECOND);
+    assert_int_equal(rig_state(self->game, music), KEYON_REFUSED);
+    assert_int_equal(rig_counters(self->game).refusals, 1);
+    assert_int_equal(rig_counters(self->game).steals, 0);
+}
+
 TEST(a_wrong_clock_is_corrected_by_the_marks)
 {
     const uint32_t clocks[] = {15000, 20000, 8333};
@@ -384,6 +400,7 @@ int main(void)
         cmocka_unit_test(loop_counts_are_exact_even_when_they_change_after_the_ring_has_filled),
         cmocka_unit_test(tracks_can_be_queued_one_after_another_on_one_handle),
         cmocka_unit_test(a_track_of_another_shape_follows_after_a_seek),
+        cmocka_unit_test(a_stereo_track_with_no_second_voice_is_refused),
         cmocka_unit_test(a_wrong_clock_is_corrected_by_the_marks),
         cmocka_unit_test(a_stream_without_a_ring_or_a_file_is_refused),
         cmocka_unit_test(a_sector_that_never_reads_is_passed_over),
