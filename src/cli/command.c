@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include "base/files.h"
 #include "base/suggest.h"
 
 #include <errno.h>
@@ -40,6 +41,16 @@ const char *argument_or_error(arguments *args, const char *name, diagnostics *di
         usage_error(args, diag, "'%s' needs --%s %s", args->command->name, name,
                     option->value_name);
     return value;
+}
+
+const char *wav_output_or_error(arguments *args, diagnostics *diag)
+{
+    const char *path = argument_or_error(args, "output", diag);
+    if (!path || path_has_extension(path, ".wav"))
+        return path;
+    usage_error(args, diag, "'%s' writes a WAV file; give '%s' a name that ends in .wav",
+                args->command->name, path);
+    return NULL;
 }
 
 static void print_help(const command *chosen)

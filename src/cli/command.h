@@ -36,6 +36,8 @@ int command_main(const command *chosen, int argc, char **argv);
 const char *argument(const arguments *args, const char *name);
 // The same, but a missing option is a usage error.
 const char *argument_or_error(arguments *args, const char *name, diagnostics *diag);
+// The same for --output, which must name a WAV file.
+const char *wav_output_or_error(arguments *args, diagnostics *diag);
 
 // Reports an error that exits with EXIT_BAD_USAGE. Returns false.
 bool usage_error(arguments *args, diagnostics *diag, const char *format, ...) G_GNUC_PRINTF(3, 4);

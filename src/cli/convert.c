@@ -1,7 +1,6 @@
 // `encode`, `decode` and `info`.
 #include "audio/convert.h"
 
-#include "base/files.h"
 #include "base/suggest.h"
 #include "cli/command.h"
 #include "codecs/spu_adpcm.h"
@@ -144,10 +143,7 @@ static bool read_input_options(arguments *args, container_options *options, diag
 
 static void run_decode(arguments *args, diagnostics *diag)
 {
-    const char *output = argument_or_error(args, "output", diag);
-    if (output && !path_has_extension(output, ".wav"))
-        usage_error(args, diag, "'decode' writes a WAV file; give '%s' a name that ends in .wav",
-                    output);
+    const char *output = wav_output_or_error(args, diag);
     container_options options;
     if (read_input_options(args, &options, diag))
         print_and_free(convert_decode(args->operand, &options, output, diag));

@@ -53,14 +53,9 @@ static void perform(arguments *args, const char *wav_path, diagnostics *diag)
 
 static void run_render(arguments *args, diagnostics *diag)
 {
-    const char *path = argument_or_error(args, "output", diag);
-    if (!path)
-        return;
-    if (path_has_extension(path, ".wav"))
+    const char *path = wav_output_or_error(args, diag);
+    if (path)
         perform(args, path, diag);
-    else
-        usage_error(args, diag, "'render' writes a WAV file; give '%s' a name that ends in .wav",
-                    path);
 }
 
 static void run_play(arguments *args, diagnostics *diag)
