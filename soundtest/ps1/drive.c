@@ -116,24 +116,8 @@ static bool start_playing(void *context, keyon_disc_audio kind, uint32_t sector)
     (void)context;
     static const keyon_cd_reader READER = {place_xa_data, sum_xa_data, 0};
     request = (struct request){.state = KEYON_DRIVE_BUSY};
-    if (kind == KEYON_DISC_XA)
-        keyon_cd_play_xa(sector, &READER);
-    else
-        keyon_cd_play_audio(sector);
+    keyon_cd_play(kind, sector, &READER);
     return true;
-}
-
-static void set_filter(void *context, uint32_t file, uint32_t channel)
-{
-    (void)context;
-    keyon_cd_filter(file, channel);
-}
-
-static bool get_position(void *context, uint32_t *sector)
-{
-    (void)context;
-    *sector = keyon_cd_position();
-    return *sector != 0;
 }
 
 uint32_t drive_start(keyon *driver, const keyon_disc_player *player, uint32_t *memory,
@@ -145,8 +129,8 @@ uint32_t drive_start(keyon *driver, const keyon_disc_player *player, uint32_t *m
         .poll = poll_request,
         .pause = end_request,
         .play = start_playing,
-        .filter = set_filter,
-        .position = get_position,
+        .filter = keyon_cd_filter,
+        .position = keyon_cd_position,
     };
     audio = driver;
     disc_player = player;

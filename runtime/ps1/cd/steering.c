@@ -246,18 +246,17 @@ void keyon_cd_read(uint32_t sector, uint32_t count, const keyon_cd_reader *reade
     request(MODE_FOR_DATA, sector, count, reader);
 }
 
-void keyon_cd_play_xa(uint32_t sector, const keyon_cd_reader *reader)
+void keyon_cd_play(keyon_disc_audio kind, uint32_t sector, const keyon_cd_reader *reader)
 {
-    request(MODE_FOR_XA, sector, WHOLE_DISC, reader);
+    if (kind == KEYON_DISC_XA)
+        request(MODE_FOR_XA, sector, WHOLE_DISC, reader);
+    else
+        request(MODE_FOR_AUDIO, sector, WHOLE_DISC, 0);
 }
 
-void keyon_cd_play_audio(uint32_t sector)
+void keyon_cd_filter(void *context, uint32_t file, uint32_t channel)
 {
-    request(MODE_FOR_AUDIO, sector, WHOLE_DISC, 0);
-}
-
-void keyon_cd_filter(uint32_t file, uint32_t channel)
-{
+    (void)context;
     uint32_t held = keyon_hold_interrupts();
     drive.filter[0] = file;
     drive.filter[1] = channel;
@@ -283,7 +282,9 @@ bool keyon_cd_is_at_rest(void)
     return is_at_rest;
 }
 
-uint32_t keyon_cd_position(void)
+bool keyon_cd_position(void *context, uint32_t *sector)
 {
-    return *(volatile uint32_t *)&drive.position;
+    (void)context;
+    *sector = *(volatile uint32_t *)&drive.position;
+    return *sector != 0;
 }

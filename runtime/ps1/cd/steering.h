@@ -18,17 +18,16 @@ typedef struct keyon_cd_reader {
 
 // Delivers the sectors once each and in order, going back for any that the drive drops.
 void keyon_cd_read(uint32_t sector, uint32_t count, const keyon_cd_reader *reader);
-// `reader` gets the data that lies between the XA sectors.
-void keyon_cd_play_xa(uint32_t sector, const keyon_cd_reader *reader);
-// To the end of the track at most.
-void keyon_cd_play_audio(uint32_t sector);
-void keyon_cd_filter(uint32_t file, uint32_t channel);
+// `reader` gets the data that lies between XA sectors. CD audio plays to its track's end at most.
+void keyon_cd_play(keyon_disc_audio kind, uint32_t sector, const keyon_cd_reader *reader);
 void keyon_cd_pause(void);
 
 // Whether it is neither at work nor coming to rest. If so, others may give the drive commands.
 bool keyon_cd_is_at_rest(void);
-// The sector that playing has reached, or 0 until the seek is over.
-uint32_t keyon_cd_position(void);
+
+// A keyon_drive's `filter` and `position`.
+void keyon_cd_filter(void *context, uint32_t file, uint32_t channel);
+bool keyon_cd_position(void *context, uint32_t *sector);
 
 // ---- For the way to the drive, which calls these with interrupts held ----
 

@@ -126,24 +126,8 @@ static bool start_playing(void *context, keyon_disc_audio kind, uint32_t sector)
         return false;
     static const keyon_cd_reader READER = {.place = place_xa_data};
     request = (struct request){0};
-    if (kind == KEYON_DISC_XA)
-        keyon_cd_play_xa(sector, &READER);
-    else
-        keyon_cd_play_audio(sector);
+    keyon_cd_play(kind, sector, &READER);
     return true;
-}
-
-static void set_filter(void *context, uint32_t file, uint32_t channel)
-{
-    (void)context;
-    keyon_cd_filter(file, channel);
-}
-
-static bool get_position(void *context, uint32_t *sector)
-{
-    (void)context;
-    *sector = keyon_cd_position();
-    return *sector != 0;
 }
 
 static keyon_drive drive = {
@@ -174,7 +158,7 @@ keyon_result keyon_psn00b_enable_disc_audio(keyon *audio, keyon_disc_player *pla
     disc_player = player;
     place_xa_block = place_block;
     drive.play = start_playing;
-    drive.filter = set_filter;
-    drive.position = get_position;
+    drive.filter = keyon_cd_filter;
+    drive.position = keyon_cd_position;
     return keyon_enable_disc_audio(audio, player);
 }
