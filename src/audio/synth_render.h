@@ -2,7 +2,7 @@
 #pragma once
 
 #include "audio/clip.h"
-#include "project/synth.h"
+#include "audio/synth.h"
 
 // What times written in frames mean on those machines.
 #define SYNTH_RENDER_FRAME_RATE 60.0

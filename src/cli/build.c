@@ -1,7 +1,7 @@
 #include "base/depfile.h"
+#include "cli/build_record.h"
 #include "cli/project_arguments.h"
-#include "project/build_record.h"
-#include "project/written_files.h"
+#include "cli/written_files.h"
 
 static void add_outputs(GPtrArray *outputs, const target_build *build, const char *directory)
 {

@@ -5,8 +5,8 @@
 #include "codecs/spu_adpcm.h"
 #include "codecs/xa_adpcm.h"
 #include "disc/sector.h"
-#include "project/quantity.h"
 #include "project/sample_keys.h"
+#include "yaml/quantity.h"
 
 static const container *read_output_format(arguments *args, const char *output, diagnostics *diag)
 {

@@ -2,8 +2,8 @@
 
 #include "audio/convert.h"
 #include "base/suggest.h"
-#include "project/quantity.h"
 #include "project/sample_keys.h"
+#include "yaml/quantity.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 // `render` and `play`, which differ only in where the samples go.
 #include "cli/project_arguments.h"
 #include "listen/speakers.h"
-#include "project/quantity.h"
+#include "yaml/quantity.h"
 
 #include <math.h>
 

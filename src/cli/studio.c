@@ -1,6 +1,6 @@
 #include "cli/project_arguments.h"
-#include "project/quantity.h"
 #include "studio/watch.h"
+#include "yaml/quantity.h"
 
 enum { DEFAULT_SOURCE_SECONDS = 60, MOST_SOURCE_SECONDS = 600 };
 

@@ -3,8 +3,8 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "base/word_list.h"
-#include "project/quantity.h"
 #include "project/sound_keys.h"
+#include "yaml/quantity.h"
 
 #include <string.h>
 

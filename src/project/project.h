@@ -2,7 +2,7 @@
 // apply to which machine. What the keys mean is each target's business.
 #pragma once
 
-#include "project/document.h"
+#include "yaml/document.h"
 
 enum { PROJECT_MOST_SOUNDS = 4096, PROJECT_MOST_TARGETS = 8 };
 // A project's symbol opens the names in its generated header, so it cannot be the runtime's.

@@ -1,7 +1,7 @@
 #include "project/sample_keys.h"
 
 #include "codecs/xa_adpcm.h"
-#include "project/quantity.h"
+#include "yaml/quantity.h"
 
 #include <math.h>
 #include <string.h>

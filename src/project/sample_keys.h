@@ -2,7 +2,7 @@
 #pragma once
 
 #include "audio/sample.h"
-#include "project/node.h"
+#include "yaml/node.h"
 
 #define SAMPLE_KEYS "rate", "channels", "loop", "trim", "normalize", "effort", "compensate"
 

@@ -1,7 +1,7 @@
 #include "scene/scene.h"
 
 #include "base/word_list.h"
-#include "project/quantity.h"
+#include "yaml/quantity.h"
 
 #include <math.h>
 

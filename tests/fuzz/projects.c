@@ -1,8 +1,8 @@
 // Project and scene files, and the small languages within them.
 #include "builds.h"
 
-#include "project/quantity.h"
 #include "scene/scene.h"
+#include "yaml/quantity.h"
 
 #include <math.h>
 

@@ -4,9 +4,9 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
+#include "asm6502/asm6502.h"
+#include "asm6502/bound.h"
 #include "chips/m6502_opcodes.h"
-#include "targets/asm6502/asm6502.h"
-#include "targets/asm6502/bound.h"
 
 enum { ORIGIN = 0x1000 };
 

@@ -1,6 +1,6 @@
 #include "support/unit.h"
 
-#include "project/notes.h"
+#include "music/notes.h"
 
 // Reads `text` as a block of YAML, whose first character is at line 2, column 3.
 static tune *read_tune(const char *text, diagnostics *diag)

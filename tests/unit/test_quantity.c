@@ -1,5 +1,5 @@
-#include "project/quantity.h"
 #include "support/unit.h"
+#include "yaml/quantity.h"
 
 typedef bool reader(const node *, double, double, double *, diagnostics *);
 

@@ -3,7 +3,7 @@
 
 #include "chips/aica.h"
 #include "chips/spu.h"
-#include "songs/envelope.h"
+#include "music/envelope.h"
 
 #include <math.h>
 

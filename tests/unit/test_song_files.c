@@ -2,8 +2,8 @@
 #include "support/unit.h"
 
 #include "base/files.h"
-#include "songs/sequence.h"
-#include "songs/soundfont.h"
+#include "music/soundfont.h"
+#include "targets/sampled/song/sequence.h"
 
 #include <glib/gstdio.h>
 #include <string.h>

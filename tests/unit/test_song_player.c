@@ -2,7 +2,7 @@
 #include "support/unit.h"
 
 #include "engine/song_format.h"
-#include "songs/song_kind.h"
+#include "targets/sampled/song/kind.h"
 
 #include <keyon/disc.h>
 #include <keyon/song.h>

@@ -1,5 +1,6 @@
 // `synth` recipes: their curves, their errors and their rendering as samples.
 #include "audio/synth_render.h"
+#include "project/synth_keys.h"
 #include "support/unit.h"
 
 #include <math.h>

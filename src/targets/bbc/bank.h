@@ -1,8 +1,8 @@
 // A project's sounds in the driver's terms, before they become its tables.
 #pragma once
 
+#include "asm6502/asm6502.h"
 #include "preview/bbc_computer.h"
-#include "targets/asm6502/asm6502.h"
 #include "targets/target.h"
 
 enum {

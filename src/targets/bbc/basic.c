@@ -1,6 +1,6 @@
 #include "targets/bbc/basic.h"
 
-#include "project/listing.h"
+#include "yaml/listing.h"
 
 #include <math.h>
 #include <string.h>

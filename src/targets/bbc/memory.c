@@ -1,6 +1,6 @@
 #include "targets/bbc/memory.h"
 
-#include "project/quantity.h"
+#include "yaml/quantity.h"
 
 #include <string.h>
 

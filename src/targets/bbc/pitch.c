@@ -1,7 +1,7 @@
 #include "targets/bbc/pitch.h"
 
 #include "chips/sn76489.h"
-#include "project/quantity.h"
+#include "yaml/quantity.h"
 
 #include <math.h>
 

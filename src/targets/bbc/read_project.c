@@ -1,9 +1,9 @@
 // The keys of the bbc block and of each sound.
-#include "project/quantity.h"
 #include "targets/bbc/basic.h"
 #include "targets/bbc/memory.h"
 #include "targets/bbc/pitch.h"
 #include "targets/bbc/sources.h"
+#include "yaml/quantity.h"
 
 enum {
     DEFAULT_PING_COUNTS = 12,

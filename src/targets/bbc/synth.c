@@ -1,6 +1,6 @@
 // Lays a `synth` recipe's layers out on the chip's channels.
-#include "project/synth.h"
 #include "chips/sn76489.h"
+#include "project/synth_keys.h"
 #include "targets/bbc/pitch.h"
 #include "targets/bbc/sources.h"
 #include "targets/bbc/track.h"

@@ -1,10 +1,10 @@
 // Compiles `notes` for the sound processor. runtime/bbc/tune.s describes the bytes.
 #include "base/bytes.h"
-#include "project/notes.h"
-#include "project/quantity.h"
+#include "music/notes.h"
 #include "targets/bbc/basic.h"
 #include "targets/bbc/pitch.h"
 #include "targets/bbc/sources.h"
+#include "yaml/quantity.h"
 
 #include <math.h>
 

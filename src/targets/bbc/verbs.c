@@ -1,8 +1,8 @@
 #include "targets/bbc/verbs.h"
 
 #include "preview/bbc_machine.h"
-#include "project/quantity.h"
 #include "targets/bbc/pitch.h"
+#include "yaml/quantity.h"
 
 static void add_call(scene_reader *reader, unsigned entry, unsigned a, unsigned y)
 {

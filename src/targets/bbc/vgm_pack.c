@@ -7,9 +7,9 @@
 // The stream is stored in pieces. A byte of 1 to 127 is followed by that many bytes as they are;
 // 128 + N is followed by how far back, up to 255, N bytes are to be copied from.
 #include "base/bytes.h"
-#include "project/quantity.h"
 #include "targets/bbc/sources.h"
 #include "targets/bbc/vgm.h"
+#include "yaml/quantity.h"
 
 enum {
     LONGEST_RUN = 16,

@@ -6,12 +6,12 @@
 #include "dreamcast/format.h"
 #include "preview/dreamcast_disc.h"
 #include "preview/dreamcast_machine.h"
-#include "project/quantity.h"
-#include "songs/song_kind.h"
 #include "targets/dreamcast/effects.h"
+#include "targets/sampled/song/kind.h"
 #include "targets/sampled/stream.h"
 #include "targets/sampled/studio.h"
 #include "targets/sampled/verbs.h"
+#include "yaml/quantity.h"
 
 static bool has_sound_of_kind(const sampled_build *build, keyon_kind wanted)
 {

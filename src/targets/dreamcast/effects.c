@@ -4,8 +4,8 @@
 #include "targets/dreamcast/effects.h"
 
 #include "dreamcast/format.h"
-#include "project/quantity.h"
 #include "targets/dreamcast/dsp_program.h"
+#include "yaml/quantity.h"
 
 #include <math.h>
 

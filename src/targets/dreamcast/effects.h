@@ -1,7 +1,7 @@
 // The Dreamcast's effects: a reverb on DSP bus 0 and an echo on bus 1.
 #pragma once
 
-#include "project/node.h"
+#include "yaml/node.h"
 
 #include <stdint.h>
 

@@ -1,8 +1,8 @@
 #include "targets/dreamcast/voice.h"
 
 #include "chips/aica.h"
-#include "project/quantity.h"
 #include "targets/sampled/sampled.h"
+#include "yaml/quantity.h"
 
 #include <complex.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "dreamcast/registers.h"
-#include "project/node.h"
+#include "yaml/node.h"
 
 #include <stdint.h>
 

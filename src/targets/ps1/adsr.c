@@ -1,8 +1,8 @@
 #include "targets/ps1/adsr.h"
 
-#include "project/quantity.h"
 #include "ps1/registers.h"
 #include "targets/sampled/sampled.h"
+#include "yaml/quantity.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 // From a sound's `envelope:` or `adsr:` to the SPU's two envelope registers.
 #pragma once
 
-#include "project/node.h"
+#include "yaml/node.h"
 
 #include <stdint.h>
 

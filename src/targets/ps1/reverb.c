@@ -2,8 +2,8 @@
 #include "targets/ps1/reverb.h"
 
 #include "base/bytes.h"
-#include "project/quantity.h"
 #include "ps1/format.h"
+#include "yaml/quantity.h"
 
 #include <math.h>
 

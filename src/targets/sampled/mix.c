@@ -1,7 +1,7 @@
 // `buses:` and `ambience:`.
 #include "base/text.h"
-#include "project/quantity.h"
 #include "targets/sampled/steps.h"
+#include "yaml/quantity.h"
 
 #include <math.h>
 

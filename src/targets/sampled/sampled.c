@@ -1,8 +1,8 @@
 // Runs the steps of a sampled build.
 #include "base/bytes.h"
 #include "base/text.h"
-#include "project/quantity.h"
 #include "targets/sampled/steps.h"
+#include "yaml/quantity.h"
 
 _Static_assert(G_BYTE_ORDER == G_LITTLE_ENDIAN, "banks are written from structs");
 

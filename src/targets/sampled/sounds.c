@@ -1,6 +1,6 @@
 // The keys that every kind of sound has.
-#include "project/quantity.h"
 #include "targets/sampled/steps.h"
+#include "yaml/quantity.h"
 
 #include <math.h>
 

@@ -4,6 +4,7 @@
 #include "audio/synth_render.h"
 #include "base/bytes.h"
 #include "base/progress.h"
+#include "project/synth_keys.h"
 #include "targets/sampled/steps.h"
 
 #include <math.h>

@@ -4,10 +4,10 @@
 #include "base/bytes.h"
 #include "common/stream_format.h"
 #include "preview/manifest.h"
-#include "project/quantity.h"
 #include "targets/sampled/steps.h"
 #include "targets/sampled/stream_file.h"
 #include "targets/sampled/stream_margin.h"
+#include "yaml/quantity.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 #include "targets/sampled/stream.h"
 
 #include "common/scene_streams.h"
-#include "project/quantity.h"
 #include "targets/sampled/verbs.h"
+#include "yaml/quantity.h"
 
 #include <math.h>
 

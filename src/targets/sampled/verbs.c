@@ -1,8 +1,8 @@
 #include "targets/sampled/verbs.h"
 
 #include "common/scene_ops.h"
-#include "project/quantity.h"
 #include "targets/sampled/steps.h"
+#include "yaml/quantity.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 // `notes` tunes as TIA frames.
 #include "targets/vcs/pitch.h"
 
-#include "project/notes.h"
-#include "project/quantity.h"
+#include "music/notes.h"
+#include "yaml/quantity.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 // `synth` recipes as TIA frames.
 #include "targets/vcs/pitch.h"
 
-#include "project/synth.h"
+#include "project/synth_keys.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 // A sound's `loop` and `loop-count`, applied to its frames.
 #include "targets/vcs/sound.h"
 
-#include "project/quantity.h"
+#include "yaml/quantity.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "targets/vcs/pitch.h"
 
-#include "project/quantity.h"
+#include "yaml/quantity.h"
 
 #include <math.h>
 

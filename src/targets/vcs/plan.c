@@ -1,7 +1,7 @@
 // The project's settings, and the features that its sounds call for.
 #include "targets/vcs/program.h"
 
-#include "project/quantity.h"
+#include "yaml/quantity.h"
 
 enum { RAM_END = VCS_RAM_START + VCS_RAM_SIZE, RETURN_ADDRESS_BYTES = 2, DEEPEST_STACK_BYTES = 4 };
 

@@ -1,7 +1,7 @@
 #include "targets/vcs/program.h"
 
+#include "asm6502/bound.h"
 #include "base/embedded.h"
-#include "targets/asm6502/bound.h"
 
 DECLARE_EMBEDDED(vcs_driver);
 DECLARE_EMBEDDED(vcs_play);

@@ -1,7 +1,7 @@
 // A project compiled for the 2600: the driver with the features it uses, and its data.
 #pragma once
 
-#include "targets/asm6502/asm6502.h"
+#include "asm6502/asm6502.h"
 #include "targets/vcs/pages.h"
 
 enum {

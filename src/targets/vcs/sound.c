@@ -1,7 +1,7 @@
 #include "targets/vcs/sound.h"
 
-#include "project/quantity.h"
-#include "project/synth.h"
+#include "audio/synth.h"
+#include "yaml/quantity.h"
 
 #include <math.h>
 #include <string.h>

@@ -3,10 +3,10 @@
 
 #include "base/embedded.h"
 #include "check/vcs/list.h"
-#include "project/quantity.h"
 #include "scene/scene.h"
 #include "targets/vcs/cartridge.h"
 #include "targets/vcs/studio.h"
+#include "yaml/quantity.h"
 
 DECLARE_EMBEDDED(vcs_check_project);
 

@@ -2,10 +2,10 @@
 // system that the self-check calls. jsbeeb is the judge of the real one.
 #include "rig.h"
 
+#include "asm6502/asm6502.h"
 #include "base/endian.h"
 #include "chips/sn76489.h"
 #include "preview/bbc_computer.h"
-#include "targets/asm6502/asm6502.h"
 
 #include <stdio.h>
 #include <string.h>

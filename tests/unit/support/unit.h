@@ -8,7 +8,7 @@
 
 #include <cmocka.h>
 
-#include "project/document.h"
+#include "yaml/document.h"
 
 // Declares a test that needs no fixture.
 #define TEST(name) static void name(void **state G_GNUC_UNUSED)

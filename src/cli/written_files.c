@@ -1,0 +1,210 @@
+// A list is {"project": its file's path from the directory, "files": [[name, fingerprint], ...]}.
+#include "cli/written_files.h"
+
+#include "common/arithmetic.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+#include <jansson.h>
+#include <sys/stat.h>
+
+typedef struct target_files {
+    char *directory, *list_path;
+    json_t *now, *stale;  // arrays of entries
+    GPtrArray *old_lists; // paths of those that nothing replaces, as when the project is renamed
+} target_files;
+
+struct written_files {
+    const project *proj;
+    char *directory, *project_path;
+    GPtrArray *targets; // target_files
+};
+
+static void free_target_files(void *element)
+{
+    target_files *each = element;
+    g_free(each->directory);
+    g_free(each->list_path);
+    json_decref(each->now);
+    json_decref(each->stale);
+    g_ptr_array_unref(each->old_lists);
+    g_free(each);
+}
+
+// As a URI has it, since a path need not be UTF-8. It is the same wherever the tree is moved.
+static char *path_from(const char *directory, const char *path)
+{
+    g_autofree char *whole_directory = g_canonicalize_filename(directory, NULL);
+    g_autofree char *whole_path = g_canonicalize_filename(path, NULL);
+    g_auto(GStrv) from = g_strsplit(whole_directory, "/", -1);
+    g_auto(GStrv) to = g_strsplit(whole_path, "/", -1);
+    size_t shared = 0;
+    while (from[shared] && to[shared] && g_str_equal(from[shared], to[shared]))
+        shared++;
+    GString *text = g_string_new("");
+    for (size_t i = shared; from[i]; i++)
+        g_string_append(text, "../");
+    g_autofree char *rest = g_strjoinv("/", to + shared);
+    return g_string_free(g_string_append_uri_escaped(text, rest, "/", false), false);
+}
+
+written_files *written_files_new(const project *proj, const char *directory)
+{
+    written_files *self = g_new(written_files, 1);
+    *self = (written_files){proj, g_strdup(directory), path_from(directory, proj->inputs->pdata[0]),
+                            g_ptr_array_new_with_free_func(free_target_files)};
+    return self;
+}
+
+void written_files_free(written_files *self)
+{
+    g_free(self->directory);
+    g_free(self->project_path);
+    g_ptr_array_unref(self->targets);
+    g_free(self);
+}
+
+// It tells a file from an edited one, and is quick enough for a disc's worth at every build.
+static char *fingerprint(GBytes *bytes)
+{
+    size_t size;
+    const uint8_t *data = g_bytes_get_data(bytes, &size);
+    uint32_t sum = 0, words[256];
+    for (size_t done = 0; done < size; done += sizeof words) {
+        size_t count = MIN(sizeof words, size - done);
+        words[(count - 1) / 4] = 0;
+        memcpy(words, data + done, count);
+        sum = keyon_checksum(sum, words, (count + 3) / 4);
+    }
+    return g_strdup_printf("%zu:%08x", size, sum);
+}
+
+static void add_stale_entries(target_files *to, const json_t *entries, const GPtrArray *files)
+{
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        json_t *entry = json_array_get(entries, i);
+        const char *name, *print;
+        if (json_unpack(entry, "[ss]", &name, &print) == 0 && !strchr(name, '/') &&
+            !(files && output_list_find(files, name)))
+            json_array_append(to->stale, entry);
+    }
+}
+
+// Projects may share a directory. A list is this one's if it names its file, or if this one is
+// about to replace it.
+static void read_lists(const written_files *self, target_files *to, const char *prefix,
+                       const GPtrArray *files)
+{
+    g_autoptr(GDir) listing = g_dir_open(self->directory, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        if (!g_str_has_prefix(name, prefix) || !g_str_has_suffix(name, ".json"))
+            continue;
+        g_autofree char *path = g_build_filename(self->directory, name, NULL);
+        json_t *list = json_load_file(path, 0, NULL);
+        bool is_replaced = files && g_str_equal(path, to->list_path);
+        const char *owner = json_string_value(json_object_get(list, "project"));
+        if (is_replaced || g_strcmp0(owner, self->project_path) == 0) {
+            add_stale_entries(to, json_object_get(list, "files"), files);
+            if (!is_replaced)
+                g_ptr_array_add(to->old_lists, g_steal_pointer(&path));
+        }
+        json_decref(list);
+    }
+}
+
+void written_files_set(written_files *self, const char *target, const GPtrArray *files)
+{
+    g_autofree char *prefix = g_strdup_printf(".keyon-%s-", target);
+    g_autofree char *list_name = g_strconcat(prefix, self->proj->name, ".json", NULL);
+    target_files *each = g_new(target_files, 1);
+    *each = (target_files){g_build_filename(self->directory, target, NULL),
+                           g_build_filename(self->directory, list_name, NULL), json_array(),
+                           json_array(), g_ptr_array_new_with_free_func(g_free)};
+    g_ptr_array_add(self->targets, each);
+    for (unsigned i = 0; files && i < files->len; i++) {
+        const output_file *file = files->pdata[i];
+        g_autofree char *print = fingerprint(file->bytes);
+        json_array_append_new(each->now, json_pack("[ss]", file->name, print));
+    }
+    read_lists(self, each, prefix, files);
+}
+
+static void add_list(GPtrArray *outputs, const written_files *self, const target_files *each,
+                     bool has_stale)
+{
+    json_t *entries = json_copy(each->now);
+    if (has_stale)
+        json_array_extend(entries, each->stale);
+    json_t *list = json_pack("{s:s, s:o}", "project", self->project_path, "files", entries);
+    g_autofree char *text = json_dumps(list, 0);
+    json_decref(list);
+    output_list_add_text(outputs, each->list_path, g_string_append_c(g_string_new(text), '\n'));
+}
+
+static bool is_file_at(const struct stat *file, const char *path)
+{
+    struct stat other;
+    return stat(path, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+}
+
+// Where capitals make no difference, an old name can lead to a new output.
+static bool is_in_use(const struct stat *file, const GPtrArray *inputs, const GPtrArray *outputs)
+{
+    bool is_used = false;
+    for (unsigned i = 0; !is_used && i < inputs->len; i++)
+        is_used = is_file_at(file, inputs->pdata[i]);
+    for (unsigned i = 0; !is_used && i < outputs->len; i++)
+        is_used = is_file_at(file, ((const output_file *)outputs->pdata[i])->name);
+    return is_used;
+}
+
+static bool is_as_written(const char *path, const char *print)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
+    g_autoptr(GBytes) bytes = file ? g_mapped_file_get_bytes(file) : NULL;
+    g_autofree char *found = bytes ? fingerprint(bytes) : NULL;
+    return g_strcmp0(found, print) == 0;
+}
+
+static bool remove_stale(const written_files *self, const target_files *each,
+                         const GPtrArray *outputs, diagnostics *diag)
+{
+    for (size_t i = 0; i < json_array_size(each->stale); i++) {
+        const char *name, *print;
+        json_unpack(json_array_get(each->stale, i), "[ss]", &name, &print);
+        g_autofree char *path = g_build_filename(each->directory, name, NULL);
+        struct stat status;
+        if (lstat(path, &status) == 0 && S_ISREG(status.st_mode) && is_as_written(path, print) &&
+            !is_in_use(&status, self->proj->inputs, outputs) && g_unlink(path) != 0)
+            return report_error(diag, NOWHERE, "cannot remove '%s', left by an earlier build: %s",
+                                path, g_strerror(errno));
+    }
+    for (unsigned i = 0; i < each->old_lists->len; i++)
+        g_unlink(each->old_lists->pdata[i]);
+    if (!json_array_size(each->now) && each->old_lists->len)
+        g_rmdir(each->directory); // which leaves one that is not empty
+    return true;
+}
+
+// The lists go first, and name the stale files until those have gone, so a killed run loses track
+// of none.
+bool written_files_replace(written_files *self, const GPtrArray *outputs, diagnostics *diag)
+{
+    g_autoptr(GPtrArray) all = output_list_new();
+    g_autoptr(GPtrArray) shorter_lists = output_list_new();
+    for (unsigned i = 0; i < self->targets->len; i++) {
+        const target_files *each = self->targets->pdata[i];
+        if (json_array_size(each->now))
+            add_list(all, self, each, true);
+        if (json_array_size(each->now) && json_array_size(each->stale))
+            add_list(shorter_lists, self, each, false);
+    }
+    for (unsigned i = 0; i < outputs->len; i++) {
+        const output_file *file = outputs->pdata[i];
+        output_list_add(all, file->name, g_bytes_ref(file->bytes));
+    }
+    bool ok = write_outputs(all, self->proj->inputs, diag);
+    for (unsigned i = 0; ok && i < self->targets->len; i++)
+        ok = remove_stale(self, self->targets->pdata[i], outputs, diag);
+    return ok && write_outputs(shorter_lists, self->proj->inputs, diag);
+}

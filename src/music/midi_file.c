@@ -1,0 +1,226 @@
+#include "music/midi_file.h"
+
+#include "base/endian.h"
+#include "base/files.h"
+
+#include <string.h>
+
+enum {
+    MOST_BYTES = 16 << 20,
+    MOST_TICKS = 1 << 30,
+    CHUNK_HEADER = 8,
+    HEADER_FIELDS = 6,
+    STATUS_BIT = 0x80,
+};
+
+typedef struct reader {
+    midi_file *file;
+    position source;
+    diagnostics *diag;
+    const uint8_t *bytes;
+    size_t at, end;
+    unsigned track;
+} reader;
+
+static bool damaged(const reader *in, const char *cause)
+{
+    return report_error(in->diag, in->source,
+                        "track %u is damaged at byte %zu: %s; export the MIDI file again",
+                        in->track + 1, in->at, cause);
+}
+
+static bool take(reader *in, size_t count, const uint8_t **bytes)
+{
+    *bytes = in->bytes + in->at;
+    if (count > in->end - in->at)
+        return damaged(in, "it ends in the middle of an event");
+    in->at += count;
+    return true;
+}
+
+static bool take_number(reader *in, uint32_t *number)
+{
+    enum { MOST_DIGITS = 4 };
+    *number = 0;
+    for (unsigned i = 0; i < MOST_DIGITS; i++) {
+        const uint8_t *digit;
+        if (!take(in, 1, &digit))
+            return false;
+        *number = *number << 7 | (*digit & 0x7FU);
+        if (!(*digit & STATUS_BIT))
+            return true;
+    }
+    return damaged(in, "a time or length runs to more than four bytes");
+}
+
+static bool take_data_byte(reader *in, uint8_t *value)
+{
+    const uint8_t *byte;
+    if (!take(in, 1, &byte))
+        return false;
+    *value = *byte;
+    return *byte < STATUS_BIT || damaged(in, "a message has a value above 127");
+}
+
+static bool take_meta(reader *in, midi_event *event)
+{
+    if (!take_data_byte(in, &event->number) || !take_number(in, &event->size) ||
+        !take(in, event->size, &event->data))
+        return false;
+    const uint8_t *data = event->data;
+    if (event->number == META_TEMPO && (event->size < 3 || !(data[0] | data[1] | data[2])))
+        return damaged(in, "a tempo is zero or incomplete");
+    enum { SHORTEST_BEAT_POWER = 6 };
+    if (event->number == META_TIME_SIGNATURE &&
+        (event->size < 2 || !data[0] || data[1] > SHORTEST_BEAT_POWER))
+        return damaged(in, "a time signature has no beats, or ones shorter than 1/64");
+    return true;
+}
+
+// Running status outlives meta events here: the standard says otherwise, but files rely on it.
+static bool take_event(reader *in, uint8_t *running, midi_event *event)
+{
+    const uint8_t *first;
+    if (!take(in, 1, &first))
+        return false;
+    event->kind = *first;
+    if (*first == MIDI_META)
+        return take_meta(in, event);
+    if (*first == MIDI_SYSEX || *first == MIDI_ESCAPE)
+        return take_number(in, &event->size) && take(in, event->size, &event->data);
+    if (*first > MIDI_SYSEX)
+        return damaged(in, "it has a system message that files cannot hold");
+    if (*first & STATUS_BIT)
+        *running = *first;
+    else
+        in->at--;
+    if (!*running)
+        return damaged(in, "data comes before any status byte");
+    event->kind = *running & 0xF0;
+    event->channel = *running & 0x0F;
+    bool is_short = event->kind == MIDI_PROGRAM || event->kind == MIDI_CHANNEL_PRESSURE;
+    return take_data_byte(in, &event->number) && (is_short || take_data_byte(in, &event->value));
+}
+
+static bool read_track(reader *in)
+{
+    uint32_t tick = 0;
+    uint8_t running = 0;
+    while (in->at < in->end) {
+        uint32_t delta;
+        if (!take_number(in, &delta))
+            return false;
+        tick += delta;
+        if (tick > MOST_TICKS)
+            return damaged(in, "its times add up to over a billion ticks");
+        midi_event event = {.tick = tick, .track = in->track};
+        if (!take_event(in, &running, &event))
+            return false;
+        g_array_append_val(in->file->events, event);
+        if (event.kind == MIDI_META && event.number == META_END_OF_TRACK)
+            break;
+    }
+    return true;
+}
+
+static bool read_division(reader *in, const uint8_t *division)
+{
+    enum { DROP_FRAME = 29, DEFAULT_BEATS_A_SECOND = 2 };
+    midi_file *file = in->file;
+    file->is_timecode = division[0] & STATUS_BIT;
+    int frames = 256 - division[0];
+    double frame_rate = frames == DROP_FRAME ? 30000.0 / 1001 : frames;
+    file->ticks_per_beat =
+        file->is_timecode ? frame_rate * division[1] / DEFAULT_BEATS_A_SECOND : read_be16(division);
+    return file->ticks_per_beat >= 1 ||
+           report_error(in->diag, in->source,
+                        "the header gives no ticks to a beat; export the MIDI file again");
+}
+
+static bool read_header(reader *in, size_t size)
+{
+    enum { RMID_HEADER = 20 };
+    if (size >= RMID_HEADER && !memcmp(in->bytes, "RIFF", 4) && !memcmp(in->bytes + 8, "RMID", 4))
+        in->at = RMID_HEADER;
+    const uint8_t *header = in->bytes + in->at;
+    size -= in->at;
+    if (size == 0)
+        return report_error(in->diag, in->source, "the file is empty; export the MIDI file again");
+    if (memcmp(header, "MThd", MIN(size, 4)) != 0)
+        return report_error(in->diag, in->source,
+                            "this is not a MIDI file: it does not start with 'MThd'; "
+                            "export the song as a Standard MIDI File");
+    if (size < CHUNK_HEADER + HEADER_FIELDS || read_be32(header + 4) < HEADER_FIELDS ||
+        read_be32(header + 4) > size - CHUNK_HEADER)
+        return report_error(in->diag, in->source,
+                            "the MIDI header is truncated; copy or export the file again");
+    uint32_t format = read_be16(header + 8);
+    if (format > 1)
+        return report_error(in->diag, in->source,
+                            "this is a format %u MIDI file; export it as format 0 or 1", format);
+    in->file->track_count = read_be16(header + 10);
+    in->at += CHUNK_HEADER + read_be32(header + 4);
+    return read_division(in, header + 12);
+}
+
+static bool read_tracks(reader *in, size_t size)
+{
+    while (in->track < in->file->track_count) {
+        if (size - in->at < CHUNK_HEADER)
+            return report_error(in->diag, in->source,
+                                "the file is truncated: it has %u of its %u tracks; "
+                                "copy or export it again",
+                                in->track, in->file->track_count);
+        const uint8_t *chunk = in->bytes + in->at;
+        size_t length = read_be32(chunk + 4);
+        bool is_track = memcmp(chunk, "MTrk", 4) == 0;
+        if (length > size - in->at - CHUNK_HEADER && !is_track)
+            return damaged(in, "it does not start with 'MTrk'");
+        in->at += CHUNK_HEADER;
+        if (length > size - in->at)
+            return report_error(in->diag, in->source,
+                                "the file is truncated: track %u has %zu of its %zu bytes; "
+                                "copy or export it again",
+                                in->track + 1, size - in->at, length);
+        in->end = in->at + length;
+        if (is_track && !read_track(in))
+            return false;
+        in->track += is_track;
+        in->at = in->end;
+    }
+    if (size - in->at >= CHUNK_HEADER && memcmp(in->bytes + in->at, "MTrk", 4) == 0)
+        report_warning(in->diag, in->source,
+                       "the file has more tracks than the %u that its header gives, and they are "
+                       "left out; export it again",
+                       in->file->track_count);
+    return true;
+}
+
+static int by_tick(const void *a, const void *b)
+{
+    return (int)((const midi_event *)a)->tick - (int)((const midi_event *)b)->tick;
+}
+
+midi_file *midi_file_load(const char *path, diagnostics *diag)
+{
+    GBytes *bytes = read_input(path, MOST_BYTES, WHOLE_FILE(path), diag);
+    if (!bytes)
+        return NULL;
+    g_autoptr(midi_file) file = g_new0(midi_file, 1);
+    file->bytes = bytes;
+    file->events = g_array_new(false, false, sizeof(midi_event));
+    size_t size;
+    reader in = {.file = file, .source = WHOLE_FILE(path), .diag = diag};
+    in.bytes = g_bytes_get_data(bytes, &size);
+    if (!read_header(&in, size) || !read_tracks(&in, size))
+        return NULL;
+    g_array_sort(file->events, by_tick); // stable
+    return g_steal_pointer(&file);
+}
+
+void midi_file_free(midi_file *file)
+{
+    g_array_unref(file->events);
+    g_bytes_unref(file->bytes);
+    g_free(file);
+}

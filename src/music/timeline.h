@@ -1,0 +1,31 @@
+// Events gathered in any order, and written out as a song's event bytes.
+#pragma once
+
+#include "engine/song_format.h"
+#include "music/score.h"
+
+// The order of events on one tick.
+typedef enum event_rank {
+    RANK_LOOP_END,
+    RANK_LOOP_START, // holds no bytes; the jump lands here
+    RANK_TIME,
+    RANK_ENDING,
+    RANK_CHANGE,
+    RANK_NOTE,
+    RANK_END,
+} event_rank;
+
+typedef struct timeline timeline;
+
+// Where a note takes `strike_seconds` to start, large chords are begun early so as to end on time.
+timeline *timeline_new(const score *song, double strike_seconds);
+void timeline_free(timeline *events);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(timeline, timeline_free)
+
+// Starts an event. Its bytes are whatever is appended to the result before the next is started.
+GByteArray *timeline_add(timeline *events, uint32_t tick, event_rank rank);
+void append_number(GByteArray *bytes, uint32_t number);
+
+// Puts waits between the events and folds passages that repeat. Fills in the header's waits,
+// first lead and loop offset.
+GByteArray *timeline_write(timeline *events, song_header *header);

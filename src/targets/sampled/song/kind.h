@@ -1,0 +1,43 @@
+// Songs as a kind of sound in the bank compiler, for both the PlayStation and the Dreamcast.
+#pragma once
+
+#include "scene/scene.h"
+#include "targets/sampled/sampled.h"
+#include "targets/sampled/song/slots.h"
+
+extern const sampled_kind SAMPLED_SONG;
+extern const scene_verb SONG_VERBS[];
+
+// The rest is private to this directory.
+
+typedef struct compiled_song {
+    sampled_sound *sound;
+    const node *file;
+    score *music;
+    sample_recipe recipe; // of its instruments, less what depends on each
+    uint32_t chip[SAMPLED_MOST_CHIP_WORDS];
+    slot_plan plan;
+    double lowered_db; // to keep it from clipping
+} compiled_song;
+
+typedef struct song_collection {
+    GPtrArray *songs;  // compiled_song
+    GHashTable *fonts; // by path; NULL for one that could not be read
+    waveform_pool *pool;
+} song_collection;
+
+// NULL if the project has no songs for this machine.
+static inline song_collection *songs_of(const sampled_build *build)
+{
+    return build->kind_state[KEYON_KIND_SONG];
+}
+
+// ---- song_samples.c: adds the instruments to the build, and writes each sound's data ----
+
+void songs_compile(sampled_build *build);
+
+// ---- song_report.c ----
+
+void songs_describe(sampled_build *build);
+void songs_write_header(const sampled_build *build, GString *header);
+void songs_write_budget(const sampled_build *build, GString *budget);

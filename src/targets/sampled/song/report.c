@@ -1,0 +1,178 @@
+// What the budget, the JSON report and the ID header say about songs.
+#include "base/text.h"
+#include "dreamcast/registers.h"
+#include "targets/sampled/song/kind.h"
+
+#include <math.h>
+
+static const char *plural(unsigned count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static json_t *json_names(const GPtrArray *names)
+{
+    json_t *list = json_array();
+    for (unsigned i = 0; i < names->len; i++)
+        json_array_append_new(list, json_string(names->pdata[i]));
+    return list;
+}
+
+// Up to the end of the first pass, for one that is endless.
+static double seconds_of(const compiled_song *song)
+{
+    const score *music = song->music;
+    uint32_t passes = song->sound->record.passes, end = music->length;
+    double loop_end = score_seconds(music, music->loop_end);
+    if (!passes)
+        return loop_end;
+    for (unsigned i = 0; i < song->plan.notes->len; i++)
+        end = MAX(end, slot_plan_note(&song->plan, i)->end);
+    return score_seconds(music, end) +
+           (passes - 1) * (loop_end - score_seconds(music, music->loop_start));
+}
+
+static void check_lengths(const sampled_build *build, const compiled_song *song)
+{
+    for (unsigned i = 0;
+         build->machine->target == KEYON_TARGET_DREAMCAST && i < song->sound->uses->len; i++) {
+        unsigned source = g_array_index(song->sound->uses, sampled_use, i).source;
+        if (sampled_result(build, source)->frames > AICA_MAX_SAMPLES)
+            report_error(build->diag, song->file->at,
+                         "the instrument sample '%s' is too long for the Dreamcast at any rate; "
+                         "shorten or loop it",
+                         g_array_index(build->sources, sampled_source, source).name);
+    }
+}
+
+static void describe_song(const compiled_song *song)
+{
+    sampled_sound *sound = song->sound;
+    const slot_plan *plan = &song->plan;
+    sound->seconds = seconds_of(song);
+    sound->is_endless = !sound->record.passes;
+    g_string_append_printf(sound->summary, "    song %7.2f s%s  in %u shared sample%s",
+                           sound->seconds, sound->is_endless ? "  loop" : "", sound->uses->len,
+                           plural(sound->uses->len));
+    json_object_update_new(sound->details,
+                           json_pack("{s:i, s:i, s:i, s:i, s:i, s:i, s:f, s:o, s:o, s:o}",
+                                     "polyphony", plan->peak_voices, "voices", plan->slot_count,
+                                     "notes", song->music->notes->len, "shortened", plan->shortened,
+                                     "instruments", sound->uses->len, "sequence-bytes",
+                                     sound->data->len, "lowered-db", song->lowered_db + 0.0,
+                                     "tracks", json_names(song->music->track_names), "markers",
+                                     json_names(song->music->marker_names), "ignored",
+                                     json_names(song->music->ignored)));
+}
+
+static uint32_t hash_names(const GPtrArray *names, uint32_t hash)
+{
+    for (unsigned i = 0; i < names->len; i++) {
+        g_autofree char *symbol = text_to_symbol(names->pdata[i]);
+        hash = keyon_checksum(hash, (const uint32_t[]){sampled_name_key("part", symbol), i}, 2);
+    }
+    return hash;
+}
+
+void songs_describe(sampled_build *build)
+{
+    const song_collection *all = songs_of(build);
+    for (unsigned i = 0; all && i < all->songs->len; i++) {
+        compiled_song *song = all->songs->pdata[i];
+        check_lengths(build, song);
+        describe_song(song);
+        song->sound->part_names_hash =
+            hash_names(song->music->marker_names, hash_names(song->music->track_names, 0));
+    }
+}
+
+// A name that gives no symbol, or one that is taken, has its number added.
+static void define_ids(GString *header, GHashTable *taken, const char *prefix,
+                       const compiled_song *song, const GPtrArray *names)
+{
+    for (unsigned i = 0; i < names->len; i++) {
+        g_autofree char *own = text_to_symbol(names->pdata[i]);
+        GString *symbol = g_string_new("");
+        g_string_printf(symbol, "%s_%s%s%s", prefix, song->sound->declared->symbol, *own ? "_" : "",
+                        own);
+        for (bool is_bare = !*own; is_bare || g_hash_table_contains(taken, symbol->str);
+             is_bare = false)
+            g_string_append_printf(symbol, "_%u", i);
+        g_string_append_printf(header, "#define %s %u\n", symbol->str, i);
+        g_hash_table_add(taken, g_string_free(symbol, false));
+    }
+}
+
+void songs_write_header(const sampled_build *build, GString *header)
+{
+    const song_collection *all = songs_of(build);
+    if (!all)
+        return;
+    g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_string_append(header, "\n/* The songs' tracks and markers; see keyon/song.h. */\n");
+    for (unsigned i = 0; i < all->songs->len; i++) {
+        const compiled_song *song = all->songs->pdata[i];
+        define_ids(header, taken, "TRACK", song, song->music->track_names);
+        define_ids(header, taken, "MARKER", song, song->music->marker_names);
+    }
+}
+
+static void add_song_lines(GString *budget, const compiled_song *song)
+{
+    enum { NAME_WIDTH = 28 };
+    const slot_plan *plan = &song->plan;
+    const GPtrArray *ignored = song->music->ignored;
+    g_autofree char *bytes = text_with_thousands(song->sound->data->len);
+    g_string_append(budget, "    ");
+    text_append_padded(budget, song->sound->declared->name, NAME_WIDTH);
+    g_string_append_printf(budget, " %10s  peak of %u voice%s", bytes, plan->peak_voices,
+                           plural(plan->peak_voices));
+    if (plan->shortened)
+        g_string_append_printf(budget, "; in %u, %u of its %u notes end early", plan->slot_count,
+                               plan->shortened, song->music->notes->len);
+    if (song->lowered_db > 0)
+        g_string_append_printf(budget, "; turned down %.1f dB so as not to clip", song->lowered_db);
+    for (unsigned i = 0; i < ignored->len; i++)
+        g_string_append_printf(budget, "%s%s", i ? ", " : "\n      ignores ",
+                               (const char *)ignored->pdata[i]);
+    g_string_append_c(budget, '\n');
+}
+
+static void add_instrument_line(GString *budget, const sampled_build *build)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    size_t bytes = 0;
+    unsigned fitted = 0;
+    double lowest = INFINITY, highest = 0;
+    for (unsigned i = 0; i < songs_of(build)->songs->len; i++) {
+        const GArray *uses = ((compiled_song *)songs_of(build)->songs->pdata[i])->sound->uses;
+        for (unsigned k = 0; k < uses->len; k++) {
+            unsigned used = g_array_index(uses, sampled_use, k).source;
+            unsigned first = g_array_index(build->sources, sampled_source, used).same_as;
+            if (!g_hash_table_add(seen, GUINT_TO_POINTER(first)))
+                continue;
+            bytes += g_bytes_get_size(g_array_index(build->sources, sampled_source, first).data);
+            fitted += g_array_index(build->jobs, sample_job, first).rate_before_fit != 0;
+            lowest = fmin(lowest, sampled_result(build, first)->rate);
+            highest = fmax(highest, sampled_result(build, first)->rate);
+        }
+    }
+    g_autofree char *text = text_with_thousands(bytes);
+    g_string_append_printf(budget, "    They share %u sample%s of %.0f to %.0f Hz, in %s bytes",
+                           g_hash_table_size(seen), plural(g_hash_table_size(seen)), lowest,
+                           highest, text);
+    if (fitted)
+        g_string_append_printf(budget, "; %u were fitted", fitted);
+    g_string_append(budget, ".\n");
+}
+
+void songs_write_budget(const sampled_build *build, GString *budget)
+{
+    const song_collection *all = songs_of(build);
+    if (!all)
+        return;
+    g_string_append(budget, "  Songs (their sequences are among the tables)\n");
+    for (unsigned i = 0; i < all->songs->len; i++)
+        add_song_lines(budget, all->songs->pdata[i]);
+    add_instrument_line(budget, build);
+}

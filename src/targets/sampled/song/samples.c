@@ -1,0 +1,198 @@
+// Turns the waveforms that songs play into the build's samples, and each score into a sequence.
+#include "base/bytes.h"
+#include "dreamcast/registers.h"
+#include "engine/song_format.h"
+#include "targets/sampled/song/kind.h"
+#include "targets/sampled/song/sequence.h"
+#include "yaml/quantity.h"
+
+#include <math.h>
+
+// The same for all songs, which keeps their balance. A loud one then peaks as a recording would.
+static const double NOTE_GAIN = 0.6;
+
+static const double LOOP_FITTING_MARGIN = 0.95;
+
+static const double ARM_STRIKE_SECONDS = 0.00026; // measured in MAME
+
+// Played more slowly than this, a note may be over 4 cents from any pitch that the SPU has.
+static const double SPU_SLOWEST_HERTZ = 2400;
+
+// A waveform as every song that plays it has it.
+typedef struct instrument {
+    const clip *audio;
+    const char *name;
+    double cents; // of the clip's rate, above the waveform's
+    double gain, most_rate, weight;
+} instrument;
+
+typedef struct song_compiler {
+    sampled_build *build;
+    GHashTable *instruments; // by waveform
+    GHashTable *envelopes;
+    double mean_energy;
+} song_compiler;
+
+static bool is_for_spu(const sampled_build *build)
+{
+    return build->machine->target == KEYON_TARGET_PS1;
+}
+
+static double mean_energy(const waveform_pool *pool)
+{
+    const GPtrArray *list = waveform_pool_list(pool);
+    double sum = 0;
+    unsigned used = 0;
+    for (unsigned i = 0; i < list->len; i++) {
+        double energy = ((const waveform *)list->pdata[i])->energy;
+        sum += energy;
+        used += energy > 0;
+    }
+    return sum / MAX(used, 1);
+}
+
+// The highest rate at which the chip can play the waveform's highest note in this song.
+static double playable_rate(const compiled_song *song, const waveform *wave, const instrument *made)
+{
+    static const double FASTEST_HERTZ = 176000;
+    double fastest = song->recipe.rate_limit;
+    if (!fastest)
+        fastest = FASTEST_HERTZ / exp2(sampled_highest_cents(song->sound) / 1200);
+    return fastest * LOOP_FITTING_MARGIN / exp2((wave->highest_cents - made->cents) / 1200);
+}
+
+// The highest rate that is of use, and at which the AICA can count the frames.
+static double most_rate_of(const song_compiler *compiler, const compiled_song *song,
+                           const waveform *wave, const instrument *made)
+{
+    double rate = fmin(SAMPLE_OUTPUT_RATE, made->audio->rate);
+    double seconds = made->audio->frames / made->audio->rate;
+    double countable = AICA_MAX_SAMPLES * LOOP_FITTING_MARGIN / seconds;
+    if (is_for_spu(compiler->build) || countable >= rate)
+        return rate;
+    if (countable < fmin(playable_rate(song, wave, made), SAMPLE_OUTPUT_RATE / 2.0))
+        report_warning(compiler->build->diag, song->file->at,
+                       "the instrument sample '%s' lasts %.1f s, so the Dreamcast can hold it only "
+                       "at %.0f Hz; shorten or loop it to keep its treble",
+                       wave->name, seconds, countable);
+    return countable;
+}
+
+// The clip's rate is that of its typical note, so that `fit: auto` judges it as it will be heard.
+static const instrument *instrument_of(song_compiler *compiler, const compiled_song *song,
+                                       const waveform *wave)
+{
+    static const double LOWEST_HERTZ = 4000, LEAST_WEIGHT = 0.1, MOST_WEIGHT = 4;
+    instrument *made = g_hash_table_lookup(compiler->instruments, wave);
+    if (made)
+        return made;
+    waveform_take take = waveform_render(wave);
+    double rate = CLAMP(wave->rate * exp2(take.typical_cents / 1200), LOWEST_HERTZ, CLIP_MOST_RATE);
+    clip *audio = clip_new(take.length, 1, rate);
+    memcpy(audio->samples, take.frames, take.length * sizeof *take.frames);
+    g_free(take.frames);
+    if (take.loop_start < take.length) {
+        audio->loop_start = take.loop_start;
+        audio->loop_end = take.length;
+    }
+    made = g_new(instrument, 1);
+    *made = (instrument){
+        .audio = sampled_keep_clip(compiler->build, audio),
+        .name = wave->name,
+        .cents = 1200 * log2(rate / wave->rate),
+        .gain = take.gain,
+        .weight = CLAMP(sqrt(wave->energy / compiler->mean_energy), LEAST_WEIGHT, MOST_WEIGHT),
+    };
+    made->most_rate = most_rate_of(compiler, song, wave, made);
+    g_hash_table_insert(compiler->instruments, (void *)wave, made);
+    return made;
+}
+
+// Adds a use of each waveform that the song plays, and returns their stored_waveforms.
+static GHashTable *add_instruments(song_compiler *compiler, const compiled_song *song)
+{
+    GHashTable *stored = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    for (unsigned i = 0; i < song->plan.notes->len; i++) {
+        waveform *wave = slot_plan_note(&song->plan, i)->note->wave;
+        if (g_hash_table_contains(stored, wave))
+            continue;
+        const instrument *made = instrument_of(compiler, song, wave);
+        sample_recipe recipe = song->recipe;
+        recipe.clip = made->audio;
+        recipe.most_rate = fmin(made->most_rate, playable_rate(song, wave, made));
+        recipe.rate =
+            recipe.rate ? fmax(fmin(recipe.rate, recipe.most_rate), SAMPLE_LEAST_RATE) : 0;
+        recipe.rate_limit = 0; // which is in `most_rate` now
+        recipe.least_rate =
+            is_for_spu(compiler->build)
+                ? SPU_SLOWEST_HERTZ * exp2((made->cents - wave->lowest_cents) / 1200)
+                : 0;
+        recipe.fit_weight = made->weight;
+        sampled_use use = {
+            .source = sampled_add_source(compiler->build, &recipe, song->file, made->name),
+            .is_resident = true,
+        };
+        memcpy(use.chip, song->chip, sizeof use.chip);
+        stored_waveform entry = {song->sound->uses->len, made->cents, made->gain};
+        g_hash_table_insert(stored, wave, g_memdup2(&entry, sizeof entry));
+        g_array_append_val(song->sound->uses, use);
+    }
+    return stored;
+}
+
+// No voice can play above full scale, and all of them together should not.
+static double level_to_fit(const sampled_build *build, const compiled_song *song, double loudest)
+{
+    static const double PEAK_OVER_RMS = 2.8;
+    double output = NOTE_GAIN * song->sound->gain * pow(10, -build->headroom_db / 20);
+    return fmin(
+        1, fmin(1 / (NOTE_GAIN * loudest), 1 / (song->plan.peak_level * PEAK_OVER_RMS * output)));
+}
+
+static void compile_song(song_compiler *compiler, compiled_song *song)
+{
+    sampled_build *build = compiler->build;
+    sampled_sound *sound = song->sound;
+    int voices = (int)build->project.pools[KEYON_POOL_SONGS].count;
+    if (!voices) {
+        report_error(build->diag, song->file->at, "'%s' is a song, and songs are given no voices",
+                     sound->declared->name);
+        return;
+    }
+    read_integer(node_get(sound->keys, "voices"), 1, voices, &voices, build->diag);
+    song->plan = slot_plan_make(song->music, (unsigned)voices);
+
+    g_autoptr(GHashTable) stored = add_instruments(compiler, song);
+    sequence_setup setup = {
+        .song = song->music,
+        .plan = &song->plan,
+        .stored = stored,
+        .cents = sound->cents,
+        .strike_seconds = is_for_spu(build) ? 0 : ARM_STRIKE_SECONDS,
+        .convert_envelope = is_for_spu(build) ? envelope_for_spu : envelope_for_aica,
+        .envelopes = compiler->envelopes,
+    };
+    double loudest;
+    g_autoptr(GByteArray) sequence = sequence_write(&setup, &loudest);
+    if (!sequence) {
+        report_error(build->diag, song->file->at,
+                     "'%s' has over %d combinations of sample and envelope; split it up",
+                     sound->declared->name, SONG_MOST_PATCHES);
+        return;
+    }
+    append_data(sound->data, sequence->data, sequence->len);
+    double level = level_to_fit(build, song, loudest);
+    song->lowered_db = -20 * log10(level);
+    for (unsigned i = 0; i < sound->uses->len; i++)
+        g_array_index(sound->uses, sampled_use, i).gain = NOTE_GAIN * sound->gain * loudest * level;
+}
+
+void songs_compile(sampled_build *build)
+{
+    const song_collection *all = songs_of(build);
+    g_autoptr(GHashTable) instruments = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) envelopes = sequence_table_new();
+    song_compiler compiler = {build, instruments, envelopes, mean_energy(all->pool)};
+    for (unsigned i = 0; i < all->songs->len; i++)
+        compile_song(&compiler, all->songs->pdata[i]);
+}

@@ -1,0 +1,342 @@
+#include "targets/sampled/song/sequence.h"
+
+#include "base/bytes.h"
+#include "music/timeline.h"
+
+#include <math.h>
+
+static const double TIME_UNIT = (1 << SONG_TIME_SHIFT) / 1e6;
+
+// Distinct records in order of arrival.
+typedef struct record_table {
+    GHashTable *numbers;
+    GByteArray *bytes;
+} record_table;
+
+typedef struct writer {
+    const sequence_setup *setup;
+    const score *song;
+    timeline *events;
+    GHashTable *spans; // from an envelope to the longest that a note holds it
+    record_table patches, tones;
+    double loudest;
+} writer;
+
+// A note's state as the player holds it.
+typedef struct slot_state {
+    int pitch;
+    unsigned level, pan, vibrato;
+} slot_state;
+
+// Where a note's events go: its own slot, or the spare one that it has after the jump back.
+typedef struct route {
+    unsigned slot;
+    uint32_t from, until, moved_back;
+} route;
+
+GHashTable *sequence_table_new(void)
+{
+    return g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+}
+
+static uint32_t record_number(record_table *table, const uint32_t *words, size_t count)
+{
+    g_autoptr(GBytes) key = g_bytes_new(words, count * sizeof *words);
+    void *known;
+    if (g_hash_table_lookup_extended(table->numbers, key, NULL, &known))
+        return GPOINTER_TO_UINT(known);
+    uint32_t number = g_hash_table_size(table->numbers);
+    g_hash_table_insert(table->numbers, g_steal_pointer(&key), GUINT_TO_POINTER(number));
+    for (size_t i = 0; i < count; i++)
+        append_le32(table->bytes, words[i]);
+    return number;
+}
+
+static const stored_waveform *stored(const writer *out, const score_note *note)
+{
+    return g_hash_table_lookup(out->setup->stored, note->wave);
+}
+
+static double gain_of(const writer *out, const score_note *note, const note_state *state)
+{
+    return fmax(state->left, state->right) * stored(out, note)->gain;
+}
+
+static double pitch_of(double cents)
+{
+    return ldexp(cents / 1200, SONG_OCTAVE_BITS);
+}
+
+static slot_state quantise(const writer *out, const score_note *note, const note_state *state)
+{
+    double louder = fmax(state->left, state->right);
+    double pan = louder > 0 ? (state->right - state->left) / louder : 0;
+    return (slot_state){
+        .pitch = (int)lround(
+            pitch_of(state->cents + out->setup->cents - stored(out, note)->typical_cents)),
+        .level = (unsigned)lround(sqrt(gain_of(out, note, state) / out->loudest) * SONG_FULL_LEVEL),
+        .pan = (unsigned)lround(SONG_CENTRE + pan * (SONG_CENTRE - 1)),
+        .vibrato = (unsigned)lround(fmin(pitch_of(fabs(state->vibrato_cents)), UINT8_MAX)),
+    };
+}
+
+// Spans go in powers of two of a quarter of a second, so that songs can share conversions.
+static unsigned span_class(const score *song, const score_note *note)
+{
+    enum { LONGEST = 5 };
+    double held =
+        score_seconds(song, MIN(note->release, note->end)) - score_seconds(song, note->start);
+    return (unsigned)CLAMP(ceil(log2(held * 4)), 0, LONGEST);
+}
+
+static void survey_notes(writer *out)
+{
+    for (unsigned i = 0; i < out->setup->plan->notes->len; i++) {
+        const score_note *note = slot_plan_note(out->setup->plan, i)->note;
+        for (unsigned k = 0; k < note->states->len; k++)
+            out->loudest = fmax(out->loudest, gain_of(out, note, note_state_at(note, k)));
+        GBytes *key = g_bytes_new_static(&note->shape, sizeof note->shape);
+        unsigned longest = GPOINTER_TO_UINT(g_hash_table_lookup(out->spans, key));
+        longest = MAX(longest, span_class(out->song, note));
+        g_hash_table_insert(out->spans, key, GUINT_TO_POINTER(longest));
+    }
+}
+
+static uint32_t envelope_word(const writer *out, const envelope *shape)
+{
+    g_autoptr(GBytes) shape_key = g_bytes_new_static(shape, sizeof *shape);
+    struct {
+        envelope shape;
+        double span;
+    } wanted = {*shape, ldexp(0.25, GPOINTER_TO_INT(g_hash_table_lookup(out->spans, shape_key)))};
+    g_autoptr(GBytes) key = g_bytes_new(&wanted, sizeof wanted);
+    void *word;
+    if (!g_hash_table_lookup_extended(out->setup->envelopes, key, NULL, &word)) {
+        word = GUINT_TO_POINTER(out->setup->convert_envelope(shape, wanted.span));
+        g_hash_table_insert(out->setup->envelopes, g_steal_pointer(&key), word);
+    }
+    return GPOINTER_TO_UINT(word);
+}
+
+static uint32_t tone_number(writer *out, const score_note *note, const slot_state *first)
+{
+    static const double LATER = 2, STILL_THERE = 0.25;
+    bool sustains =
+        waveform_loops(note->wave) &&
+        envelope_amplitude(&note->shape, note->shape.attack + LATER, INFINITY) > STILL_THERE;
+    const uint32_t patch[] = {
+        stored(out, note)->sample,
+        envelope_word(out, &note->shape),
+        (uint32_t)lround(ldexp(note->vibrato_hertz * TIME_UNIT, SONG_VIBRATO_PHASE_BITS)),
+        (uint32_t)lround(note->vibrato_delay / TIME_UNIT),
+        sustains,
+    };
+    G_STATIC_ASSERT(sizeof patch == sizeof(song_patch));
+    const uint32_t tone[] = {
+        (uint32_t)first->pitch << SONG_PATCH_BITS |
+            record_number(&out->patches, patch, G_N_ELEMENTS(patch)),
+        first->pan | note->track << 8 | (uint32_t)lround(note->reverb * UINT8_MAX) << 16 |
+            first->vibrato << 24,
+    };
+    G_STATIC_ASSERT(sizeof tone == sizeof(song_tone));
+    return record_number(&out->tones, tone, G_N_ELEMENTS(tone));
+}
+
+static void add_ending(const writer *out, const route *to, uint32_t tick, unsigned op)
+{
+    if (tick < to->from || tick > to->until)
+        return;
+    GByteArray *bytes = timeline_add(out->events, tick - to->moved_back, RANK_ENDING);
+    if (op == SONG_DAMP)
+        append_u8(bytes, op);
+    append_u8(bytes, op == SONG_DAMP ? to->slot : op + to->slot);
+}
+
+static void add_change(const writer *out, const route *to, uint32_t tick, unsigned op,
+                       uint32_t value)
+{
+    if (tick < to->from || tick >= to->until)
+        return;
+    GByteArray *bytes = timeline_add(out->events, tick - to->moved_back, RANK_CHANGE);
+    append_u8(bytes, op);
+    append_u8(bytes, to->slot);
+    if (op == SONG_BEND)
+        append_number(bytes, value);
+    else
+        append_u8(bytes, value);
+}
+
+static void add_changes(const writer *out, const score_note *note, const route *to)
+{
+    static const double CLOSEST_SECONDS = 0.008;
+    slot_state was = quantise(out, note, note_state_at(note, 0));
+    double written = score_seconds(out->song, note->start);
+    for (unsigned i = 1; i < note->states->len; i++) {
+        const note_state *state = note_state_at(note, i);
+        if (i + 1 < note->states->len &&
+            score_seconds(out->song, state[1].tick) < written + CLOSEST_SECONDS)
+            continue;
+        written = score_seconds(out->song, state->tick);
+        slot_state now = quantise(out, note, state);
+        int bend = now.pitch - was.pitch;
+        if (now.level != was.level)
+            add_change(out, to, state->tick, SONG_LEVEL, now.level);
+        if (now.pan != was.pan)
+            add_change(out, to, state->tick, SONG_PAN, now.pan);
+        if (bend)
+            add_change(out, to, state->tick, SONG_BEND,
+                       (uint32_t)(bend < 0 ? ~(2 * bend) : 2 * bend));
+        if (now.vibrato != was.vibrato)
+            add_change(out, to, state->tick, SONG_VIBRATO, now.vibrato);
+        was = now;
+    }
+    if (note->release < to->until)
+        add_ending(out, to, note->release, SONG_RELEASE);
+}
+
+// A slot keeps its voice if its next note comes soon.
+static void end_note(const writer *out, const placed_note *placed, const route *to)
+{
+    static const double SOON_SECONDS = 1;
+    const score *song = out->song;
+    double idle = score_seconds(song, placed->slot_reused) - score_seconds(song, placed->end);
+    bool is_last_of_pass = placed->end < song->loop_end && placed->slot_reused >= song->loop_end;
+    if (idle > SOON_SECONDS || is_last_of_pass)
+        add_ending(out, to, placed->end, SONG_FREE);
+    else if (idle > 0 && placed->is_cut)
+        add_ending(out, to, placed->end, SONG_DAMP);
+}
+
+static void add_note(writer *out, const placed_note *placed)
+{
+    const score_note *note = placed->note;
+    slot_state first = quantise(out, note, note_state_at(note, 0));
+    uint32_t tone = tone_number(out, note, &first);
+    GByteArray *bytes = timeline_add(out->events, note->start, RANK_NOTE);
+    append_u8(bytes, SONG_NOTE + placed->slot);
+    append_number(bytes, tone);
+    append_u8(bytes, first.level);
+    route own = {.slot = placed->slot, .from = note->start, .until = placed->end};
+    add_changes(out, note, &own);
+    end_note(out, placed, &own);
+}
+
+// Notes that sound across the jump move to spare slots, out of the next pass's way, and their
+// remaining events are added to the loop's start, where the first pass finds those slots empty.
+static void add_loop(const writer *out, song_header *header)
+{
+    const score *song = out->song;
+    const slot_plan *plan = out->setup->plan;
+    uint32_t length = song->loop_end - song->loop_start;
+    g_autoptr(GByteArray) jump = g_byte_array_new();
+    for (unsigned i = 0; i < plan->notes->len; i++) {
+        const placed_note *placed = slot_plan_note(plan, i);
+        if (placed->note->start >= song->loop_end || placed->end < song->loop_end)
+            continue;
+        if (placed->end == song->loop_end || header->slot_count == SONG_MOST_SLOTS) {
+            append_u8(jump, SONG_FREE + placed->slot);
+            continue;
+        }
+        route spare = {header->slot_count++, song->loop_end,
+                       MIN(placed->end, song->loop_end + length - 1), length};
+        append_u8(jump, SONG_MOVE);
+        append_u8(jump, placed->slot);
+        append_u8(jump, spare.slot);
+        add_changes(out, placed->note, &spare);
+        add_ending(out, &spare, spare.until, SONG_FREE);
+    }
+    append_u8(jump, SONG_JUMP);
+    header->loop_time = (uint32_t)lround(score_seconds(song, song->loop_start) / TIME_UNIT);
+    timeline_add(out->events, song->loop_start, RANK_LOOP_START);
+    GByteArray *bytes = timeline_add(out->events, song->loop_end, RANK_LOOP_END);
+    append_u8(bytes, SONG_LOOP);
+    append_number(bytes, jump->len);
+    append_data(bytes, jump->data, jump->len);
+}
+
+static void add_tempo(const writer *out, uint32_t tick, double tick_seconds)
+{
+    uint64_t scaled = (uint64_t)llround(ldexp(tick_seconds * 1e6, SONG_TICK_FRACTION_BITS));
+    GByteArray *bytes = timeline_add(out->events, tick, RANK_TIME);
+    append_u8(bytes, SONG_TEMPO);
+    append_number(bytes, (uint32_t)(scaled >> SONG_TICK_FRACTION_BITS));
+    append_number(bytes, (uint32_t)scaled & ((1U << SONG_TICK_FRACTION_BITS) - 1));
+}
+
+static void add_tempos(const writer *out)
+{
+    const score *song = out->song;
+    for (unsigned i = 0; i < song->tempos->len; i++) {
+        const score_tempo *tempo = &g_array_index(song->tempos, score_tempo, i);
+        add_tempo(out, tempo->tick, tempo->tick_seconds);
+        if (tempo->tick < song->loop_start && i + 1 < song->tempos->len &&
+            tempo[1].tick > song->loop_start)
+            add_tempo(out, song->loop_start, tempo->tick_seconds);
+    }
+}
+
+static void add_cues(const writer *out, song_header *header)
+{
+    static const uint8_t OPS[] = {
+        [CUE_BAR] = SONG_BAR, [CUE_BEAT] = SONG_BEAT, [CUE_MARKER] = SONG_MARKER};
+    for (unsigned i = 0; i < out->song->cues->len; i++) {
+        const score_cue *cue = &g_array_index(out->song->cues, score_cue, i);
+        GByteArray *bytes = timeline_add(out->events, cue->tick, RANK_TIME);
+        append_u8(bytes, OPS[cue->kind]);
+        if (cue->kind == CUE_MARKER)
+            append_number(bytes, cue->marker);
+        else if (cue->tick < out->song->loop_start)
+            header->loop_place =
+                cue->kind == CUE_BAR ? song_next_bar(header->loop_place) : header->loop_place + 1;
+    }
+}
+
+static GByteArray *write_events(writer *out, song_header *header)
+{
+    const slot_plan *plan = out->setup->plan;
+    uint32_t end = out->song->length;
+    add_tempos(out);
+    add_cues(out, header);
+    for (unsigned i = 0; i < plan->notes->len; i++) {
+        add_note(out, slot_plan_note(plan, i));
+        end = MAX(end, slot_plan_note(plan, i)->end);
+    }
+    header->slot_count = plan->slot_count;
+    if (out->song->loop_start < out->song->loop_end)
+        add_loop(out, header);
+    append_u8(timeline_add(out->events, out->song->length, RANK_TIME), SONG_CLOSE);
+    append_u8(timeline_add(out->events, end, RANK_END), SONG_END);
+    return timeline_write(out->events, header);
+}
+
+GByteArray *sequence_write(const sequence_setup *setup, double *gain)
+{
+    g_autoptr(timeline) events = timeline_new(setup->song, setup->strike_seconds);
+    g_autoptr(GHashTable) spans = sequence_table_new();
+    g_autoptr(GHashTable) patch_numbers = sequence_table_new();
+    g_autoptr(GHashTable) tone_numbers = sequence_table_new();
+    g_autoptr(GByteArray) patches = g_byte_array_new();
+    g_autoptr(GByteArray) tones = g_byte_array_new();
+    writer out = {
+        setup, setup->song, events, spans, {patch_numbers, patches}, {tone_numbers, tones}, 0};
+    survey_notes(&out);
+    *gain = out.loudest;
+    song_header header = {0};
+    g_autoptr(GByteArray) event_bytes = write_events(&out, &header);
+    header.patch_count = g_hash_table_size(patch_numbers);
+    header.tone_count = g_hash_table_size(tone_numbers);
+    if (header.patch_count > SONG_MOST_PATCHES)
+        return NULL;
+
+    GByteArray *sequence = g_byte_array_new();
+    uint32_t words[sizeof header / sizeof(uint32_t)];
+    memcpy(words, &header, sizeof header);
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        append_le32(sequence, words[i]);
+    append_data(sequence, patches->data, patches->len);
+    append_data(sequence, tones->data, tones->len);
+    append_data(sequence, event_bytes->data, event_bytes->len);
+    append_padding(sequence, sizeof(uint32_t));
+    append_le32(sequence, 0);
+    return sequence;
+}
