@@ -1,4 +1,5 @@
 // Plays a MIDI file on a SoundFont, as a General MIDI synthesiser would, into a score.
+#include "music/importers.h"
 #include "music/midi_outline.h"
 #include "music/midi_parts.h"
 
@@ -234,21 +235,23 @@ static size_t count_key_presses(const midi_file *file)
     return count;
 }
 
-score *score_from_midi(const char *path, bool wants_loop, soundfont *font, waveform_pool *pool,
-                       diagnostics *diag)
+score *score_from_midi(const import_request *request)
 {
+    const char *path = request->path;
+    soundfont *font = request->font;
+    diagnostics *diag = request->diag;
     unsigned errors = diagnostics_error_count(diag);
     g_autoptr(midi_file) file = midi_file_load(path, diag);
     g_autoptr(score) song = score_new();
     if (!file || !check_note_count(count_key_presses(file), path, diag) ||
-        !midi_outline(file, song, wants_loop, WHOLE_FILE(path), diag) || !font)
+        !midi_outline(file, song, request->wants_loop, WHOLE_FILE(path), diag) || !font)
         return NULL;
     g_autofree unsigned *track_numbers = midi_number_tracks(file, song);
     g_autoptr(GHashTable) mentioned = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) waveforms =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     synthesiser synth = {
-        .maker = {song, font, pool, waveforms},
+        .maker = {song, font, request->pool, waveforms},
         .font = font,
         .song = song,
         .file = file,

@@ -2,7 +2,7 @@
 // channel did on each tick.
 #include "base/endian.h"
 #include "base/files.h"
-#include "music/score.h"
+#include "music/importers.h"
 
 #include <math.h>
 #include <string.h>
@@ -316,8 +316,10 @@ static score *play_module(xmp_context player, waveform_pool *pool, position sour
     return g_steal_pointer(&song);
 }
 
-score *score_from_mod(const char *path, waveform_pool *pool, diagnostics *diag)
+score *score_from_mod(const import_request *request)
 {
+    const char *path = request->path;
+    diagnostics *diag = request->diag;
     g_autoptr(GBytes) file = read_input(path, MOST_BYTES, WHOLE_FILE(path), diag);
     size_t size = 0;
     const uint8_t *bytes = file ? g_bytes_get_data(file, &size) : NULL;
@@ -328,7 +330,7 @@ score *score_from_mod(const char *path, waveform_pool *pool, diagnostics *diag)
     xmp_context player = xmp_create_context();
     if (xmp_load_module_from_memory(player, bytes, (long)size) == 0 &&
         xmp_start_player(player, MIX_RATE, 0) == 0)
-        song = play_module(player, pool, WHOLE_FILE(path), diag);
+        song = play_module(player, request->pool, WHOLE_FILE(path), diag);
     else
         report_error(diag, WHOLE_FILE(path),
                      "the module is damaged: its sample headers or patterns make no sense; "

@@ -37,7 +37,7 @@ typedef struct repeat {
 } repeat;
 
 typedef struct reader {
-    const node *source;
+    const source_span *source;
     const char *text;
     diagnostics *diag;
     bool failed;
@@ -55,7 +55,7 @@ static size_t word_offset(const reader *in)
 
 static position word_position(const reader *in)
 {
-    return node_position_at(in->source, word_offset(in));
+    return span_position_at(in->source, word_offset(in));
 }
 
 static bool fail(reader *in, const char *problem)
@@ -319,12 +319,13 @@ static bool check_score(const reader *in)
     return true;
 }
 
-static bool check_parts(const tune *music, const node *text, unsigned most_parts, diagnostics *diag)
+static bool check_parts(const tune *music, const source_span *text, unsigned most_parts,
+                        diagnostics *diag)
 {
     for (unsigned i = 0; i < music->notes->len; i++) {
         const tune_note *note = tune_note_at(music, i);
         if (note->part >= most_parts)
-            return report_error(diag, node_position_at(text, note->offset),
+            return report_error(diag, span_position_at(text, note->offset),
                                 "this tune needs %u channels and has %u; remove a voice or thin "
                                 "its chords",
                                 music->part_count, most_parts);
@@ -332,12 +333,13 @@ static bool check_parts(const tune *music, const node *text, unsigned most_parts
     return true;
 }
 
-tune *notes_read(const node *text, unsigned most_parts, diagnostics *diag)
+tune *notes_read(const source_span *text, unsigned most_parts, diagnostics *diag)
 {
     g_autoptr(GArray) notes = g_array_new(false, false, sizeof(score_note));
     g_autoptr(GArray) tempos = g_array_new(false, false, sizeof(score_tempo));
     reader in = {.source = text, .diag = diag, .written = {notes, tempos, .loop_start = -1}};
-    g_autofree char *listing = listing_read(text, diag);
+    g_autofree char *listing =
+        listing_read(&(node){.text = text->text, .source_start = text->source_start}, diag);
     if (!listing)
         return NULL;
     in.next = in.text = listing;

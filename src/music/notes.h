@@ -1,7 +1,7 @@
 // Tunes in plain text, for the machines that play notes on a sound chip. See docs/notes.md.
 #pragma once
 
-#include "yaml/node.h"
+#include "base/source_span.h"
 
 // Times are in seconds from the start of the tune. Round each time, not each length, to a frame,
 // and the tempo holds.
@@ -11,7 +11,7 @@ typedef struct tune_note {
     int pitch;       // a MIDI note number, after `transpose`; see note_to_hertz()
     double decibels; // 0 or less
     unsigned part;   // from 0; notes of one part never overlap, so a part needs one channel
-    size_t offset;   // in the text, for node_position_at()
+    size_t offset;   // in the text, for span_position_at()
 } tune_note;
 
 typedef struct tune {
@@ -23,7 +23,7 @@ typedef struct tune {
 } tune;
 
 // NULL after reporting errors, among them a tune that needs more than `most_parts` channels.
-tune *notes_read(const node *text, unsigned most_parts, diagnostics *diag);
+tune *notes_read(const source_span *text, unsigned most_parts, diagnostics *diag);
 void tune_free(tune *music);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(tune, tune_free)
 

@@ -60,14 +60,6 @@ score *score_new(void);
 void score_free(score *song);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(score, score_free)
 
-typedef struct soundfont soundfont;
-
-// Both return NULL after reporting what is wrong with the file.
-// `wants_loop` says that it will loop even if it marks none.
-score *score_from_midi(const char *path, bool wants_loop, soundfont *font, waveform_pool *pool,
-                       diagnostics *diag);
-score *score_from_mod(const char *path, waveform_pool *pool, diagnostics *diag);
-
 static inline score_note *score_note_at(const score *song, unsigned index)
 {
     return &g_array_index(song->notes, score_note, index);

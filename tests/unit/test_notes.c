@@ -9,7 +9,8 @@ static tune *read_tune(const char *text, diagnostics *diag)
     g_string_replace(yaml, "\n", "\n  ", 0);
     g_string_prepend(yaml, "notes: |\n  ");
     g_autoptr(document) doc = parse_yaml(yaml->str, diag);
-    return notes_read(node_get(document_root(doc), "notes"), 3, diag);
+    source_span span = node_span(node_get(document_root(doc), "notes"));
+    return notes_read(&span, 3, diag);
 }
 
 // `expected` lists each note as pitch@start-end/part, in milliseconds.

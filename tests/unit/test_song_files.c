@@ -2,6 +2,7 @@
 #include "support/unit.h"
 
 #include "base/files.h"
+#include "music/importers.h"
 #include "music/soundfont.h"
 #include "targets/sampled/song/sequence.h"
 
@@ -20,7 +21,8 @@ static char *read_song(const char *tune, const char *font_path)
     g_autoptr(diagnostics) diag = diagnostics_new();
     g_autoptr(waveform_pool) pool = waveform_pool_new();
     g_autoptr(soundfont) font = soundfont_load(font_path, diag);
-    g_autoptr(score) song = score_from_midi(tune, false, font, pool, diag);
+    g_autoptr(score) song =
+        score_from_midi(&(import_request){.path = tune, .font = font, .pool = pool, .diag = diag});
     assert_int_equal(song == NULL, diagnostics_error_count(diag) > 0);
     if (song) {
         g_auto(slot_plan) plan = slot_plan_make(song, 2);
@@ -86,12 +88,23 @@ TEST(a_changed_byte_gives_a_song_or_an_error)
     assert_true(change_last_bytes(FONT, FONT_TABLE_BYTES) > 100);
 }
 
+TEST(a_name_chooses_the_importer)
+{
+    assert_ptr_equal(importer_for_path("music/Title.MID")->read, score_from_midi);
+    assert_ptr_equal(importer_for_path("mod.mid")->read, score_from_midi);
+    assert_ptr_equal(importer_for_path("music/mod.title")->read, score_from_mod);
+    assert_null(importer_for_path("mod.wav"));
+    assert_null(importer_for_path("mod.music/title"));
+    assert_null(importer_for_path("title.mid.flac"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(whole_files_are_read_without_comment),
         cmocka_unit_test(a_file_cut_anywhere_is_called_truncated),
         cmocka_unit_test(a_changed_byte_gives_a_song_or_an_error),
+        cmocka_unit_test(a_name_chooses_the_importer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

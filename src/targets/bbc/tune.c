@@ -185,7 +185,10 @@ void bbc_compile_tune(bbc_bank *bank, bbc_sound *sound, const node *text, bbc_ch
     bbc_read_envelopes(node_get(sound->keys, "instrument"), &out.instruments, diag);
     read_seconds(node_get(sound->keys, "ring"), 1.0 / BBC_DURATION_HERTZ,
                  (double)LONGEST_DURATION / BBC_DURATION_HERTZ, &out.ring_seconds, diag);
-    g_autoptr(tune) music = notes_read(text, (unsigned)(choice.last - choice.first + 1), diag);
+    source_span span = node_span(text);
+    if (!read_text(text, &span.text, diag))
+        return;
+    g_autoptr(tune) music = notes_read(&span, (unsigned)(choice.last - choice.first + 1), diag);
     if (!music)
         return;
     const node *loop = node_get(sound->keys, "loop");

@@ -112,7 +112,10 @@ static void place_notes(const arranger *music, const tune *score)
 void vcs_read_notes(const vcs_reader *in, const node *value, vcs_sound *sound)
 {
     arranger music = {in, value, vcs_read_palette(in, PURE_TONES), sound};
-    g_autoptr(tune) score = notes_read(value, vcs_sound_most_parts(sound), in->diag);
+    source_span text = node_span(value);
+    if (!read_text(value, &text.text, in->diag))
+        return;
+    g_autoptr(tune) score = notes_read(&text, vcs_sound_most_parts(sound), in->diag);
     if (!score)
         return;
     unsigned frame_count = MAX(1, frame_at_time(&music, score->seconds));

@@ -1,31 +1,17 @@
 // A song's keys and files.
 #include "targets/sampled/song/kind.h"
 
+#include "music/importers.h"
 #include "music/soundfont.h"
 
-#include <string.h>
-
-typedef enum song_file { FILE_OTHER, FILE_MIDI, FILE_MOD } song_file;
-
-static song_file file_kind(const node *file)
+static const importer *importer_of(const node *file)
 {
-    g_autofree char *path = g_ascii_strdown(file ? file->text : "", -1);
-    g_autofree char *name = g_path_get_basename(path);
-    const char *extension = strrchr(name, '.');
-    if (!extension)
-        return FILE_OTHER;
-    if (g_strv_contains(WORDS(".mid", ".midi", ".smf", ".kar", ".rmi"), extension))
-        return FILE_MIDI;
-    if (g_strv_contains(WORDS(".mod", ".xm", ".s3m", ".it"), extension))
-        return FILE_MOD; // whose reader names the kinds that it cannot play
-    // The Amiga puts the kind first.
-    bool is_recording = g_strv_contains(WORDS(".wav", ".aiff", ".flac", ".ogg", ".mp3"), extension);
-    return g_str_has_prefix(name, "mod.") && !is_recording ? FILE_MOD : FILE_OTHER;
+    return file ? importer_for_path(file->text) : NULL;
 }
 
 static bool claims(const node *keys)
 {
-    return file_kind(node_get(keys, "file")) != FILE_OTHER;
+    return importer_of(node_get(keys, "file"));
 }
 
 static void song_free(void *data)
@@ -87,12 +73,11 @@ static score *read_score(sampled_build *build, const sampled_sound *sound, const
 {
     waveform_pool *pool = collection_of(build)->pool;
     const char *path = project_input_path(build->proj, file, build->diag);
-    soundfont *font = file_kind(file) == FILE_MIDI ? read_font(build, sound) : NULL;
+    soundfont *font = importer_of(file)->needs_soundfont ? read_font(build, sound) : NULL;
     if (!path)
         return NULL;
-    g_autoptr(score) music = file_kind(file) == FILE_MIDI
-                                 ? score_from_midi(path, wants_loop, font, pool, build->diag)
-                                 : score_from_mod(path, pool, build->diag);
+    import_request request = {path, wants_loop, font, pool, build->diag};
+    g_autoptr(score) music = importer_of(file)->read(&request);
     if (music && !music->notes->len) {
         report_error(build->diag, WHOLE_FILE(path),
                      "the song has no notes that can be heard; check its tracks and volumes");
@@ -101,7 +86,8 @@ static score *read_score(sampled_build *build, const sampled_sound *sound, const
     return g_steal_pointer(&music);
 }
 
-static void check_keys(const sampled_build *build, const sampled_sound *sound, song_file kind)
+static void check_keys(const sampled_build *build, const sampled_sound *sound,
+                       const importer *format)
 {
     const char *const *for_songs =
         WORDS("file", "soundfont", "voices", "loop", "loop-count", "bus", "priority", "limit",
@@ -109,12 +95,12 @@ static void check_keys(const sampled_build *build, const sampled_sound *sound, s
               "effort", "compensate");
     for (unsigned i = 0; i < sound->keys->count; i++) {
         const node *key = sound->keys->keys[i];
-        bool is_idle_font = kind == FILE_MOD && node_is_text(key, "soundfont");
+        bool is_idle_font = !format->needs_soundfont && node_is_text(key, "soundfont");
         bool is_resident =
             node_is_text(key, "mode") && node_is_text(sound->keys->items[i], "resident");
         if (is_idle_font || !(is_resident || g_strv_contains(for_songs, key->text)))
             report_error(build->diag, key->at, "'%s' does not apply to %s; remove it", key->text,
-                         kind == FILE_MOD ? "a module" : "a MIDI file");
+                         format->noun);
     }
 }
 
@@ -142,7 +128,7 @@ static void read_loop(const sampled_build *build, compiled_song *song)
 static void read_song(sampled_build *build, sampled_sound *sound)
 {
     compiled_song song = {.sound = sound, .file = node_get(sound->keys, "file")};
-    check_keys(build, sound, file_kind(song.file));
+    check_keys(build, sound, importer_of(song.file));
     song.recipe = sampled_read_recipe(build, sound, (sample_recipe){.codec = build->machine->codec},
                                       song.chip);
     song.recipe.restart_frames = 0; // notes always play in place, from the start
