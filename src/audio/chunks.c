@@ -24,9 +24,14 @@ static bool is_rf64(byte_span file)
     return span_has_text(file, 0, "RF64") && span_has_text(file, 8, "WAVEds64");
 }
 
+bool is_riff(byte_span file, const char *type)
+{
+    return span_has_text(file, 0, "RIFF") && span_has_text(file, 8, type);
+}
+
 bool is_wav(byte_span file)
 {
-    return (span_has_text(file, 0, "RIFF") && span_has_text(file, 8, "WAVE")) || is_rf64(file);
+    return is_riff(file, "WAVE") || is_rf64(file);
 }
 
 // 0 if a pipe left it open.
@@ -45,7 +50,7 @@ bool is_aiff(byte_span file)
 
 chunk_reader chunks_of(byte_span file)
 {
-    if (!is_wav(file) && !is_aiff(file))
+    if (!span_has_text(file, 0, "RIFF") && !is_rf64(file) && !is_aiff(file))
         return (chunk_reader){.rest.data = file.data};
     return (chunk_reader){span_after(file, FILE_HEADER_BYTES), is_aiff(file),
                           is_rf64(file) ? read_wide_size(file, RF64_DATA_SIZE_AT) : 0};
@@ -61,7 +66,7 @@ static bool starts_with_id(byte_span span)
 
 static bool has_unknown_size(const chunk *found, byte_span rest)
 {
-    if (memcmp(found->id, "data", 4) != 0)
+    if (!chunk_is(*found, "data"))
         return false;
     if (found->claimed == 0)
         return !starts_with_id(rest);

@@ -1,4 +1,4 @@
-// The chunks of WAV and AIFF files.
+// The chunks of RIFF and IFF files (WAV, AIFF, SoundFont, MIDI), and a WAV file's header.
 #pragma once
 
 #include <glib.h>
@@ -35,10 +35,17 @@ typedef struct chunk_reader {
     size_t wide_data_size; // RF64's, for a data chunk that gives none itself; or 0
 } chunk_reader;
 
+static inline bool chunk_is(chunk found, const char *id)
+{
+    return found.id && memcmp(found.id, id, 4) == 0;
+}
+
+// Whether it is a RIFF file of this type, such as "WAVE".
+bool is_riff(byte_span file, const char *type);
 bool is_wav(byte_span file);
 bool is_aiff(byte_span file);
 
-// A reader of a WAV or AIFF file's chunks. In any other file it finds none.
+// A reader of a RIFF, RF64 or AIFF file's chunks. In any other file it finds none.
 chunk_reader chunks_of(byte_span file);
 chunk chunk_next(chunk_reader *reader);
 // The first whose name is `id`, in any case.

@@ -21,7 +21,7 @@ typedef struct sector_run {
 
 static sector_run sectors_of(byte_span file)
 {
-    if (span_has_text(file, 0, "RIFF") && span_has_text(file, 8, "CDXA"))
+    if (is_riff(file, "CDXA"))
         file = span_after(file, CDXA_HEADER_BYTES);
     bool is_raw = file.size >= sizeof SYNC && memcmp(file.data, SYNC, sizeof SYNC) == 0;
     size_t stride = is_raw ? SECTOR_RAW_BYTES : SECTOR_BODY_BYTES;

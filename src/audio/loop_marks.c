@@ -93,9 +93,9 @@ static void read_cue_notes(byte_span list, GArray *markers)
     chunk_reader notes = {.rest = span_after(list, 4)};
     for (chunk note; (note = chunk_next(&notes)).id;) {
         marker *mark = note.body.size > 4 ? find_marker(markers, read_le32(note.body.data)) : NULL;
-        if (mark && memcmp(note.id, "labl", 4) == 0)
+        if (mark && chunk_is(note, "labl"))
             name_marker(mark, note.body.data + 4, note.body.size - 4);
-        if (mark && memcmp(note.id, "ltxt", 4) == 0 && note.body.size >= 8)
+        if (mark && chunk_is(note, "ltxt") && note.body.size >= 8)
             mark->length = read_le32(note.body.data + 4);
     }
 }
@@ -111,7 +111,7 @@ static void read_wav_markers(byte_span file, GArray *markers)
     }
     chunk_reader reader = chunks_of(file);
     for (chunk list; (list = chunk_next(&reader)).id;) {
-        if (memcmp(list.id, "LIST", 4) == 0 && span_has_text(list.body, 0, "adtl"))
+        if (chunk_is(list, "LIST") && span_has_text(list.body, 0, "adtl"))
             read_cue_notes(list.body, markers);
     }
 }

@@ -1,17 +1,12 @@
 #include "music/midi_file.h"
 
+#include "audio/chunks.h"
 #include "base/endian.h"
 #include "base/files.h"
 
 #include <string.h>
 
-enum {
-    MOST_BYTES = 16 << 20,
-    MOST_TICKS = 1 << 30,
-    CHUNK_HEADER = 8,
-    HEADER_FIELDS = 6,
-    STATUS_BIT = 0x80,
-};
+enum { MOST_BYTES = 16 << 20, MOST_TICKS = 1 << 30, HEADER_FIELDS = 6, STATUS_BIT = 0x80 };
 
 typedef struct reader {
     midi_file *file;
@@ -137,58 +132,51 @@ static bool read_division(reader *in, const uint8_t *division)
                         "the header gives no ticks to a beat; export the MIDI file again");
 }
 
-static bool read_header(reader *in, size_t size)
+static bool read_header(reader *in, chunk_reader *chunks)
 {
-    enum { RMID_HEADER = 20 };
-    if (size >= RMID_HEADER && !memcmp(in->bytes, "RIFF", 4) && !memcmp(in->bytes + 8, "RMID", 4))
-        in->at = RMID_HEADER;
-    const uint8_t *header = in->bytes + in->at;
-    size -= in->at;
-    if (size == 0)
+    if (chunks->rest.size == 0)
         return report_error(in->diag, in->source, "the file is empty; export the MIDI file again");
-    if (memcmp(header, "MThd", MIN(size, 4)) != 0)
+    if (memcmp(chunks->rest.data, "MThd", MIN(chunks->rest.size, 4)) != 0)
         return report_error(in->diag, in->source,
                             "this is not a MIDI file: it does not start with 'MThd'; "
                             "export the song as a Standard MIDI File");
-    if (size < CHUNK_HEADER + HEADER_FIELDS || read_be32(header + 4) < HEADER_FIELDS ||
-        read_be32(header + 4) > size - CHUNK_HEADER)
+    chunk header = chunk_next(chunks);
+    if (header.body.size < MAX(header.claimed, HEADER_FIELDS))
         return report_error(in->diag, in->source,
                             "the MIDI header is truncated; copy or export the file again");
-    uint32_t format = read_be16(header + 8);
+    uint32_t format = read_be16(header.body.data);
     if (format > 1)
         return report_error(in->diag, in->source,
                             "this is a format %u MIDI file; export it as format 0 or 1", format);
-    in->file->track_count = read_be16(header + 10);
-    in->at += CHUNK_HEADER + read_be32(header + 4);
-    return read_division(in, header + 12);
+    in->file->track_count = read_be16(header.body.data + 2);
+    return read_division(in, header.body.data + 4);
 }
 
-static bool read_tracks(reader *in, size_t size)
+static bool read_tracks(reader *in, chunk_reader *chunks)
 {
     while (in->track < in->file->track_count) {
-        if (size - in->at < CHUNK_HEADER)
+        in->at = (size_t)(chunks->rest.data - in->bytes);
+        chunk found = chunk_next(chunks);
+        if (!found.id)
             return report_error(in->diag, in->source,
                                 "the file is truncated: it has %u of its %u tracks; "
                                 "copy or export it again",
                                 in->track, in->file->track_count);
-        const uint8_t *chunk = in->bytes + in->at;
-        size_t length = read_be32(chunk + 4);
-        bool is_track = memcmp(chunk, "MTrk", 4) == 0;
-        if (length > size - in->at - CHUNK_HEADER && !is_track)
+        bool is_track = chunk_is(found, "MTrk");
+        if (found.claimed > found.body.size && !is_track)
             return damaged(in, "it does not start with 'MTrk'");
-        in->at += CHUNK_HEADER;
-        if (length > size - in->at)
+        if (found.claimed > found.body.size)
             return report_error(in->diag, in->source,
                                 "the file is truncated: track %u has %zu of its %zu bytes; "
                                 "copy or export it again",
-                                in->track + 1, size - in->at, length);
-        in->end = in->at + length;
+                                in->track + 1, found.body.size, found.claimed);
+        in->at = (size_t)(found.body.data - in->bytes);
+        in->end = in->at + found.body.size;
         if (is_track && !read_track(in))
             return false;
         in->track += is_track;
-        in->at = in->end;
     }
-    if (size - in->at >= CHUNK_HEADER && memcmp(in->bytes + in->at, "MTrk", 4) == 0)
+    if (chunk_is(chunk_next(chunks), "MTrk"))
         report_warning(in->diag, in->source,
                        "the file has more tracks than the %u that its header gives, and they are "
                        "left out; export it again",
@@ -209,10 +197,13 @@ midi_file *midi_file_load(const char *path, diagnostics *diag)
     g_autoptr(midi_file) file = g_new0(midi_file, 1);
     file->bytes = bytes;
     file->events = g_array_new(false, false, sizeof(midi_event));
-    size_t size;
-    reader in = {.file = file, .source = WHOLE_FILE(path), .diag = diag};
-    in.bytes = g_bytes_get_data(bytes, &size);
-    if (!read_header(&in, size) || !read_tracks(&in, size))
+    byte_span whole;
+    whole.data = g_bytes_get_data(bytes, &whole.size);
+    reader in = {.file = file, .source = WHOLE_FILE(path), .diag = diag, .bytes = whole.data};
+    // A RIFF wrapper's sizes are not trusted: the MIDI file inside it has its own.
+    const uint8_t *start = is_riff(whole, "RMID") ? chunk_find(whole, "data").body.data : in.bytes;
+    chunk_reader chunks = {span_after(whole, (size_t)(start - in.bytes)), .big_endian = true};
+    if (!read_header(&in, &chunks) || !read_tracks(&in, &chunks))
         return NULL;
     g_array_sort(file->events, by_tick); // stable
     return g_steal_pointer(&file);

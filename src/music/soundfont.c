@@ -1,5 +1,6 @@
 #include "music/soundfont.h"
 
+#include "audio/chunks.h"
 #include "base/endian.h"
 #include "base/files.h"
 
@@ -54,29 +55,27 @@ static bool damaged(const soundfont *font, diagnostics *diag, const char *id, co
         "the SoundFont is damaged: its '%s' chunk %s; save it again from its editor", id, cause);
 }
 
-static bool read_chunks(soundfont *font, const uint8_t *at, const uint8_t *end, diagnostics *diag)
+static bool read_chunks(soundfont *font, byte_span file, diagnostics *diag)
 {
-    while (end - at >= CHUNK_HEADER) {
-        char id[ID_SIZE + 1] = "";
-        for (unsigned i = 0; i < ID_SIZE; i++)
-            id[i] = g_ascii_isprint(at[i]) ? (char)at[i] : '?';
-        uint32_t size = read_le32(at + ID_SIZE);
-        at += CHUNK_HEADER;
-        if (size > (size_t)(end - at))
+    chunk_reader reader = chunks_of(file);
+    for (chunk found; (found = chunk_next(&reader)).id;) {
+        if (found.claimed > found.body.size) {
+            char id[ID_SIZE + 1] = "";
+            for (unsigned i = 0; i < ID_SIZE; i++)
+                id[i] = g_ascii_isprint(found.id[i]) ? found.id[i] : '?';
             return damaged(font, diag, id, "runs past the end of the file");
-        for (unsigned table = 0; table < TABLES; table++) {
-            if (strcmp(id, LAYOUT[table].id) != 0)
-                continue;
-            if (table != FRAMES && size % LAYOUT[table].record_size)
-                return damaged(font, diag, id, "ends in the middle of a record");
-            font->tables[table].records = at;
-            font->tables[table].count = size / LAYOUT[table].record_size;
         }
         // No chunk's name depends on its list, so a list is simply entered.
-        size_t skipped = strcmp(id, "LIST") == 0 ? ID_SIZE : size;
-        at += MIN(skipped, (size_t)(end - at));
-        if (skipped % 2 && at < end && *at == 0)
-            at++;
+        if (chunk_is(found, "LIST"))
+            reader.rest = span_after(file, (size_t)(found.body.data - file.data) + ID_SIZE);
+        for (unsigned table = 0; table < TABLES; table++) {
+            if (!chunk_is(found, LAYOUT[table].id))
+                continue;
+            if (table != FRAMES && found.body.size % LAYOUT[table].record_size)
+                return damaged(font, diag, LAYOUT[table].id, "ends in the middle of a record");
+            font->tables[table].records = found.body.data;
+            font->tables[table].count = (uint32_t)(found.body.size / LAYOUT[table].record_size);
+        }
     }
     return true;
 }
@@ -162,11 +161,9 @@ static bool check_samples(const soundfont *font, diagnostics *diag)
 
 static bool read_font(soundfont *font, diagnostics *diag)
 {
-    enum { RIFF_HEADER = CHUNK_HEADER + ID_SIZE };
     size_t size;
     const uint8_t *bytes = g_bytes_get_data(font->bytes, &size);
-    if (size < RIFF_HEADER || memcmp(bytes, "RIFF", ID_SIZE) != 0 ||
-        memcmp(bytes + CHUNK_HEADER, "sfbk", ID_SIZE) != 0)
+    if (!is_riff((byte_span){bytes, size}, "sfbk"))
         return report_error(diag, WHOLE_FILE(font->path),
                             "this is not a SoundFont: %s; name an .sf2 file",
                             size ? "it has no RIFF 'sfbk' header" : "the file is empty");
@@ -175,7 +172,7 @@ static bool read_font(soundfont *font, diagnostics *diag)
         return report_error(
             diag, WHOLE_FILE(font->path),
             "the SoundFont is truncated: it has %zu of its %zu bytes; copy it again", size, stated);
-    if (!read_chunks(font, bytes + RIFF_HEADER, bytes + stated, diag))
+    if (!read_chunks(font, (byte_span){bytes, stated}, diag))
         return false;
     for (unsigned table = 0; table < TABLES; table++) {
         bool may_be_empty = table < SAMPLES && table % TABLES_A_LEVEL == MODULATORS;
