@@ -13,7 +13,7 @@ endif()
 
 set(CMAKE_C_STANDARD 11)
 set(KEYON_WARNINGS -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes)
-set(KEYON_INCLUDES include runtime src soundtest)
+set(KEYON_INCLUDES include runtime src .)
 list(TRANSFORM KEYON_INCLUDES PREPEND ${PROJECT_SOURCE_DIR}/)
 
 # Fused multiply-adds would make a bank's bytes depend on the CPU that built it.
@@ -49,7 +49,7 @@ pkg_check_modules(SDL2 IMPORTED_TARGET sdl2)
 # The runtime for desktop games and for the preview: the drivers, less their
 # console-only parts, and the chips. It needs no library.
 file(GLOB runtime_sources CONFIGURE_DEPENDS
-  runtime/*/*.c src/chips/*.c src/preview/desktop.c src/preview/spu_board.c)
+  runtime/*/*.c src/chips/*.c src/desktop/*.c)
 add_library(keyon_runtime STATIC ${runtime_sources})
 target_compile_options(keyon_runtime PRIVATE -fno-semantic-interposition)
 target_include_directories(keyon_runtime PUBLIC ${KEYON_INCLUDES})

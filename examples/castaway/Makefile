@@ -2,7 +2,7 @@
 ROOT := ../..
 BUILD ?= $(ROOT)/build
 OUT ?= build
-GAME := game.c bank.S -I$(ROOT)/include -I$(ROOT)/soundtest
+GAME := game.c bank.S -I$(ROOT)/include -I$(ROOT)
 
 .PHONY: all banks ps1 dreamcast desktop
 all: ps1 dreamcast desktop

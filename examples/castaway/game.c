@@ -2,7 +2,7 @@
 #include "game.h"
 
 #include "castaway.h"
-#include "common/platform.h"
+#include "soundtest/common/platform.h"
 
 enum { CROSSFADE_MS = 1500, STEP_US = 400000, GULL_US = 7000000, FLIGHT_MS = 6000 };
 

@@ -14,16 +14,16 @@ void keyon_unlock(keyon_client *client, uint32_t state)
         client->config.unlock(client->config.lock_context, state);
 }
 
+#ifdef KEYON_CONSOLE
 keyon_result keyon_init(keyon *audio, const keyon_config *config)
+#else
+keyon_result keyon_init_with_link(keyon *audio, const keyon_config *config)
+#endif
 {
     keyon_client *client = keyon_client_of(audio);
     keyon_zero(client, sizeof *client);
     if (config)
         client->config = *config;
-#ifndef KEYON_CONSOLE
-    if (!client->config.link)
-        keyon_use_desktop_link(client);
-#endif
     client->newest_handle = client->newest_seen = KEYON_FIRST_HANDLE - 1;
     client->loader.error = KEYON_ERROR_ARGUMENT;
     for (uint32_t bus = 0; bus < KEYON_MOST_BUSES; bus++)

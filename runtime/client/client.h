@@ -38,8 +38,9 @@ extern const keyon_link KEYON_CONSOLE_LINK;
 #define KEYON_LINK(client) ((void)(client), &KEYON_CONSOLE_LINK)
 #else
 #define KEYON_LINK(client) ((client)->config.link)
-// Points the config at a PlayStation model within the driver's own state.
-void keyon_use_desktop_link(keyon_client *client);
+// keyon_init() for a config that has a link. Off the consoles, the runtime has no link of its own
+// to fall back on, so whoever supplies one also defines keyon_init().
+keyon_result keyon_init_with_link(keyon *audio, const keyon_config *config);
 #endif
 
 // The client's half of a feature that the game has enabled, at the head of that feature's state.

@@ -1,4 +1,4 @@
-#include "check/code.h"
+#include "soundtest/check/code.h"
 
 uint32_t check_code_size(const check_list *list)
 {

@@ -6,7 +6,7 @@
 //   1        a CRC-8 of the bytes before it, which catches any one wrong digit or swapped pair
 #pragma once
 
-#include "check/list.h"
+#include "soundtest/check/list.h"
 
 enum {
     CHECK_CODE_MOST_BYTES = 18, // what a line of the screen holds

@@ -1,7 +1,7 @@
-#include "check/runner.h"
+#include "soundtest/check/runner.h"
 
-#include "check/code.h"
-#include "common/pen.h"
+#include "soundtest/check/code.h"
+#include "soundtest/common/pen.h"
 
 enum { FIRST_ROW = 1, MESSAGE_ROW = FIRST_ROW + CHECK_MOST, HELP_ROW, CODE_ROW };
 _Static_assert(CODE_ROW == SCREEN_ROWS - 1, "the checks and the code must fill the screen");

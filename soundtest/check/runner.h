@@ -5,7 +5,7 @@
 // the first listening check and at the end.
 #pragma once
 
-#include "check/list.h"
+#include "soundtest/check/list.h"
 
 // It may take seconds, but every wait in it has a bound. A listening check plays its sound to the
 // end and returns a pass, and then the owner is asked. Any other result of it stands.

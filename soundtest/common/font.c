@@ -1,4 +1,4 @@
-#include "common/font.h"
+#include "soundtest/common/font.h"
 
 enum { GLYPH_WIDTH = 5, GLYPH_HEIGHT = 8 };
 

@@ -1,6 +1,6 @@
-#include "common/menu.h"
+#include "soundtest/common/menu.h"
 
-#include "common/overview.h"
+#include "soundtest/common/overview.h"
 
 enum {
     TABS_ROW = 2,

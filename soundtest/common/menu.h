@@ -1,8 +1,8 @@
 // The sound test's menu: pages of rows, worked by the pad.
 #pragma once
 
-#include "common/pen.h"
-#include "common/soundtest.h"
+#include "soundtest/common/pen.h"
+#include "soundtest/common/soundtest.h"
 
 enum { MENU_PAGES = 4, MENU_CONTROLS = 3, MENU_REMEMBERED = 32, MENU_FIRST_ROW = 4 };
 

@@ -1,7 +1,7 @@
-#include "common/overview.h"
+#include "soundtest/common/overview.h"
 
 #include "common/bank_format.h"
-#include "common/pen.h"
+#include "soundtest/common/pen.h"
 
 static const struct counter {
     const char *name, *title;

@@ -1,7 +1,7 @@
 // The parts of the screen that the menu and scenes share.
 #pragma once
 
-#include "common/soundtest.h"
+#include "soundtest/common/soundtest.h"
 
 // Clears the screen and draws its top row.
 void overview_start_screen(const soundtest *test, screen *text);

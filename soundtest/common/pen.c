@@ -1,6 +1,6 @@
-#include "common/pen.h"
+#include "soundtest/common/pen.h"
 
-#include "common/font.h"
+#include "soundtest/common/font.h"
 
 pen pen_at(screen *text, uint32_t column, uint32_t row, ink colour)
 {

@@ -1,7 +1,7 @@
 // Writing text on a screen. Whatever passes the right edge is dropped.
 #pragma once
 
-#include "common/platform.h"
+#include "soundtest/common/platform.h"
 
 typedef struct pen {
     screen_cell *cell, *end;

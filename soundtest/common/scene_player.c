@@ -1,8 +1,8 @@
-#include "common/scene_player.h"
+#include "soundtest/common/scene_player.h"
 
 #include "common/bank_format.h"
-#include "common/scene_songs.h"
-#include "common/scene_streams.h"
+#include "soundtest/common/scene_songs.h"
+#include "soundtest/common/scene_streams.h"
 
 static const machine_file *bank_file(const scene_player *player, uint32_t bank)
 {

@@ -1,9 +1,9 @@
 // Performs a scene through the public API, in the preview and in the sound tests alike.
 #pragma once
 
-#include "common/scene_ops.h"
 #include "preview/machine.h"
 #include "preview/manifest.h"
+#include "soundtest/common/scene_ops.h"
 
 #include <keyon/song.h>
 #include <keyon/stream.h>

@@ -1,4 +1,4 @@
-#include "common/scene_songs.h"
+#include "soundtest/common/scene_songs.h"
 
 static keyon_result switch_song(scene_player *player, const scene_event *event)
 {

@@ -1,7 +1,7 @@
 // The scene operations of songs. The comments list the values.
 #pragma once
 
-#include "common/scene_player.h"
+#include "soundtest/common/scene_player.h"
 
 enum {
     SCENE_SONG_TEMPO = SCENE_SONG_OPS, // tempo, time

@@ -1,4 +1,4 @@
-#include "common/scene_streams.h"
+#include "soundtest/common/scene_streams.h"
 
 #include "common/arithmetic.h"
 

@@ -1,7 +1,7 @@
 // The scene operations of streams and the drive. The comments list the values.
 #pragma once
 
-#include "common/scene_player.h"
+#include "soundtest/common/scene_player.h"
 
 enum {
     SCENE_SEEK = SCENE_STREAM_OPS, // place, whether that is in milliseconds

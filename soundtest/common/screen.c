@@ -1,4 +1,4 @@
-#include "common/platform.h"
+#include "soundtest/common/platform.h"
 
 const uint32_t INK_COLOURS[INK_COUNT] = {
     [INK_PLAIN] = 0xC8D0D8,  [INK_DIM] = 0x7888A0,  [INK_TITLE] = 0x70C0F8,

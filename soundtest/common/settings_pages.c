@@ -1,7 +1,7 @@
 // The menu's pages of what a player could set: bus volumes and the ambience.
 #include "common/arithmetic.h"
-#include "common/font.h"
-#include "common/menu.h"
+#include "soundtest/common/font.h"
+#include "soundtest/common/menu.h"
 
 enum { NAME_WIDTH = 14, VOLUME_STEP = 5, CROSSFADE_MS = 1000 };
 

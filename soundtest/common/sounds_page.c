@@ -1,7 +1,7 @@
 // The menu's list of sounds, with a volume, pitch and pan to try them at.
 #include "common/arithmetic.h"
-#include "common/font.h"
-#include "common/menu.h"
+#include "soundtest/common/font.h"
+#include "soundtest/common/menu.h"
 
 enum { NAME_WIDTH = 35 };
 

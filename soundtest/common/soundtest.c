@@ -1,8 +1,8 @@
-#include "common/soundtest.h"
+#include "soundtest/common/soundtest.h"
 
 #include "common/arithmetic.h"
-#include "common/menu.h"
-#include "common/overview.h"
+#include "soundtest/common/menu.h"
+#include "soundtest/common/overview.h"
 
 static soundtest *running;
 static screen text;

@@ -1,9 +1,9 @@
 // The sound test, as far as it is the same on every console.
 #pragma once
 
-#include "common/payload.h"
-#include "common/platform.h"
-#include "common/scene_player.h"
+#include "soundtest/common/payload.h"
+#include "soundtest/common/platform.h"
+#include "soundtest/common/scene_player.h"
 
 typedef struct soundtest {
     const payload *payload;

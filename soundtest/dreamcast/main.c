@@ -1,8 +1,8 @@
 // The Dreamcast's sound test.
-#include "common/soundtest.h"
-#include "dreamcast/system.h"
 #include "preview/dreamcast_disc.h"
 #include "preview/drive.h"
+#include "soundtest/common/soundtest.h"
+#include "soundtest/dreamcast/system.h"
 
 extern uint32_t payload_start[];
 

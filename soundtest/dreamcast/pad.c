@@ -1,7 +1,7 @@
 // The controller in port A, polled over the Maple bus.
-#include "dreamcast/system.h"
+#include "soundtest/dreamcast/system.h"
 
-#include "common/platform.h"
+#include "soundtest/common/platform.h"
 
 #define MAPLE(offset) REGISTER32(0xA05F6C00 + (offset))
 

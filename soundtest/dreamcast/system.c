@@ -1,7 +1,7 @@
 // The SH-4's timer and serial port.
-#include "dreamcast/system.h"
+#include "soundtest/dreamcast/system.h"
 
-#include "common/platform.h"
+#include "soundtest/common/platform.h"
 
 #define TIMERS_RUNNING REGISTER8(0xFFD80004)
 #define TIMER_RELOAD REGISTER32(0xFFD80008)

@@ -1,9 +1,9 @@
 // A 320 by 240 picture at 60 Hz, on a television or a VGA monitor.
-#include "dreamcast/system.h"
+#include "soundtest/dreamcast/system.h"
 
-#include "common/font.h"
-#include "common/platform.h"
 #include "dreamcast/registers.h"
+#include "soundtest/common/font.h"
+#include "soundtest/common/platform.h"
 
 #define VIDEO(offset) REGISTER32(0xA05F8000 + (offset))
 #define PIXELS ((volatile uint16_t *)0xA5000000)

@@ -1,8 +1,8 @@
-#include "ps1/card_file.h"
+#include "soundtest/ps1/card_file.h"
 
 #include "base/endian.h"
 #include "ps1/card_heading.h"
-#include "ps1/serial.h"
+#include "soundtest/ps1/serial.h"
 
 enum {
     BLOCKS = 16, // the first is the directory, whose frame N describes block N

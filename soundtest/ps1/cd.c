@@ -1,6 +1,6 @@
-#include "ps1/cd.h"
+#include "soundtest/ps1/cd.h"
 
-#include "ps1/system.h"
+#include "soundtest/ps1/system.h"
 
 enum { CLOCK_PERIOD_US = 7740 };
 

@@ -1,8 +1,8 @@
-#include "ps1/directory.h"
+#include "soundtest/ps1/directory.h"
 
 #include "base/endian.h"
-#include "ps1/cd.h"
-#include "ps1/system.h"
+#include "soundtest/ps1/cd.h"
+#include "soundtest/ps1/system.h"
 
 enum {
     VOLUME_DESCRIPTOR = 16,

@@ -1,9 +1,9 @@
-#include "ps1/drive.h"
+#include "soundtest/ps1/drive.h"
 
 #include "common/arithmetic.h"
-#include "ps1/cd.h"
-#include "ps1/directory.h"
-#include "ps1/system.h"
+#include "soundtest/ps1/cd.h"
+#include "soundtest/ps1/directory.h"
+#include "soundtest/ps1/system.h"
 
 enum { BANK_PIECE_SECTORS = 16, LEVEL_SECTOR = 0, LEVEL_SECTORS = 100 };
 

@@ -1,8 +1,8 @@
 // The sound test's side of the disc: Keyon's drive interface, and what a game would do with it.
 #pragma once
 
-#include "common/payload.h"
-#include "common/scene_streams.h"
+#include "soundtest/common/payload.h"
+#include "soundtest/common/scene_streams.h"
 
 #include <keyon/disc.h>
 

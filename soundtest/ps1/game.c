@@ -1,12 +1,12 @@
-#include "ps1/game.h"
+#include "soundtest/ps1/game.h"
 
 #include "common/bank_format.h"
-#include "common/scene_streams.h"
-#include "ps1/card_file.h"
-#include "ps1/drive.h"
 #include "ps1/ps1.h"
-#include "ps1/system.h"
-#include "ps1/video.h"
+#include "soundtest/common/scene_streams.h"
+#include "soundtest/ps1/card_file.h"
+#include "soundtest/ps1/drive.h"
+#include "soundtest/ps1/system.h"
+#include "soundtest/ps1/video.h"
 
 static keyon audio __attribute__((section(".noinit"))); // keyon_init() takes it as it finds it
 static keyon_disc_player disc_player;

@@ -1,5 +1,5 @@
 // The PlayStation's sound test.
-#include "ps1/game.h"
+#include "soundtest/ps1/game.h"
 
 int main(void)
 {

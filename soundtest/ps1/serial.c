@@ -1,7 +1,7 @@
-#include "ps1/serial.h"
+#include "soundtest/ps1/serial.h"
 
-#include "common/font.h"
-#include "ps1/system.h"
+#include "soundtest/common/font.h"
+#include "soundtest/ps1/system.h"
 
 #define SERIAL_DATA PORT8(0x040)
 #define SERIAL_STATUS PORT16(0x044)

@@ -1,7 +1,7 @@
 // The pad and the memory card in the first socket, which share a serial port.
 #pragma once
 
-#include "common/platform.h"
+#include "soundtest/common/platform.h"
 
 enum { CARD_FRAME_BYTES = 128 };
 

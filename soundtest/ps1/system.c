@@ -1,4 +1,4 @@
-#include "ps1/system.h"
+#include "soundtest/ps1/system.h"
 
 #include "ps1/console/interrupts.h"
 

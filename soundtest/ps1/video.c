@@ -1,8 +1,8 @@
-#include "ps1/video.h"
+#include "soundtest/ps1/video.h"
 
-#include "common/font.h"
-#include "common/platform.h"
-#include "ps1/system.h"
+#include "soundtest/common/font.h"
+#include "soundtest/common/platform.h"
+#include "soundtest/ps1/system.h"
 
 #define GPU_DATA PORT32(0x810)
 #define GPU_CONTROL PORT32(0x814) // reads as the status

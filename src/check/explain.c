@@ -1,6 +1,6 @@
 #include "check/explain.h"
 
-#include "check/code.h"
+#include "soundtest/check/code.h"
 #include "targets/target.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/diagnostics.h"
-#include "check/list.h"
+#include "soundtest/check/list.h"
 
 // Whether the text is more like a code, perhaps mistyped, than like a file's name.
 bool check_code_is_likely(const char *text);

@@ -1,5 +1,5 @@
-#include "check/code.h"
 #include "check/explain.h"
+#include "soundtest/check/code.h"
 #include "targets/target.h"
 
 #include <string.h>

@@ -13,7 +13,7 @@ enum { DREAMCAST_BOARD_KEPT_FRAMES = 1 << 17 };
 // It is the link_context for KEYON_DREAMCAST_LINK, which loads the ARM program.
 typedef struct dreamcast_board {
     keyon_sh4_bus bus;
-    machine_trace trace;  // `cycle` counts the ARM's clocks
+    chip_trace trace;     // `cycle` counts the ARM's clocks
     uint32_t bus_words;   // that the client has read and written
     uint64_t first_frame; // of the system's, from which the trace and the meter count
     uint64_t heard;       // the system's frame that the next render starts with

@@ -2,7 +2,7 @@
 // those measured in Mednafen; a real drive's are undocumented, and vary with its age.
 #pragma once
 
-#include "common/scene_streams.h"
+#include "soundtest/common/scene_streams.h"
 
 typedef struct drive_model drive_model;
 

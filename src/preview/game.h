@@ -2,10 +2,10 @@
 // scene's calls and ticks the driver.
 #pragma once
 
-#include "common/scene_player.h"
 #include "preview/drive.h"
 #include "preview/engine_image.h"
 #include "preview/witness.h"
+#include "soundtest/common/scene_player.h"
 
 typedef struct preview_game {
     scene_player player;

@@ -2,6 +2,7 @@
 // Everything in this directory is freestanding, so that a browser can run it too.
 #pragma once
 
+#include "chips/trace.h"
 #include "preview/incident.h"
 
 #include <stdbool.h>
@@ -14,19 +15,13 @@ typedef struct machine_file {
     uint32_t size;
 } machine_file;
 
-// Hears each write to the sound chip. `cycle` counts the driver's CPU cycles since boot.
-typedef struct machine_trace {
-    void (*write)(void *context, uint32_t sample, uint64_t cycle, uint32_t address, uint32_t value);
-    void *context;
-} machine_trace;
-
 // What it points to must outlast the machine.
 typedef struct machine_setup {
     const machine_file *files; // the target's preview_files, in order
     uint32_t file_count;
     const scene_event *events; // in order of time
     uint32_t event_count;
-    machine_trace trace;        // optional
+    chip_trace trace;           // optional
     incident_listener listener; // optional
     bool is_like_mame;          // for tests that compare the two; only the Dreamcast heeds it
 } machine_setup;

@@ -1,9 +1,9 @@
 // The PlayStation's driver, compiled for the host, on the SPU model.
 #include "preview/ps1_machine.h"
 
+#include "desktop/spu_board.h"
 #include "preview/cd_input.h"
 #include "preview/game.h"
-#include "preview/spu_board.h"
 #include "ps1/ps1.h"
 
 #include <keyon/disc.h>

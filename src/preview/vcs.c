@@ -151,7 +151,7 @@ static int32_t run_audio_clock(vcs *console)
         if (cycle > console->audio_cycle)
             break;
         tia_write(&console->chip, address, value);
-        const machine_trace *trace = &console->setup.trace;
+        const chip_trace *trace = &console->setup.trace;
         if (trace->write)
             trace->write(trace->context, console->sample, cycle, address, value);
     }

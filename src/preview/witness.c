@@ -1,7 +1,7 @@
 #include "preview/witness.h"
 
-#include "common/scene_songs.h"
-#include "common/scene_streams.h"
+#include "soundtest/common/scene_songs.h"
+#include "soundtest/common/scene_streams.h"
 
 enum {
     WAY_BACK_MS = 1500,  // the longest seek, in the preview's drive

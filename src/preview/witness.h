@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/stream.h"
-#include "common/scene_player.h"
+#include "soundtest/common/scene_player.h"
 
 enum { WITNESS_PLAYS = 4096 };
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/files.h"
-#include "check/list.h"
 #include "preview/machine.h"
 #include "project/project.h"
+#include "soundtest/check/list.h"
 
 #include <jansson.h>
 

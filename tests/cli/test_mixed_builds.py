@@ -121,6 +121,6 @@ def test_the_dreamcast_runtime_refuses_another_releases_arm_program(keyon):
     for program, status in (own, 0), (own.replace("0x4B00", "0x4B63"), 7):
         keyon.write("arm.c", program)
         keyon.run_beside("cc", *HOST_FLAGS, *(f"-I{ROOT / name}" for name in (
-            "include", "runtime", "src", "soundtest")), "start.c", "arm.c",
+            "include", "runtime", "src", ".")), "start.c", "arm.c",
             BUILD / "libkeyon_host.a", BUILD / "libkeyon_runtime.a", "-o", "start")
         keyon.run_beside("./start", status=status)

@@ -9,7 +9,7 @@ from support.tool import BUILD, ROOT, Workspace
 RELEASES = sorted(path.name for path in FIXTURES.glob("[0-9]*"))
 LIBRARIES = {
     "ps1": [BUILD / "libkeyon.a"],
-    "dreamcast": ["-std=gnu11", f"-I{ROOT}/src", f"-I{ROOT}/runtime", f"-I{ROOT}/soundtest",
+    "dreamcast": ["-std=gnu11", f"-I{ROOT}/src", f"-I{ROOT}/runtime", f"-I{ROOT}",
                   "-Wl,--wrap=keyon_init,--wrap=keyon_enable_streams,--wrap=keyon_render",
                   FIXTURES / "on_dreamcast.c", BUILD / "libkeyon_host.a",
                   BUILD / "libkeyon_runtime.a"],

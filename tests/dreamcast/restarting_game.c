@@ -1,6 +1,6 @@
 // Plays its first sound beside a 1 kHz stream that it feeds, shuts the driver down for a while, and
 // then starts it again for its second sound.
-#include "dreamcast/system.h"
+#include "soundtest/dreamcast/system.h"
 
 #include <keyon/stream.h>
 

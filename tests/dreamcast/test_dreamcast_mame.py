@@ -166,7 +166,7 @@ def test_a_game_feeds_a_stream_shuts_the_driver_down_and_starts_it_again(keyon):
     keyon.run("build", "-o", "out")
     built, console = BUILD / "dreamcast", ROOT / "runtime/dreamcast/console"
     subprocess.run(["sh4-linux-gnu-gcc", f"@{ROOT}/soundtest/dreamcast/compiler.flags", "-O0",
-                    *(f"-I{ROOT / name}" for name in ("include", "runtime", "soundtest")),
+                    *(f"-I{ROOT / name}" for name in ("include", "runtime", ".")),
                     "-Iout/dreamcast", dreamcast.HERE / "restarting_game.c",
                     ROOT / "examples/castaway/bank.S", *console.glob("keyon_*.c"),
                     "out/dreamcast/keyon_arm.c", built / "libsoundtest.a", "-lgcc",

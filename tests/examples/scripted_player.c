@@ -1,5 +1,5 @@
 // Stands in for the player of examples/castaway, through the linker's --wrap.
-#include "common/platform.h"
+#include "soundtest/common/platform.h"
 
 #ifdef KEYON_CONSOLE
 #define FINISH() platform_print("\n@END\n")

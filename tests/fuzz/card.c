@@ -2,7 +2,7 @@
 // broken frames, and the first frame of each of the two slots, which every block has.
 #include "fuzz.h"
 
-#include "ps1/card_file.c" // NOLINT(bugprone-suspicious-include): it is built only for the console
+#include "soundtest/ps1/card_file.c" // NOLINT(bugprone-suspicious-include): it is built only for the console
 
 static uint8_t card[BLOCKS * BLOCK_FRAMES][CARD_FRAME_BYTES];
 

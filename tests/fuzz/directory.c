@@ -2,7 +2,7 @@
 // descriptor on.
 #include "fuzz.h"
 
-#include "ps1/directory.c" // NOLINT(bugprone-suspicious-include): it is built only for the console
+#include "soundtest/ps1/directory.c" // NOLINT(bugprone-suspicious-include): it is built only for the console
 
 static const uint8_t *disc;
 static size_t disc_sectors;

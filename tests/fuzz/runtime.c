@@ -4,8 +4,8 @@
 
 #include "client/client.h"
 #include "common/stream_format.h"
+#include "desktop/spu_board.h"
 #include "preview/game.h"
-#include "preview/spu_board.h"
 #include "ps1/ps1.h"
 #include "support/hosted_dreamcast.h"
 
@@ -80,8 +80,7 @@ static console *start_console(bool is_dreamcast)
     keyon_enable_songs(&game->audio, &game->player.songs);
     if (!is_dreamcast)
         keyon_enable_disc_audio(&game->audio, &self->disc_player);
-    *(is_dreamcast ? &self->dreamcast.trace : &self->ps1.trace) =
-        (machine_trace){check_write, self};
+    *(is_dreamcast ? &self->dreamcast.trace : &self->ps1.trace) = (chip_trace){check_write, self};
     ASAN_POISON_MEMORY_REGION(game->stream_memory + scene_manifest(&setup)->stream_words, 1 << 16);
     return self;
 }

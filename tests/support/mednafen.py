@@ -42,7 +42,7 @@ ENVIRONMENT = dict(MEDNAFEN_NOPOPUPS="1", SDL_VIDEODRIVER="dummy", SDL_AUDIODRIV
 
 def _link(output, *arguments):
     elf = output.with_suffix(".elf")
-    includes = [f"-I{ROOT / name}" for name in ("include", "runtime", "src", "soundtest")]
+    includes = [f"-I{ROOT / name}" for name in ("include", "runtime", "src", ".")]
     subprocess.run([TOOLS + "gcc", f"@{ROOT}/soundtest/ps1/compiler.flags", "-Werror", *includes,
                     *map(str, arguments), "-o", elf], check=True)
     subprocess.run([TOOLS + "objcopy", "-O", "binary", elf, output], check=True)

@@ -1,7 +1,7 @@
 // The sound test's memory-card file, on a card in memory that can lose power at any byte.
 #include "support/unit.h"
 
-#include "ps1/card_file.c" // NOLINT(bugprone-suspicious-include): it is built only for the console
+#include "soundtest/ps1/card_file.c" // NOLINT(bugprone-suspicious-include): it is built only for the console
 
 enum { RECORD_BYTES = 128 };
 

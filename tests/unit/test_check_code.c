@@ -1,7 +1,7 @@
 // The self-check's code, from a console's results to their explanation.
-#include "check/code.h"
 #include "check/explain.h"
-#include "common/platform.h"
+#include "soundtest/check/code.h"
+#include "soundtest/common/platform.h"
 #include "support/unit.h"
 #include "targets/target.h"
 

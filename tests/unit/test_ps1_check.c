@@ -1,11 +1,11 @@
 // The PlayStation's self-check on the preview's SPU and drive: each check passes there, and fails
 // with its fault. Time passes as the checks wait and as they use registers.
-#include "check/ps1/checks.h"
-#include "common/platform.h"
+#include "desktop/spu_board.h"
 #include "preview/cd_input.h"
 #include "preview/game.h"
-#include "preview/spu_board.h"
 #include "ps1/ps1.h"
+#include "soundtest/check/ps1/checks.h"
+#include "soundtest/common/platform.h"
 #include "support/unit.h"
 #include "targets/ps1/ps1.h"
 #include "targets/ps1/self_check.h"

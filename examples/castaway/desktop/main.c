@@ -1,7 +1,7 @@
 // Castaway in an SDL2 window. It plays the PlayStation's bank, through the model of its chip.
 #include "../game.h"
-#include "common/font.h"
-#include "common/platform.h"
+#include "soundtest/common/font.h"
+#include "soundtest/common/platform.h"
 
 #include <SDL.h>
 

@@ -1,7 +1,7 @@
 // Castaway on a bare Dreamcast, with the sound test's screen and pad in place of an SDK.
 #include "../game.h"
-#include "common/platform.h"
-#include "dreamcast/system.h"
+#include "soundtest/common/platform.h"
+#include "soundtest/dreamcast/system.h"
 
 extern const uint8_t bank[], bank_end[];
 

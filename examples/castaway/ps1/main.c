@@ -1,7 +1,7 @@
 // Castaway on a bare PlayStation, with the sound test's screen and pad in place of an SDK.
 #include "../game.h"
-#include "ps1/system.h"
-#include "ps1/video.h"
+#include "soundtest/ps1/system.h"
+#include "soundtest/ps1/video.h"
 
 extern const uint8_t bank[], bank_end[];
 

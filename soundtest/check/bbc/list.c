@@ -1,5 +1,5 @@
 // The BBC Micro's checks. What should be heard has 39 letters at most.
-#include "check/bbc/list.h"
+#include "soundtest/check/bbc/list.h"
 
 static const check_item ITEMS[] = {
     {.name = "driver-cycles",

@@ -1,5 +1,5 @@
 #pragma once
 
-#include "check/list.h"
+#include "soundtest/check/list.h"
 
 extern const check_list BBC_CHECKS;

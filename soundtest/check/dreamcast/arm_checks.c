@@ -1,7 +1,7 @@
 // The checks that need the ARM's own timing, through probe.S.
-#include "check/dreamcast/chip.h"
-#include "check/dreamcast/probe.h"
 #include "dreamcast/format.h"
+#include "soundtest/check/dreamcast/chip.h"
+#include "soundtest/check/dreamcast/probe.h"
 
 enum {
     CLOCKS_PER_CYCLE = 8,

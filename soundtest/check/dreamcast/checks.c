@@ -1,6 +1,6 @@
 // The table of checks, and those that need only registers or the drive.
-#include "check/dreamcast/chip.h"
 #include "common/stream_format.h"
+#include "soundtest/check/dreamcast/chip.h"
 
 static check_result check_write_only(void *unused)
 {

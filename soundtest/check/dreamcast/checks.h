@@ -1,8 +1,8 @@
 // The Dreamcast's self-checks. They run on the SH-4, or on the host against the preview's machine.
 #pragma once
 
-#include "check/runner.h"
-#include "common/payload.h"
+#include "soundtest/check/runner.h"
+#include "soundtest/common/payload.h"
 
 typedef enum dreamcast_check_id {
     DREAMCAST_WRITE_ONLY,

@@ -1,4 +1,4 @@
-#include "check/dreamcast/chip.h"
+#include "soundtest/check/dreamcast/chip.h"
 
 enum {
     KEY_SCALE_OFF = AICA_KEY_SCALE_OFF << AICA_KEY_SCALE_SHIFT,

@@ -1,10 +1,10 @@
 // The AICA as the checks drive it from the SH-4, without Keyon's driver.
 #pragma once
 
-#include "check/dreamcast/checks.h"
-#include "check/dreamcast/port.h"
 #include "dreamcast/console/g2.h"
 #include "dreamcast/registers.h"
+#include "soundtest/check/dreamcast/checks.h"
+#include "soundtest/check/dreamcast/port.h"
 
 // Sound RAM, above the ARM's program.
 enum { CHECK_SAMPLES = 0x10000, CHECK_DSP_RING = 0x40000 };

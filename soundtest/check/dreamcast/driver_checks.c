@@ -1,6 +1,6 @@
 // The checks that run Keyon's own driver, on the sounds of keyon.yaml.
-#include "check/dreamcast/chip.h"
 #include "dreamcast/format.h"
+#include "soundtest/check/dreamcast/chip.h"
 
 typedef enum sound { BEEP, ECHOED, RINGING, HUM, LONG_HUM } sound;
 

@@ -1,4 +1,4 @@
-#include "check/dreamcast/checks.h"
+#include "soundtest/check/dreamcast/checks.h"
 
 static const char *const HANDSHAKES[] = {
     [HANDSHAKE_STRICT] = "strict",           [HANDSHAKE_LENIENT] = "lenient",

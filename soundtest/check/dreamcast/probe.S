@@ -1,5 +1,5 @@
 // The self-check's own ARM program; see probe.h.
-#include "check/dreamcast/probe.h"
+#include "soundtest/check/dreamcast/probe.h"
 
         .syntax unified
 

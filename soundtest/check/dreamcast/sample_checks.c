@@ -1,7 +1,7 @@
 // The checks that compare what channels play, sample for sample, with what they should. The DSP
 // records its bus 0 into sound RAM for them, in the floats that the reverb uses. Those are exact
 // for samples within 4,096 of zero, and for multiples of 16.
-#include "check/dreamcast/chip.h"
+#include "soundtest/check/dreamcast/chip.h"
 
 enum {
     LENGTH = 384, // of a test's sample

@@ -1,7 +1,7 @@
 // The PlayStation's self-check. The same checks run on the console and on the preview's models.
 #pragma once
 
-#include "check/runner.h"
+#include "soundtest/check/runner.h"
 
 #include <keyon/keyon.h>
 

@@ -1,5 +1,5 @@
 // Checks of the SPU's registers, memory and interrupt. They are silent.
-#include "check/ps1/probe.h"
+#include "soundtest/check/ps1/probe.h"
 
 enum {
     PIECE_BYTES = 8192,

@@ -1,6 +1,6 @@
 // Checks of the ADPCM decoder, which compare a voice's captured output with what it should be.
-#include "check/ps1/probe.h"
 #include "chips/spu_internal.h"
+#include "soundtest/check/ps1/probe.h"
 
 // As list.c names them.
 typedef enum rounding { AS_CONSOLE, AS_MEDNAFEN, TO_NEAREST, UNKNOWN_ROUNDING } rounding;

@@ -1,5 +1,5 @@
 // Checks of the drive. They are not run unless the self-check's own disc is in it.
-#include "check/ps1/probe.h"
+#include "soundtest/check/ps1/probe.h"
 
 #include <keyon/stream.h>
 

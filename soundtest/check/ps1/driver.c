@@ -1,6 +1,6 @@
 // Checks that play resident sounds through the driver's public calls.
-#include "check/ps1/probe.h"
-#include "common/platform.h"
+#include "soundtest/check/ps1/probe.h"
+#include "soundtest/common/platform.h"
 
 static keyon_handle play(const ps1_check_game *game, uint32_t sound, int32_t volume, int32_t pan,
                          int32_t cents)

@@ -1,4 +1,4 @@
-#include "check/ps1/checks.h"
+#include "soundtest/check/ps1/checks.h"
 
 static const char *const REVERB_STATES[] = {"off", "the BIOS's", "another", 0};
 static const char *const ROUNDINGS[] = {"console", "Mednafen", "nearest", "other", 0};

@@ -1,7 +1,7 @@
-#include "check/ps1/probe.h"
+#include "soundtest/check/ps1/probe.h"
 
-#include "common/platform.h"
-#include "ps1/system.h"
+#include "soundtest/common/platform.h"
+#include "soundtest/ps1/system.h"
 
 check_function *const PS1_CHECK_FUNCTIONS[] = {
     ps1_check_reverb_off, ps1_check_registers,   ps1_check_sound_ram, ps1_check_adpcm,

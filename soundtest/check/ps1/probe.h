@@ -1,8 +1,8 @@
 // What the PlayStation's checks share.
 #pragma once
 
-#include "check/ps1/checks.h"
 #include "ps1/ps1.h"
+#include "soundtest/check/ps1/checks.h"
 
 enum {
     PROBE_VOICE = 1, // whose output the chip captures

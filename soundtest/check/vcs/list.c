@@ -1,6 +1,6 @@
 // The Atari 2600's checks. Its screen shows a name, of 7 letters at most, and breaks what should be
 // heard into four rows of 12.
-#include "check/vcs/list.h"
+#include "soundtest/check/vcs/list.h"
 
 static const check_item ITEMS[] = {
     {.name = "line",

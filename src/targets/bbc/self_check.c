@@ -1,9 +1,9 @@
 // The self-check's disc: soundtest/check/bbc, its text, and the time that the driver should take.
 #include "base/embedded.h"
-#include "check/bbc/list.h"
-#include "check/for_6502.h"
+#include "soundtest/check/bbc/list.h"
 #include "targets/bbc/program.h"
 #include "targets/bbc/tables.h"
+#include "targets/self_check_6502.h"
 
 #include <string.h>
 

@@ -3,8 +3,8 @@
 
 #include "base/bytes.h"
 #include "base/embedded.h"
-#include "check/bbc/list.h"
 #include "preview/bbc_machine.h"
+#include "soundtest/check/bbc/list.h"
 #include "targets/bbc/memory.h"
 #include "targets/bbc/program.h"
 #include "targets/bbc/sources.h"

@@ -1,11 +1,11 @@
 #include "targets/dreamcast/dreamcast.h"
 
 #include "base/bytes.h"
-#include "check/dreamcast/checks.h"
 #include "dreamcast/bus.h"
 #include "dreamcast/format.h"
 #include "preview/dreamcast_disc.h"
 #include "preview/dreamcast_machine.h"
+#include "soundtest/check/dreamcast/checks.h"
 #include "targets/dreamcast/effects.h"
 #include "targets/sampled/song/kind.h"
 #include "targets/sampled/stream.h"

@@ -3,9 +3,9 @@
 #include "base/bytes.h"
 #include "base/text.h"
 #include "codecs/xa_adpcm.h"
-#include "common/scene_ops.h"
 #include "disc/disc.h"
 #include "disc/sector.h"
+#include "soundtest/common/scene_ops.h"
 #include "targets/ps1/xa_file.h"
 #include "targets/sampled/verbs.h"
 

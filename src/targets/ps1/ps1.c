@@ -1,9 +1,9 @@
 #include "targets/ps1/ps1.h"
 
-#include "check/ps1/checks.h"
 #include "common/stream_format.h"
 #include "preview/ps1_machine.h"
 #include "ps1/format.h"
+#include "soundtest/check/ps1/checks.h"
 #include "targets/ps1/adsr.h"
 #include "targets/ps1/disc_audio.h"
 #include "targets/ps1/reverb.h"

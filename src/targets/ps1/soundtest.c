@@ -2,8 +2,8 @@
 
 #include "base/bytes.h"
 #include "base/embedded.h"
-#include "common/payload.h"
 #include "disc/disc.h"
+#include "soundtest/common/payload.h"
 #include "targets/sampled/sampled.h"
 #include "targets/sampled/soundtest_payload.h"
 

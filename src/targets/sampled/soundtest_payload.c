@@ -1,7 +1,7 @@
 #include "targets/sampled/soundtest_payload.h"
 
 #include "base/bytes.h"
-#include "common/payload.h"
+#include "soundtest/common/payload.h"
 #include "targets/sampled/steps.h"
 
 _Static_assert((int)SAMPLED_MOST_BANKS == PAYLOAD_MOST_BANKS,

@@ -1,6 +1,6 @@
 #include "targets/sampled/stream.h"
 
-#include "common/scene_streams.h"
+#include "soundtest/common/scene_streams.h"
 #include "targets/sampled/verbs.h"
 #include "yaml/quantity.h"
 

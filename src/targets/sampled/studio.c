@@ -1,7 +1,7 @@
 // The PlayStation's and the Dreamcast's controls and recordings, for the studio.
 #include "targets/sampled/studio.h"
 
-#include "common/scene_streams.h"
+#include "soundtest/common/scene_streams.h"
 #include "targets/sampled/steps.h"
 
 // clang-format off

@@ -1,6 +1,6 @@
 #include "targets/sampled/verbs.h"
 
-#include "common/scene_ops.h"
+#include "soundtest/common/scene_ops.h"
 #include "targets/sampled/steps.h"
 #include "yaml/quantity.h"
 

@@ -1,8 +1,8 @@
 // The self-check's cartridge: soundtest/check/vcs, and the text of its screens.
 #include "base/embedded.h"
-#include "check/code.h"
-#include "check/for_6502.h"
-#include "check/vcs/list.h"
+#include "soundtest/check/code.h"
+#include "soundtest/check/vcs/list.h"
+#include "targets/self_check_6502.h"
 #include "targets/vcs/cartridge.h"
 
 #include <string.h>

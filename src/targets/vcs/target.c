@@ -2,8 +2,8 @@
 #include "targets/vcs/target.h"
 
 #include "base/embedded.h"
-#include "check/vcs/list.h"
 #include "scene/scene.h"
+#include "soundtest/check/vcs/list.h"
 #include "targets/vcs/cartridge.h"
 #include "targets/vcs/studio.h"
 #include "yaml/quantity.h"

@@ -1,5 +1,5 @@
 // An owner who keeps pressing the first button. Link it with --wrap=platform_buttons.
-#include "common/platform.h"
+#include "soundtest/common/platform.h"
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier): the linker's name
 uint32_t __wrap_platform_buttons(void)

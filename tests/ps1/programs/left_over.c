@@ -1,7 +1,7 @@
 // Part of the boot ROM: leaves the machine as something that ran before would.
 #include "chips/spu_bios.h"
 #include "ps1/format.h"
-#include "ps1/system.h"
+#include "soundtest/ps1/system.h"
 
 // STARTS in tests/support/mednafen.py. Each builds on the one before it.
 enum { FROM_RESET, AFTER_BIOS, IN_MID_PLAY, WITH_GARBAGE };

@@ -1,6 +1,6 @@
 // Plays the register writes in its payload: pairs of words, the earliest sample and then
 // offset << 16 | value, ending in a sample of all ones.
-#include "ps1/system.h"
+#include "soundtest/ps1/system.h"
 #include "trace.h"
 
 int main(void)

@@ -1,7 +1,7 @@
 // Turns the sound test's menu into one that takes the presses in the macro PRESSES, and prints the
 // screen after each. Link it with --wrap=platform_buttons and --wrap=platform_show.
-#include "common/platform.h"
-#include "ps1/system.h"
+#include "soundtest/common/platform.h"
+#include "soundtest/ps1/system.h"
 
 #ifndef PRESSES
 #define PRESSES 0

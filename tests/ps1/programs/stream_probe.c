@@ -3,7 +3,7 @@
 //   -DPOLLED          the driver does without its interrupts
 //   -DUNASKED         no status is read, since that does a little of the next tick's work
 //   -DSILENT_FROM=N   there is no tick for SILENT_FRAMES from frame N
-#include "ps1/system.h"
+#include "soundtest/ps1/system.h"
 
 #include <keyon/stream.h>
 

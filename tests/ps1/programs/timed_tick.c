@@ -2,7 +2,7 @@
 // --wrap=keyon_tick. Each frame has two ticks of half its time: the first after the instruction
 // cache has been emptied, as a game would leave it, and the second straight afterwards.
 // With -DWHOLE_TICKS the first has all of the time.
-#include "ps1/system.h"
+#include "soundtest/ps1/system.h"
 
 #include <keyon/keyon.h>
 

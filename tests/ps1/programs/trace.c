@@ -1,6 +1,6 @@
 #include "trace.h"
 
-#include "ps1/system.h"
+#include "soundtest/ps1/system.h"
 
 #define SPU(offset) PORT16(0xC00 + (offset))
 #define NOTES ((uint32_t *)0x80100000u)

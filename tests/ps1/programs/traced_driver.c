@@ -1,6 +1,6 @@
 // Turns the sound test into one that notes the driver's every write. Link it with trace.c, the
 // driver compiled with KEYON_PS1_BUS_HOOKS, and --wrap for the three functions at the end.
-#include "ps1/system.h"
+#include "soundtest/ps1/system.h"
 #include "trace.h"
 
 #include <keyon/keyon.h>

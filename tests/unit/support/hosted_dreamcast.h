@@ -9,7 +9,7 @@
 
 typedef struct hosted_dreamcast {
     keyon_aica_bus bus;
-    machine_trace trace; // with no times
+    chip_trace trace; // with no times
     uint32_t frames_to_tick;
     keyon_aica driver;
     aica_chip chip;

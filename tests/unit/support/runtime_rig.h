@@ -1,7 +1,7 @@
 // A driver on its chip's model, with banks compiled from a project's text.
 #pragma once
 
-#include "preview/desktop.h"
+#include "desktop/desktop.h"
 #include "preview/dreamcast_board.h"
 #include "ps1/ps1.h"
 #include "support/hosted_dreamcast.h"

@@ -1,7 +1,7 @@
 // The GD-ROM drive, through the BIOS, with the calls that KallistiOS makes.
-#include "check/dreamcast/port.h"
 #include "common/arithmetic.h"
-#include "dreamcast/system.h"
+#include "soundtest/check/dreamcast/port.h"
+#include "soundtest/dreamcast/system.h"
 
 #define BIOS_DRIVE_VECTOR REGISTER32(0x8C0000BC)
 #define BIOS_RAM 0x8C000000U

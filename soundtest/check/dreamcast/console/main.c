@@ -1,8 +1,8 @@
 // The Dreamcast's self-check, as a console runs it.
-#include "check/dreamcast/checks.h"
-#include "check/dreamcast/port.h"
 #include "dreamcast/console/g2.h"
-#include "dreamcast/system.h"
+#include "soundtest/check/dreamcast/checks.h"
+#include "soundtest/check/dreamcast/port.h"
+#include "soundtest/dreamcast/system.h"
 
 extern uint32_t payload_start[];
 extern const uint32_t probe_program[], probe_program_words;

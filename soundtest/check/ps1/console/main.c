@@ -1,8 +1,8 @@
 // The PlayStation's self-check, on the console.
-#include "check/ps1/checks.h"
 #include "ps1/bus.h"
-#include "ps1/game.h"
-#include "ps1/system.h"
+#include "soundtest/check/ps1/checks.h"
+#include "soundtest/ps1/game.h"
+#include "soundtest/ps1/system.h"
 
 uint32_t ps1_check_clock(void)
 {

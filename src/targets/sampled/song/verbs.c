@@ -1,6 +1,6 @@
 // The scene events of songs, which soundtest/common/scene_songs.c performs.
 #include "targets/sampled/verbs.h"
-#include "common/scene_songs.h"
+#include "soundtest/common/scene_songs.h"
 #include "targets/sampled/song/kind.h"
 #include "yaml/quantity.h"
 

@@ -1,8 +1,8 @@
-#include "check/for_6502.h"
+#include "targets/self_check_6502.h"
 
 #include "base/embedded.h"
 #include "base/text.h"
-#include "check/code.h"
+#include "soundtest/check/code.h"
 
 DECLARE_EMBEDDED(check_code_6502);
 

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "chips/spu.h"
-#include "preview/machine.h"
+#include "chips/trace.h"
 #include "ps1/bus.h"
 
 typedef struct spu_board {
     keyon_spu_bus bus;
-    machine_trace trace;
+    chip_trace trace;
     uint32_t accesses; // reads and writes so far
     // The model's transfers are over at once, but for these faults to inject:
     bool dma_hangs;    // each transfer gets stuck

@@ -1,4 +1,4 @@
-#include "preview/spu_board.h"
+#include "desktop/spu_board.h"
 
 enum { CYCLES_PER_FRAME = 768, SPU_BASE = 0x1F801C00 };
 
@@ -43,7 +43,7 @@ void spu_board_reset(spu_board *board, spu_rounding rounding)
 {
     board->bus =
         (keyon_spu_bus){read_register, write_register, start_dma, dma_is_running, stop_dma};
-    board->trace = (machine_trace){0};
+    board->trace = (chip_trace){0};
     board->accesses = 0;
     board->dma_hangs = board->dma_is_stuck = false;
     spu_chip_reset(&board->chip, rounding);

@@ -1,4 +1,4 @@
-#include "preview/desktop.h"
+#include "desktop/desktop.h"
 
 #include "ps1/ps1.h"
 
@@ -14,12 +14,15 @@ spu_board *desktop_board(keyon *audio)
     return &((desktop_state *)keyon_link_state(keyon_client_of(audio)))->board;
 }
 
-void keyon_use_desktop_link(keyon_client *client)
+keyon_result keyon_init(keyon *audio, const keyon_config *config)
 {
-    spu_board *board = desktop_board((keyon *)client);
-    spu_board_reset(board, SPU_ROUND_CONSOLE);
-    client->config.link = &KEYON_PS1_LINK;
-    client->config.link_context = board;
+    keyon_config linked = config ? *config : (keyon_config){0};
+    if (!linked.link) {
+        spu_board_reset(desktop_board(audio), SPU_ROUND_CONSOLE);
+        linked.link = &KEYON_PS1_LINK;
+        linked.link_context = desktop_board(audio);
+    }
+    return keyon_init_with_link(audio, &linked);
 }
 
 void keyon_render(keyon *audio, int16_t *buffer, uint32_t samples)

@@ -1,7 +1,7 @@
 // The runtime on a desktop: the PlayStation's driver and banks, on the SPU model.
 #pragma once
 
-#include "preview/spu_board.h"
+#include "desktop/spu_board.h"
 
 #include <keyon/keyon.h>
 
