@@ -56,11 +56,10 @@ target_include_directories(keyon_runtime PUBLIC ${KEYON_INCLUDES})
 set_target_properties(keyon_runtime PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS src/*.c)
-file(GLOB scene_sources CONFIGURE_DEPENDS soundtest/common/scene_*.c)
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 list(REMOVE_ITEM host_sources ${cli_sources} ${runtime_sources})
 
-add_library(keyon_host STATIC ${host_sources} ${scene_sources})
+add_library(keyon_host STATIC ${host_sources})
 target_link_libraries(keyon_host PUBLIC keyon_runtime PkgConfig::LIBRARIES m)
 if(SDL2_FOUND)
   target_link_libraries(keyon_host PUBLIC PkgConfig::SDL2)

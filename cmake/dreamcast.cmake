@@ -82,7 +82,7 @@ set(dreamcast_options -fplugin=${sh4_fix})
 set(dreamcast_depends ${sh4_fix})
 cross_library(dreamcast keyon runtime/dreamcast/console/keyon_*.c)
 cross_library(dreamcast soundtest soundtest/common/*.c soundtest/dreamcast/*.c
-              soundtest/dreamcast/start.S src/preview/drive.c)
+              soundtest/dreamcast/start.S src/player/*.c src/preview/drive.c)
 cross_library(dreamcast check soundtest/check/code.c soundtest/check/runner.c
               soundtest/check/dreamcast/*.c soundtest/check/dreamcast/console/*.c)
 

@@ -17,7 +17,7 @@ string(REGEX REPLACE "gcc$" "" ps1_tools ${PS1_COMPILER})
 set(ps1_compiler ${PS1_COMPILER})
 cross_library(ps1 keyon runtime/ps1/console/*.c)
 cross_library(ps1 soundtest soundtest/common/*.c soundtest/ps1/*.c soundtest/ps1/*.S
-              runtime/ps1/cd/*.c)
+              runtime/ps1/cd/*.c src/player/*.c)
 cross_library(ps1 check soundtest/check/*.c soundtest/check/ps1/*.c soundtest/check/ps1/console/*.c
               src/chips/spu_gaussian.c)
 

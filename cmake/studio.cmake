@@ -19,7 +19,7 @@ endif()
 set(wasm_compiler ${WASM_COMPILER})
 set(wasm_generated ${arm_array})
 cross_objects(wasm_objects wasm studio/wasm/compiler.flags studio/wasm/*.c src/preview/*.c
-              src/chips/*.c src/desktop/*.c runtime/*/*.c soundtest/common/scene_*.c)
+              src/chips/*.c src/desktop/*.c runtime/*/*.c src/player/*.c)
 
 # The page looks up a target's machine as NAME_MACHINE.
 file(GLOB wasm_exports CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src/targets src/targets/*)

@@ -1,5 +1,5 @@
 // A fader and a mute for each bus, or the machine's one master volume.
-import { SILENT_DB } from "./calls.js";
+import { keyOf, SILENT_DB } from "./calls.js";
 import { byId, make, wireSlider } from "./dom.js";
 import * as format from "./format.js";
 
@@ -26,14 +26,14 @@ function busRow(desk, bus) {
         makeFader(bus, { min: `${SILENT_DB}`, max: "0", step: "0.5", defaultValue: "0" });
     const volumeName = `volume ${bus}`, muteName = `mute ${bus}`;
     const move = wireSlider(slider, readout, format.decibels,
-        (volume) => desk.set(volumeName, { action: "bus-volume", bus, numbers: { volume } }));
+        (volume) => desk.set(volumeName, { verb: "bus-volume", name: bus, numbers: { volume } }));
     move(desk.settings.get(volumeName)?.numbers?.volume ?? 0);
 
-    const isMuted = () => desk.settings.get(muteName)?.action === "mute";
+    const isMuted = () => desk.settings.get(muteName)?.verb === "mute";
     const mute = make("button", { className: "mute", ariaLabel: `Mute ${bus}`, title: "Mute",
         ariaPressed: String(isMuted()) }, "M");
     mute.onclick = () => {
-        desk.set(muteName, { action: isMuted() ? "unmute" : "mute", bus });
+        desk.set(muteName, { verb: isMuted() ? "unmute" : "mute", name: bus });
         mute.ariaPressed = String(isMuted());
     };
     row.append(mute);
@@ -45,22 +45,21 @@ function busRow(desk, bus) {
  * @param {number} most
  */
 function masterRow(desk, most) {
-    const action = "master-steps";
     const { row, slider, readout } =
         makeFader("master", { min: "0", max: `${most}`, defaultValue: `${most}` });
     const move = wireSlider(slider, readout, (steps) => `${steps} of ${most}`,
-        (steps) => desk.set(action, { action, numbers: { steps } }));
-    move(desk.settings.get(action)?.numbers?.steps ?? most);
+        (steps) => desk.set("volume", { verb: "volume", numbers: { volume: steps } }));
+    move(desk.settings.get("volume")?.numbers?.volume ?? most);
     return row;
 }
 
 /** @param {Desk} desk */
 export function showBuses(desk) {
     desk.model.targetChanged.listen(() => {
-        const { buses, actions } = desk.model.target, master = actions["master-steps"];
-        const rows = buses.map(({ name }) => busRow(desk, name));
+        const { target } = desk.model, master = keyOf(target, "volume");
+        const rows = keyOf(target, "bus-volume")?.names.map((bus) => busRow(desk, bus)) ?? [];
         if (master)
-            rows.push(masterRow(desk, master.fields[0].most));
+            rows.push(masterRow(desk, master.most));
         byId("buses").replaceChildren(...rows);
         byId("buses-panel").hidden = rows.length === 0;
     });

@@ -1,25 +1,26 @@
 // Turns what the user does into a machine's scene events, and into a scene file that says the same.
-import { EVENT, EVENT_WORDS, RATE } from "./machine.js";
+// Both follow the machine's rows of the table in src/player/call_table.h.
+import { EVENT } from "./layout.js";
+import { RATE } from "./machine.js";
 
 /** @import { Model } from "./model.js" */
 
 export const SILENT_DB = -60;
-const QUIETEST_SCENE_DB = -120;
 
 /**
- * What each field's key means: its number as the driver scales it, and as a scene file writes it.
+ * For each unit of the table that a control sends: its number in the table's terms, and as a
+ * scene file writes it.
  * @type {Record<string, {amount: (value: number) => number, text: (value: number) => string}>}
  */
 const UNITS = {
-    volume: {
+    decibels: {
         amount: (db) => (db > SILENT_DB ? 10 ** (db / 20) : 0),
-        text: (db) => `${db > SILENT_DB ? db : QUIETEST_SCENE_DB}dB`,
+        text: (db) => (db > SILENT_DB ? `${db}dB` : "silent"),
     },
     pan: { amount: (percent) => percent / 100, text: (percent) => `${percent}%` },
-    pitch: { amount: Number, text: (cents) => `${cents}ct` },
-    over: { amount: Number, text: (ms) => `${ms}ms` },
-    "drive-busy": { amount: Number, text: (ms) => `${ms}ms` },
-    steps: { amount: Number, text: String },
+    cents: { amount: Number, text: (cents) => `${cents}ct` },
+    seconds: { amount: (ms) => ms / 1000, text: (ms) => `${ms}ms` },
+    whole: { amount: Number, text: String },
 };
 
 /** As C's lround(). @param {number} value */
@@ -28,36 +29,62 @@ function round(value) {
 }
 
 /**
- * @param {Model} model
- * @param {Call} call
- * @param {Action} action
+ * A verb's own key, or one of its options. Undefined if the machine lacks it.
+ * @param {Target} target
+ * @param {string} verb
  */
-function subjectOf(model, call, action) {
-    const { target, build } = model;
-    if (call.sound !== undefined)
-        return model.soundNamed(call.sound) && build.sounds.indexOf(call.sound);
-    if (call.bus !== undefined)
-        return target.buses.find(({ name }) => name === call.bus)?.subject;
-    if (call.bank !== undefined)
-        return target.banks.find(({ name }) => name === call.bank)?.subject;
-    return action.subject;
+export function keyOf(target, verb, name = verb) {
+    return rowOf(target, verb, [name])?.keys.find((key) => key.name === name);
 }
 
 /**
- * Undefined if the machine lacks the action or what it acts on.
+ * The verb's row that has these keys, or else its first.
+ * @param {Target} target
+ * @param {string} verb
+ * @param {string[]} names
+ */
+function rowOf(target, verb, names) {
+    const rows = target.calls.filter(({ keys }) => keys[0].name === verb);
+    return rows.find(({ keys }) => names.every((name) => keys.some((key) => key.name === name))) ??
+        rows.at(0);
+}
+
+/**
+ * The call's row, with the keys that it gives. A number is left out if the row has no such key, or
+ * has it in another unit, as the BBC Micro has `pitch`.
+ * @param {Model} model
+ * @param {Call} call
+ */
+function matchRow({ target }, { verb, numbers = {} }) {
+    const row = rowOf(target, verb, Object.keys(numbers));
+    const given = row?.keys.filter(({ name, unit }) => name in numbers && unit in UNITS) ?? [];
+    return row && { row, verbKey: row.keys[0], given, numbers };
+}
+
+/**
+ * Undefined if the machine lacks the verb or what it acts on.
  * @param {Model} model
  * @param {Call} call
  */
 export function eventOf(model, call) {
-    const action = model.target.actions[call.action];
-    const subject = action && subjectOf(model, call, action);
-    if (!action || subject === undefined)
+    const match = matchRow(model, call);
+    if (!match || (call.sound !== undefined && !model.soundNamed(call.sound)))
         return undefined;
-    const event = Int32Array.of(call.atMs ?? 0, action.op, subject, call.slot ?? 0,
-        ...action.values);
-    for (const { key, index, scale, offset } of action.fields) {
-        const amount = UNITS[key].amount(call.numbers?.[key] ?? 0);
-        event[EVENT.values + index] = round(amount * scale) + offset;
+    const { row, verbKey, given, numbers } = match, event = Int32Array.from(row.event);
+    event[EVENT.at_ms] = call.atMs ?? 0;
+    if (call.sound !== undefined) {
+        event[EVENT.sound] = model.build.sounds.indexOf(call.sound);
+        event[verbKey.unit === "handle" ? verbKey.field : EVENT.slot] = call.slot ?? 0;
+    } else if (call.name !== undefined) {
+        if (!verbKey.names.includes(call.name))
+            return undefined;
+        event[verbKey.field] = verbKey.names.indexOf(call.name) + verbKey.offset;
+    }
+    for (const { name, unit, field, scale, offset } of given)
+        event[field] = round(UNITS[unit].amount(numbers[name]) * scale) + offset;
+    for (const { selectorField, selector } of [verbKey, ...given]) {
+        if (selectorField)
+            event[selectorField] = selector;
     }
     return event;
 }
@@ -69,14 +96,14 @@ export function framesIn(ms) {
 
 /**
  * @param {Model} model
- * @param {Take} take
+ * @param {RecordedScene} recorded
  * @returns {Timeline}
  */
 export function timelineOf(model, { calls, lengthMs }) {
     const list = calls.flatMap((call) => eventOf(model, call) ?? []);
-    const events = new Int32Array(list.length * EVENT_WORDS);
-    list.forEach((event, i) => events.set(event, i * EVENT_WORDS));
-    return { name: "take", events, frames: framesIn(lengthMs) };
+    const events = new Int32Array(list.length * EVENT.words);
+    list.forEach((event, i) => events.set(event, i * EVENT.words));
+    return { name: "recorded", events, frames: framesIn(lengthMs) };
 }
 
 /** @param {string} text */
@@ -86,39 +113,37 @@ function yamlText(text) {
 
 /**
  * @param {Call} call
- * @param {Action} action
+ * @param {NonNullable<ReturnType<typeof matchRow>>} match
  * @param {string | undefined} label of the play that the call makes or acts on
  */
-function sceneLine(call, action, label) {
-    const isPlay = call.action === "play";
-    const subject = (isPlay ? call.sound : label) ?? call.bus ?? call.bank ?? action.word;
-    const fields = action.fields.map(({ key }) => ({ key, value: call.numbers?.[key] ?? 0 }));
-    const own = subject === undefined ? fields.shift() : undefined;
+function sceneLine(call, { verbKey, given, numbers }, label) {
+    const isPlay = verbKey.unit === "sound";
+    const subject = (isPlay ? call.sound : label) ?? call.name ?? verbKey.word;
     const parts = [
         `at: ${call.atMs}ms`,
-        `${action.verb}: ${own ? UNITS[own.key].text(own.value) : yamlText(subject ?? "")}`,
+        ...(subject === undefined ? [] : [`${call.verb}: ${yamlText(subject)}`]),
         ...(isPlay && label ? [`as: ${label}`] : []),
-        ...fields.filter(({ key, value }) => value !== 0 || !(isPlay || key === "over"))
-            .map(({ key, value }) => `${key}: ${UNITS[key].text(value)}`),
+        ...given.filter((key) => numbers[key.name] !== 0 || key === verbKey || !key.isOptional)
+            .map(({ name, unit }) => `${name}: ${UNITS[unit].text(numbers[name])}`),
     ];
     return `  - {${parts.join(", ")}}\n`;
 }
 
 /**
  * @param {Model} model
- * @param {Take} take
+ * @param {RecordedScene} recorded
  */
-export function sceneFileOf(model, take) {
-    const calls = take.calls.filter((call) => eventOf(model, call));
-    const usedSlots = new Set(calls.map(({ action, slot }) => action !== "play" && slot));
+export function sceneFileOf(model, recorded) {
+    const calls = recorded.calls.filter((call) => eventOf(model, call));
+    const usedSlots = new Set(calls.map(({ verb, slot }) => verb !== "play" && slot));
     /** @type {Map<number | undefined, string>} */
     const labels = new Map();
-    const lines = calls.map((call) => {
+    const lines = calls.flatMap((call) => {
         if (call.slot && usedSlots.has(call.slot) && !labels.has(call.slot))
             labels.set(call.slot, `play-${labels.size + 1}`);
-        const action = /** @type {Action} */ (model.target.actions[call.action]);
-        return sceneLine(call, action, labels.get(call.slot));
+        const match = matchRow(model, call);
+        return match ? sceneLine(call, match, labels.get(call.slot)) : [];
     });
-    return `# Recorded in the studio, on ${take.target}.\nlength: ${take.lengthMs}ms\n` +
+    return `# Recorded in the studio, on ${recorded.target}.\nlength: ${recorded.lengthMs}ms\n` +
         `events:${lines.length ? "\n" : " []\n"}${lines.join("")}`;
 }

@@ -1,5 +1,6 @@
 // Stands in for the game: makes calls on the live machine, remembers what it started, and records.
 import { eventOf } from "./calls.js";
+import { SCENE } from "./layout.js";
 import { RATE } from "./machine.js";
 import { Signal } from "./model.js";
 import { Output } from "./output.js";
@@ -8,7 +9,7 @@ import { Plays } from "./plays.js";
 /** @import { Model } from "./model.js" */
 /** @typedef {{volume: number, pan: number, pitch: number}} Knobs */
 
-const LONGEST_SCENE_MS = 2 * 60 * 60 * 1000;
+const LONGEST_SCENE_MS = SCENE.longest_seconds * 1000;
 
 export class Desk {
     /** @type {Signal<LiveReport>} */
@@ -20,8 +21,8 @@ export class Desk {
     fadeMs = 0;
     /** @type {Timeline | undefined} */
     timeline;
-    /** @type {Take | undefined} */
-    take;
+    /** @type {RecordedScene | undefined} */
+    recorded;
     isRecording = false;
     /**
      * The scene that the last rebuild cut short, and where.
@@ -102,7 +103,7 @@ export class Desk {
      * @param {Timeline} [timeline]
      */
     restart(timeline, skipFrames = 0) {
-        this.#finishTake();
+        this.#finishRecording();
         if (!this.#isLoaded)
             this.output.send({ kind: "load", image: this.model.image });
         this.#isLoaded = true;
@@ -131,7 +132,7 @@ export class Desk {
         if (event)
             this.output.send({ kind: "perform", event });
         if (event && this.isRecording)
-            this.take?.calls.push(timed);
+            this.recorded?.calls.push(timed);
         return timed;
     }
 
@@ -158,9 +159,9 @@ export class Desk {
             return;
         const wanted = this.model.target.sets?.find(({ banks }) => holds(banks))?.banks ?? [];
         for (const bank of loaded.filter((name) => !wanted.includes(name)))
-            this.#perform({ action: "unload", bank });
+            this.#perform({ verb: "unload", name: bank });
         for (const bank of wanted.filter((name) => !loaded.includes(name)))
-            this.#perform({ action: "load", bank });
+            this.#perform({ verb: "load", name: bank });
         this.#banks = wanted;
     }
 
@@ -172,13 +173,13 @@ export class Desk {
         this.wake();
         this.#loadOneOf(built.banks ?? []);
         const slot = this.#plays.add(sound, this.nowMs);
-        this.#perform({ action: "play", sound, slot, numbers: { ...this.knobsOf(sound) } });
+        this.#perform({ verb: "play", sound, slot, numbers: { ...this.knobsOf(sound) } });
     }
 
     /** @param {string} sound */
     stop(sound) {
         for (const { slot } of this.playsOf(sound))
-            this.#perform({ action: "stop", sound, slot, numbers: { over: this.fadeMs } });
+            this.#perform({ verb: "stop", sound, slot, numbers: { over: this.fadeMs } });
         this.#plays.forget(sound);
     }
 
@@ -186,7 +187,7 @@ export class Desk {
         if (this.timeline)
             this.restart();
         else if (this.#isLoaded)
-            this.#perform({ action: "stop-all" });
+            this.#perform({ verb: "stop-all" });
         this.#plays.reset();
     }
 
@@ -201,7 +202,7 @@ export class Desk {
         for (const play of this.playsOf(sound)) {
             play.isBent ||= key === "pitch";
             const numbers = { [key]: value, over: this.fadeMs };
-            this.#perform({ action: `fade-${key}`, sound, slot: play.slot, numbers });
+            this.#perform({ verb: "fade", sound, slot: play.slot, numbers });
         }
     }
 
@@ -220,34 +221,34 @@ export class Desk {
         const held = this.#driveCall;
         if (isHeld && !held) {
             const numbers = { "drive-busy": LONGEST_SCENE_MS };
-            this.#driveCall = this.#perform({ action: "drive-busy", numbers });
+            this.#driveCall = this.#perform({ verb: "drive-busy", numbers });
         } else if (!isHeld && held) {
-            // A take has one event for the whole hold, whose length is known only now.
+            // A recorded scene has one event for the hold, whose length is known only now.
             held.numbers = { "drive-busy": Math.max(1, this.nowMs - (held.atMs ?? 0)) };
             this.#driveCall = undefined;
-            const event = eventOf(this.model, { action: "drive-busy" });
+            const event = eventOf(this.model, { verb: "drive-busy" });
             if (event)
                 this.output.send({ kind: "perform", event });
         }
     }
 
-    /** A take starts from a reset, so that its scene makes the same random choices. */
+    /** Recording starts from a reset, so that the scene makes the same random choices. */
     toggleRecording() {
         if (this.isRecording) {
-            this.#finishTake();
+            this.#finishRecording();
         } else {
             this.restart();
             const calls = [...this.settings.values()].map((call) => ({ ...call, atMs: 0 }));
-            this.take = { target: this.model.target.name, calls, lengthMs: 0 };
+            this.recorded = { target: this.model.target.name, calls, lengthMs: 0 };
             this.isRecording = true;
         }
         this.transportChanged.send();
     }
 
-    #finishTake() {
-        if (this.take && this.isRecording) {
+    #finishRecording() {
+        if (this.recorded && this.isRecording) {
             this.holdDrive(false);
-            this.take.lengthMs = Math.min(this.nowMs + 1, LONGEST_SCENE_MS);
+            this.recorded.lengthMs = Math.min(this.nowMs + 1, LONGEST_SCENE_MS);
         }
         this.isRecording = false;
     }

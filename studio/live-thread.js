@@ -1,6 +1,6 @@
 // Runs the machine on the audio thread, where drawing cannot make it stutter.
-import { EVENT, EVENT_WORDS, FULL_SCALE, Machine, MOST_RENDER_FRAMES, PLAY_OP, RATE }
-    from "./machine.js";
+import { EVENT, SCENE } from "./layout.js";
+import { FULL_SCALE, Machine, MOST_RENDER_FRAMES, RATE } from "./machine.js";
 
 const INSPECT_FRAMES = 512, REPORT_FRAMES = 3 * INSPECT_FRAMES;
 
@@ -69,13 +69,13 @@ class Run {
 
     /** @param {Int32Array} event */
     notePlay(event) {
-        if (event[EVENT.op] === PLAY_OP)
-            this.lastPlayed = event[EVENT.subject];
+        if (event[EVENT.op] === SCENE.play_op)
+            this.lastPlayed = event[EVENT.sound];
     }
 
     #inspect() {
         const nowMs = this.frame * 1000 / RATE;
-        for (; this.events[this.nextEvent + EVENT.atMs] <= nowMs; this.nextEvent += EVENT_WORDS)
+        for (; this.events[this.nextEvent + EVENT.at_ms] <= nowMs; this.nextEvent += EVENT.words)
             this.notePlay(this.events.subarray(this.nextEvent));
         const view = this.machine.inspect();
         this.incidents.push(...incidentsBetween(this.view, view, this.frame, this.lastPlayed));

@@ -2,15 +2,21 @@
 import { SERIES_COUNT } from "./canvas.js";
 import { byId, keepChildren, make, setText } from "./dom.js";
 import * as format from "./format.js";
+import { MACHINE, TASK } from "./layout.js";
 import { Machine, RATE } from "./machine.js";
 
 /** @import { Desk } from "./desk.js" */
 
-const MOST_INCIDENTS = 40, FULL_LEVEL = 255, FLASH_MS = 900, METER_RANGE_DB = 60, LOW_SHARE = 0.25;
+const MOST_INCIDENTS = 40, FLASH_MS = 900, METER_RANGE_DB = 60, LOW_SHARE = 0.25;
 
-// In the order of the engine's keyon_task.
-const TASKS = ["many short loops", "copying long sounds", "the game's calls", "fades",
-    "songs and streams", "starting sounds"];
+const TASKS = {
+    [TASK.FOLLOWING]: "many short loops",
+    [TASK.REFILLING]: "copying long sounds",
+    [TASK.COMMANDS]: "the game's calls",
+    [TASK.FADES]: "fades",
+    [TASK.PLAYERS]: "songs and streams",
+    [TASK.STARTS]: "starting sounds",
+};
 
 /**
  * A sound keeps its colour while it has voices, and a newcomer gets one that is not in use.
@@ -50,7 +56,7 @@ function showVoices({ voices, discSound }, names) {
             const owner = `${names[sound]}, priority ${format.priority(priority)}`;
             cell.title = `Voice ${i}: ${sound < 0 ? "free" : owner}`;
             cell.style.setProperty("--owner", colourOf(sound));
-            cell.style.setProperty("--level", Math.sqrt(level / FULL_LEVEL).toFixed(2));
+            cell.style.setProperty("--level", Math.sqrt(level / MACHINE.full_level).toFixed(2));
         });
     const makeRow = () => make("tr", {}, make("td"), make("td"), make("td"));
     keepChildren(byId("owners"), owners.length, makeRow).forEach((row, i) => {

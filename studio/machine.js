@@ -1,16 +1,10 @@
 // A driver and its chip model: src/preview/machine.h, through wasm/exports.c.
+import { EVENT, MACHINE, OVERLOAD, STREAM, VIEW, VOICE } from "./layout.js";
 
-export const RATE = 44100;
+export const RATE = MACHINE.rate;
 export const FULL_SCALE = 32768;
-export const EVENT_WORDS = 12;
-export const EVENT = { atMs: 0, op: 1, subject: 2, slot: 3, values: 4 };
-export const PLAY_OP = 0;
 export const MOST_RENDER_FRAMES = 4096;
 
-const VOICE_WORDS = 5, STREAM_WORDS = 3;
-const FIRST_VOICE = 7, FIRST_STREAM = FIRST_VOICE + 64 * VOICE_WORDS;
-const DISC_SOUND = FIRST_STREAM + 4 * STREAM_WORDS;
-const OVERLOAD = DISC_SOUND + 1, HALTED_AT = OVERLOAD + 6, VIEW_WORDS = HALTED_AT + 1;
 const PAGE_BYTES = 65536, ALIGNMENT = 16;
 
 export class Machine {
@@ -27,11 +21,12 @@ export class Machine {
 
         this.state = this.#reserve(this.calls.state_size(this.type));
         this.output = this.#reserve(4 * MOST_RENDER_FRAMES);
-        this.view = this.#reserve(4 * VIEW_WORDS);
-        this.event = this.#reserve(4 * EVENT_WORDS);
+        this.view = this.#reserve(4 * VIEW.words);
+        this.event = this.#reserve(4 * EVENT.words);
         this.fileCount = files.length;
-        const table = files.flatMap((file) => [this.#store(file), file.length]);
-        this.files = this.#store(Int32Array.from(table));
+        this.files = this.#reserve(this.calls.files_size(files.length));
+        files.forEach((file, i) =>
+            this.calls.set_file(this.files, i, this.#store(file), file.length));
         this.eventsStart = this.top;
     }
 
@@ -57,13 +52,13 @@ export class Machine {
     boot(events = new Int32Array()) {
         this.top = this.eventsStart;
         if (!this.calls.boot(this.type, this.state, this.files, this.fileCount,
-            this.#store(events), events.length / EVENT_WORDS))
+            this.#store(events), events.length / EVENT.words))
             throw new Error("The driver refused this build; please report it as a bug.");
     }
 
     /** @param {Int32Array} event */
     perform(event) {
-        new Int32Array(this.memory.buffer, this.event, EVENT_WORDS).set(event);
+        new Int32Array(this.memory.buffer, this.event, EVENT.words).set(event);
         this.calls.perform(this.type, this.state, this.event);
     }
 
@@ -79,24 +74,31 @@ export class Machine {
     /** @returns {MachineView} */
     inspect() {
         this.calls.inspect(this.type, this.state, this.view);
-        const words = new Int32Array(this.memory.buffer, this.view, VIEW_WORDS);
-        const [busy, steals, refusals, underruns, , voiceCount, streamCount] = words;
-        const voices = Array.from({ length: voiceCount }, (_, i) => {
-            const at = FIRST_VOICE + i * VOICE_WORDS;
+        const words = new Int32Array(this.memory.buffer, this.view, VIEW.words);
+        const voices = Array.from({ length: words[VIEW.voice_count] }, (_, i) => {
+            const at = VIEW.voices + i * VOICE.words;
             return {
-                sound: words[at], priority: words[at + 1], level: words[at + 2],
-                millihertz: words[at + 3], variant: words[at + 4],
+                sound: words[at + VOICE.sound], priority: words[at + VOICE.priority],
+                level: words[at + VOICE.level], millihertz: words[at + VOICE.millihertz],
+                variant: words[at + VOICE.variant],
             };
         });
-        const streams = Array.from({ length: streamCount }, (_, i) => {
-            const at = FIRST_STREAM + i * STREAM_WORDS;
-            return { sound: words[at], bufferedMs: words[at + 1], capacityMs: words[at + 2] };
+        const streams = Array.from({ length: words[VIEW.stream_count] }, (_, i) => {
+            const at = VIEW.streams + i * STREAM.words;
+            return {
+                sound: words[at + STREAM.sound], bufferedMs: words[at + STREAM.buffered_ms],
+                capacityMs: words[at + STREAM.capacity_ms],
+            };
         });
-        const discSound = words[DISC_SOUND] - 1;
-        const [number, atMs, lengthMs, lateMs, task, dropped] = words.subarray(OVERLOAD);
+        const overload = {
+            number: words[VIEW.overload + OVERLOAD.number],
+            atMs: words[VIEW.overload + OVERLOAD.at_ms], task: words[VIEW.overload + OVERLOAD.task],
+        };
         return {
-            isBusy: busy !== 0, hasHalted: words[HALTED_AT] !== 0, steals, refusals, underruns,
-            voices, streams, discSound, overload: { number, atMs, lengthMs, lateMs, task, dropped },
+            isBusy: words[VIEW.is_busy] !== 0, hasHalted: words[VIEW.halted_at] !== 0,
+            steals: words[VIEW.steals], refusals: words[VIEW.refusals],
+            underruns: words[VIEW.underruns], discSound: words[VIEW.disc_sound] - 1,
+            voices, streams, overload,
         };
     }
 }

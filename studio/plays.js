@@ -1,5 +1,5 @@
 // What has been started on the live machine since its reset, and the slots that name each play.
-import { EVENT, EVENT_WORDS, PLAY_OP } from "./machine.js";
+import { EVENT, SCENE } from "./layout.js";
 
 /** @import { Model } from "./model.js" */
 /**
@@ -12,7 +12,7 @@ import { EVENT, EVENT_WORDS, PLAY_OP } from "./machine.js";
  * @property {boolean} isBent its pitch may have moved
  */
 
-const SLOTS = Array.from({ length: 255 }, (_, i) => i + 1), LEAST_FREE_SLOTS = 64;
+const SLOTS = Array.from({ length: SCENE.slot_count - 1 }, (_, i) => i + 1), LEAST_FREE_SLOTS = 64;
 const SLOWEST_PLAY = 4, LONGEST_TAIL_MS = 2000;
 
 export class Plays {
@@ -41,22 +41,22 @@ export class Plays {
      */
     reset(timeline) {
         const events = timeline?.events.slice() ?? new Int32Array();
-        const plays = Array.from({ length: events.length / EVENT_WORDS },
-            (_, i) => events.subarray(i * EVENT_WORDS, (i + 1) * EVENT_WORDS))
-            .filter((event) => event[EVENT.op] === PLAY_OP);
+        const plays = Array.from({ length: events.length / EVENT.words },
+            (_, i) => events.subarray(i * EVENT.words, (i + 1) * EVENT.words))
+            .filter((event) => event[EVENT.op] === SCENE.play_op);
         const named = new Set(plays.map((event) => event[EVENT.slot]));
         const free = SLOTS.filter((slot) => !named.has(slot));
         /** @type {number[]} */
         const slotOfSound = [];
         for (const event of plays.filter((each) => !each[EVENT.slot])) {
-            event[EVENT.slot] = slotOfSound[event[EVENT.subject]] ??=
+            event[EVENT.slot] = slotOfSound[event[EVENT.sound]] ??=
                 free.length > LEAST_FREE_SLOTS ? free.pop() ?? 0 : 0;
         }
         this.#freeSlots = free;
         this.#started = [];
         this.#coming = plays.filter((event) => event[EVENT.slot]).reverse().map((event) => ({
-            atMs: event[EVENT.atMs], slot: event[EVENT.slot],
-            sound: this.model.build.sounds[event[EVENT.subject]],
+            atMs: event[EVENT.at_ms], slot: event[EVENT.slot],
+            sound: this.model.build.sounds[event[EVENT.sound]],
         }));
         return timeline && { ...timeline, events };
     }

@@ -1,4 +1,4 @@
-// The project's scenes and the recorded take: playing them, and saving them.
+// The project's scenes and the one recorded here: playing them, and saving them.
 import { readBlob } from "./blobs.js";
 import { framesIn, sceneFileOf, timelineOf } from "./calls.js";
 import { byId, icon, make, saveFile, setText } from "./dom.js";
@@ -22,7 +22,7 @@ export class ScenesView {
     /** @type {Map<Timeline, HTMLElement>} */
     #rows = new Map();
     /** @type {HTMLElement | undefined} */
-    #takeRow;
+    #recordedRow;
 
     /**
      * @param {Desk} desk
@@ -35,7 +35,7 @@ export class ScenesView {
         let wasRecording = false;
         desk.transportChanged.listen(() => {
             if (desk.isRecording !== wasRecording)
-                this.#listTake();
+                this.#listRecorded();
             wasRecording = desk.isRecording;
             this.#showTransport(0);
         });
@@ -52,23 +52,24 @@ export class ScenesView {
                 make("summary", {}, make("span", {}, scene.name), make("small", {}, "cannot play")),
                 make("p", {}, scene.problem ?? ""));
         }));
-        this.#listTake();
+        this.#listRecorded();
         const resumed = [...this.#rows.keys()].find(({ name }) => name === desk.interrupted?.name);
         if (resumed)
             desk.restart(resumed, desk.interrupted?.frame);
     }
 
-    #listTake() {
-        const { take, model, isRecording } = this.desk;
-        this.#takeRow?.remove();
+    #listRecorded() {
+        const { recorded, model, isRecording } = this.desk;
+        this.#recordedRow?.remove();
         this.#rows.forEach((row, timeline) => row.isConnected || this.#rows.delete(timeline));
-        if (!take || isRecording || take.target !== model.target.name)
+        if (!recorded || isRecording || recorded.target !== model.target.name)
             return;
-        const onclick = () => saveFile("take.yaml", new Blob([sceneFileOf(model, take)]));
-        const save = make("button", { onclick, ariaLabel: "Save take as a scene file",
+        const onclick = () =>
+            saveFile("recorded.yaml", new Blob([sceneFileOf(model, recorded)]));
+        const save = make("button", { onclick, ariaLabel: "Save the recorded scene",
             title: "Save as a scene file" }, "YAML");
-        this.#takeRow = this.#makeRow(timelineOf(model, take), save);
-        byId("scenes").prepend(this.#takeRow);
+        this.#recordedRow = this.#makeRow(timelineOf(model, recorded), save);
+        byId("scenes").prepend(this.#recordedRow);
     }
 
     /**

@@ -1,4 +1,5 @@
 // The selected sound's name and figures, and the controls that play and move it.
+import { keyOf } from "./calls.js";
 import { byId, choice, find, make, wireSlider } from "./dom.js";
 import * as format from "./format.js";
 
@@ -42,7 +43,8 @@ function describe({ model: { sound, target }, recording }) {
         return "";
     const channels = recording && (recording.channels > 1 ? "stereo" : "mono");
     const kind = recording?.format ?? (target.toneFrameRate ? "Chip sound" : "Song");
-    const banks = target.banks.length > 1 && sound.banks && `bank ${sound.banks.join(", ")}`;
+    const bankCount = keyOf(target, "load")?.names.length ?? 0;
+    const banks = bankCount > 1 && sound.banks && `bank ${sound.banks.join(", ")}`;
     return [recording?.file, kind, channels, sound.endless && "loops", banks]
         .filter(Boolean).join(" · ");
 }
@@ -93,8 +95,8 @@ export function showSound(study, desk) {
         model.soundChanged.listen(() => move(desk.knobsOf(model.name)[key]));
     }
     model.targetChanged.listen(() => {
-        const { actions, title } = model.target;
-        const offered = KNOBS.map(([key]) => Boolean(actions[`fade-${key}`]));
+        const { title } = model.target;
+        const offered = KNOBS.map(([key]) => Boolean(keyOf(model.target, "fade", key)));
         KNOBS.forEach(([key], i) => (byId(`${key}-knob`).hidden = !offered[i]));
         byId("no-knobs").hidden = offered.includes(true);
         byId("fade-knob").hidden = !offered.includes(true);

@@ -68,13 +68,14 @@ export class Study {
     #request({ seconds, endless }) {
         const { model, recording, variant } = this;
         const { toneFrameRate } = model.target;
-        const eventsOf = (/** @type {string[]} */ ...actions) => actions.flatMap(
-            (action) => eventOf(model, { action, sound: model.name, slot: 1 }) ?? []);
+        const eventsOf = (/** @type {Call[]} */ ...calls) => calls.flatMap(
+            (call) => eventOf(model, { ...call, sound: model.name, slot: 1 }) ?? []);
+        const play = { verb: "play" }, dry = { verb: "set", numbers: { reverb: -Infinity } };
         const tail = toneFrameRate ? 0 : SONG_TAIL_SECONDS;
         return {
             sound: model.index, recording, variant, toneFrameRate,
-            start: recording ? eventsOf("play", "dry") : eventsOf("play"),
-            stopAll: eventsOf("stop")[0],
+            start: recording ? eventsOf(play, dry) : eventsOf(play),
+            stopAll: eventsOf({ verb: "stop" })[0],
             seconds: endless ? Math.max(seconds, SHORTEST_ENDLESS_SECONDS) : seconds + tail,
         };
     }

@@ -38,9 +38,7 @@ interface Target {
     sets?: { banks: string[]; free: number }[];
     toneFrameRate: number;
     toneMostVolume: number;
-    actions: Partial<Record<string, Action>>;
-    buses: Subject[];
-    banks: Subject[];
+    calls: CallRow[];
     sounds: (Sound | null)[];
     scenes: Scene[];
 }
@@ -53,18 +51,26 @@ interface Region {
     banks?: string[];
 }
 
-interface Action {
-    verb: string;
-    word?: string;
-    op: number;
-    subject: number;
-    values: number[];
-    fields: { key: string; index: number; scale: number; offset: number; most: number }[];
+// See scene_call in src/scene/calls.h.
+interface CallRow {
+    event: number[]; // before any key is given
+    keys: CallKey[]; // the verb, and then its options
 }
 
-interface Subject {
+// See scene_key. The fields are offsets in words.
+interface CallKey {
     name: string;
-    subject: number;
+    unit: string;
+    least: number;
+    most: number;
+    scale: number;
+    offset: number;
+    names: string[]; // of the project's buses, banks or the like, if it takes one
+    word?: string; // the first that it takes
+    isOptional: boolean;
+    field: number;
+    selectorField: number;
+    selector: number;
 }
 
 interface Sound {
@@ -97,15 +103,14 @@ interface Scene {
     problem?: string;
 }
 
-// One use of an action. It goes by names, so that it outlives the build in which it was made.
+// One entry of a scene. It goes by names, so that it outlives the build in which it was made.
 interface Call {
-    action: string;
+    verb: string;
     atMs?: number;
     sound?: string;
     slot?: number;
-    bus?: string;
-    bank?: string;
-    numbers?: Record<string, number>; // by the fields' keys; a volume is in dB
+    name?: string; // of a bus or a bank
+    numbers?: Record<string, number>; // by key, in dB, per cent, cents or milliseconds
 }
 
 // A scene that a machine can boot with.
@@ -115,7 +120,7 @@ interface Timeline {
     frames: number;
 }
 
-interface Take {
+interface RecordedScene {
     target: string;
     calls: Call[];
     lengthMs: number;
@@ -140,10 +145,7 @@ interface Voice {
 interface Overload {
     number: number;
     atMs: number;
-    lengthMs: number;
-    lateMs: number;
     task: number;
-    dropped: number;
 }
 
 interface MachineView {

@@ -2,7 +2,7 @@
 // It is little-endian words, and every offset is in bytes from its start.
 #pragma once
 
-#include "preview/manifest.h"
+#include "player/manifest.h"
 
 enum { PAYLOAD_ALIGNMENT = 64, PAYLOAD_MOST_BANKS = 256 };
 

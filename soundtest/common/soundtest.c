@@ -98,10 +98,9 @@ void soundtest_run(soundtest *test)
         files[1 + i] =
             (machine_file){(const uint8_t *)payload_text(from, bank->offset), bank->size};
     }
-    test->player.setup = (machine_setup){.files = files,
-                                         .file_count = 1 + from->banks.count,
-                                         .events = PAYLOAD_ITEMS(scene_event, from, events),
-                                         .event_count = from->events.count};
+    test->player.files = files;
+    test->player.events = PAYLOAD_ITEMS(scene_event, from, events);
+    test->player.event_count = from->events.count;
     running = test;
     keyon_result result = scene_player_start(&test->player);
     if (result != KEYON_OK)

@@ -1,14 +1,14 @@
 // The sound test, as far as it is the same on every console.
 #pragma once
 
+#include "player/player.h"
 #include "soundtest/common/payload.h"
 #include "soundtest/common/platform.h"
-#include "soundtest/common/scene_player.h"
 
 typedef struct soundtest {
     const payload *payload;
-    // The machine sets `audio`, which it has started with the manifest's table_words, and any
-    // hooks.
+    // The machine sets `audio`, which it has started with the manifest's table_words, `drive`
+    // and any hooks.
     scene_player player;
     void (*each_frame)(void); // optional: runs before each tick
     const char *notice;       // optional: a warning to show at first

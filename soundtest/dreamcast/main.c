@@ -21,18 +21,13 @@ static void run_drive(void)
     }
 }
 
-static keyon_result perform(scene_player *player, const scene_event *event)
-{
-    return drive_model_perform(&drive, player, event);
-}
-
 static void start_streams(const dreamcast_disc *disc, keyon_stream_config config)
 {
     disc_setup.files = (const machine_file *)disc->files;
     drive_model_init(&drive, &audio, &disc_setup, DREAMCAST_DISC_SECTORS_PER_SECOND);
     drive_clock = system_clock();
     test.each_frame = run_drive;
-    test.player.fallback = perform;
+    test.player.drive = drive_model_for_scenes(&drive);
     keyon_result result = config.words ? keyon_enable_streams(&audio, &config) : KEYON_OK;
     if (result != KEYON_OK)
         soundtest_fail("Streams", result);

@@ -41,11 +41,6 @@ static uint32_t *place_read(uint32_t sector)
     return request.buffer + request.sectors_done * KEYON_SECTOR_WORDS;
 }
 
-void drive_spoil_sectors(scene_drive_fault fault, uint32_t count)
-{
-    faults[fault % SCENE_DRIVE_FAULTS] += count;
-}
-
 static bool suffers(scene_drive_fault fault)
 {
     if (!faults[fault])
@@ -159,12 +154,15 @@ static void read_level(bool has_succeeded)
     keyon_cd_read(LEVEL_SECTOR, LEVEL_SECTORS, &READER);
 }
 
-void drive_occupy(uint32_t ms)
+static void occupy(void *context, uint32_t ms)
 {
+    (void)context;
     level.is_wanted = audio != 0;
     level.start_clock = system_clock();
     level.clocks = keyon_min(ms, UINT32_MAX / CLOCK_PER_MS - 1000) * CLOCK_PER_MS;
 }
+
+const scene_drive DRIVE_FOR_SCENES = {occupy, NULL, faults};
 
 static void update_level(void)
 {

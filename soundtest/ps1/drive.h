@@ -1,8 +1,8 @@
 // The sound test's side of the disc: Keyon's drive interface, and what a game would do with it.
 #pragma once
 
+#include "player/player.h"
 #include "soundtest/common/payload.h"
-#include "soundtest/common/scene_streams.h"
 
 #include <keyon/disc.h>
 
@@ -14,10 +14,7 @@ uint32_t drive_start(keyon *driver, const keyon_disc_player *player, uint32_t *m
 // Loads a bank from the disc piece by piece, calling `each_frame` while it waits.
 keyon_result drive_load_bank(const char *name, uint32_t size, void (*each_frame)(void));
 
-// Has a fault befall so many more of the sectors that the driver reads.
-void drive_spoil_sectors(scene_drive_fault fault, uint32_t count);
-
-// Takes the drive for this long, and reads from elsewhere on the disc as a level load would.
-void drive_occupy(uint32_t ms);
+// While a scene has the drive, it reads from elsewhere on the disc as a level load would.
+extern const scene_drive DRIVE_FOR_SCENES;
 // Carries that on, and prints the data that came between XA sectors. Call it every frame.
 void drive_update(void);

@@ -2,7 +2,6 @@
 
 #include "common/bank_format.h"
 #include "ps1/ps1.h"
-#include "soundtest/common/scene_streams.h"
 #include "soundtest/ps1/card_file.h"
 #include "soundtest/ps1/drive.h"
 #include "soundtest/ps1/system.h"
@@ -67,18 +66,6 @@ static keyon_result load_bank(scene_player *player, uint32_t bank)
                            soundtest_next_frame);
 }
 
-static keyon_result perform(scene_player *player, const scene_event *event)
-{
-    if (event->op == SCENE_DRIVE_BUSY)
-        drive_occupy(scene_drive_busy_ms(player, event));
-    else if (event->op == SCENE_DRIVE_FAULT)
-        drive_spoil_sectors(event->values[0], event->values[1]);
-    else
-        return keyon_switch_track(player->audio, scene_player_handle(player, event),
-                                  event->values[0]);
-    return KEYON_OK;
-}
-
 static void on_spu_interrupt(void)
 {
     keyon_spu_interrupt(&audio);
@@ -132,7 +119,7 @@ soundtest *game_start(void)
     test.payload = (const payload *)payload_start;
     test.player.audio = &audio;
     test.player.load_bank = load_bank;
-    test.player.fallback = perform;
+    test.player.drive = DRIVE_FOR_SCENES;
     free_memory = (uint32_t *)(payload_start + test.payload->size);
     card_file_choose(payload_text(test.payload, test.payload->name));
 

@@ -1,6 +1,7 @@
 // `render` and `play`, which differ only in where the samples go.
 #include "cli/project_arguments.h"
 #include "listen/speakers.h"
+#include "targets/scenes.h"
 #include "yaml/quantity.h"
 
 #include <math.h>
@@ -11,8 +12,8 @@ static bool read_what_to_play(arguments *args, uint32_t *length_ms, diagnostics 
         return usage_error(args, diag, "give either --sound NAME or --scene FILE");
     const char *length = argument(args, "length");
     double seconds = 0;
-    if (length &&
-        !read_seconds(&(node){.name = "--length", .text = length}, 0.001, 7200, &seconds, diag))
+    if (length && !read_seconds(&(node){.name = "--length", .text = length}, 0.001,
+                                SCENE_LONGEST_SECONDS, &seconds, diag))
         args->is_bad_usage = true;
     *length_ms = (uint32_t)lround(seconds * 1000);
     return !args->is_bad_usage;
@@ -29,8 +30,8 @@ static void perform(arguments *args, const char *wav_path, diagnostics *diag)
     if (!build)
         return;
     const char *sound = argument(args, "sound"), *trace_path = argument(args, "trace");
-    g_autoptr(scene) timeline = sound ? scene_of_sound(sound, build, diag)
-                                      : scene_load(argument(args, "scene"), build, diag);
+    g_autoptr(scene) timeline = sound ? target_scene_of_sound(build, sound, diag)
+                                      : target_load_scene(build, argument(args, "scene"), diag);
     check_writable(wav_path, diag);
     check_writable(trace_path, diag);
     if (!timeline || !target_finish_build(build, diag))

@@ -1,5 +1,5 @@
 #include "cli/project_arguments.h"
-#include "scene/scene.h"
+#include "targets/scenes.h"
 
 static bool is_soundtest_name(const target *machine, const char *path)
 {
@@ -52,7 +52,8 @@ static void write_soundtest(arguments *args, const char *path, diagnostics *diag
         return;
     g_autoptr(target_build) build = begin_only_target(&chosen, args, diag);
     const char *scene_path = argument(args, "scene");
-    g_autoptr(scene) timeline = build && scene_path ? scene_load(scene_path, build, diag) : NULL;
+    g_autoptr(scene) timeline =
+        build && scene_path ? target_load_scene(build, scene_path, diag) : NULL;
     check_writable(path, diag);
     if (!build || !target_finish_build(build, diag))
         return;

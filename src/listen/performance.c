@@ -55,7 +55,7 @@ static void choose_length(performance *run, const target_build *build, const sce
     if (timeline->length_ms == 0) {
         const scene_event *play =
             &g_array_index(timeline->events, scene_event, timeline->events->len - 1);
-        const char *name = build->proj->sounds[play->subject].name;
+        const char *name = build->proj->sounds[play->sound].name;
         json_t *sound = json_object_get(json_object_get(build->report, "sounds"), name);
         double one_pass = json_number_value(json_object_get(sound, "seconds"));
         run->ends_when_quiet = !json_is_true(json_object_get(sound, "endless"));

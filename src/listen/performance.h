@@ -1,7 +1,7 @@
 // Runs a build on its machine in the preview, for a file or for the speakers.
 #pragma once
 
-#include "scene/scene.h"
+#include "targets/target.h"
 
 typedef struct performance performance;
 

@@ -1,7 +1,7 @@
 // What went wrong in a performance, as warnings that name the sound, the time and the cause.
 #pragma once
 
-#include "scene/scene.h"
+#include "targets/target.h"
 
 typedef struct troubles troubles;
 

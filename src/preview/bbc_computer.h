@@ -8,6 +8,15 @@
 
 enum { BBC_CPU_HERTZ = 2000000, BBC_TICK_HERTZ = 100, BBC_CHANNELS = 4, BBC_SOUND_PORT = 0xFE4F };
 
+// The units of the driver's calls.
+enum {
+    BBC_COUNT_HERTZ = 50,
+    BBC_LOUDEST = 15,
+    BBC_PITCHES = 256,
+    BBC_PITCHES_PER_SEMITONE = 4,
+    BBC_LOWEST_NOTE = 47, // B2, the MIDI note at pitch 0
+};
+
 // As runtime/bbc/driver.s numbers them.
 typedef enum bbc_update {
     BBC_UPDATE_TIMER,

@@ -31,18 +31,9 @@ typedef struct bbc_machine {
 
 bbc_call bbc_event_call(const scene_event *event, uint8_t id)
 {
-    bbc_call call = {(unsigned)event->values[BBC_VALUE_ENTRY], (uint8_t)event->values[BBC_VALUE_A],
-                     (uint8_t)event->values[BBC_VALUE_Y]};
-    switch (event->op) {
-    case SCENE_PLAY:
-        return (bbc_call){call.entry ? call.entry : BBC_PLAY, id, call.y};
-    case SCENE_STOP:
-        return (bbc_call){.entry = BBC_STOP, .a = id};
-    case SCENE_STOP_ALL:
-        return (bbc_call){.entry = BBC_STOP_ALL};
-    default:
-        return call;
-    }
+    const int32_t *values = event->values;
+    return (bbc_call){values[BBC_VALUE_ENTRY], event->sound < 0 ? (uint8_t)values[BBC_VALUE_A] : id,
+                      (uint8_t)values[BBC_VALUE_Y]};
 }
 
 // 0 beyond the end.
@@ -112,8 +103,8 @@ static void start_sound(bbc_machine *bbc, const scene_event *event, bbc_call cal
         before[channel] = owner_of(bbc, channel);
     if (!bbc_computer_call(&bbc->computer, call)) {
         bbc->refusals++;
-        incident_tell(&bbc->setup.listener, (incident){INCIDENT_NO_VOICE, event->at_ms, event,
-                                                       (int32_t)event->subject, 0});
+        incident_tell(&bbc->setup.listener,
+                      (incident){INCIDENT_NO_VOICE, event->at_ms, event, event->sound, 0});
     }
     for (unsigned channel = 0; channel < BBC_CHANNELS; channel++)
         bbc->steals += before[channel] && before[channel] != owner_of(bbc, channel);
@@ -122,8 +113,7 @@ static void start_sound(bbc_machine *bbc, const scene_event *event, bbc_call cal
 static void perform(void *state, const scene_event *event)
 {
     bbc_machine *bbc = state;
-    bbc_call call =
-        bbc_event_call(event, (uint8_t)sound_word(bbc, event->subject, BBC_MAP_SOUND_ID));
+    bbc_call call = bbc_event_call(event, (uint8_t)sound_word(bbc, event->sound, BBC_MAP_SOUND_ID));
     idle_until_now(bbc);
     if (event->op == SCENE_PLAY)
         start_sound(bbc, event, call);

@@ -19,8 +19,7 @@ enum {
     BBC_KEEP_BUSY, // for A ticks the game neither polls nor calls
 };
 
-// BBC_SCENE_CALL's values are an entry, A and Y. SCENE_PLAY's may give another entry, and Y.
-enum { BBC_SCENE_CALL = SCENE_OWN_OPS };
+// The values of every event. One that has a sound passes that in A.
 enum { BBC_VALUE_ENTRY, BBC_VALUE_A, BBC_VALUE_Y };
 
 // `id` is the driver's number for the event's sound.

@@ -221,23 +221,18 @@ static void take_for_game(drive_model *drive)
     }
 }
 
-void drive_model_occupy(drive_model *drive, uint32_t ms)
+void drive_model_occupy(void *model, uint32_t ms)
 {
+    drive_model *drive = model;
     drive->game_time = (uint64_t)ms * MACHINE_RATE / 1000;
     drive->is_wanted = true;
     if (ms && !drive->game_has_drive)
         take_for_game(drive);
 }
 
-keyon_result drive_model_perform(drive_model *drive, scene_player *player, const scene_event *event)
+scene_drive drive_model_for_scenes(drive_model *drive)
 {
-    if (event->op == SCENE_DRIVE_BUSY)
-        drive_model_occupy(drive, scene_drive_busy_ms(player, event));
-    else if (event->op == SCENE_DRIVE_FAULT)
-        drive->faults[(uint32_t)event->values[0] % SCENE_DRIVE_FAULTS] += event->values[1];
-    else
-        return KEYON_ERROR_ARGUMENT;
-    return KEYON_OK;
+    return (scene_drive){drive_model_occupy, drive, drive->faults};
 }
 
 uint32_t drive_model_advance(drive_model *drive, uint32_t samples)

@@ -2,7 +2,8 @@
 // those measured in Mednafen; a real drive's are undocumented, and vary with its age.
 #pragma once
 
-#include "soundtest/common/scene_streams.h"
+#include "player/player.h"
+#include "preview/machine.h"
 
 typedef struct drive_model drive_model;
 
@@ -45,10 +46,8 @@ struct drive_model {
 void drive_model_init(drive_model *drive, keyon *audio, const machine_setup *setup,
                       uint32_t sectors_per_second);
 // Takes the drive as a game would to load a level, in place of any earlier such time.
-void drive_model_occupy(drive_model *drive, uint32_t ms);
-// Performs SCENE_DRIVE_BUSY and SCENE_DRIVE_FAULT.
-keyon_result drive_model_perform(drive_model *drive, scene_player *player,
-                                 const scene_event *event);
+void drive_model_occupy(void *model, uint32_t ms);
+scene_drive drive_model_for_scenes(drive_model *drive);
 // Does what is due, and lets up to `samples` pass. Returns how many did, which stops short of the
 // drive's next event.
 uint32_t drive_model_advance(drive_model *drive, uint32_t samples);

@@ -4,43 +4,42 @@
 
 static void note_call(scene_player *player, const scene_event *event, keyon_result result)
 {
-    witness_call(&((preview_game *)player)->witness, player, event, result);
+    preview_game *game = (preview_game *)player;
+    witness_call(&game->witness, player, &game->setup.listener, event, result);
 }
 
 bool preview_game_init(preview_game *game, const machine_setup *setup, keyon_config config)
 {
+    game->setup = *setup;
     game->player.audio = &game->audio;
-    game->player.setup = *setup;
+    game->player.files = setup->files;
+    game->player.events = setup->events;
+    game->player.event_count = setup->event_count;
     game->player.performed = note_call;
     config.tables = game->tables;
     config.table_words = scene_manifest(setup)->table_words;
     return keyon_init(&game->audio, &config) == KEYON_OK;
 }
 
-keyon_result preview_game_use_drive(scene_player *player, const scene_event *event)
-{
-    return drive_model_perform(&((preview_game *)player)->drive, player, event);
-}
-
 bool preview_game_add_disc(preview_game *game, uint32_t sectors_per_second,
                            keyon_stream_config config)
 {
-    drive_model_init(&game->drive, &game->audio, &game->player.setup, sectors_per_second);
-    game->player.fallback = preview_game_use_drive;
+    drive_model_init(&game->drive, &game->audio, &game->setup, sectors_per_second);
+    game->player.drive = drive_model_for_scenes(&game->drive);
     config.memory = game->stream_memory;
-    config.words = scene_manifest(&game->player.setup)->stream_words;
+    config.words = scene_manifest(&game->setup)->stream_words;
     return !config.words || keyon_enable_streams(&game->audio, &config) == KEYON_OK;
 }
 
 uint32_t preview_game_advance(preview_game *game, uint32_t samples)
 {
     if (game->samples_to_next_frame == 0) {
-        uint32_t rate = scene_manifest(&game->player.setup)->frame_rate;
+        uint32_t rate = scene_manifest(&game->setup)->frame_rate;
         uint64_t now_us = game->frame * 1000000 / rate;
         uint64_t before_us = game->frame ? (game->frame - 1) * 1000000 / rate : 0;
         scene_player_run(&game->player, (uint32_t)(now_us / 1000));
         keyon_tick(&game->audio, (uint32_t)(now_us - before_us));
-        witness_tick(&game->witness, &game->audio, &game->player.setup.listener,
+        witness_tick(&game->witness, &game->audio, &game->setup.listener,
                      (uint32_t)(now_us / 1000));
         game->frame++;
         game->samples_to_next_frame = MACHINE_RATE / rate;
@@ -71,8 +70,7 @@ void preview_game_inspect(preview_game *game, const engine_image *engine, machin
     view->steals = counters.steals;
     view->refusals = counters.refusals + counters.missing_sounds;
     view->underruns = counters.underruns;
-    view->is_busy =
-        counters.voices_in_use || game->player.next_event < game->player.setup.event_count;
+    view->is_busy = counters.voices_in_use || game->player.next_event < game->setup.event_count;
     inspect_streams(game, view);
     engine_image_inspect(engine, view);
 }

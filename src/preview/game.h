@@ -2,13 +2,14 @@
 // scene's calls and ticks the driver.
 #pragma once
 
+#include "player/player.h"
 #include "preview/drive.h"
 #include "preview/engine_image.h"
 #include "preview/witness.h"
-#include "soundtest/common/scene_player.h"
 
 typedef struct preview_game {
     scene_player player;
+    machine_setup setup;
     uint64_t frame;
     uint32_t samples_to_next_frame;
     drive_model drive;
@@ -26,8 +27,6 @@ bool preview_game_init(preview_game *game, const machine_setup *setup, keyon_con
 // needs no memory.
 bool preview_game_add_disc(preview_game *game, uint32_t sectors_per_second,
                            keyon_stream_config config);
-// Performs the drive's events. A machine with a fallback of its own passes them on to this.
-keyon_result preview_game_use_drive(scene_player *player, const scene_event *event);
 
 // Runs a frame of the game if one is due. Returns how many of `samples` pass before the next, or
 // before the drive does something.

@@ -1,7 +1,7 @@
 // Something that went wrong in a preview, for whoever explains it to the user. Freestanding.
 #pragma once
 
-#include "preview/scene_event.h"
+#include "player/event.h"
 
 typedef enum incident_kind {
     INCIDENT_NO_VOICE,

@@ -3,17 +3,14 @@
 #pragma once
 
 #include "chips/trace.h"
+#include "player/manifest.h"
 #include "preview/incident.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 
 enum { MACHINE_RATE = 44100, MACHINE_MOST_VOICES = 64, MACHINE_MOST_STREAMS = 4 };
-
-typedef struct machine_file {
-    const uint8_t *bytes;
-    uint32_t size;
-} machine_file;
+enum { MACHINE_FULL_LEVEL = 255 };
 
 // What it points to must outlast the machine.
 typedef struct machine_setup {
@@ -26,10 +23,16 @@ typedef struct machine_setup {
     bool is_like_mame;          // for tests that compare the two; only the Dreamcast heeds it
 } machine_setup;
 
+// For a PlayStation or a Dreamcast.
+static inline const preview_manifest *scene_manifest(const machine_setup *setup)
+{
+    return (const preview_manifest *)setup->files[0].bytes;
+}
+
 typedef struct machine_voice {
     int32_t sound; // its index in the project, or -1 while the voice is free
     uint32_t priority;
-    uint32_t level;      // 0 to 255
+    uint32_t level;      // 0 to MACHINE_FULL_LEVEL
     uint32_t millihertz; // a tone's pitch, or the rate at which the chip plays a sample
     uint32_t variant;    // which of its sound's recordings it plays
 } machine_voice;

@@ -22,13 +22,6 @@ static uint32_t lock(void *context)
     return 0;
 }
 
-static keyon_result use_disc(scene_player *player, const scene_event *event)
-{
-    if (event->op != SCENE_SWITCH_TRACK)
-        return preview_game_use_drive(player, event);
-    return keyon_switch_track(player->audio, scene_player_handle(player, event), event->values[0]);
-}
-
 static bool boot(void *state, const machine_setup *setup)
 {
     ps1_machine *machine = state;
@@ -43,7 +36,6 @@ static bool boot(void *state, const machine_setup *setup)
         return false;
     keyon_enable_disc_audio(&game->audio, &machine->disc_player);
     cd_input_connect(&machine->cd, &game->drive);
-    game->player.fallback = use_disc;
     return scene_player_start(&game->player) == KEYON_OK;
 }
 

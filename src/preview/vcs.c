@@ -50,12 +50,12 @@ bool vcs_call_for_event(const vcs_directory *directory, const scene_event *event
 {
     if (event->op == SCENE_STOP || event->op == SCENE_STOP_ALL) {
         bool all = event->op == SCENE_STOP_ALL;
-        *call = (vcs_call){.where = VCS_CALL_STOP, .slot = all ? 0 : (uint8_t)event->slot};
+        *call = (vcs_call){.where = VCS_CALL_STOP, .slot = all ? 0 : (uint8_t)event->handle};
         return all || call->slot;
     }
-    if (event->op != SCENE_PLAY || event->subject >= read_le16(directory->sound_count))
+    if (event->op != SCENE_PLAY || (uint32_t)event->sound >= read_le16(directory->sound_count))
         return false;
-    *call = directory->sounds[event->subject].call;
+    *call = directory->sounds[event->sound].call;
     call->slot = (uint8_t)event->slot;
     int32_t channel = event->values[VCS_PLAY_CHANNEL];
     if (channel > 0 && channel <= TIA_CHANNELS)
@@ -120,7 +120,7 @@ static void perform(void *state, const scene_event *event)
         console->refusals++;
         incident_tell(&console->setup.listener,
                       (incident){INCIDENT_NO_VOICE, event->at_ms, event,
-                                 event->op == SCENE_PLAY ? (int32_t)event->subject : -1, 0});
+                                 event->op == SCENE_PLAY ? event->sound : -1, 0});
     }
     for (uint32_t track = 0; track < directory->track_count && event->op == SCENE_PLAY; track++)
         console->steals +=

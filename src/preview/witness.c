@@ -1,8 +1,5 @@
 #include "preview/witness.h"
 
-#include "soundtest/common/scene_songs.h"
-#include "soundtest/common/scene_streams.h"
-
 enum {
     WAY_BACK_MS = 1500,  // the longest seek, in the preview's drive
     PLAY_DELAY_MS = 100, // until a play has been answered, however busy the driver
@@ -12,14 +9,13 @@ static int32_t sound_started_by(const keyon_client *client, const scene_event *e
 {
     if (client->newest_handle == client->ambience.handle)
         return (int32_t)client->ambience.sound - 1;
-    return event->op == SCENE_PLAY || event->op == SCENE_SONG_SWITCH ? (int32_t)event->subject : -1;
+    return event->op == SCENE_PLAY || event->op == SCENE_SWITCH_SONG ? event->sound : -1;
 }
 
-void witness_call(witness *self, const scene_player *player, const scene_event *event,
-                  keyon_result result)
+void witness_call(witness *self, const scene_player *player, const incident_listener *listener,
+                  const scene_event *event, keyon_result result)
 {
     const keyon_client *client = keyon_client_of(player->audio);
-    const incident_listener *listener = &player->setup.listener;
     keyon_handle handle = scene_player_handle(player, event);
     if (event->op == SCENE_QUEUE && self->plays[handle % WITNESS_PLAYS].handle == handle)
         self->plays[handle % WITNESS_PLAYS].queue = event;
@@ -45,7 +41,7 @@ static incident_kind why_refused(keyon_client *client, uint32_t outcome,
     const keyon_sound *found = keyon_find_sound(client, play->sound + 1, &bank);
     uint32_t flags = found ? found->flags : 0;
     if (play->event && play->event->op == SCENE_PLAY)
-        flags |= play->event->values[SCENE_PLAY_FLAGS];
+        flags |= play->event->options.flags;
     switch (outcome) {
     case KEYON_STOLEN_BY_OVERLOAD:
         return INCIDENT_DROPPED_BY_OVERLOAD;

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "client/stream.h"
-#include "soundtest/common/scene_player.h"
+#include "player/player.h"
+#include "preview/incident.h"
 
 enum { WITNESS_PLAYS = 4096 };
 
@@ -22,6 +23,6 @@ typedef struct witness {
 } witness;
 
 // After each of the scene's calls, and after each tick.
-void witness_call(witness *self, const scene_player *player, const scene_event *event,
-                  keyon_result result);
+void witness_call(witness *self, const scene_player *player, const incident_listener *listener,
+                  const scene_event *event, keyon_result result);
 void witness_tick(witness *self, keyon *audio, const incident_listener *listener, uint32_t now_ms);

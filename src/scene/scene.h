@@ -1,7 +1,8 @@
 // Scene files: timelines of the calls that a game would make.
 #pragma once
 
-#include "targets/target.h"
+#include "base/diagnostics.h"
+#include "scene/calls.h"
 
 // Where the user wrote an event.
 typedef struct scene_origin {
@@ -9,55 +10,39 @@ typedef struct scene_origin {
     char *words; // such as "load: cave"
 } scene_origin;
 
-struct scene {
+typedef struct scene {
     uint32_t length_ms;
     GArray *events;  // scene_event, in order of time
     GArray *origins; // scene_origin, one for each
     char *path;
-};
+} scene;
 
-// NULL after errors. The file is recorded among the project's inputs.
-scene *scene_load(const char *path, const target_build *build, diagnostics *diag);
+typedef struct scene_sound {
+    bool is_built; // for this machine
+    uint32_t kind; // a keyon_kind
+    const GPtrArray *track_names;
+} scene_sound;
+
+// What a scene can name and do on one machine.
+typedef struct scene_context {
+    const char *machine;
+    uint32_t features;
+    GPtrArray *names[SCENE_LIST_COUNT]; // each ends in NULL
+    scene_sound *sounds;                // one for each name of SCENE_SOUNDS
+} scene_context;
+
+// Both return a scene even after errors, so that a machine can check the rest of it. The events
+// that had errors are then SCENE_NO_CALL.
+scene *scene_read(const char *path, const scene_context *context, diagnostics *diag);
 // Plays one sound at the start. Its length is left at zero.
-scene *scene_of_sound(const char *name, const target_build *build, diagnostics *diag);
+scene *scene_of_sound(const char *name, const scene_context *context, diagnostics *diag);
 void scene_free(scene *timeline);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(scene, scene_free)
 
-// The rest is for targets, which say what their events are.
-
-typedef struct scene_reader {
-    const target_build *build;
-    diagnostics *diag;
-    const node *event; // the whole entry being read
-    void *notes;       // the target's own, kept from event to event and freed with g_free()
-    // Private:
-    scene *timeline;
-    const node *verb; // its value
-    uint32_t at_ms;
-    GHashTable *labels;
-    uint32_t slots_used;
-} scene_reader;
-
-// A table of verbs ends in one with no name. An earlier table's verb hides a later one's.
-struct scene_verb {
-    const char *name;
-    const char *const *options; // the keys allowed beside `at` and the verb; may be NULL
-    void (*read)(scene_reader *reader, const node *value);
-};
-
-// `stop` and `stop-all`, for a machine that stops a sound at once.
-extern const scene_verb SCENE_STOP_VERBS[];
-
-// Each of these adds an event and returns it, to be filled in before another is added. The last
-// two return NULL after an error.
-scene_event *scene_add(scene_reader *reader, uint32_t op);
-// For an event that starts the sound `name`. Later events can refer to it by the entry's `as`,
-// or by the sound's name.
-scene_event *scene_add_start(scene_reader *reader, uint32_t op, const node *name);
-// For an event that acts on an earlier start; fills in its slot and its sound.
-scene_event *scene_add_on_started(scene_reader *reader, uint32_t op, const node *label);
-
-bool scene_has_started(const scene_reader *reader, const node *label);
-
-// A time option of the entry, in milliseconds; 0 if it is absent.
-int32_t scene_read_ms(scene_reader *reader, const node *value);
+// The first row after `after` that the machine has with this verb. Either may be NULL, for any.
+const scene_call *scene_next_call(const scene_context *context, const char *verb,
+                                  const scene_call *after);
+// The call's event before any key is given.
+scene_event scene_default_event(const scene_call *call);
+// A word or two, for the manual and the studio. A name's is that of its list, such as "bus".
+const char *scene_unit_name(const scene_key *key);

@@ -1,48 +1,9 @@
 #include "studio/describe.h"
 
+#include "studio/calls.h"
 #include "studio/sources.h"
 
 #include <math.h>
-
-static json_t *describe_fields(const studio_action *action)
-{
-    json_t *fields = json_array();
-    for (unsigned i = 0; i < STUDIO_MOST_FIELDS && action->fields[i].key; i++) {
-        const studio_field *field = &action->fields[i];
-        json_array_append_new(fields, json_pack("{s:s, s:i, s:i, s:i, s:i}", "key", field->key,
-                                                "index", field->index, "scale", field->scale,
-                                                "offset", field->offset, "most", field->most));
-    }
-    return fields;
-}
-
-static json_t *describe_actions(const GArray *actions)
-{
-    json_t *by_name = json_object();
-    for (unsigned i = 0; i < actions->len; i++) {
-        const studio_action *action = &g_array_index(actions, studio_action, i);
-        json_t *values = json_array();
-        for (unsigned value = 0; value < SCENE_VALUE_COUNT; value++)
-            json_array_append_new(values, json_integer(action->event.values[value]));
-        json_object_set_new(by_name, action->name,
-                            json_pack("{s:s, s:s*, s:i, s:i, s:o, s:o}", "verb", action->verb,
-                                      "word", action->word, "op", action->event.op, "subject",
-                                      action->event.subject, "values", values, "fields",
-                                      describe_fields(action)));
-    }
-    return by_name;
-}
-
-static json_t *describe_subjects(const GArray *subjects)
-{
-    json_t *list = json_array();
-    for (unsigned i = 0; i < subjects->len; i++) {
-        const studio_subject *entry = &g_array_index(subjects, studio_subject, i);
-        json_array_append_new(
-            list, json_pack("{s:s, s:i}", "name", entry->name, "subject", entry->subject));
-    }
-    return list;
-}
 
 static json_t *describe_recording(const studio_recording *entry, json_t *source_blob)
 {
@@ -87,12 +48,8 @@ static json_t *describe_files(const GPtrArray *files, studio_blobs *blobs)
 json_t *studio_describe_target(const target_build *build, double source_seconds,
                                studio_blobs *blobs, diagnostics *diag)
 {
-    g_autoptr(GArray) actions = g_array_new(false, false, sizeof(studio_action));
-    g_autoptr(GArray) buses = g_array_new(false, false, sizeof(studio_subject));
-    g_autoptr(GArray) banks = g_array_new(false, false, sizeof(studio_subject));
     g_autoptr(GArray) recordings = g_array_new(false, false, sizeof(studio_recording));
-    studio_description description = {
-        .actions = actions, .buses = buses, .banks = banks, .recordings = recordings};
+    studio_description description = {.recordings = recordings};
     build->target->describe_for_studio(build, &description);
     g_autoptr(GPtrArray) sources = studio_sources_make(recordings, source_seconds, diag);
     if (!sources)
@@ -105,13 +62,12 @@ json_t *studio_describe_target(const target_build *build, double source_seconds,
         json_array_append_new(
             list, describe_recording(entry, studio_blobs_add(blobs, sources->pdata[i])));
     }
-    return json_pack("{s:s, s:s, s:o, s:s, s:i, s:O, s:O*, s:f, s:i, s:o, s:o, s:o, s:o}", "name",
+    return json_pack("{s:s, s:s, s:o, s:s, s:i, s:O, s:O*, s:f, s:i, s:o, s:o}", "name",
                      build->target->schema.name, "title", build->target->title, "files",
                      describe_files(build->preview_files, blobs), "memoryName",
                      description.memory_name, "memoryOrigin", description.memory_origin, "memory",
                      json_object_get(build->report, "memory"), "sets",
                      json_object_get(build->report, "sets"), "toneFrameRate",
                      description.tone_frame_rate, "toneMostVolume", description.tone_most_volume,
-                     "actions", describe_actions(actions), "buses", describe_subjects(buses),
-                     "banks", describe_subjects(banks), "sounds", sounds);
+                     "calls", studio_describe_calls(build), "sounds", sounds);
 }

@@ -1,6 +1,7 @@
 #include "studio/page.h"
 
 #include "base/embedded.h"
+#include "studio/calls.h"
 
 #include <string.h>
 
@@ -80,7 +81,8 @@ static void append_blob_element(GString *html, const char *name, GBytes *bytes)
 
 static void append_modules(GString *html)
 {
-    json_t *modules = json_object();
+    g_autofree char *layout = studio_layout_module();
+    json_t *modules = json_pack("{s:s}", "layout.js", layout);
     for (const char *name = EMBEDDED_TEXT(studio_modules); *name;) {
         const char *text = name + strlen(name) + 1;
         json_object_set_new(modules, name, json_string(text));

@@ -1,6 +1,7 @@
 #include "studio/scenes.h"
 
-#include "scene/scene.h"
+#include "targets/scenes.h"
+#include "yaml/document.h"
 
 #include <string.h>
 
@@ -60,7 +61,7 @@ static json_t *describe_scene(const target_build *build, const char *path, studi
     g_autofree char *name = g_path_get_basename(path);
     *strrchr(name, '.') = '\0';
     g_autoptr(diagnostics) diag = diagnostics_new();
-    g_autoptr(scene) timeline = scene_load(path, build, diag);
+    g_autoptr(scene) timeline = target_load_scene(build, path, diag);
     if (!timeline) {
         g_autofree char *problem = diagnostics_text(diag, false);
         return json_pack("{s:o, s:o}", "name", studio_json_text(name), "problem",

@@ -4,13 +4,12 @@
 #include "base/files.h"
 #include "preview/machine.h"
 #include "project/project.h"
+#include "scene/scene.h"
 #include "soundtest/check/list.h"
 
 #include <jansson.h>
 
 typedef struct target target;
-typedef struct scene scene;
-typedef struct scene_verb scene_verb;
 typedef struct studio_description studio_description;
 
 // A project compiled for one machine, in memory.
@@ -36,8 +35,11 @@ struct target {
     // be read before it.
     void (*finish_build)(target_build *build);
 
-    // Tables of the scene events that it can perform. The list ends in NULL.
-    const scene_verb *const *verb_tables;
+    uint32_t scene_features; // which decide the calls that its scenes can make
+    // Optional: adds what a scene can name besides the sounds, and what it knows of those.
+    void (*add_scene_names)(const target_build *build, scene_context *context);
+    // Optional: reports what is wrong with a scene's events that the table of calls cannot tell.
+    void (*check_scene)(const target_build *build, const scene *timeline, diagnostics *diag);
     const machine_type *machine;
     // For traces; NULL for an address that has no name.
     const char *(*register_name)(uint32_t address);

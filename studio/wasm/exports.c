@@ -5,21 +5,27 @@
 #define EXPORT(name) __attribute__((export_name(#name))) name
 
 size_t EXPORT(state_size)(const machine_type *type);
+size_t EXPORT(files_size)(uint32_t count);
+void EXPORT(set_file)(machine_file *files, uint32_t index, const uint8_t *bytes, uint32_t size);
 bool EXPORT(boot)(const machine_type *type, void *state, const machine_file *files,
                   uint32_t file_count, const scene_event *events, uint32_t event_count);
 void EXPORT(perform)(const machine_type *type, void *state, const scene_event *event);
 void EXPORT(render)(const machine_type *type, void *state, int16_t *samples, uint32_t frames);
 void EXPORT(inspect)(const machine_type *type, void *state, machine_view *view);
 
-// machine.js reads these as words.
-_Static_assert(sizeof(scene_event) == 12 * 4, "update EVENT_WORDS");
-_Static_assert(sizeof(machine_voice) == 5 * 4, "update VOICE_WORDS");
-_Static_assert(sizeof(machine_view) == (7 + 64 * 5 + 4 * 3 + 1 + 6 + 1) * 4,
-               "update Machine.inspect");
-
 size_t state_size(const machine_type *type)
 {
     return type->state_size;
+}
+
+size_t files_size(uint32_t count)
+{
+    return count * sizeof(machine_file);
+}
+
+void set_file(machine_file *files, uint32_t index, const uint8_t *bytes, uint32_t size)
+{
+    files[index] = (machine_file){bytes, size};
 }
 
 bool boot(const machine_type *type, void *state, const machine_file *files, uint32_t file_count,

@@ -1,6 +1,7 @@
 #include "builds.h"
 
 #include "listen/performance.h"
+#include "targets/scenes.h"
 
 enum { MOST_PLAYED = 4, PLAYED_FRAMES = MACHINE_RATE / 20 };
 
@@ -33,7 +34,7 @@ static void play_first_sounds(const target_build *build, diagnostics *diag)
     for (unsigned i = 0; i < MIN(build->proj->sound_count, MOST_PLAYED); i++) {
         if (!target_sound_keys(build, &build->proj->sounds[i]))
             continue;
-        g_autoptr(scene) one = scene_of_sound(build->proj->sounds[i].name, build, diag);
+        g_autoptr(scene) one = target_scene_of_sound(build, build->proj->sounds[i].name, diag);
         g_assert(one);
         if (timeline)
             g_array_append_vals(timeline->events, one->events->data, one->events->len);

@@ -1,7 +1,7 @@
 // Project and scene files, and the small languages within them.
 #include "builds.h"
 
-#include "scene/scene.h"
+#include "targets/scenes.h"
 #include "yaml/quantity.h"
 
 #include <math.h>
@@ -93,7 +93,7 @@ static void run_scene(const uint8_t *data, size_t size)
         const target_build *build = fixed_build("everything.yaml", (*machine)->schema.name);
         unsigned inputs = build->proj->inputs->len;
         g_autoptr(diagnostics) diag = diagnostics_new();
-        g_autoptr(scene) timeline = scene_load("input.yaml", build, diag);
+        g_autoptr(scene) timeline = target_load_scene(build, "input.yaml", diag);
         g_ptr_array_set_size(build->proj->inputs, (int)inputs);
         g_assert(timeline || diagnostics_error_count(diag));
         if (!timeline)

@@ -198,8 +198,7 @@ static void run_stream(const uint8_t *data, size_t size)
     console *self = start_with_bank(data[0] % 2);
     machine_file *file = &self->files[2];
     while (!g_str_has_suffix(
-        preview_disc_file_name(scene_manifest(&self->game.player.setup), file - &self->files[2]),
-        ".KST"))
+        preview_disc_file_name(scene_manifest(&self->game.setup), file - &self->files[2]), ".KST"))
         file++;
     g_autofree uint8_t *bytes = g_memdup2(data + 1, size - 1);
     for (size_t at = 0; at + KEYON_SECTOR_BYTES <= MIN(size - 1, file->size);

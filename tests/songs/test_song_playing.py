@@ -159,6 +159,14 @@ def test_scene_events_are_checked(keyon, target):
     assert "did you mean 'Lead'" in errors and errors.count("'beep' is not a song") == 2
 
 
+def test_a_warning_after_a_switch_names_its_own_event(keyon, target):
+    songs.project(keyon, dict(tune=[drone(69, "Pad")]))
+    scene = songs.write_scene(keyon, 1, [
+        PLAY, "at: 0.1s, switch: tune, to: tune", "at: 0.2s, settings: load"])
+    warning = keyon.run("render", "--target", target, "--scene", scene, "-o", "out.wav").stderr
+    assert "at 0.20 s 'settings: load' failed" in warning
+
+
 def test_the_example_looks_as_it_does_in_fluidsynth(keyon, target):
     songs.project(keyon, dict(tune=f"file: {songs.EXAMPLE / 'haul.mid'}"),
                   f"soundfont: {songs.EXAMPLE / 'band.sf2'}")

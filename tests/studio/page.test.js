@@ -309,11 +309,11 @@ pageTest("records a scene file that renders as its WAV", async (studio, page) =>
         await studio.levelsBecome(() => true);
         for (const key of ["s", "Escape", "r"])
             await page.keyboard.press(key);
-        const scene = await studio.download("Save take as a scene file");
+        const scene = await studio.download("Save the recorded scene");
         assert.match(scene.toString(), /play: drone[^]*stop: play-\d/);
-        project.write("take.scene", scene);
-        const wav = await studio.download("Save take as WAV");
+        project.write("recorded.scene", scene);
+        const wav = await studio.download("Save recorded as WAV");
         assert.ok(levelsOf(samplesOf(wav))[0] > 0);
-        assert.ok(wav.equals(project.render(target, "take.scene")), `${target}\n${scene}`);
+        assert.ok(wav.equals(project.render(target, "recorded.scene")), `${target}\n${scene}`);
     }
 });

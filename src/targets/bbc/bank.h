@@ -6,16 +6,11 @@
 #include "targets/target.h"
 
 enum {
-    BBC_COUNT_HERTZ = 50,
     BBC_DURATION_HERTZ = 20, // SOUND's unit
     BBC_FOREVER = 255,       // as a duration
-    BBC_LOUDEST = 15,
     BBC_DB_PER_STEP = 2,
     BBC_NOISE_CHANNEL = 0,
     BBC_NOISE_CLOCK_CHANNEL = 1,
-    BBC_PITCHES = 256,
-    BBC_PITCHES_PER_SEMITONE = 4,
-    BBC_LOWEST_NOTE = 47, // B2, the MIDI note at pitch 0
     BBC_ENVELOPE_NUMBERS = 16,
     BBC_VGM_STREAMS = 8,
     BBC_VGM_BUFFER_BYTES = 256 * BBC_VGM_STREAMS,

@@ -3,7 +3,6 @@
 #include "base/embedded.h"
 #include "base/text.h"
 #include "preview/bbc_machine.h"
-#include "scene/scene.h"
 #include "targets/bbc/memory.h"
 #include "targets/bbc/program.h"
 #include "targets/bbc/tables.h"
@@ -41,8 +40,7 @@ static GString *write_events(const bbc_bank *bank, const scene *timeline, diagno
     GString *text = g_string_new("");
     for (unsigned i = 0; i < timeline->events->len; i++) {
         const scene_event *event = &g_array_index(timeline->events, scene_event, i);
-        bool has_sound = event->op == SCENE_PLAY || event->op == SCENE_STOP;
-        unsigned id = has_sound ? bbc_bank_id(bank, &bank->proj->sounds[event->subject]) : 0;
+        unsigned id = event->sound < 0 ? 0 : bbc_bank_id(bank, &bank->proj->sounds[event->sound]);
         bbc_call call = bbc_event_call(event, (uint8_t)id);
         if (bbc_event_tick(event) > LAST_TICK) {
             report_error(

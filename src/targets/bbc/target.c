@@ -10,7 +10,6 @@
 #include "targets/bbc/sources.h"
 #include "targets/bbc/studio.h"
 #include "targets/bbc/tables.h"
-#include "targets/bbc/verbs.h"
 
 DECLARE_EMBEDDED(bbc_check_project);
 
@@ -118,7 +117,7 @@ const target BBC_TARGET = {
                (const char *const[]){NULL}},
     .title = "BBC Micro",
     .build = build_project,
-    .verb_tables = (const scene_verb *const[]){BBC_VERBS, SCENE_STOP_VERBS, NULL},
+    .scene_features = SCENE_6502 | SCENE_BBC,
     .machine = &BBC_MACHINE,
     .register_name = register_name,
     .describe_for_studio = bbc_describe_for_studio,

@@ -7,10 +7,10 @@
 #include "preview/dreamcast_machine.h"
 #include "soundtest/check/dreamcast/checks.h"
 #include "targets/dreamcast/effects.h"
+#include "targets/sampled/scenes.h"
 #include "targets/sampled/song/kind.h"
 #include "targets/sampled/stream.h"
 #include "targets/sampled/studio.h"
-#include "targets/sampled/verbs.h"
 #include "yaml/quantity.h"
 
 static bool has_sound_of_kind(const sampled_build *build, keyon_kind wanted)
@@ -145,13 +145,6 @@ static const char *register_name(uint32_t address)
     return index < AICA_CHANNEL_REGISTERS ? OF_CHANNEL[index] : NULL;
 }
 
-static const scene_verb *const VERB_TABLES[] = {
-    SAMPLED_VERBS,
-    SONG_VERBS,
-    STREAM_VERBS,
-    NULL,
-};
-
 const target DREAMCAST_TARGET = {
     .schema =
         {
@@ -163,7 +156,9 @@ const target DREAMCAST_TARGET = {
     .title = "Dreamcast",
     .build = build,
     .finish_build = sampled_finish_build,
-    .verb_tables = VERB_TABLES,
+    .scene_features = SCENE_C_RUNTIME | SCENE_ROUTING,
+    .add_scene_names = sampled_add_scene_names,
+    .check_scene = sampled_check_scene,
     .machine = &DREAMCAST_MACHINE,
     .register_name = register_name,
     .describe_for_studio = sampled_describe_for_studio,

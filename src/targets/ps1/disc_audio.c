@@ -5,9 +5,7 @@
 #include "codecs/xa_adpcm.h"
 #include "disc/disc.h"
 #include "disc/sector.h"
-#include "soundtest/common/scene_ops.h"
 #include "targets/ps1/xa_file.h"
-#include "targets/sampled/verbs.h"
 
 enum {
     CD_AUDIO_RATE = 44100,
@@ -251,28 +249,3 @@ void ps1_finish_disc(target_build *out, diagnostics *diag)
     g_autofree char *name = g_strconcat(out->proj->name, ".xml", NULL);
     output_list_add_text(out->files, name, disc_mkpsxiso_project(out->proj->name, files));
 }
-
-static bool check_is_on_disc(scene_reader *reader, const project_sound *declared, const node *name)
-{
-    const sampled_sound *sound = sampled_find_sound(sampled_of(reader->build), declared);
-    return (sound && sound->kind == &PS1_DISC_AUDIO) ||
-           report_error(reader->diag, name->at,
-                        "'%s' is not a track; give it 'mode: xa' or 'mode: cdda'", declared->name);
-}
-
-static void read_switch(scene_reader *reader, const node *name)
-{
-    const project *proj = reader->build->proj;
-    const node *to = node_require(reader->event, "to", reader->diag);
-    const project_sound *next = to ? project_find_sound(proj, to, reader->diag) : NULL;
-    scene_event *event = sampled_add_on_handle(reader, SCENE_SWITCH_TRACK, name);
-    if (event && event->slot)
-        check_is_on_disc(reader, &proj->sounds[event->subject], name);
-    if (event && next && check_is_on_disc(reader, next, to))
-        event->values[0] = (int32_t)sampled_sound_id(next);
-}
-
-const scene_verb PS1_DISC_VERBS[] = {
-    {"switch-track", WORDS("to"), read_switch},
-    {0},
-};

@@ -1,13 +1,11 @@
 // `mode: xa` and `mode: cdda`: sounds that the CD drive plays by itself.
 #pragma once
 
-#include "scene/scene.h"
 #include "targets/sampled/sampled.h"
 
 #define PS1_DISC_SOUND_KEYS "interleave", "interleave-data"
 
 extern const sampled_kind PS1_DISC_AUDIO;
-extern const scene_verb PS1_DISC_VERBS[];
 
 // Once every file is made: checks that they fit a disc, and adds the project for mkpsxiso.
 void ps1_finish_disc(target_build *out, diagnostics *diag);

@@ -9,10 +9,10 @@
 #include "targets/ps1/reverb.h"
 #include "targets/ps1/self_check.h"
 #include "targets/ps1/soundtest.h"
+#include "targets/sampled/scenes.h"
 #include "targets/sampled/song/kind.h"
 #include "targets/sampled/stream.h"
 #include "targets/sampled/studio.h"
-#include "targets/sampled/verbs.h"
 
 static void read_settings(sampled_build *build, const node *settings)
 {
@@ -36,7 +36,6 @@ static const sampled_machine SPU = {
     .ram_bytes = KEYON_SPU_RAM_BYTES,
     .first_free = KEYON_PS1_FIRST_FREE,
     .reserved_name = "SPU captures, silent blocks",
-    .has_fixed_routing = true,
     .voice_count = KEYON_SPU_VOICES,
     .chip_words = KEYON_WORDS_OF(keyon_ps1_sample),
     .codec = SAMPLE_SPU,
@@ -77,10 +76,6 @@ static const char *register_name(uint32_t address)
     return index < G_N_ELEMENTS(OF_CHIP) ? OF_CHIP[index] : NULL;
 }
 
-static const scene_verb *const VERB_TABLES[] = {
-    SAMPLED_VERBS, PS1_DISC_VERBS, SONG_VERBS, STREAM_VERBS, NULL,
-};
-
 const target PS1_TARGET = {
     .schema =
         {
@@ -92,7 +87,9 @@ const target PS1_TARGET = {
     .title = "PlayStation",
     .build = build,
     .finish_build = finish_build,
-    .verb_tables = VERB_TABLES,
+    .scene_features = SCENE_C_RUNTIME | SCENE_DISC_AUDIO,
+    .add_scene_names = sampled_add_scene_names,
+    .check_scene = sampled_check_scene,
     .machine = &PS1_MACHINE,
     .register_name = register_name,
     .describe_for_studio = sampled_describe_for_studio,

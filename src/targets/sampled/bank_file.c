@@ -1,6 +1,6 @@
 // Writes banks in the layout of common/bank_format.h.
 #include "base/bytes.h"
-#include "preview/manifest.h"
+#include "player/manifest.h"
 #include "targets/sampled/steps.h"
 #include "targets/sampled/stream.h"
 

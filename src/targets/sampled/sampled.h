@@ -101,7 +101,6 @@ typedef struct sampled_machine {
     uint32_t ram_bytes, first_free;
     const char *reserved_name;      // of what lies below first_free
     bool keeps_tables_in_sound_ram; // at first_free
-    bool has_fixed_routing;         // it lacks KEYON_DIRECT and KEYON_SEND_BUS
     uint32_t voice_count, chip_words;
     sample_codec codec;
     sampled_stream_limits streams;

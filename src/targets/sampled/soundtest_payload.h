@@ -1,7 +1,7 @@
 // Packs a build for a console's sound test, as soundtest/common/payload.h describes.
 #pragma once
 
-#include "scene/scene.h"
+#include "targets/target.h"
 
 // `timeline` may be NULL. Banks go in whole, in order, while the payload stays within `room` bytes;
 // the rest go in without their samples, and `has_every_bank` becomes false. The payload can still

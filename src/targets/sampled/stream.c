@@ -3,7 +3,7 @@
 
 #include "base/bytes.h"
 #include "common/stream_format.h"
-#include "preview/manifest.h"
+#include "player/manifest.h"
 #include "targets/sampled/steps.h"
 #include "targets/sampled/stream_file.h"
 #include "targets/sampled/stream_margin.h"

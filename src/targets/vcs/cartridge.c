@@ -3,7 +3,6 @@
 #include "base/bytes.h"
 #include "base/embedded.h"
 #include "base/text.h"
-#include "scene/scene.h"
 
 DECLARE_EMBEDDED(vcs_cartridge);
 DECLARE_EMBEDDED(vcs_font);

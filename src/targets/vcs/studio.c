@@ -1,13 +1,7 @@
-// The 2600's controls, for the studio.
+// The 2600's memory and tones, for the studio.
 #include "targets/vcs/studio.h"
 
 #include "targets/vcs/sound.h"
-
-static const studio_action ACTIONS[] = {
-    {.name = "play", .verb = "play", .event = {.op = SCENE_PLAY}},
-    {.name = "stop", .verb = "stop", .event = {.op = SCENE_STOP}},
-    {.name = "stop-all", .verb = "stop-all", .word = "true", .event = {.op = SCENE_STOP_ALL}},
-};
 
 void vcs_describe_for_studio(const target_build *build, studio_description *description)
 {
@@ -15,5 +9,4 @@ void vcs_describe_for_studio(const target_build *build, studio_description *desc
     description->memory_name = "ROM";
     description->tone_frame_rate = vcs_frame_rate(vcs_timing_of(is_pal));
     description->tone_most_volume = TIA_MOST_AUDV;
-    g_array_append_vals(description->actions, ACTIONS, G_N_ELEMENTS(ACTIONS));
 }

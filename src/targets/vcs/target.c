@@ -2,11 +2,9 @@
 #include "targets/vcs/target.h"
 
 #include "base/embedded.h"
-#include "scene/scene.h"
 #include "soundtest/check/vcs/list.h"
 #include "targets/vcs/cartridge.h"
 #include "targets/vcs/studio.h"
-#include "yaml/quantity.h"
 
 DECLARE_EMBEDDED(vcs_check_project);
 
@@ -60,22 +58,19 @@ static const vcs_sound *find_sound(const target_build *build, unsigned index)
     return sounds->pdata[i];
 }
 
-static void read_play(scene_reader *reader, const node *name)
+static void check_scene(const target_build *build, const scene *timeline, diagnostics *diag)
 {
-    const node *channel_node = node_get(reader->event, "channel");
-    int channel = VCS_ANY_CHANNEL;
-    read_integer(channel_node, 0, TIA_CHANNELS - 1, &channel, reader->diag);
-    scene_event *event = scene_add_start(reader, SCENE_PLAY, name);
-    if (!event)
-        return;
-    event->values[VCS_PLAY_CHANNEL] = channel + 1;
-    const vcs_sound *sound = find_sound(reader->build, event->subject);
-    if (channel_node && sound->part_count > 1)
-        report_error(reader->diag, channel_node->at, "'%s' takes both channels; remove 'channel'",
-                     name->text);
-    if (sound->routine == VCS_GAME_ROUTINE)
-        report_warning(reader->diag, name->at,
-                       "'%s' calls the game's own routine, so it is silent here", name->text);
+    for (unsigned i = 0; i < timeline->events->len; i++) {
+        const scene_event *event = &g_array_index(timeline->events, scene_event, i);
+        position at = g_array_index(timeline->origins, scene_origin, i).at;
+        const vcs_sound *sound = event->op == SCENE_PLAY ? find_sound(build, event->sound) : NULL;
+        if (sound && event->values[VCS_PLAY_CHANNEL] && sound->part_count > 1)
+            report_error(diag, at, "'%s' takes both channels; remove 'channel'",
+                         sound->source->name);
+        if (sound && sound->routine == VCS_GAME_ROUTINE)
+            report_warning(diag, at, "'%s' calls the game's own routine, so it is silent here",
+                           sound->source->name);
+    }
 }
 
 static const char *register_name(uint32_t address)
@@ -84,16 +79,12 @@ static const char *register_name(uint32_t address)
     return address >= TIA_AUDC0 && address < TIA_AUDIO_END ? NAMES[address - TIA_AUDC0] : NULL;
 }
 
-static const scene_verb VERBS[] = {
-    {"play", WORDS("as", "channel"), read_play},
-    {0},
-};
-
 const target VCS_TARGET = {
     .schema = {"vcs", VCS_SOURCE_KEYS, VCS_SOUND_KEYS, (const char *const[]){NULL}},
     .title = "Atari 2600",
     .build = build_project,
-    .verb_tables = (const scene_verb *const[]){VERBS, SCENE_STOP_VERBS, NULL},
+    .scene_features = SCENE_6502 | SCENE_VCS,
+    .check_scene = check_scene,
     .machine = &VCS_MACHINE,
     .register_name = register_name,
     .describe_for_studio = vcs_describe_for_studio,

@@ -1,12 +1,10 @@
 // Songs as a kind of sound in the bank compiler, for both the PlayStation and the Dreamcast.
 #pragma once
 
-#include "scene/scene.h"
 #include "targets/sampled/sampled.h"
 #include "targets/sampled/song/slots.h"
 
 extern const sampled_kind SAMPLED_SONG;
-extern const scene_verb SONG_VERBS[];
 
 // The rest is private to this directory.
 

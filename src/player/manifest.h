@@ -6,6 +6,11 @@
 
 enum { PREVIEW_NAME_BYTES = 16, PREVIEW_MOST_STREAM_MAIN_RAM = 1024 * 1024 };
 
+typedef struct machine_file {
+    const uint8_t *bytes;
+    uint32_t size;
+} machine_file;
+
 typedef struct preview_manifest {
     uint32_t bank_count;
     uint32_t disc_file_count; // of the files after the banks, whose names follow this struct
