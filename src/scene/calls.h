@@ -67,7 +67,7 @@ typedef struct scene_key {
     const char *kind_name; // and those in words, such as "a stream"
 
     scene_presence presence;
-    // As a scene would write it. With none, the event holds zero or the KEYON_PLAY_DEFAULTS.
+    // A number or a word, as a scene would write it. With none: zero, or KEYON_PLAY_DEFAULTS.
     const char *default_text;
     bool is_exclusive;  // of the other such keys that go to the same field
     uint32_t features;  // that a machine needs for it, besides the call's

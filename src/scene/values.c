@@ -307,10 +307,12 @@ void scene_read_value(scene_reader *reader, const scene_key *key, const node *va
 scene_event scene_default_event(const scene_call *call)
 {
     scene_event event = {.op = call->op, .sound = -1, .options = KEYON_PLAY_DEFAULTS};
-    // A default is a number or a word, so it needs no names and draws no message.
     for (const scene_key *key = call->keys; key->name; key++) {
-        if (key->default_text)
-            scene_read_value(&(scene_reader){0}, key, &(node){.text = key->default_text}, &event);
+        if (!key->default_text)
+            continue;
+        const node value = {.text = key->default_text};
+        const scene_word *word = scene_find_word(key, &value);
+        *word_at(&event, key->field) = word ? word->value : read_scaled(key, &value, NULL);
     }
     return event;
 }
