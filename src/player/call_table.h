@@ -131,6 +131,9 @@ CALL(FEED, SCENE_C_RUNTIME, scene_open_tone(player, event),
      {"rate", NUMBER(HERTZ, 1000, 48000, 1), VALUE(SCENE_FEED_RATE), DEFAULT("44100")},
      {"channels", WHOLE(1, 2), VALUE(SCENE_FEED_CHANNELS), DEFAULT("1")},
      {"stream-port", STREAM_PORT, OPTION(port), DEFAULT("0")})
+CALL(FINISH, SCENE_C_RUNTIME, keyon_finish_stream(audio, handle),
+     "`keyon_finish_stream`: a fed stream ends once it has played what it holds",
+     {"finish", HANDLE(SCENE_PORTS)})
 CALL(SWITCH_TRACK, SCENE_DISC_AUDIO, keyon_switch_track(audio, handle, value[0]),
      "`keyon_switch_track`",
      {"switch-track", HANDLE(SCENE_PLAYS | SCENE_PORTS), A_DISC_TRACK},

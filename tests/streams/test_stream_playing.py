@@ -209,6 +209,17 @@ def test_the_game_can_feed_pcm(keyon, player):
     assert np.array_equal(frames[:, 0], frames[:, 1]) and underruns == 0
 
 
+@everywhere
+def test_a_finished_stream_plays_out_what_it_was_fed(keyon, player):
+    streams.write_project(keyon, {"unused": (streams.noise(10), "")}, SMALLEST)
+    streams.write_scene(keyon, 4, [(0, "feed: 441Hz, length: 60s"), (1, "finish: stream-port 0")])
+    frames, underruns = player.play(keyon)
+    sounding = np.flatnonzero(frames[:, 0])
+    held_seconds = (16 + 16) * 1024 / 16 * 28 / audio.RATE
+    assert 1.5 < (sounding[-1] - sounding[0]) / audio.RATE <= 1 + held_seconds
+    assert underruns == 0
+
+
 def run_probe(keyon, seconds, events, *options, ring="64KiB", more=None):
     streams.write_project(keyon, {"theme": (streams.noise(BLOCKS, 2), LOOP), **(more or {})},
                           f"{{buffer: {ring}}}")
