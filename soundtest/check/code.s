@@ -3,7 +3,8 @@
 ; The program supplies these bytes of RAM: `check`, the one in hand; `outcomes`, OUTCOME_BYTES of
 ; them; and `code`, CODE_BYTES. For each check it has a routine, check_NAME. One that reads a result
 ; back returns with the carry clear for a pass, and any value in A, in its steps above LEAST_NAME.
-; A listening check just plays its sound to the end. src/check/for_6502.c supplies the rest.
+; A listening check just plays its sound to the end.
+; src/targets/self_check_6502.c supplies the rest.
 
 ; Ends a check, which passes if A is from `low` to `high`.
         .macro pass_between low, high
