@@ -160,18 +160,24 @@ static void add_text(GChecksum *sum, const char *text)
     g_checksum_update(sum, (const uint8_t *)text, (gssize)strlen(text) + 1);
 }
 
-static void add_recipe(GChecksum *sum, const sample_recipe *recipe)
+// What users choose is in `keys`. The rest is what the compiler works out.
+char *recipe_identity(const sample_recipe *recipe)
 {
     const sample_loop *loop = &recipe->loop;
     const double fields[] = {
-        CACHE_VERSION,        sizeof(sample),      recipe->codec,           recipe->stream,
-        recipe->rate,         recipe->channels,    recipe->loops_by_seek,   recipe->trim_db,
-        recipe->normalize,    recipe->level,       recipe->effort,          recipe->compensate,
-        recipe->headroom_db,  recipe->keeps_rate,  recipe->most_rate,       recipe->restart_frames,
-        loop->start.seconds,  loop->start.frames,  loop->end.seconds,       loop->end.frames,
-        loop->length.seconds, loop->length.frames, loop->crossfade.seconds, loop->crossfade.frames,
-        loop->kind,           recipe->rate_limit,  recipe->is_counted,      recipe->side};
-    g_checksum_update(sum, (const uint8_t *)fields, sizeof fields);
+        recipe->codec,       recipe->stream,     recipe->rate,      recipe->loops_by_seek,
+        recipe->headroom_db, recipe->keeps_rate, recipe->most_rate, recipe->restart_frames,
+        recipe->rate_limit,  recipe->is_counted, loop->kind};
+    g_autofree char *text = g_base64_encode((const guchar *)fields, sizeof fields);
+    return g_strconcat(recipe->keys, text, NULL);
+}
+
+static void add_recipe(GChecksum *sum, const sample_recipe *recipe)
+{
+    const size_t versions[] = {CACHE_VERSION, sizeof(sample)};
+    g_autofree char *identity = recipe_identity(recipe);
+    g_checksum_update(sum, (const uint8_t *)versions, sizeof versions);
+    add_text(sum, identity);
     add_text(sum, sf_version_string());
     add_text(sum, soxr_version());
 }
@@ -188,7 +194,7 @@ static void add_clip(GChecksum *sum, const clip *audio)
 cache_key cache_key_of(cache *self, const sample_recipe *recipe, const char *kind)
 {
     known_file file = {0};
-    if (!self->directory || (recipe->path && !digest_file(self, recipe, &file)))
+    if (!self->directory || !recipe->keys || (recipe->path && !digest_file(self, recipe, &file)))
         return (cache_key){0};
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     add_recipe(sum, recipe);

@@ -38,6 +38,9 @@ cache *cache_open(const char *directory);
 void cache_close(cache *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(cache, cache_close)
 
+// The same for two recipes if, and only if, they do the same to a source. The caller frees it.
+char *recipe_identity(const sample_recipe *recipe);
+
 // `kind` tells apart the different results of one recipe.
 cache_key cache_key_of(cache *self, const sample_recipe *recipe, const char *kind);
 void cache_key_clear(cache_key *key);

@@ -55,6 +55,8 @@ typedef struct sample_progress {
 typedef struct sample_recipe {
     const char *path; // a file, or else...
     const clip *clip; // ...audio in memory
+    // Stands for the fields that a project's keys set, in the cache. Without it nothing is cached.
+    const char *keys;
     sample_codec codec;
     // A stream has no SPU flags and no closing block. An AICA stream that does not loop ends in the
     // state of key-on, so that another can follow it.

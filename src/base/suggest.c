@@ -91,3 +91,10 @@ char *suggest(const char *word, const char *const *choices)
     }
     return nearest ? g_strdup_printf("did you mean '%s'?", nearest) : list_choices(choices);
 }
+
+bool report_unknown(diagnostics *diag, source_span word, const char *what,
+                    const char *const *choices)
+{
+    g_autofree char *advice = suggest(word.text, choices);
+    return report_error(diag, word.at, "unknown %s '%.60s'; %s", what, word.text, advice);
+}

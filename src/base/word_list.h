@@ -3,6 +3,9 @@
 
 #include <glib.h>
 
+// A fixed one, written in place.
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 GPtrArray *word_list_new(void);
 // `words` may be NULL.
 void word_list_add(GPtrArray *list, const char *const *words);

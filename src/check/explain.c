@@ -67,7 +67,7 @@ char *check_report_text(const check_report *report)
     const check_list *list = report->machine->checks;
     GString *text = g_string_new("");
     g_string_printf(text, "%s self-check: %d passed, %d failed, %d not run\n",
-                    report->machine->title, count_of(report, CHECK_PASS),
+                    MACHINE_TITLES[report->machine->id], count_of(report, CHECK_PASS),
                     count_of(report, CHECK_FAIL), count_of(report, CHECK_NOT_RUN));
     for (uint32_t i = 0; i < list->count; i++)
         append_check(text, &list->items[i], report->results[i]);
@@ -104,7 +104,7 @@ char *check_report_json(const check_report *report)
                             check_json(&list->items[i], report->results[i]));
     json_t *root =
         json_pack("{s:s, s:s, s:s, s:i, s:i, s:i, s:i, s:o}", "format", "self-check", "code", code,
-                  "target", report->machine->schema.name, "version", (int)list->version, "passed",
+                  "target", target_name(report->machine), "version", (int)list->version, "passed",
                   count_of(report, CHECK_PASS), "failed", count_of(report, CHECK_FAIL), "not-run",
                   count_of(report, CHECK_NOT_RUN), "checks", checks);
     g_autofree char *dumped = json_dumps(root, JSON_INDENT(2));

@@ -102,8 +102,8 @@ bool check_code_read(const char *text, const target *const *machines, check_repo
                             "the keyon that made the program",
                             text);
     if (is_known && length != 2 * (size_t)check_code_size(machine->checks)) {
-        why = g_strdup_printf("has %zu digits, where the %s's has %u", length, machine->title,
-                              2 * check_code_size(machine->checks));
+        why = g_strdup_printf("has %zu digits, where the %s's has %u", length,
+                              MACHINE_TITLES[machine->id], 2 * check_code_size(machine->checks));
         return report_mistyped(text, why, diag);
     }
     *report = (check_report){.machine = machine};

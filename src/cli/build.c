@@ -8,7 +8,7 @@ static void add_outputs(GPtrArray *outputs, const target_build *build, const cha
     for (unsigned i = 0; i < build->files->len; i++) {
         const output_file *file = build->files->pdata[i];
         g_autofree char *path =
-            g_build_filename(directory, build->target->schema.name, file->name, NULL);
+            g_build_filename(directory, target_name(build->target), file->name, NULL);
         output_list_add(outputs, path, g_bytes_ref(file->bytes));
     }
 }
@@ -23,7 +23,7 @@ static char *json_report(const GPtrArray *builds)
             json_array_append_new(names,
                                   json_string(((output_file *)build->files->pdata[k])->name));
         json_object_set_new(build->report, "files", names);
-        json_object_set(targets, build->target->schema.name, build->report);
+        json_object_set(targets, target_name(build->target), build->report);
     }
     json_t *report = json_pack("{s:o}", "targets", targets);
     g_autofree char *text = json_dumps(report, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
@@ -36,9 +36,9 @@ static char *budget_report(const GPtrArray *builds, const char *directory)
     GString *text = g_string_new("");
     for (unsigned i = 0; i < builds->len; i++) {
         const target_build *build = builds->pdata[i];
-        g_autofree char *path = g_build_filename(directory, build->target->schema.name, NULL);
-        g_string_append_printf(text, "%s%s: %s/\n%s", i ? "\n" : "", build->target->title, path,
-                               build->budget->str);
+        g_autofree char *path = g_build_filename(directory, target_name(build->target), NULL);
+        g_string_append_printf(text, "%s%s: %s/\n%s", i ? "\n" : "",
+                               MACHINE_TITLES[build->target->id], path, build->budget->str);
     }
     return g_string_free(text, false);
 }
@@ -61,7 +61,7 @@ static char *build_all(arguments *args, const build_record *record, diagnostics 
     check_writable(argument(args, "depfile"), diag);
     for (unsigned i = 0; i < builds->len; i++) {
         const target_build *build = builds->pdata[i];
-        g_autofree char *path = g_build_filename(directory, build->target->schema.name, NULL);
+        g_autofree char *path = g_build_filename(directory, target_name(build->target), NULL);
         check_writable_directory(path, diag);
     }
     for (unsigned i = 0; i < builds->len; i++) {
@@ -73,11 +73,11 @@ static char *build_all(arguments *args, const build_record *record, diagnostics 
     for (unsigned i = 0; i < builds->len; i++) {
         const target_build *build = builds->pdata[i];
         add_outputs(outputs, build, directory);
-        written_files_set(written, build->target->schema.name, build->files);
+        written_files_set(written, target_name(build->target), build->files);
     }
     for (const target *const *each = TARGETS; *each; each++) {
-        if (!project_has_target(chosen.proj, &(*each)->schema))
-            written_files_set(written, (*each)->schema.name, NULL);
+        if (!project_has_target(chosen.proj, (*each)->id))
+            written_files_set(written, target_name(*each), NULL);
     }
     const char *depfile = argument(args, "depfile");
     if (depfile)

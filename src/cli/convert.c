@@ -5,7 +5,8 @@
 #include "codecs/spu_adpcm.h"
 #include "codecs/xa_adpcm.h"
 #include "disc/sector.h"
-#include "project/sample_keys.h"
+#include "project/key_reader.h"
+#include "project/recipe.h"
 #include "yaml/quantity.h"
 
 static const container *read_output_format(arguments *args, const char *output, diagnostics *diag)
@@ -21,16 +22,27 @@ static const container *read_output_format(arguments *args, const char *output, 
     return args->is_bad_usage ? NULL : format;
 }
 
-static void read_loop(arguments *args, sample_loop *loop, diagnostics *diag)
+// Reads an option as the project's key of that name is read.
+static void read_as_key(const key_type *group, const char *name, const node *option, void *keys,
+                        diagnostics *diag)
 {
-    loop_nodes given = {OPTION("loop-start"), OPTION("loop-end"), OPTION("loop-length"),
-                        OPTION("crossfade")};
-    bool has_times = given.start || given.end || given.length || given.crossfade;
+    key_read(&(key_reader){.diag = diag, .machines = ON_SAMPLED}, group,
+             key_find(group, name, ON_SAMPLED), option, keys);
+}
+
+static void read_loop(arguments *args, loop_keys *keys, sample_loop *loop, diagnostics *diag)
+{
+    const node *times[] = {OPTION("loop-start"), OPTION("loop-end"), OPTION("loop-length"),
+                           OPTION("crossfade")};
+    const char *const *names = WORDS("start", "end", "length", "crossfade");
+    for (size_t i = 0; i < G_N_ELEMENTS(times); i++) {
+        read_as_key(&loop_keys_TYPE, names[i], times[i], keys, diag);
+        if (times[i])
+            keys->from = node_span(times[i]);
+    }
     bool never = argument(args, "no-loop"), finds = argument(args, "auto-loop");
-    if (has_times + never + finds > 1 || (never && argument(args, "loop")))
+    if (GIVEN(*keys) + never + finds > 1 || (never && argument(args, "loop")))
         usage_error(args, diag, "give only one of --no-loop, --auto-loop and a loop's times");
-    else if (has_times)
-        read_loop_nodes(given, loop, diag);
     else if (never || finds)
         loop->kind = never ? SAMPLE_LOOP_NONE : SAMPLE_LOOP_AUTO;
     else if (argument(args, "loop"))
@@ -74,15 +86,22 @@ static void read_recipe(arguments *args, encode_request *request, diagnostics *d
     if (request->format->codec == SAMPLE_XA && recipe->rate && recipe->rate != XA_ADPCM_FULL_RATE &&
         recipe->rate != XA_ADPCM_HALF_RATE)
         usage_error(args, diag, "XA has no rate of %.0f Hz; choose 37800 or 18900", recipe->rate);
-    read_recipe_channels(OPTION("channels"), SAMPLE_MOST_CHANNELS, recipe, diag);
+    sound_keys keys;
+    key_set_defaults(&sound_keys_TYPE, NOWHERE, &keys);
+    const node *channels = OPTION("channels"), *trim = &(node){.text = "true"};
+    if (channels && !g_ascii_isalpha(*channels->text)) // a container may hold more than a voice
+        read_integer(channels, 1, SAMPLE_MOST_CHANNELS, &keys.channels.value, diag);
+    else
+        read_as_key(&sound_keys_TYPE, "channels", channels, &keys, diag);
+    read_as_key(&sound_keys_TYPE, "effort", OPTION("effort"), &keys, diag);
+    read_as_key(&sound_keys_TYPE, "trim", argument(args, "trim") ? trim : NULL, &keys, diag);
+    read_as_key(&sound_keys_TYPE, "normalize", OPTION("normalize"), &keys, diag);
+    read_loop(args, &keys.loop, &recipe->loop, diag);
+    recipe_from_keys(&keys, recipe, diag);
+    recipe->compensate = argument(args, "compensate");
     if (recipe->channels > request->format->most_channels)
         usage_error(args, diag, "the format '%s' cannot hold %d channels; 'vagi' can",
                     request->format->name, recipe->channels);
-    read_effort(OPTION("effort"), &recipe->effort, diag);
-    recipe->compensate = argument(args, "compensate");
-    read_trim(argument(args, "trim") ? &(node){.text = "true"} : NULL, recipe, diag);
-    read_normalize(OPTION("normalize"), recipe, diag);
-    read_loop(args, &recipe->loop, diag);
 }
 
 static void run_encode(arguments *args, diagnostics *diag)

@@ -2,7 +2,6 @@
 
 #include "audio/convert.h"
 #include "base/suggest.h"
-#include "project/sample_keys.h"
 #include "yaml/quantity.h"
 
 #include <math.h>
@@ -30,7 +29,11 @@ bool read_input_options(arguments *args, container_options *options, diagnostics
     *options =
         (container_options){.format = read_format(args, false, diag), .may_guess_rate = true};
     read_rate(args, &options->rate, diag);
-    read_channels(OPTION("channels"), 2, &options->channels, diag);
+    const node *channels = OPTION("channels");
+    if (node_is_text(channels, "mono") || node_is_text(channels, "stereo"))
+        options->channels = node_is_text(channels, "mono") ? 1 : 2;
+    else
+        read_integer(channels, 1, 2, &options->channels, diag);
     read_integer(OPTION("entry"), 0, UINT16_MAX, &options->entry, diag);
     args->is_bad_usage = diagnostics_error_count(diag);
     return !args->is_bad_usage;

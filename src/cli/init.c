@@ -32,7 +32,7 @@ static void start_sounds(arguments *args, const char *name, diagnostics *diag)
         return;
     print_first_steps(args, "keyon.yaml and scene.yaml");
     printf("    keyon build\n    keyon play --target %s --scene scene.yaml\n",
-           (only ? only : TARGETS[0])->schema.name);
+           target_name(only ? only : TARGETS[0]));
 }
 
 static void run(arguments *args, diagnostics *diag)

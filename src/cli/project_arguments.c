@@ -46,9 +46,9 @@ selection select_targets(arguments *args, diagnostics *diag)
     if (!wanted && argument(args, "target"))
         return chosen;
     g_autofree char *path = project_operand_path(args, diag);
-    chosen.proj = path ? targets_load_project(path, diag) : NULL;
+    chosen.proj = path ? project_load(path, diag) : NULL;
     for (unsigned i = 0; chosen.proj && i < chosen.proj->target_count; i++) {
-        const target *listed = target_named(chosen.proj->targets[i]->name, diag);
+        const target *listed = TARGETS[chosen.proj->targets[i]];
         if (!wanted || listed == wanted)
             chosen.targets[chosen.target_count++] = listed;
     }
@@ -61,7 +61,7 @@ target_build *begin_only_target(const selection *chosen, arguments *args, diagno
 {
     if (chosen->target_count > 1)
         usage_error(args, diag, "the project has %u targets; choose one, as in --target %s",
-                    chosen->target_count, chosen->targets[0]->schema.name);
+                    chosen->target_count, target_name(chosen->targets[0]));
     if (chosen->target_count != 1)
         return NULL;
     return target_begin_build(chosen->targets[0], chosen->proj, diag);

@@ -12,7 +12,7 @@
 // The project and the targets to work on: the one asked for, or else all of the project's.
 typedef struct selection {
     project *proj;
-    const target *targets[PROJECT_MOST_TARGETS];
+    const target *targets[MACHINE_COUNT];
     unsigned target_count;
 } selection;
 

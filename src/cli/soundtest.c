@@ -24,7 +24,7 @@ static bool narrow_by_extension(selection *chosen, const char *path, arguments *
         }
         g_autofree char *extensions = g_strjoinv(" or ", (char **)machine->soundtest_extensions);
         g_string_append_printf(known, "%s%s for %s", i ? ", " : "", extensions,
-                               machine->schema.name);
+                               target_name(machine));
     }
     return usage_error(args, diag, "'%s' must end in %s", path, known->str);
 }

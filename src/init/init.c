@@ -48,7 +48,7 @@ static GString *project_text(const char *directory, const target *only)
     for (unsigned i = 0; TARGETS[i]; i++) {
         if (!only || only == TARGETS[i])
             g_string_append_printf(targets, "%s%s", targets->len ? ", " : "",
-                                   TARGETS[i]->schema.name);
+                                   target_name(TARGETS[i]));
     }
     GString *text = g_string_new(EMBEDDED_TEXT(init_project_file));
     g_string_replace(text, "@TARGETS@", targets->str, 0);

@@ -94,7 +94,7 @@ performance *performance_start(const target_build *build, const scene *timeline,
     if (run->target->machine->boot(run->machine, &setup))
         return g_steal_pointer(&run);
     report_error(diag, NOWHERE, "the %s driver refused this build; please report it as a bug",
-                 run->target->title);
+                 MACHINE_TITLES[run->target->id]);
     return NULL;
 }
 

@@ -1,62 +1,82 @@
-// The project file, as far as all machines share it: names, targets, and which keys of each sound
-// apply to which machine. What the keys mean is each target's business.
+// A project as a typed model. Targets see only this, never the YAML. What a key means to a chip is
+// the target's business; its unit, range and default, and where it applies, are in keys/.
 #pragma once
 
-#include "yaml/document.h"
+#include "project/keys.h"
 
-enum { PROJECT_MOST_SOUNDS = 4096, PROJECT_MOST_TARGETS = 8 };
+enum { PROJECT_MOST_SOUNDS = 4096, PROJECT_MOST_BUSES = 16 };
+enum { BUS_MASTER, BUS_MUSIC, BUS_AMBIENCE, BUS_SFX };
 // A project's symbol opens the names in its generated header, so it cannot be the runtime's.
 #define PROJECT_RESERVED_SYMBOL "KEYON"
-
-// The keys that one machine understands. Every list ends in NULL.
-typedef struct project_schema {
-    const char *name;
-    const char *const *source_keys;  // what a sound is made from; it has exactly one
-    const char *const *sound_keys;   // the rest of a sound's keys
-    const char *const *project_keys; // at the top level, besides its own block
-} project_schema;
 
 typedef struct project_sound {
     unsigned index;     // its place in the file, the same for every machine
     const char *name;   // any text
     const char *symbol; // unique, and safe in source code after a prefix
     position at;
-    const node *keys[PROJECT_MOST_TARGETS]; // see project_sound_keys()
+    unsigned machines;        // that play it, as ON_PS1 and so on
+    const struct node *entry; // private to src/project
 } project_sound;
 
+typedef struct project_bus {
+    const char *name;
+    const bus_keys *keys; // NULL for a standard one that the project does not mention
+} project_bus;
+
 typedef struct project {
-    document *doc;
-    const node *root;
+    project_keys keys;
     const char *name; // safe as a file name
     char *directory;
-    const project_schema *targets[PROJECT_MOST_TARGETS];
+    machine_id targets[MACHINE_COUNT]; // in the project's order
     unsigned target_count;
     project_sound *sounds;
     unsigned sound_count;
-    GPtrArray *inputs; // the path of every file that it names, its own first
+    project_bus buses[PROJECT_MOST_BUSES];
+    unsigned bus_count;
+    GPtrArray *inputs;    // the path of every file that it names, its own first
+    struct document *doc; // private to src/project
 } project;
 
-// Takes over `doc`, which is the file at `path`. `schemas` lists every machine and ends in NULL.
-// Returns NULL only if nothing could be read. After other errors it returns the sound parts, so
-// that the targets can add their errors to the run.
-project *project_read(const char *path, document *doc, const project_schema *const *schemas,
-                      diagnostics *diag);
+// A sound as one machine sees it: with its block's overrides, and without keys that do not act.
+typedef struct machine_sound {
+    const project_sound *declared;
+    source_kind source;
+    unsigned bus;
+    bool is_ambience;
+    sound_keys keys;
+} machine_sound;
+
+typedef struct machine_project {
+    machine_keys settings;
+    machine_sound **sounds; // in the project's order, without those that have no usable source
+    unsigned sound_count;
+} machine_project;
+
+// Both return NULL only if nothing could be read. After other errors they return the sound parts,
+// so that the targets can add their errors to the run.
+project *project_load(const char *path, diagnostics *diag);
+// For a project that is built into the tool. `path` is only for messages.
+project *project_parse(const char *path, const char *text, diagnostics *diag);
 void project_free(project *proj);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(project, project_free)
 
-bool project_has_target(const project *proj, const project_schema *target);
+bool project_has_target(const project *proj, machine_id machine);
+// Reads what is for one machine, and reports its mistakes. It lasts as long as the project.
+const machine_project *project_for_machine(project *proj, machine_id machine, diagnostics *diag);
 
-// A map of the sound's keys as one machine sees them: overrides applied, one source, and no key
-// outside its schema. NULL if the sound is not for that machine.
-const node *project_sound_keys(const project *proj, const project_sound *sound,
-                               const project_schema *target);
+// These report a name that the project lacks, with the nearest, and return NULL or -1.
+const project_sound *project_find_sound(const project *proj, source_span name, diagnostics *diag);
+int project_find_bus(const project *proj, source_span name, diagnostics *diag);
+// Reports a name whose ID would be empty, or the same as an earlier one's in `symbols`.
+void project_check_symbol(GHashTable *symbols, source_span name, diagnostics *diag);
+GHashTable *project_symbols_new(void);
 
-// The sound that `name` names; NULL after reporting it with the nearest name.
-const project_sound *project_find_sound(const project *proj, const node *name, diagnostics *diag);
+double project_bus_decibels(const project *proj, unsigned bus);
+// A sound's own volume with its bus's and the master's.
+double project_sound_decibels(const project *proj, const machine_sound *sound);
 
 // A path relative to the project file, as seen from the working directory. The caller frees it.
 char *project_path(const project *proj, const char *relative);
-
-// The path of the file that `value` names, which lasts as long as the project and is recorded as
+// The path of the file that `name` names, which lasts as long as the project and is recorded as
 // an input. NULL after reporting a file that is not there.
-const char *project_input_path(project *proj, const node *value, diagnostics *diag);
+const char *project_input_path(project *proj, source_span name, diagnostics *diag);

@@ -63,8 +63,8 @@ json_t *studio_describe_target(const target_build *build, double source_seconds,
             list, describe_recording(entry, studio_blobs_add(blobs, sources->pdata[i])));
     }
     return json_pack("{s:s, s:s, s:o, s:s, s:i, s:O, s:O*, s:f, s:i, s:o, s:o}", "name",
-                     build->target->schema.name, "title", build->target->title, "files",
-                     describe_files(build->preview_files, blobs), "memoryName",
+                     target_name(build->target), "title", MACHINE_TITLES[build->target->id],
+                     "files", describe_files(build->preview_files, blobs), "memoryName",
                      description.memory_name, "memoryOrigin", description.memory_origin, "memory",
                      json_object_get(build->report, "memory"), "sets",
                      json_object_get(build->report, "sets"), "toneFrameRate",

@@ -41,7 +41,7 @@ static json_t *describe_targets(project *proj, const studio_options *options, st
     g_autoptr(GPtrArray) scenes = studio_find_scenes(proj->directory);
     g_autoptr(GPtrArray) builds = g_ptr_array_new_with_free_func((GDestroyNotify)target_build_free);
     for (unsigned i = 0; i < proj->target_count; i++) {
-        const target *machine = target_named(proj->targets[i]->name, diag);
+        const target *machine = TARGETS[proj->targets[i]];
         if (options->only_target && machine != options->only_target)
             continue;
         target_build *build = target_begin_build(machine, proj, diag);
@@ -83,7 +83,7 @@ studio_build *studio_build_new(const studio_options *options, diagnostics *diag)
                             .messages = json_array(),
                             .inputs = g_ptr_array_new_with_free_func(g_free)};
     g_ptr_array_add(build->inputs, g_strdup(options->project_path));
-    g_autoptr(project) proj = targets_load_project(options->project_path, diag);
+    g_autoptr(project) proj = project_load(options->project_path, diag);
     if (proj) {
         build->data = describe_project(proj, options, build->blobs, diag);
         for (unsigned i = 0; i < proj->inputs->len; i++)

@@ -5,13 +5,13 @@
 scene_context target_scene_context(const target_build *build)
 {
     const project *proj = build->proj;
-    scene_context context = {build->target->schema.name, build->target->scene_features,
+    scene_context context = {target_name(build->target), build->target->scene_features,
                              .sounds = g_new0(scene_sound, proj->sound_count)};
     for (unsigned list = 0; list < SCENE_LIST_COUNT; list++)
         context.names[list] = word_list_new();
     for (unsigned i = 0; i < proj->sound_count; i++) {
         g_ptr_array_add(context.names[SCENE_SOUNDS], (void *)proj->sounds[i].name);
-        context.sounds[i].is_built = target_sound_keys(build, &proj->sounds[i]) != NULL;
+        context.sounds[i].is_built = proj->sounds[i].machines >> build->target->id & 1;
     }
     if (build->target->add_scene_names)
         build->target->add_scene_names(build, &context);

@@ -1,4 +1,4 @@
-// A new machine is one entry here.
+// A new machine is one entry here, in the order of machine_id.
 #include "targets/bbc/target.h"
 #include "targets/dreamcast/dreamcast.h"
 #include "targets/ps1/ps1.h"

@@ -2,44 +2,21 @@
 
 #include "base/suggest.h"
 
-#include <string.h>
-
 const target *target_named(const char *name, diagnostics *diag)
 {
-    const char *names[PROJECT_MOST_TARGETS + 1] = {0};
     for (unsigned i = 0; TARGETS[i]; i++) {
-        names[i] = TARGETS[i]->schema.name;
-        if (g_ascii_strcasecmp(names[i], name) == 0)
+        if (g_ascii_strcasecmp(MACHINE_NAMES[i], name) == 0)
             return TARGETS[i];
     }
-    g_autofree char *advice = suggest(name, names);
-    report_error(diag, NOWHERE, "unknown target '%s'; %s", name, advice);
+    report_unknown(diag, (source_span){.text = name}, "target", MACHINE_NAMES);
     return NULL;
-}
-
-static project *read_project(const char *path, document *doc, diagnostics *diag)
-{
-    const project_schema *schemas[PROJECT_MOST_TARGETS + 1] = {0};
-    for (unsigned i = 0; TARGETS[i]; i++)
-        schemas[i] = &TARGETS[i]->schema;
-    return doc ? project_read(path, doc, schemas, diag) : NULL;
-}
-
-project *targets_load_project(const char *path, diagnostics *diag)
-{
-    return read_project(path, document_load(path, diag), diag);
-}
-
-project *targets_parse_project(const char *path, const char *text, diagnostics *diag)
-{
-    return read_project(path, document_parse(path, text, strlen(text), diag), diag);
 }
 
 void target_check_listed(const target *machine, const project *proj, diagnostics *diag)
 {
-    if (proj->target_count && !project_has_target(proj, &machine->schema))
-        report_error(diag, node_get(proj->root, "targets")->at,
-                     "the project is not for %s; add it to 'targets'", machine->schema.name);
+    if (proj->target_count && !project_has_target(proj, machine->id))
+        report_error(diag, proj->keys.targets.from.at,
+                     "the project is not for %s; add it to 'targets'", target_name(machine));
 }
 
 target_build *target_begin_build(const target *machine, project *proj, diagnostics *diag)
@@ -48,6 +25,7 @@ target_build *target_begin_build(const target *machine, project *proj, diagnosti
     *build = (target_build){
         .target = machine,
         .proj = proj,
+        .model = project_for_machine(proj, machine->id, diag),
         .files = output_list_new(),
         .preview_files = output_list_new(),
         .budget = g_string_new(""),
@@ -79,16 +57,6 @@ void target_build_free(target_build *build)
     g_string_free(build->budget, true);
     json_decref(build->report);
     g_free(build);
-}
-
-const node *target_settings(const target_build *build)
-{
-    return node_get(build->proj->root, build->target->schema.name);
-}
-
-const node *target_sound_keys(const target_build *build, const project_sound *sound)
-{
-    return project_sound_keys(build->proj, sound, &build->target->schema);
 }
 
 void target_add_text_file(target_build *build, const char *suffix, GString *text)

@@ -16,17 +16,17 @@ typedef struct studio_description studio_description;
 typedef struct target_build {
     const target *target;
     project *proj;
-    GPtrArray *files;         // output_file: what `keyon build` writes into DIR/TARGET/
-    GPtrArray *preview_files; // output_file: what the target's machine boots from
-    GString *budget;          // for people
-    json_t *report;           // for programs; see the functions below
-    void *state;              // the target's own, for its scenes and sound test
+    const machine_project *model; // the project as this machine sees it
+    GPtrArray *files;             // output_file: what `keyon build` writes into DIR/TARGET/
+    GPtrArray *preview_files;     // output_file: what the target's machine boots from
+    GString *budget;              // for people
+    json_t *report;               // for programs; see the functions below
+    void *state;                  // the target's own, for its scenes and sound test
     GDestroyNotify free_state;
 } target_build;
 
 struct target {
-    project_schema schema;
-    const char *title;
+    machine_id id;
 
     // Reports every error it can find. It also runs on a project that already has errors, and
     // should then check its keys and inputs but need not compile.
@@ -56,14 +56,16 @@ struct target {
     void (*self_check)(const char *path, GPtrArray *outputs, diagnostics *diag);
 };
 
-// Every target; the list ends in NULL.
+// Every target, by its ID; the list ends in NULL.
 extern const target *const TARGETS[];
+
+static inline const char *target_name(const target *machine)
+{
+    return MACHINE_NAMES[machine->id];
+}
 
 // NULL after reporting the name with the nearest one.
 const target *target_named(const char *name, diagnostics *diag);
-project *targets_load_project(const char *path, diagnostics *diag);
-// The same for a project that is built into the tool. `path` is only for messages.
-project *targets_parse_project(const char *path, const char *text, diagnostics *diag);
 // Reports a machine that is not among the project's.
 void target_check_listed(const target *machine, const project *proj, diagnostics *diag);
 
@@ -75,11 +77,6 @@ bool target_finish_build(target_build *build, diagnostics *diag);
 target_build *target_build_project(const target *machine, project *proj, diagnostics *diag);
 void target_build_free(target_build *build);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(target_build, target_build_free)
-
-// The machine's block in the project, or NULL.
-const node *target_settings(const target_build *build);
-// See project_sound_keys().
-const node *target_sound_keys(const target_build *build, const project_sound *sound);
 
 // Adds a file named after the project to those that the build writes. Takes over `text`.
 void target_add_text_file(target_build *build, const char *suffix, GString *text);

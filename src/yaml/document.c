@@ -50,6 +50,11 @@ static void *keep_copy(document *doc, const void *data, size_t size)
     return size ? memcpy(document_allocate(doc, size + 1), data, size) : document_allocate(doc, 1);
 }
 
+const char *document_keep_text(document *doc, const char *text)
+{
+    return keep_copy(doc, text, strlen(text));
+}
+
 static position position_of(const parser *in, yaml_mark_t mark)
 {
     return (position){in->doc->path, (int)mark.line + 1, (int)mark.column + 1};

@@ -17,3 +17,4 @@ const node *document_root(const document *doc);
 
 // Zeroed memory that lasts as long as the document.
 void *document_allocate(document *doc, size_t size);
+const char *document_keep_text(document *doc, const char *text);

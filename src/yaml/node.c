@@ -86,8 +86,7 @@ bool node_expect_map(const node *value, diagnostics *diag)
 bool node_report_unknown(const node *word, const char *what, const char *const *choices,
                          diagnostics *diag)
 {
-    g_autofree char *advice = suggest(word->text, choices);
-    return report_error(diag, word->at, "unknown %s '%.60s'; %s", what, word->text, advice);
+    return report_unknown(diag, node_span(word), what, choices);
 }
 
 static bool report_unknown_key(const node *key, const node *value, const char *const *allowed,

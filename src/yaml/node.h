@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/source_span.h"
+#include "base/word_list.h"
 
 typedef enum node_kind { NODE_TEXT, NODE_LIST, NODE_MAP } node_kind;
 
@@ -19,9 +20,6 @@ struct node {
     const node **items;       // a list's items or a map's values
     const char *source_start; // where it starts in the file's text
 };
-
-// A NULL-terminated list of words, written in place.
-#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 // NULL if `map` is NULL, is not a map or lacks the key.
 const node *node_get(const node *map, const char *key);

@@ -2,6 +2,7 @@
 // See node.h for how absent and bad values are treated.
 #pragma once
 
+#include "base/duration.h"
 #include "base/note_names.h"
 #include "yaml/node.h"
 
@@ -29,16 +30,5 @@ bool read_ratio(const node *value, double least, double most, double *ratio, dia
 // left, centre, right, or from -100% (left) to 100%. Gives -1 to 1.
 bool read_pan(const node *value, double *pan, diagnostics *diag);
 
-// A time that may also be counted, in samples of audio or in frames of video.
-typedef struct duration {
-    double amount;
-    bool is_counted; // otherwise `amount` is in seconds
-} duration;
-
 bool read_audio_duration(const node *value, duration *time, diagnostics *diag);
 bool read_video_duration(const node *value, duration *time, diagnostics *diag);
-
-static inline double duration_seconds(duration time, double counts_per_second)
-{
-    return time.is_counted ? time.amount / counts_per_second : time.amount;
-}

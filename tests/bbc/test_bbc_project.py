@@ -68,7 +68,7 @@ def test_every_error_in_a_listing_has_its_line_and_column(keyon):
 
 @pytest.mark.parametrize("sounds, settings, message", [
     ({"a": {"basic": "ENVELOPE 1" + ",1" * 13 + ":ENVELOPE 1" + ",2" * 13}}, {}, "defined twice"),
-    ({"a": {"basic": "SOUND 1,-9,1,1", "repeat": []}}, {}, "'repeat' has 0 times"),
+    ({"a": {"basic": "SOUND 1,-9,1,1", "repeat": []}}, {}, "'repeat' is empty"),
     ({"a": {"basic": "REM nothing"}}, {}, "has no SOUND statement"),
     ({"a": {"basic": "SOUND 0,-9,4,1", "channel": "any"}}, {}, "so it cannot move"),
     ({"a": {**PING, "channel": "any", "repeat": "1s"}}, {}, "choose 1, 2 or 3"),
@@ -76,7 +76,7 @@ def test_every_error_in_a_listing_has_its_line_and_column(keyon):
     ({"a": {**PING, "loop": True}}, {}, "give 'a' a 'repeat' time"),
     ({"a": {**PING, "sweep": {"to": "C2"}}}, {}, "cannot play C2; use B2 to D8"),
     ({"a": {"notes": "C4+E4+G4", "channel": "1-2"}}, {}, "needs 3 channels and has 2"),
-    ({"a": {"notes": "C4", "repeat": "1s"}}, {}, "'repeat' does not go with 'notes'"),
+    ({"a": {"notes": "C4", "repeat": "1s"}}, {}, "'repeat' has no effect on 'notes'"),
     ({"a": PING}, {"driver": "mos", "update": "timer"}, "not safe inside an interrupt"),
     ({"a": PING}, {"origin": 0x8000}, "may be paged out"),
     ({"a": PING}, {"vgm_buffer": 0x7900}, "reaches &80FF, which may be paged out"),

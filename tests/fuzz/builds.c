@@ -19,7 +19,7 @@ const target_build *fixed_build(const char *path, const char *machine)
     g_autofree char *key = g_strconcat(path, machine, NULL);
     if (!g_datalist_get_data(&builds, key)) {
         g_autoptr(diagnostics) diag = diagnostics_new();
-        project *proj = targets_load_project(path, diag);
+        project *proj = project_load(path, diag);
         target_build *build = target_build_project(target_named(machine, diag), proj, diag);
         if (!build)
             g_error("%s", diagnostics_text(diag, false));
@@ -32,7 +32,7 @@ static void play_first_sounds(const target_build *build, diagnostics *diag)
 {
     g_autoptr(scene) timeline = NULL;
     for (unsigned i = 0; i < MIN(build->proj->sound_count, MOST_PLAYED); i++) {
-        if (!target_sound_keys(build, &build->proj->sounds[i]))
+        if (!(build->proj->sounds[i].machines >> build->target->id & 1))
             continue;
         g_autoptr(scene) one = target_scene_of_sound(build, build->proj->sounds[i].name, diag);
         g_assert(one);
@@ -69,9 +69,9 @@ static void make_sound_test(const target_build *build)
 bool build_and_play(const char *path, bool is_thorough)
 {
     g_autoptr(diagnostics) diag = diagnostics_new();
-    g_autoptr(project) proj = targets_load_project(path, diag);
+    g_autoptr(project) proj = project_load(path, diag);
     for (const target *const *machine = TARGETS; proj && *machine; machine++) {
-        if (!project_has_target(proj, &(*machine)->schema))
+        if (!project_has_target(proj, (*machine)->id))
             continue;
         g_autoptr(target_build) build = target_build_project(*machine, proj, diag);
         if (!build)

@@ -90,7 +90,7 @@ static void run_scene(const uint8_t *data, size_t size)
 {
     write_input("input.yaml", data, size);
     for (const target *const *machine = TARGETS; *machine; machine++) {
-        const target_build *build = fixed_build("everything.yaml", (*machine)->schema.name);
+        const target_build *build = fixed_build("everything.yaml", target_name(*machine));
         unsigned inputs = build->proj->inputs->len;
         g_autoptr(diagnostics) diag = diagnostics_new();
         g_autoptr(scene) timeline = target_load_scene(build, "input.yaml", diag);

@@ -122,9 +122,9 @@ def test_more_tracks_than_fit_side_by_side_follow_one_another(keyon):
 @pytest.mark.parametrize("keys, message", [
     (["mode: xa, rate: 22050"], "keyon.yaml:6:37: error: XA has no rate of 22050; choose 37800"),
     (["mode: cdda, rate: 22050"], "CD audio plays at 44100, not 22050"),
-    (["mode: xa, pitch: 100ct"], "'pitch' needs a voice"),
-    (["mode: cdda, vary: {pitch: 10ct}"], "cannot vary a pitch"),
-    (["mode: cdda, interleave: a"], "'interleave' is only for 'mode: xa'"),
+    (["mode: xa, pitch: 100ct"], "'pitch' has no effect on XA audio"),
+    (["mode: cdda, vary: {pitch: 10ct}"], "'pitch' has no effect on CD audio"),
+    (["mode: cdda, interleave: a"], "'interleave' has no effect on CD audio"),
     (["mode: xa, loop-count: 2, loop: false"], "has a 'loop-count' but does not loop"),
     (["mode: xa, interleave: a"] * 9, "keyon.yaml:14:43: error: the interleave 'a' is full"),
     (["mode: xa, interleave-data: absent.bin"], "absent.bin"),

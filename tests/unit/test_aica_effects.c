@@ -1,5 +1,6 @@
 // The reverb and echo programs, run on the model's DSP.
 #include "support/aica_rig.h"
+#include "support/keys.h"
 #include "support/unit.h"
 
 #include "base/endian.h"
@@ -12,8 +13,9 @@ enum { FULL_SEND = 11 << AICA_SEND_LEVEL_SHIFT }; // as the driver gives it, wit
 
 static dreamcast_effects effects_from(const char *yaml, diagnostics *diag)
 {
-    g_autoptr(document) doc = parse_yaml(yaml, diag);
-    return dreamcast_effects_read(document_root(doc), diag);
+    machine_keys keys;
+    read_keys(yaml, &machine_keys_TYPE, MACHINE_DREAMCAST, &keys, diag);
+    return dreamcast_effects_read(&keys, diag);
 }
 
 static aica_chip *chip_with(const dreamcast_effects *effects)

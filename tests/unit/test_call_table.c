@@ -68,7 +68,7 @@ static char *machines_with(uint32_t features)
     g_autoptr(GPtrArray) names = word_list_new();
     for (const target *const *machine = TARGETS; *machine; machine++) {
         if (scene_has_features((*machine)->scene_features, features))
-            word_list_add(names, WORDS((*machine)->schema.name));
+            word_list_add(names, WORDS(target_name(*machine)));
     }
     return join(names, ", ");
 }

@@ -16,7 +16,7 @@ static const check_item ITEMS[] = {
     {"sides", "Sides", "Left is left.", "They swap.", .heard = "Left, then right"},
 };
 static const check_list LIST = {CHECK_BBC, 2, G_N_ELEMENTS(ITEMS), ITEMS};
-static const target MACHINE = {.schema.name = "toy", .title = "Toy", .checks = &LIST};
+static const target MACHINE = {.checks = &LIST};
 static const target *const MACHINES[] = {&MACHINE, NULL};
 
 static const check_result RESULTS[] = {
@@ -103,7 +103,8 @@ TEST(every_wrong_digit_and_swapped_pair_is_caught)
 
 TEST(a_refusal_names_the_slip)
 {
-    assert_contains(refusal_of("4264-800A-01F-F8"), "has 13 digits, where the Toy's has 14");
+    assert_contains(refusal_of("4264-800A-01F-F8"),
+                    "has 13 digits, where the PlayStation's has 14");
     assert_contains(refusal_of("4264-8G0A-01FF-F8"), "cannot hold 'G'");
     assert_contains(refusal_of("4264-8\xFF"), "too short");
     assert_contains(refusal_of("42"), "too short");
@@ -141,7 +142,7 @@ TEST(only_failures_are_explained_at_length)
 {
     check_report report = report_of(CODE);
     g_autofree char *text = check_report_text(&report);
-    assert_string_equal(text, "Toy self-check: 2 passed, 2 failed, 1 not run\n"
+    assert_string_equal(text, "PlayStation self-check: 2 passed, 2 failed, 1 not run\n"
                               "\n"
                               "PASS    It starts\n"
                               "FAIL    Delay\n"

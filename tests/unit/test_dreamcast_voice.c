@@ -1,5 +1,6 @@
 // A sound's Dreamcast keys, judged by what the model plays with the registers that they give.
 #include "support/aica_rig.h"
+#include "support/keys.h"
 #include "support/unit.h"
 
 #include "dreamcast/levels.h"
@@ -12,8 +13,9 @@ enum { SECOND = AICA_RATE, TONE_PEAK = 2048 };
 
 static dreamcast_voice voice_from(const char *yaml, diagnostics *diag)
 {
-    g_autoptr(document) doc = parse_yaml(yaml, diag);
-    return dreamcast_voice_read(document_root(doc), diag);
+    sound_keys keys;
+    read_keys(yaml, &sound_keys_TYPE, MACHINE_DREAMCAST, &keys, diag);
+    return dreamcast_voice_read(&keys, diag);
 }
 
 static dreamcast_voice good_voice(const char *yaml)

@@ -179,12 +179,13 @@ TEST(the_cache_answers_only_for_the_same_audio_and_recipe)
     g_autoptr(clip) audio = tone(441, 500);
     clip_warn(audio, "a warning");
     sample_recipe recipe = {
-        .clip = audio, .codec = SAMPLE_AICA, .channels = 2, .restart_frames = 64};
+        .clip = audio, .codec = SAMPLE_AICA, .keys = "", .channels = 2, .restart_frames = 64};
     assert_false(is_cached(directory, recipe));
     assert_true(is_cached(directory, recipe));
     audio->samples[250] = 0.9f;
     assert_false(is_cached(directory, recipe));
     recipe.effort = EFFORT_FAST;
+    recipe.keys = "effort: fast";
     assert_false(is_cached(directory, recipe));
 
     cache_prune(directory, CACHE_MOST_BYTES);

@@ -18,8 +18,7 @@ static GBytes *bank;
 static int build_example(void **state G_GNUC_UNUSED)
 {
     g_autoptr(diagnostics) diag = diagnostics_new();
-    g_autoptr(project) proj =
-        targets_load_project(KEYON_SOURCE_DIR "/examples/shanty/keyon.yaml", diag);
+    g_autoptr(project) proj = project_load(KEYON_SOURCE_DIR "/examples/shanty/keyon.yaml", diag);
     g_autoptr(target_build) build = target_build_project(target_named("ps1", diag), proj, diag);
     assert_nothing_reported(diag);
     bank = g_bytes_ref(output_list_find(build->files, "SHANTY.KYB")->bytes);

@@ -1,6 +1,7 @@
 // `synth` recipes: their curves, their errors and their rendering as samples.
 #include "audio/synth_render.h"
-#include "project/synth_keys.h"
+#include "project/key_reader.h"
+#include "project/recipe.h"
 #include "support/unit.h"
 
 #include <math.h>
@@ -9,8 +10,14 @@ enum { RATE = 44100, FRAME_RATE = 50 };
 
 static synth *read_recipe(const char *text, diagnostics *diag)
 {
-    g_autoptr(document) doc = parse_yaml(text, diag);
-    return synth_read(document_root(doc), FRAME_RATE, diag);
+    static document *doc;
+    g_clear_pointer(&doc, document_free);
+    doc = parse_yaml(text, diag);
+    sound_keys keys = {0};
+    bool is_read = key_read(&(key_reader){.doc = doc, .diag = diag}, &sound_keys_TYPE,
+                            key_find(&sound_keys_TYPE, "synth", 0), document_root(doc), &keys);
+    return is_read && !diagnostics_error_count(diag) ? synth_from_keys(&keys, FRAME_RATE, diag)
+                                                     : NULL;
 }
 
 static synth *good_recipe(const char *text)
@@ -70,11 +77,11 @@ TEST(bad_recipes_are_positioned_errors)
         {"{pitch: A4}", "length"},
         {"{length: 0s}", "1:10: error: 0s is out of range"},
         {"{length: 1s, duty: 10%}", "a square wave has no duty"},
-        {"{length: 1s, pitch: []}", "'pitch' has 0 points"},
+        {"{length: 1s, pitch: []}", "'pitch' is empty"},
         {"{length: 1s, volume: {2s: 0dB}}", "1:23: error: 2s is out of range"},
         {"{length: 1s, volume: {1s: 0dB, 0s: off}}", "0s is before the point above it"},
-        {"{length: 1s, arpeggio: []}", "the arpeggio has 0 steps"},
-        {"[]", "the recipe has 0 layers"},
+        {"{length: 1s, arpeggio: []}", "1:24: error: 'arpeggio' is empty"},
+        {"[]", "is empty, and takes 'key: value' entries"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(diagnostics) diag = diagnostics_new();
@@ -121,8 +128,7 @@ TEST(layers_together_stay_in_range_and_end_at_rest)
 TEST(a_pitch_above_the_rate_is_a_warning)
 {
     g_autoptr(diagnostics) diag = diagnostics_new();
-    g_autoptr(document) doc = parse_yaml("{pitch: [1kHz, 6kHz], length: 1s}", diag);
-    g_autofree synth *recipe = synth_read(document_root(doc), FRAME_RATE, diag);
+    g_autofree synth *recipe = read_recipe("{pitch: [1kHz, 6kHz], length: 1s}", diag);
     synth_check_rate(recipe, 22050, diag);
     assert_nothing_reported(diag);
     synth_check_rate(recipe, 11025, diag);

@@ -139,7 +139,7 @@ TEST(every_build_plays_its_frames_within_its_bound)
         vcs_plan *plan = g_new(vcs_plan, 1);
         *plan = (vcs_plan){
             .ram = VCS_RAM_START,
-            .short_messages = features & SHORT ? VCS_ON : VCS_OFF,
+            .short_messages = features & SHORT ? AUTOMATIC_ON : AUTOMATIC_OFF,
             .borrows = features & BORROW,
             .has_play = features & BORROW,
             .routine = features & ROUTINE ? VCS_RANDOM_ROUTINE : VCS_NO_ROUTINE,

@@ -111,8 +111,8 @@ def test_layers_take_a_second_channel_only_when_they_overlap(keyon):
     ("synth: {wave: pulse, duty: 10%, length: 1s}", "the TIA's only pulse has a duty of 42%"),
     ("synth: {arpeggio: {steps: [0, 7st], every: 5ms}, length: 1s}", "shorter than a frame"),
     ("synth: [{length: 1s}, {length: 1s}, {length: 1s}]", "5:43: warning: the TIA has two"),
-    ("data: 4 4 4 $FF, volume: -6dB", "5:24: warning: 'volume' changes only 'notes' and 'synth'"),
-    ("notes: C4, loop: {length: 5frames}", "5:25: warning: the 2600 ignores a loop's 'length'"),
+    ("routine: game, volume: -6dB", "5:22: warning: 'volume' has no effect on 'routine'"),
+    ("notes: C4, loop: {length: 5frames}", "5:25: warning: 'length' has no effect on the Atari"),
     ("notes: A4 A7", "5:17: warning: the TIA plays this note +189 cents out of tune; transposed"),
     ("notes: tempo=1000 A4/64 A5 A4 A5 A4/1", "notes here are shorter than a frame")])
 def test_what_the_chip_cannot_come_near_is_a_warning(keyon, sound, message):

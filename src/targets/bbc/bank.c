@@ -41,12 +41,15 @@ void bbc_bank_free(bbc_bank *bank)
     g_free(bank);
 }
 
-bbc_sound *bbc_bank_add_sound(bbc_bank *bank, const project_sound *source, const node *keys)
+bbc_sound *bbc_bank_add_sound(bbc_bank *bank, const machine_sound *model)
 {
     bbc_sound *sound = g_new(bbc_sound, 1);
     *sound = (bbc_sound){
-        .source = source,
-        .keys = keys,
+        .source = model->declared,
+        .model = model,
+        .priority = MIN(model->keys.priority.value, UINT8_MAX),
+        .decibels = project_sound_decibels(bank->proj, model),
+        .cents = model->keys.pitch.value,
         .notes = g_array_new(false, false, sizeof(bbc_note)),
         .first_note = bank->note_count + 1,
         .scripts = script_list_new(),

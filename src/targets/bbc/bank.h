@@ -64,11 +64,11 @@ typedef struct bbc_cost {
 
 typedef struct bbc_sound {
     const project_sound *source;
-    const node *keys;
+    const machine_sound *model;
     bbc_kind kind;
     unsigned id, rank;
     int priority;
-    double decibels;
+    double decibels, cents;
     unsigned delay; // counts
 
     GArray *notes;       // bbc_note; a tune's are the voices and durations that it uses
@@ -115,7 +115,7 @@ typedef struct bbc_bank {
 
 bbc_bank *bbc_bank_new(project *proj);
 void bbc_bank_free(bbc_bank *bank);
-bbc_sound *bbc_bank_add_sound(bbc_bank *bank, const project_sound *source, const node *keys);
+bbc_sound *bbc_bank_add_sound(bbc_bank *bank, const machine_sound *model);
 // These return a place, which an equal one may already have.
 unsigned bbc_bank_add_envelope(bbc_bank *bank, bbc_envelope envelope, double decibels);
 unsigned bbc_bank_add_frames(bbc_bank *bank, bbc_script frames);

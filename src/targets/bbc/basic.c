@@ -1,7 +1,5 @@
 #include "targets/bbc/basic.h"
 
-#include "yaml/listing.h"
-
 #include <math.h>
 #include <string.h>
 
@@ -26,7 +24,7 @@ typedef struct sound_statement {
 } sound_statement;
 
 typedef struct parser {
-    const node *listing;
+    const source_span *listing;
     diagnostics *diag;
     const char *text, *next;
     unsigned depth;
@@ -36,7 +34,7 @@ typedef struct parser {
 
 static position position_of(const parser *in, const char *text)
 {
-    return node_position_at(in->listing, (size_t)(text - in->text));
+    return span_position_at(in->listing, (size_t)(text - in->text));
 }
 
 static void skip_spaces(parser *in)
@@ -290,10 +288,9 @@ static void parse_listing(parser *in)
     } while (accept(in, "\n"));
 }
 
-void bbc_read_envelopes(const node *listing, bbc_envelope_set *set, diagnostics *diag)
+void bbc_read_envelopes(const source_span *listing, bbc_envelope_set *set, diagnostics *diag)
 {
-    g_autofree char *text = listing ? listing_read(listing, diag) : NULL;
-    parse_listing(&(parser){.listing = listing, .diag = diag, .text = text, .set = set});
+    parse_listing(&(parser){.listing = listing, .diag = diag, .text = listing->text, .set = set});
 }
 
 static void choose_voice(parser *in, bbc_bank *bank, double decibels, parameter amplitude,
@@ -316,14 +313,17 @@ static void choose_voice(parser *in, bbc_bank *bank, double decibels, parameter 
     note->voice_index = bbc_bank_add_envelope(bank, set->envelopes[number], decibels);
 }
 
-void bbc_read_basic(bbc_bank *bank, bbc_sound *sound, const node *listing, diagnostics *diag)
+void bbc_read_basic(bbc_bank *bank, bbc_sound *sound, diagnostics *diag)
 {
     g_autoptr(GArray) statements = g_array_new(false, false, sizeof(sound_statement));
     bbc_envelope_set own = {0};
     unsigned errors_before = diagnostics_error_count(diag);
-    g_autofree char *text = listing_read(listing, diag);
-    parser in = {
-        .listing = listing, .diag = diag, .text = text, .statements = statements, .set = &own};
+    const source_span *listing = &sound->model->keys.basic.from;
+    parser in = {.listing = listing,
+                 .diag = diag,
+                 .text = listing->text,
+                 .statements = statements,
+                 .set = &own};
     parse_listing(&in);
     if (diagnostics_error_count(diag) != errors_before)
         return;

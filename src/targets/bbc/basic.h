@@ -4,7 +4,7 @@
 #include "targets/bbc/bank.h"
 
 // Gives `sound` the listing's notes. Its envelopes are its own, and else the bank's shared ones.
-void bbc_read_basic(bbc_bank *bank, bbc_sound *sound, const node *listing, diagnostics *diag);
+void bbc_read_basic(bbc_bank *bank, bbc_sound *sound, diagnostics *diag);
 
 // Reads a listing that may hold only ENVELOPE statements.
-void bbc_read_envelopes(const node *listing, bbc_envelope_set *set, diagnostics *diag);
+void bbc_read_envelopes(const source_span *listing, bbc_envelope_set *set, diagnostics *diag);

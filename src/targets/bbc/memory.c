@@ -1,7 +1,5 @@
 #include "targets/bbc/memory.h"
 
-#include "yaml/quantity.h"
-
 #include <string.h>
 
 enum {
@@ -20,7 +18,7 @@ typedef struct span {
 } span;
 
 // BBC Micro programmers think in hexadecimal, so a round decimal number has probably lost its mark.
-static void warn_if_decimal(const node *value, int address, diagnostics *diag)
+static void warn_if_decimal(const source_span *value, int address, diagnostics *diag)
 {
     bool is_zero_page = address <= HIGHEST_ZERO_PAGE;
     if (value->text[strspn(value->text, "0123456789")] == '\0' &&
@@ -29,10 +27,12 @@ static void warn_if_decimal(const node *value, int address, diagnostics *diag)
                        value->text, address, value->text, value->text);
 }
 
-static void read_address(const node *value, int least, int most, int *address, diagnostics *diag)
+static void read_address(const whole_key *written, int least, int most, int *address,
+                         diagnostics *diag)
 {
-    int given = 0;
-    if (!value || !read_integer(value, 0, INT_MAX, &given, diag))
+    const source_span *value = &written->from;
+    int given = written->value;
+    if (!GIVEN(*written))
         return;
     if (given < least || given > most) {
         report_error(diag, value->at, "'%s' is %s, but must be from 0x%X to 0x%X", value->name,
@@ -43,7 +43,7 @@ static void read_address(const node *value, int least, int most, int *address, d
     *address = given;
 }
 
-static void check_stays_paged_in(const node *value, int last, const bbc_settings *settings,
+static void check_stays_paged_in(const source_span *value, int last, const bbc_settings *settings,
                                  diagnostics *diag)
 {
     if (last >= SIDEWAYS_START && settings->update <= BBC_UPDATE_VSYNC)
@@ -53,10 +53,10 @@ static void check_stays_paged_in(const node *value, int last, const bbc_settings
                      value->name, last);
 }
 
-void bbc_read_memory(const node *block, bbc_settings *settings, diagnostics *diag)
+void bbc_read_memory(const machine_keys *keys, bbc_settings *settings, diagnostics *diag)
 {
-    const node *origin = node_get(block, "origin"), *zero_page = node_get(block, "zero-page");
-    const node *buffer = node_get(block, "vgm-buffer");
+    const whole_key *origin = &keys->origin, *zero_page = &keys->zero_page,
+                    *buffer = &keys->vgm_buffer;
     settings->origin = BBC_DEFAULT_ORIGIN;
     settings->zero_page = BBC_DEFAULT_ZERO_PAGE;
     read_address(origin, LOWEST_ORIGIN, SIDEWAYS_END - 1, &settings->origin, diag);
@@ -65,17 +65,18 @@ void bbc_read_memory(const node *block, bbc_settings *settings, diagnostics *dia
                  diag);
 
     if (settings->zero_page > LAST_SAFE_ZERO_PAGE && settings->update != BBC_UPDATE_MANUAL)
-        report_warning(diag, zero_page->at,
+        report_warning(diag, zero_page->from.at,
                        "the driver's 16 bytes from &%02X reach those that the operating system's "
                        "interrupts use; start at &%02X or below",
                        settings->zero_page, LAST_SAFE_ZERO_PAGE);
-    check_stays_paged_in(origin, settings->origin, settings, diag);
-    check_stays_paged_in(buffer, settings->vgm_buffer + BBC_VGM_BUFFER_BYTES - 1, settings, diag);
+    check_stays_paged_in(&origin->from, settings->origin, settings, diag);
+    check_stays_paged_in(&buffer->from, settings->vgm_buffer + BBC_VGM_BUFFER_BYTES - 1, settings,
+                         diag);
 
     int start = settings->origin;
     int room = (start >= SIDEWAYS_START ? SIDEWAYS_END : SIDEWAYS_START) - start;
     settings->memory = start < BBC_MODE_7_SCREEN ? BBC_MODE_7_SCREEN - start : room;
-    read_bytes(node_get(block, "memory"), 1, room, &settings->memory, diag);
+    settings->memory = key_within(&keys->memory, 1, room, settings->memory, diag);
 }
 
 static bool check_apart(span first, span second, const char *cure, position at, diagnostics *diag)

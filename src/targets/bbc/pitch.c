@@ -1,7 +1,7 @@
 #include "targets/bbc/pitch.h"
 
+#include "base/note_names.h"
 #include "chips/sn76489.h"
-#include "yaml/quantity.h"
 
 #include <math.h>
 
@@ -42,29 +42,16 @@ unsigned bbc_pitch_within(const bbc_settings *settings, unsigned divider)
     return low;
 }
 
-bool bbc_read_pitch(const node *value, int *pitch, diagnostics *diag)
+unsigned bbc_counts(time_key time, unsigned least, diagnostics *diag)
 {
-    int note;
-    const char *end = value ? parse_note_name(value->text, &note) : NULL;
-    if (!end || *end)
-        return read_integer(value, 0, BBC_PITCHES - 1, pitch, diag);
-    int steps = (note - BBC_LOWEST_NOTE) * BBC_PITCHES_PER_SEMITONE;
-    if (steps < 0 || steps >= BBC_PITCHES)
-        return report_error(diag, value->at, "the BBC Micro cannot play %s; use B2 to D8",
-                            value->text);
-    *pitch = steps;
-    return true;
+    double rounded = round(duration_seconds(time.value, BBC_COUNT_HERTZ) * BBC_COUNT_HERTZ);
+    if (rounded < least || rounded > UINT8_MAX)
+        report_error(diag, time.from.at, "%s does not fit the 50 Hz counter; use %ums to 5.1s",
+                     time.from.text, least * 1000 / BBC_COUNT_HERTZ);
+    return (unsigned)CLAMP(rounded, least, UINT8_MAX);
 }
 
-bool bbc_read_counts(const node *value, unsigned least, unsigned *counts, diagnostics *diag)
+int bbc_pitch_steps(double cents)
 {
-    duration time = {.amount = *counts, .is_counted = true};
-    if (!read_video_duration(value, &time, diag))
-        return false;
-    double rounded = round(duration_seconds(time, BBC_COUNT_HERTZ) * BBC_COUNT_HERTZ);
-    if (value && (rounded < least || rounded > UINT8_MAX))
-        return report_error(diag, value->at, "%s does not fit the 50 Hz counter; use %ums to 5.1s",
-                            value->text, least * 1000 / BBC_COUNT_HERTZ);
-    *counts = (unsigned)rounded;
-    return true;
+    return (int)lround(cents / 100 * BBC_PITCHES_PER_SEMITONE);
 }

@@ -11,7 +11,7 @@ double bbc_cents_above(const bbc_settings *settings, unsigned channel, unsigned 
 // The lowest pitch whose divider is not above `divider`, or else the highest there is.
 unsigned bbc_pitch_within(const bbc_settings *settings, unsigned divider);
 
-// 0 to 255, or a note name. Follows node.h's rules.
-bool bbc_read_pitch(const node *value, int *pitch, diagnostics *diag);
-// A time in fiftieths of a second, from `least` to 255. Follows node.h's rules.
-bool bbc_read_counts(const node *value, unsigned least, unsigned *counts, diagnostics *diag);
+// The nearest to an interval.
+int bbc_pitch_steps(double cents);
+// A time in fiftieths of a second, which must be from `least` to 255.
+unsigned bbc_counts(time_key time, unsigned least, diagnostics *diag);

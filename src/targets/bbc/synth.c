@@ -1,9 +1,10 @@
 // Lays a `synth` recipe's layers out on the chip's channels.
 #include "chips/sn76489.h"
-#include "project/synth_keys.h"
+#include "project/recipe.h"
 #include "targets/bbc/pitch.h"
 #include "targets/bbc/sources.h"
 #include "targets/bbc/track.h"
+#include "targets/tonal/loop.h"
 
 #include <math.h>
 
@@ -19,7 +20,7 @@ typedef struct arrangement {
     const bbc_sound *sound;
     diagnostics *diag;
     unsigned ticks_per_step, ticks;
-    bbc_moment *channels[BBC_CHANNELS];
+    GArray *channels[BBC_CHANNELS]; // bbc_moment
 } arrangement;
 
 // Where a layer can be heard.
@@ -28,10 +29,17 @@ typedef struct extent {
     double lowest, highest;
 } extent;
 
+static bbc_moment *moments_of(const arrangement *out, unsigned channel)
+{
+    return (bbc_moment *)out->channels[channel]->data;
+}
+
 static synth_point point_at(const arrangement *out, const synth_layer *layer, unsigned tick)
 {
-    return synth_layer_at_tick(layer, tick / out->ticks_per_step,
-                               (double)BBC_TICK_HERTZ / out->ticks_per_step);
+    synth_point point = synth_layer_at_tick(layer, tick / out->ticks_per_step,
+                                            (double)BBC_TICK_HERTZ / out->ticks_per_step);
+    point.hertz *= exp2(out->sound->cents / 1200);
+    return point;
 }
 
 static uint8_t loudness_of(const arrangement *out, synth_point point)
@@ -56,7 +64,7 @@ static extent extent_of(const arrangement *out, const synth_layer *layer)
 static bool is_free(const arrangement *out, unsigned channel, extent heard)
 {
     for (unsigned tick = heard.start; tick < heard.end; tick++) {
-        if (out->channels[channel][tick].is_used)
+        if (moments_of(out, channel)[tick].is_used)
             return false;
     }
     return true;
@@ -72,7 +80,7 @@ static void write_tone(arrangement *out, const synth_layer *layer, extent heard,
         double exact = SN76489_TONE_HERTZ / (point.hertz * multiple);
         double divider = CLAMP(round(exact), 1, SN76489_LARGEST_DIVIDER);
         uint8_t loudness = loudness_of(out, point);
-        out->channels[channel][tick] =
+        moments_of(out, channel)[tick] =
             (bbc_moment){(uint16_t)divider, multiple == 1 ? loudness : 0, true};
         double cents = loudness ? fabs(1200 * log2(divider / exact)) : 0;
         if (cents > worst_cents) {
@@ -110,7 +118,7 @@ static bool place_noise(arrangement *out, const synth_layer *layer, extent heard
         write_tone(out, layer, heard, BBC_NOISE_CLOCK_CHANNEL, is_white ? 2 : SN76489_NOISE_BITS);
     uint16_t setting = (uint16_t)(rate | (is_white ? SN76489_NOISE_WHITE : 0));
     for (unsigned tick = heard.start; tick < heard.end; tick++)
-        out->channels[BBC_NOISE_CHANNEL][tick] =
+        moments_of(out, BBC_NOISE_CHANNEL)[tick] =
             (bbc_moment){setting, loudness_of(out, point_at(out, layer, tick)), true};
     return true;
 }
@@ -152,7 +160,7 @@ static void place_layer(arrangement *out, const synth_layer *layer)
 
 static bbc_track track_of(const arrangement *out, unsigned channel)
 {
-    const bbc_moment *moments = out->channels[channel];
+    const bbc_moment *moments = moments_of(out, channel);
     unsigned start = 0, end = out->ticks;
     while (end > 0 && !moments[end - 1].is_used)
         end--;
@@ -162,7 +170,7 @@ static bbc_track track_of(const arrangement *out, unsigned channel)
 }
 
 static void add_notes(bbc_bank *bank, bbc_sound *sound, const arrangement *out, position at,
-                      bool loops)
+                      int loop_start)
 {
     for (unsigned channel = BBC_CHANNELS; channel-- > 0;) {
         bbc_track track = track_of(out, channel);
@@ -171,7 +179,7 @@ static void add_notes(bbc_bank *bank, bbc_sound *sound, const arrangement *out, 
         if (sound->notes->len == 0 && channel != BBC_NOISE_CHANNEL)
             sound->pitch = (uint8_t)bbc_pitch_within(&bank->settings, track.moments[0].pitch);
         if (!bank->settings.uses_osword)
-            bbc_add_frames_note(bank, sound, track, loops ? out->ticks : 0);
+            bbc_add_frames_note(bank, sound, track, loop_start, out->ticks);
         else if (bbc_add_envelope_notes(bank, sound, track) > AUDIBLE_ENVELOPE_ERROR)
             report_warning(out->diag, at,
                            "no ENVELOPE comes near '%s'; give it 'basic' in its bbc block, or use "
@@ -184,15 +192,26 @@ static void add_notes(bbc_bank *bank, bbc_sound *sound, const arrangement *out, 
     sound->takes_any_channel = bbc_sound_channels(sound) == 1u << (BBC_CHANNELS - 1);
 }
 
-void bbc_compile_synth(bbc_bank *bank, bbc_sound *sound, const node *recipe, bool loops,
-                       diagnostics *diag)
+static int apply_loop(arrangement *out)
 {
-    g_autofree synth *layers = synth_read(recipe, BBC_COUNT_HERTZ, diag);
+    tonal_loop loop =
+        tonal_loop_of(out->sound->model, (tonal_rates){BBC_COUNT_HERTZ, BBC_TICK_HERTZ},
+                      (int)out->ticks, TONAL_NO_LOOP, out->diag);
+    int start = TONAL_NO_LOOP;
+    for (unsigned channel = 0; channel < BBC_CHANNELS; channel++)
+        start = tonal_loop_apply(loop, out->channels[channel]);
+    out->ticks = out->channels[0]->len;
+    return start;
+}
+
+void bbc_compile_synth(bbc_bank *bank, bbc_sound *sound, bool loops, diagnostics *diag)
+{
+    position at = sound->model->keys.synth.from.at;
+    g_autofree synth *layers = synth_from_keys(&sound->model->keys, BBC_COUNT_HERTZ, diag);
     if (!layers)
         return;
     if (bank->settings.uses_osword && layers->length > LONGEST_ENVELOPE_SECONDS) {
-        report_error(diag, recipe->at, "a SOUND lasts at most 12.7s; shorten '%s'",
-                     sound->source->name);
+        report_error(diag, at, "a SOUND lasts at most 12.7s; shorten '%s'", sound->source->name);
         return;
     }
     bool is_slow =
@@ -200,13 +219,16 @@ void bbc_compile_synth(bbc_bank *bank, bbc_sound *sound, const node *recipe, boo
     arrangement out = {.sound = sound, .diag = diag, .ticks_per_step = is_slow ? 2 : 1};
     out.ticks =
         out.ticks_per_step * synth_tick_count(layers, (double)BBC_TICK_HERTZ / out.ticks_per_step);
-    g_autofree bbc_moment *moments = g_new0(bbc_moment, (size_t)BBC_CHANNELS * out.ticks);
     for (unsigned channel = 0; channel < BBC_CHANNELS; channel++)
-        out.channels[channel] = moments + (size_t)channel * out.ticks;
+        out.channels[channel] =
+            g_array_set_size(g_array_new(false, true, sizeof(bbc_moment)), out.ticks);
 
     for (unsigned i = 0; i < layers->layer_count; i++)
         place_layer(&out, &layers->layers[i]);
-    add_notes(bank, sound, &out, recipe->at, loops);
+    int loop_start = loops ? apply_loop(&out) : TONAL_NO_LOOP;
+    add_notes(bank, sound, &out, at, loop_start);
     sound->seconds = (double)out.ticks / BBC_TICK_HERTZ;
-    sound->is_endless = loops;
+    sound->is_endless = loop_start != TONAL_NO_LOOP;
+    for (unsigned channel = 0; channel < BBC_CHANNELS; channel++)
+        g_array_unref(out.channels[channel]);
 }

@@ -99,8 +99,7 @@ static void write_soundtest(const target_build *build, const scene *timeline, co
 
 static void write_self_check(const char *path, GPtrArray *outputs, diagnostics *diag)
 {
-    g_autoptr(project) proj =
-        targets_parse_project("keyon.yaml", EMBEDDED_TEXT(bbc_check_project), diag);
+    g_autoptr(project) proj = project_parse("keyon.yaml", EMBEDDED_TEXT(bbc_check_project), diag);
     g_autoptr(target_build) build = target_build_project(&BBC_TARGET, proj, diag);
     output_list_add(outputs, path, bbc_self_check(build->state));
 }
@@ -111,11 +110,7 @@ static const char *register_name(uint32_t address G_GNUC_UNUSED)
 }
 
 const target BBC_TARGET = {
-    .schema = {"bbc", WORDS("basic", "synth", "notes", "file"),
-               WORDS("priority", "volume", "loop", "channel", "delay", "repeat", "sweep",
-                     "instrument", "ring"),
-               (const char *const[]){NULL}},
-    .title = "BBC Micro",
+    .id = MACHINE_BBC,
     .build = build_project,
     .scene_features = SCENE_6502 | SCENE_BBC,
     .machine = &BBC_MACHINE,

@@ -15,9 +15,10 @@ typedef struct bbc_track {
     unsigned start, length;    // ticks
 } bbc_track;
 
-// Adds a note that plays the track exactly, as a list of frames. It lasts `loop_ticks` and then
-// repeats, unless that is 0.
-void bbc_add_frames_note(bbc_bank *bank, bbc_sound *sound, bbc_track track, unsigned loop_ticks);
+// Adds a note that plays the track exactly, as a list of frames. After the sound's `ticks` it goes
+// back to `loop_start`, unless that is negative.
+void bbc_add_frames_note(bbc_bank *bank, bbc_sound *sound, bbc_track track, int loop_start,
+                         unsigned ticks);
 
 // Adds notes that the operating system can play, with the envelope that comes nearest to the track.
 // Returns its root-mean-square error, in semitones and steps of 2 dB.

@@ -29,14 +29,18 @@ static bbc_moment moment_at(bbc_track track, unsigned tick, uint16_t held)
     return (bbc_moment){.pitch = held};
 }
 
-void bbc_add_frames_note(bbc_bank *bank, bbc_sound *sound, bbc_track track, unsigned loop_ticks)
+void bbc_add_frames_note(bbc_bank *bank, bbc_sound *sound, bbc_track track, int loop_start,
+                         unsigned ticks)
 {
     GByteArray *bytes = g_byte_array_new();
     bbc_moment last = {.pitch = track.moments[0].pitch};
     unsigned frame = 0;
-    for (unsigned tick = 0; tick < MAX(track.start + track.length, loop_ticks); tick++) {
+    int loop_offset = -1;
+    for (unsigned tick = 0; tick < (loop_start < 0 ? track.start + track.length : ticks); tick++) {
         bbc_moment now = moment_at(track, tick, last.pitch);
-        bool has_pitch = tick == 0 || now.pitch != last.pitch;
+        if ((int)tick == loop_start)
+            loop_offset = (int)bytes->len;
+        bool has_pitch = tick == 0 || (int)tick == loop_start || now.pitch != last.pitch;
         if (has_pitch || now.loudness != last.loudness ||
             (bytes->data[frame] & MOST_TICKS) == MOST_TICKS) {
             frame = bytes->len;
@@ -52,7 +56,7 @@ void bbc_add_frames_note(bbc_bank *bank, bbc_sound *sound, bbc_track track, unsi
         .flush = true,
         .is_fixed = track.channel == BBC_NOISE_CHANNEL,
         .voice = BBC_FRAMES,
-        .voice_index = bbc_bank_add_frames(bank, (bbc_script){bytes, loop_ticks ? 0 : -1}),
+        .voice_index = bbc_bank_add_frames(bank, (bbc_script){bytes, loop_offset}),
         .duration = BBC_FOREVER,
     };
     g_array_append_val(sound->notes, note);

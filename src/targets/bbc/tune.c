@@ -4,7 +4,7 @@
 #include "targets/bbc/basic.h"
 #include "targets/bbc/pitch.h"
 #include "targets/bbc/sources.h"
-#include "yaml/quantity.h"
+#include "targets/tonal/loop.h"
 
 #include <math.h>
 
@@ -17,6 +17,7 @@ enum {
     FURTHEST_CORRECTION = 4,
     CENTS_WORTH_CORRECTING = 10,
     LONGEST_DURATION = BBC_FOREVER - 1,
+    MOST_SCRIPT_BYTES = 0x10000, // more is refused later, for its size
 };
 
 // Strikes each note 6 dB above the level that it then holds, so that repeated notes are heard.
@@ -29,14 +30,14 @@ static const bbc_envelope DEFAULT_INSTRUMENT = {
 typedef struct tune_writer {
     bbc_bank *bank;
     bbc_sound *sound;
-    const node *text;
+    const source_span *text;
     diagnostics *diag;
     const tune *music;
-    bbc_channel_choice channels;
+    unsigned first_channel, channel_count;
     bbc_envelope_set instruments;
     double ring_seconds; // 0 keeps each part to its own channel
     bbc_script script;
-    long now;                      // counts
+    long now, shift; // counts; the second is added to the tune's times, in later passes
     unsigned in_use[BBC_CHANNELS]; // the note that each channel has been told to use, or 0
     unsigned played, folded;
 } tune_writer;
@@ -81,16 +82,16 @@ static uint8_t duration_of(tune_writer *out, unsigned index)
     // A note that the next one replaces must not start its release just before.
     long whole = lround(beats) + runs_into_next(out->music, index);
     if (beats > LONGEST_DURATION)
-        report_warning(out->diag, node_position_at(out->text, note->offset),
+        report_warning(out->diag, span_position_at(out->text, note->offset),
                        "the BBC Micro holds a note for at most 12.7s; strike this one again");
     return (uint8_t)CLAMP(whole, 1, LONGEST_DURATION);
 }
 
 static unsigned semitone_of(tune_writer *out, const tune_note *note)
 {
-    int semitone = note->pitch - BBC_LOWEST_NOTE;
+    int semitone = note->pitch + (int)lround(out->sound->cents / 100) - BBC_LOWEST_NOTE;
     if ((semitone < 0 || semitone >= SEMITONES) && out->folded++ == 0)
-        report_warning(out->diag, node_position_at(out->text, note->offset),
+        report_warning(out->diag, span_position_at(out->text, note->offset),
                        "the BBC Micro plays B2 to D8, so this note and any like it move by "
                        "octaves; 'transpose' the voice to keep its shape");
     while (semitone < 0)
@@ -102,14 +103,16 @@ static unsigned semitone_of(tune_writer *out, const tune_note *note)
 
 // The operating system's high notes are flat on channels 2 and 3, and sharp on 1. Returns what to
 // add to the semitone's pitch. Each different answer takes a note, so small gains are passed over.
-static int correction_for(const bbc_settings *settings, unsigned channel, unsigned semitone)
+static int correction_for(const bbc_settings *settings, unsigned channel, unsigned semitone,
+                          double cents)
 {
+    double detune = cents - 100 * round(cents / 100);
     int pitch = (int)semitone * BBC_PITCHES_PER_SEMITONE, best = pitch;
-    double least = fabs(bbc_cents_above(settings, channel, (unsigned)pitch, semitone)) -
+    double least = fabs(bbc_cents_above(settings, channel, (unsigned)pitch, semitone) - detune) -
                    CENTS_WORTH_CORRECTING;
     for (int tried = MAX(pitch - FURTHEST_CORRECTION, 0);
          tried <= MIN(pitch + FURTHEST_CORRECTION, BBC_PITCHES - 1); tried++) {
-        double error = fabs(bbc_cents_above(settings, channel, (unsigned)tried, semitone));
+        double error = fabs(bbc_cents_above(settings, channel, (unsigned)tried, semitone) - detune);
         if (error < least) {
             least = error;
             best = tried;
@@ -134,22 +137,22 @@ static unsigned note_number(bbc_sound *sound, bbc_note wanted)
 static void write_note(tune_writer *out, unsigned index)
 {
     const tune_note *note = tune_note_at(out->music, index);
-    unsigned channel_count = (unsigned)(out->channels.last - out->channels.first + 1);
-    unsigned turn = out->ring_seconds > 0 ? out->played++ % channel_count : note->part;
-    unsigned channel = (unsigned)out->channels.first + turn;
+    unsigned turn = out->ring_seconds > 0 ? out->played++ % out->channel_count : note->part;
+    unsigned channel = out->first_channel + turn;
     unsigned semitone = semitone_of(out, note);
     bbc_note wanted = {
         .flush = true,
         .voice = BBC_ENVELOPE,
         .voice_index = bbc_bank_add_envelope(out->bank, instrument_for(out, note->part),
                                              note->decibels + out->sound->decibels),
-        .pitch = (uint8_t)correction_for(&out->bank->settings, channel, semitone),
+        .pitch =
+            (uint8_t)correction_for(&out->bank->settings, channel, semitone, out->sound->cents),
         .duration = duration_of(out, index),
     };
     unsigned number = note_number(out->sound, wanted);
 
     out->sound->tune_channels |= 1u << channel;
-    wait_until(out, counts_at(note->start));
+    wait_until(out, counts_at(note->start) + out->shift);
     if (out->in_use[channel] != number) {
         out->in_use[channel] = number;
         append_u8(out->script.bytes, USE_NOTE + channel);
@@ -158,47 +161,63 @@ static void write_note(tune_writer *out, unsigned index)
     append_u8(out->script.bytes, channel << CHANNEL_SHIFT | semitone);
 }
 
-static void write_tune(tune_writer *out, bool loops)
+static void write_notes_between(tune_writer *out, long start, long end)
 {
-    const tune *music = out->music;
-    unsigned index = 0;
-    if (loops) {
-        for (; index < music->notes->len && tune_note_at(music, index)->start < music->loop_start;
-             index++)
-            write_note(out, index);
-        wait_until(out, counts_at(music->loop_start));
+    for (unsigned i = 0; i < out->music->notes->len; i++) {
+        long time = counts_at(tune_note_at(out->music, i)->start);
+        if (time >= start && time < end)
+            write_note(out, i);
+    }
+}
+
+static void write_tune(tune_writer *out, tonal_loop loop, long length)
+{
+    bool is_endless = loop.start != TONAL_NO_LOOP && !loop.passes;
+    long start = MAX(loop.start, 0);
+    write_notes_between(out, 0, start);
+    if (is_endless) {
+        wait_until(out, start);
         out->script.loop_offset = (int)out->script.bytes->len;
         memset(out->in_use, 0, sizeof out->in_use);
     }
-    for (; index < music->notes->len; index++)
-        write_note(out, index);
+    for (int pass = 1; pass < loop.passes && out->script.bytes->len < MOST_SCRIPT_BYTES; pass++) {
+        write_notes_between(out, start, loop.end);
+        out->shift += loop.end - start;
+    }
+    bool is_cut = is_endless && loop.end < length;
+    write_notes_between(out, start, is_cut ? loop.end : G_MAXLONG);
     // It ends on a wait, or a loop could hold the driver for ever.
-    wait_until(out, MAX(counts_at(music->seconds), out->now + 1));
+    wait_until(out, MAX((is_cut ? loop.end : length) + out->shift, out->now + 1));
+    out->sound->is_endless = is_endless;
+    out->sound->seconds = out->music->seconds +
+                          (double)(out->shift - (is_cut ? length - loop.end : 0)) / BBC_COUNT_HERTZ;
 }
 
-void bbc_compile_tune(bbc_bank *bank, bbc_sound *sound, const node *text, bbc_channel_choice choice,
-                      diagnostics *diag)
+void bbc_compile_tune(bbc_bank *bank, bbc_sound *sound, diagnostics *diag)
 {
+    const sound_keys *keys = &sound->model->keys;
+    range_key channels = keys->bbc_channels;
+    bool takes_all = channels.first < 1;
     sound->kind = BBC_TUNE;
     tune_writer out = {
-        .bank = bank, .sound = sound, .text = text, .diag = diag, .channels = choice};
-    bbc_read_envelopes(node_get(sound->keys, "instrument"), &out.instruments, diag);
-    read_seconds(node_get(sound->keys, "ring"), 1.0 / BBC_DURATION_HERTZ,
-                 (double)LONGEST_DURATION / BBC_DURATION_HERTZ, &out.ring_seconds, diag);
-    source_span span = node_span(text);
-    if (!read_text(text, &span.text, diag))
-        return;
-    g_autoptr(tune) music = notes_read(&span, (unsigned)(choice.last - choice.first + 1), diag);
+        .bank = bank,
+        .sound = sound,
+        .text = &keys->notes.from,
+        .diag = diag,
+        .first_channel = takes_all ? 1 : channels.first,
+        .channel_count = takes_all ? BBC_CHANNELS - 1 : channels.last - channels.first + 1,
+        .ring_seconds = keys->ring.value,
+    };
+    bbc_read_envelopes(&keys->instrument.from, &out.instruments, diag);
+    g_autoptr(tune) music = notes_read(out.text, out.channel_count, diag);
     if (!music)
         return;
-    const node *loop = node_get(sound->keys, "loop");
-    sound->is_endless = music->loops;
-    if (node_is_bool(loop))
-        read_bool(loop, &sound->is_endless, diag);
-    sound->seconds = music->seconds;
+    int length = (int)MAX(counts_at(music->seconds), 1);
+    int marked = music->loops ? (int)MIN(counts_at(music->loop_start), length - 1) : TONAL_NO_LOOP;
+    tonal_rates rates = {BBC_COUNT_HERTZ, BBC_COUNT_HERTZ};
 
     out.music = music;
     out.script = (bbc_script){g_byte_array_new(), -1};
-    write_tune(&out, sound->is_endless);
+    write_tune(&out, tonal_loop_of(sound->model, rates, length, marked, diag), length);
     g_array_append_val(sound->scripts, out.script);
 }

@@ -9,7 +9,9 @@
 #include "base/bytes.h"
 #include "targets/bbc/sources.h"
 #include "targets/bbc/vgm.h"
-#include "yaml/quantity.h"
+#include "targets/tonal/loop.h"
+
+#include <math.h>
 
 enum {
     LONGEST_RUN = 16,
@@ -23,7 +25,7 @@ enum {
 typedef struct stream_source {
     const vgm_music *music;
     unsigned stream;
-    double decibels;
+    double decibels, cents;
 } stream_source;
 
 // The best way to store the stream from one byte on.
@@ -49,7 +51,10 @@ static unsigned value_at(stream_source source, unsigned index)
         return bbc_soften(SN76489_SILENT - registers->attenuation[channel], source.decibels);
     if (channel == SN76489_NOISE && !writes_noise(source.music, index))
         return NOISE_UNCHANGED;
-    return registers->pitch[channel];
+    unsigned pitch = registers->pitch[channel];
+    if (channel == SN76489_NOISE || source.cents == 0 || pitch == 0)
+        return pitch;
+    return (unsigned)CLAMP(lround(pitch / exp2(source.cents / 1200)), 1, SN76489_LARGEST_DIVIDER);
 }
 
 static GByteArray *find_runs(stream_source source, unsigned start, unsigned end)
@@ -119,25 +124,36 @@ static bbc_script pack_stream(stream_source source)
     return script;
 }
 
-void bbc_compile_vgm(bbc_bank *bank, bbc_sound *sound, const node *file, diagnostics *diag)
+void bbc_compile_vgm(bbc_bank *bank, bbc_sound *sound, diagnostics *diag)
 {
+    source_span file = sound->model->keys.file.items[0].from;
+    if (sound->model->keys.file.count > 1)
+        report_error(diag, sound->model->keys.file.from.at,
+                     "the BBC Micro has no variants; give it one file in the sound's bbc block");
     sound->kind = BBC_VGM;
     const char *path = project_input_path(bank->proj, file, diag);
-    g_autoptr(vgm_music) music = path ? vgm_read(path, file->at, diag) : NULL;
+    g_autoptr(vgm_music) music = path ? vgm_read(path, file.at, diag) : NULL;
     if (!music)
         return;
     if (bank->settings.uses_osword)
-        report_error(diag, file->at,
+        report_error(diag, file.at,
                      "SOUND cannot play '%s'; remove 'driver: mos', or write the tune in 'notes'",
-                     file->text);
-    sound->is_endless = music->loop_frame >= 0;
-    read_bool(node_get(sound->keys, "loop"), &sound->is_endless, diag);
-    music->loop_frame = sound->is_endless ? MAX(music->loop_frame, 0) : -1;
+                     file.text);
+    tonal_loop loop =
+        tonal_loop_of(sound->model, (tonal_rates){BBC_COUNT_HERTZ, music->rate},
+                      (int)music->frames->len, MAX(music->loop_frame, TONAL_NO_LOOP), diag);
+    music->loop_frame = tonal_loop_apply(loop, music->frames);
+    sound->is_endless = music->loop_frame != TONAL_NO_LOOP;
+    if (!sound->is_endless && music->frames->len >= UINT16_MAX)
+        report_error(diag, file.at,
+                     "'%s' lasts %u frames or more, and the driver counts %d; shorten it",
+                     sound->source->name, music->frames->len, UINT16_MAX - 1);
     sound->vgm_rate = music->rate;
     sound->vgm_frames = music->frames->len;
     sound->seconds = (double)music->frames->len / music->rate;
     for (unsigned stream = 0; stream < BBC_VGM_STREAMS; stream++) {
-        bbc_script script = pack_stream((stream_source){music, stream, sound->decibels});
+        bbc_script script =
+            pack_stream((stream_source){music, stream, sound->decibels, sound->cents});
         g_array_append_val(sound->scripts, script);
     }
 }

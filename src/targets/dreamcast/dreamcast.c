@@ -11,30 +11,26 @@
 #include "targets/sampled/song/kind.h"
 #include "targets/sampled/stream.h"
 #include "targets/sampled/studio.h"
-#include "yaml/quantity.h"
 
 static bool has_sound_of_kind(const sampled_build *build, keyon_kind wanted)
 {
-    for (unsigned i = 0; i < build->proj->sound_count; i++) {
-        const node *keys = target_sound_keys(build->out, &build->proj->sounds[i]);
-        const sampled_kind *const *kind = build->machine->kinds;
-        while (keys && *kind && !(*kind)->claims(keys))
-            kind++;
-        if (keys && *kind && (*kind)->kind == wanted)
+    for (unsigned i = 0; i < build->out->model->sound_count; i++) {
+        const sampled_kind *kind = sampled_kind_of(build->machine, build->out->model->sounds[i]);
+        if (kind && kind->kind == wanted)
             return true;
     }
     return false;
 }
 
 // Songs have the lower voices, and by default three quarters of them.
-static void split_voices(sampled_build *build, const node *value)
+static void split_voices(sampled_build *build, const whole_key *given)
 {
     keyon_voice_range *songs = &build->project.pools[KEYON_POOL_SONGS];
     keyon_voice_range *effects = &build->project.pools[KEYON_POOL_EFFECTS];
-    if (node_is_text(value, "shared") || (!value && !has_sound_of_kind(build, KEYON_KIND_SONG)))
+    bool is_shared = GIVEN(*given) ? given->value == 0 : !has_sound_of_kind(build, KEYON_KIND_SONG);
+    if (is_shared)
         return;
-    int count = (int)songs->count * 3 / 4;
-    read_integer(value, 1, (int)songs->count - 1, &count, build->diag);
+    int count = key_within(given, 1, (int)songs->count - 1, (int)songs->count * 3 / 4, build->diag);
     if (count == 0)
         return;
     songs->count = (uint32_t)count;
@@ -43,20 +39,18 @@ static void split_voices(sampled_build *build, const node *value)
 }
 
 // A ring holds at least a thousand frames, which is five ticks at normal speed.
-static uint32_t ring_bytes_for(const sampled_build *build, const node *settings)
+static uint32_t ring_bytes_for(const sampled_build *build)
 {
-    bool may_play_pcm = node_get(settings, "streams") != NULL;
+    bool may_play_pcm = GIVEN(build->out->model->settings.streams);
     for (unsigned i = 0; i < build->jobs->len; i++)
         may_play_pcm |= g_array_index(build->jobs, sample_job, i).recipe.codec != SAMPLE_AICA;
     may_play_pcm |= has_sound_of_kind(build, KEYON_KIND_STREAM);
     return KEYON_AICA_SMALLEST_RING * (may_play_pcm ? 2 : 1);
 }
 
-static void read_settings(sampled_build *build, const node *settings)
+static void read_settings(sampled_build *build, const machine_keys *settings)
 {
-    node_check_keys(settings, WORDS(SAMPLED_SETTING_KEYS, "song-voices", "reverb", "echo", "osb"),
-                    build->diag);
-    split_voices(build, node_get(settings, "song-voices"));
+    split_voices(build, &settings->song_voices);
     append_zeros(build->chip_words, sizeof(keyon_aica_project));
 
     dreamcast_effects effects = dreamcast_effects_read(settings, build->diag);
@@ -64,7 +58,7 @@ static void read_settings(sampled_build *build, const node *settings)
     uint32_t bytes = dreamcast_effects_ring_bytes(&effects);
     if (bytes == 0)
         return;
-    uint32_t address = sampled_reserve(build, "reverb", "DSP delays", bytes, settings->at);
+    uint32_t address = sampled_reserve(build, "reverb", "DSP delays", bytes, settings->from.at);
     build->project.reverb_silence = AICA_DSP_SILENCE << 16 | AICA_DSP_SILENCE;
     g_autoptr(GArray) writes = dreamcast_effects_writes(&effects, address);
     append_data(build->chip_words, writes->data, 4 * (size_t)writes->len);
@@ -72,20 +66,18 @@ static void read_settings(sampled_build *build, const node *settings)
 
 static void reserve_rings(sampled_build *build)
 {
-    uint32_t bytes = ring_bytes_for(build, target_settings(build->out));
+    uint32_t bytes = ring_bytes_for(build);
     uint32_t count = build->project.pools[KEYON_POOL_EFFECTS].count;
     uint32_t address =
-        sampled_reserve(build, "driver", "voice rings", count * bytes, build->proj->root->at);
+        sampled_reserve(build, "driver", "voice rings", count * bytes, build->proj->keys.from.at);
     memcpy(build->chip_words->data, &(keyon_aica_project){address, bytes},
            sizeof(keyon_aica_project));
 }
 
 static void add_files(sampled_build *build)
 {
-    const node *osb = node_get(target_settings(build->out), "osb");
-    bool wants_osb = false;
-    if (read_bool(osb, &wants_osb, build->diag) && wants_osb)
-        dreamcast_export_osb(build, osb);
+    if (build->out->model->settings.osb.value)
+        dreamcast_export_osb(build);
     dreamcast_add_arm_program(build);
 }
 
@@ -146,14 +138,7 @@ static const char *register_name(uint32_t address)
 }
 
 const target DREAMCAST_TARGET = {
-    .schema =
-        {
-            .name = "dreamcast",
-            .source_keys = WORDS(SAMPLED_SOURCE_KEYS),
-            .sound_keys = WORDS(SAMPLED_SOUND_KEYS, DREAMCAST_SOUND_KEYS),
-            .project_keys = WORDS(SAMPLED_PROJECT_KEYS),
-        },
-    .title = "Dreamcast",
+    .id = MACHINE_DREAMCAST,
     .build = build,
     .finish_build = sampled_finish_build,
     .scene_features = SCENE_C_RUNTIME | SCENE_ROUTING,

@@ -7,8 +7,6 @@ extern const target DREAMCAST_TARGET;
 
 // ---- samples.c: the hooks of a sampled_machine ----
 
-#define DREAMCAST_SOUND_KEYS "format", "filter", "lfo", "echo", "direct"
-
 void dreamcast_read_voice(sampled_build *build, sampled_sound *sound, sample_recipe *recipe,
                           uint32_t *chip);
 void dreamcast_append_channel(const sample *encoded, int channel, GByteArray *data);
@@ -19,7 +17,7 @@ void dreamcast_unpack_registers(const uint32_t *chip, const sample *encoded, uin
 // ---- osb_export.c ----
 
 // Adds each bank's resident sounds as BANK.osb, and a header of their numbers.
-void dreamcast_export_osb(sampled_build *build, const node *asked_at);
+void dreamcast_export_osb(sampled_build *build);
 
 // ---- programs.c ----
 

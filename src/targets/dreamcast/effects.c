@@ -5,7 +5,6 @@
 
 #include "dreamcast/format.h"
 #include "targets/dreamcast/dsp_program.h"
-#include "yaml/quantity.h"
 
 #include <math.h>
 
@@ -17,8 +16,7 @@ enum { SEND_SHIFT = 2 }; // sends to a bus wrap at full scale, so they go in 12 
 #define DIFFUSION 0.7
 #define REVERB_GAIN 0.6 // with a preset's damping, white noise comes back about 9 dB down
 
-static const char *const preset_names[] = {"off",          "room", "studio-small", "studio-medium",
-                                           "studio-large", "hall", "space",        NULL};
+// In the order of the key's words.
 static const dreamcast_reverb presets[] = {
     {0},
     {.size = 0.24, .seconds = 0.5, .pre_delay = 0.004, .damping = 6000},
@@ -274,50 +272,27 @@ GArray *dreamcast_effects_writes(const dreamcast_effects *effects, uint32_t ring
     return writes;
 }
 
-static dreamcast_reverb read_reverb(const node *value, diagnostics *diag)
+static dreamcast_reverb reverb_of(const dreamcast_reverb_keys *keys)
 {
-    bool has_keys = value && value->kind == NODE_MAP;
-    if (has_keys)
-        node_check_keys(value, WORDS("preset", "volume", "decay", "pre-delay", "damping"), diag);
-    const node *name = has_keys ? node_require(value, "preset", diag) : value;
-    int preset = 0;
-    if (!node_is_off(name))
-        read_choice(name, preset_names, &preset, diag);
-    dreamcast_reverb reverb = presets[preset];
-    read_decibels(node_get(value, "volume"), QUIETEST_DB, 0, &reverb.level_db, diag);
-    read_seconds(node_get(value, "decay"), 0.2, 30, &reverb.seconds, diag);
-    read_seconds(node_get(value, "pre-delay"), 0, 0.25, &reverb.pre_delay, diag);
-    read_hertz(node_get(value, "damping"), 500, 20000, &reverb.damping, diag);
+    dreamcast_reverb reverb = presets[keys->preset.value];
+    reverb.level_db = keys->volume.value;
+    reverb.seconds = GIVEN(keys->decay) ? keys->decay.value : reverb.seconds;
+    reverb.pre_delay = GIVEN(keys->pre_delay) ? keys->pre_delay.value : reverb.pre_delay;
+    reverb.damping = GIVEN(keys->damping) ? keys->damping.value : reverb.damping;
     return reverb;
 }
 
-static dreamcast_echo read_echo(const node *value, diagnostics *diag)
+dreamcast_effects dreamcast_effects_read(const machine_keys *settings, diagnostics *diag)
 {
-    dreamcast_echo echo = {.feedback_db = -9};
-    if (node_is_off(value))
-        return echo;
-    bool has_keys = value->kind != NODE_TEXT;
-    if (has_keys && !node_check_keys(value, WORDS("delay", "feedback", "volume"), diag))
-        return echo;
-    read_seconds(has_keys ? node_require(value, "delay", diag) : value, 0.001, 1.48, &echo.seconds,
-                 diag);
-    read_decibels(node_get(value, "feedback"), QUIETEST_DB, -0.5, &echo.feedback_db, diag);
-    read_decibels(node_get(value, "volume"), QUIETEST_DB, 0, &echo.level_db, diag);
-    return echo;
-}
-
-dreamcast_effects dreamcast_effects_read(const node *settings, diagnostics *diag)
-{
-    const node *echo = node_get(settings, "echo");
-    dreamcast_effects effects = {read_reverb(node_get(settings, "reverb"), diag),
-                                 read_echo(echo, diag)};
+    const echo_keys *echo = &settings->echo;
+    dreamcast_effects effects = {reverb_of(&settings->dreamcast_reverb),
+                                 {echo->delay.value, echo->feedback.value, echo->volume.value}};
     int excess = (int)assemble(&effects).ring_words - LARGEST_RING_WORDS;
     if (excess > 0) {
-        const node *delay = echo->kind == NODE_TEXT ? echo : node_get(echo, "delay");
-        report_error(diag, delay->at,
+        report_error(diag, echo->delay.from.at,
                      "an echo of %s does not fit beside the reverb in the DSP's 128 KiB; "
                      "shorten it to %dms or choose a smaller reverb",
-                     delay->text,
+                     echo->delay.from.text,
                      (int)(1000 * (effects.echo.seconds - (excess + 1.0) / AICA_RATE)));
         effects.echo.seconds = 0;
     }

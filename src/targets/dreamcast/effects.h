@@ -1,7 +1,7 @@
 // The Dreamcast's effects: a reverb on DSP bus 0 and an echo on bus 1.
 #pragma once
 
-#include "yaml/node.h"
+#include "project/keys.h"
 
 #include <stdint.h>
 
@@ -26,8 +26,7 @@ typedef struct dreamcast_effects {
     dreamcast_echo echo;
 } dreamcast_effects;
 
-// Reads `reverb` and `echo` from the machine's block, which may be NULL.
-dreamcast_effects dreamcast_effects_read(const node *settings, diagnostics *diag);
+dreamcast_effects dreamcast_effects_read(const machine_keys *settings, diagnostics *diag);
 
 // The sound RAM that their delays need; 0 without effects.
 uint32_t dreamcast_effects_ring_bytes(const dreamcast_effects *effects);

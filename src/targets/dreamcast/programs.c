@@ -145,7 +145,7 @@ void dreamcast_self_check(const char *path, GPtrArray *outputs, diagnostics *dia
     if (!was_compiled(code_bytes, diag))
         return;
     const char *name = (const char *)EMBEDDED_BYTES(dreamcast_check_project);
-    g_autoptr(project) proj = targets_parse_project(name, name + strlen(name) + 1, diag);
+    g_autoptr(project) proj = project_parse(name, name + strlen(name) + 1, diag);
     g_autoptr(target_build) build = target_build_project(&DREAMCAST_TARGET, proj, diag);
     if (!build)
         return;

@@ -24,39 +24,29 @@ static uint32_t format_bits(const sample *encoded)
     return format << AICA_FORMAT_SHIFT;
 }
 
-static void read_echo_send(sampled_build *build, sampled_sound *sound)
+static void choose_send(sampled_build *build, sampled_sound *sound)
 {
-    const node *echo = node_get(sound->keys, "echo");
-    int echo_level = 0;
-    sampled_read_send(echo, &echo_level, build->diag);
-    if (echo_level == 0)
-        return;
-    if (sound->record.send && sound->record.send_bus != DREAMCAST_ECHO_BUS)
-        report_error(build->diag, echo->at,
+    const sound_keys *keys = sound->keys;
+    const char *name = sound->declared->name;
+    uint32_t echo_level = sampled_send_level(keys->echo);
+    if (echo_level && sound->record.send)
+        report_error(build->diag, keys->echo.from.at,
                      "a channel has one send, so '%s' cannot have both 'reverb' and 'echo'; "
                      "set one of them to false",
-                     sound->declared->name);
-    if (node_is_off(node_get(target_settings(build->out), "echo")))
-        report_warning(build->diag, echo->at,
-                       "'%s' will be dry, since there is no echo; add "
-                       "'dreamcast: {echo: 250ms}'",
-                       sound->declared->name);
-    sound->record.send = echo_level;
-    sound->record.send_bus = DREAMCAST_ECHO_BUS;
-}
-
-static void read_sends(sampled_build *build, sampled_sound *sound)
-{
-    read_echo_send(build, sound);
-    const node *direct = node_get(sound->keys, "direct");
-    int level = KEYON_UNITY;
-    sampled_read_send(direct, &level, build->diag);
-    sound->record.direct = level;
-    if (level == 0 && !sound->record.send && sound->record.kind != KEYON_KIND_SONG)
-        report_warning(build->diag, direct->at,
+                     name);
+    if (echo_level && !GIVEN(build->out->model->settings.echo))
+        report_warning(build->diag, keys->echo.from.at,
+                       "'%s' will be dry, since there is no echo; add 'dreamcast: {echo: 250ms}'",
+                       name);
+    if (echo_level) {
+        sound->record.send = echo_level;
+        sound->record.send_bus = DREAMCAST_ECHO_BUS;
+    }
+    if (!sound->record.direct && !sound->record.send && sound->record.kind != KEYON_KIND_SONG)
+        report_warning(build->diag, keys->direct.from.at,
                        "'%s' will be silent, since it has no direct level and no send; add "
                        "'reverb' or 'echo'",
-                       sound->declared->name);
+                       name);
 }
 
 static uint32_t pair(const uint16_t *reg)
@@ -74,18 +64,15 @@ static double rate_limit_of(const sampled_sound *sound, uint32_t control_and_lfo
 void dreamcast_read_voice(sampled_build *build, sampled_sound *sound, sample_recipe *recipe,
                           uint32_t *chip)
 {
-    int format = AICA_ADPCM;
-    read_choice(node_get(sound->keys, "format"), WORDS("pcm16", "pcm8", "adpcm"), &format,
-                build->diag);
-    recipe->codec = CODECS[format];
-    if (format == AICA_ADPCM && sound->record.kind == KEYON_KIND_SAMPLE)
+    recipe->codec = (sample_codec)sound->keys->format.value;
+    if (recipe->codec == SAMPLE_AICA && sound->record.kind == KEYON_KIND_SAMPLE)
         recipe->restart_frames = KEYON_AICA_RESTART_GRID;
-    read_sends(build, sound);
+    choose_send(build, sound);
 
     dreamcast_voice voice = dreamcast_voice_read(sound->keys, build->diag);
     keyon_aica_sample *image = (keyon_aica_sample *)chip;
     image->control_and_lfo = (uint32_t)voice.reg[AICA_LFO] << 16;
-    if (format == AICA_ADPCM)
+    if (recipe->codec == SAMPLE_AICA)
         recipe->rate_limit =
             rate_limit_of(sound, image->control_and_lfo | AICA_ADPCM << AICA_FORMAT_SHIFT);
     image->envelope = pair(&voice.reg[AICA_ENVELOPE_RATES]);

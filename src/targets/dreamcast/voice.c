@@ -1,13 +1,11 @@
 #include "targets/dreamcast/voice.h"
 
 #include "chips/aica.h"
-#include "targets/sampled/sampled.h"
-#include "yaml/quantity.h"
 
 #include <complex.h>
 #include <math.h>
 
-enum { FILTER_MOVES = 3, LFO_RATES = 32 };
+enum { LFO_RATES = 32 };
 
 #define LEVELS 32.0            // of `sustain`, 3 dB apart, in the envelope's range
 #define SHORTEST_RELEASE 0.011 // any faster, and stopping a loud bass note would click
@@ -28,45 +26,41 @@ static uint32_t nearest_rate(uint32_t (*microseconds)(uint32_t rate), double sec
     return rate;
 }
 
-// The rate that covers a share of an envelope's range in the time that `value` asks for.
-static uint32_t falling_rate(double share, double seconds, const node *value, diagnostics *diag)
+// The rate that covers a share of an envelope's range in the time that is asked for.
+static uint32_t falling_rate(double share, seconds_key time, diagnostics *diag)
 {
+    double seconds = time.value;
     if (share <= 0)
         return AICA_RATE_FASTEST;
     uint32_t rate = nearest_rate(aica_decay_microseconds, seconds / share);
     double nearest = share * aica_decay_microseconds(2 * rate) / 1e6;
     // Neighbouring rates are closer than this, so the range has run out.
-    if (value && seconds > 0 && MAX(nearest, seconds) > 1.5 * MIN(nearest, seconds) &&
+    if (GIVEN(time) && seconds > 0 && MAX(nearest, seconds) > 1.5 * MIN(nearest, seconds) &&
         fabs(nearest - seconds) > SHORTEST_RELEASE)
-        report_warning(diag, value->at, "the nearest '%s' that the AICA has here is %.3gs",
-                       value->name, nearest);
+        report_warning(diag, time.from.at, "the nearest '%s' that the AICA has here is %.3gs",
+                       time.from.name, nearest);
     return rate;
 }
 
 // Without a release of its own, it lasts as long as the filter's, so that that is heard.
-static void read_envelope(dreamcast_voice *voice, const node *keys, const node *filter_release,
+static void read_envelope(dreamcast_voice *voice, const envelope_keys *keys, double filter_release,
                           diagnostics *diag)
 {
-    sampled_envelope shape = sampled_read_envelope(keys, diag);
-    if (!node_get(keys, "release")) {
-        // The filter's reader reports any mistake in this.
-        g_autoptr(diagnostics) unheard = diagnostics_new();
-        read_seconds(node_get(filter_release, "over"), 0, G_MAXDOUBLE, &shape.release, unheard);
-    }
-    uint32_t level = (uint32_t)CLAMP(lround(-shape.sustain_db / 3), 0, 31);
+    uint32_t level = (uint32_t)CLAMP(lround(-keys->sustain.value / 3), 0, 31);
     double share = level / LEVELS;
     uint32_t decay = 0, fade = 0;
     if (level > 0)
-        decay = falling_rate(share, shape.decay, node_get(keys, "decay"), diag);
-    else if (shape.fade > 0)
+        decay = falling_rate(share, keys->decay, diag);
+    else if (keys->fade.value > 0)
         decay = 1; // at a fast rate it would take a step first, and at zero MAME would never fade
-    if (shape.fade > 0)
-        fade = falling_rate(1 - share, shape.fade, node_get(keys, "fade"), diag);
-    uint32_t release =
-        falling_rate(1, MAX(shape.release, SHORTEST_RELEASE), node_get(keys, "release"), diag);
+    if (keys->fade.value > 0)
+        fade = falling_rate(1 - share, keys->fade, diag);
+    seconds_key time = keys->release;
+    time.value = MAX(GIVEN(time) ? time.value : filter_release, SHORTEST_RELEASE);
+    uint32_t release = falling_rate(1, time, diag);
     voice->reg[AICA_ENVELOPE_RATES] =
         (uint16_t)(fade << AICA_DECAY2_SHIFT | decay << AICA_DECAY1_SHIFT |
-                   nearest_rate(aica_attack_microseconds, shape.attack));
+                   nearest_rate(aica_attack_microseconds, keys->attack.value));
     voice->reg[AICA_ENVELOPE_RELEASE] = (uint16_t)(AICA_KEY_SCALE_OFF << AICA_KEY_SCALE_SHIFT |
                                                    level << AICA_DECAY_LEVEL_SHIFT | release);
 }
@@ -100,29 +94,21 @@ static uint16_t cutoff_register(double hertz, double damping)
     return MIN(cutoff, AICA_CUTOFF_OPEN);
 }
 
-static uint16_t read_cutoff(const dreamcast_voice *voice, const node *value, diagnostics *diag)
+static uint16_t cutoff_of(const dreamcast_voice *voice, hertz_key cutoff)
 {
-    double hertz = OPEN_HERTZ;
-    if (!node_is_text(value, "open"))
-        read_hertz(value, 20, AICA_RATE / 2.0, &hertz, diag);
-    return cutoff_register(hertz, damping_of(voice->reg[AICA_LEVEL] & AICA_RESONANCE_MASK));
+    return cutoff_register(cutoff.value, damping_of(voice->reg[AICA_LEVEL] & AICA_RESONANCE_MASK));
 }
 
-// Sets the cutoff that a phase heads for, and returns its rate.
-static uint32_t read_move(dreamcast_voice *voice, aica_phase phase, const node *move,
+// Sets the cutoff that a phase heads for, and returns its rate. `move` may be NULL.
+static uint32_t read_move(dreamcast_voice *voice, aica_phase phase, const filter_move_keys *move,
                           diagnostics *diag)
 {
     uint16_t *goal = &voice->reg[AICA_CUTOFF + 1 + phase];
     *goal = goal[-1];
-    if (!move)
+    if (!move || !GIVEN(*move))
         return phase == AICA_RELEASE ? 0 : AICA_RATE_FASTEST;
-    double seconds = 0;
-    if (node_check_keys(move, WORDS("to", "over"), diag)) {
-        *goal = read_cutoff(voice, node_require(move, "to", diag), diag);
-        read_seconds(node_require(move, "over", diag), 0, 600, &seconds, diag);
-    }
-    return falling_rate(abs(*goal - goal[-1]) / (double)AICA_ENVELOPE_STEPS, seconds,
-                        node_get(move, "over"), diag);
+    *goal = cutoff_of(voice, move->to);
+    return falling_rate(abs(*goal - goal[-1]) / (double)AICA_ENVELOPE_STEPS, move->over, diag);
 }
 
 static uint16_t nearest_resonance(double db)
@@ -134,32 +120,15 @@ static uint16_t nearest_resonance(double db)
     return resonance;
 }
 
-static void read_filter(dreamcast_voice *voice, const node *filter, diagnostics *diag)
+static void read_filter(dreamcast_voice *voice, const filter_keys *keys, diagnostics *diag)
 {
-    if (node_is_off(filter))
-        return;
-    bool has_keys = filter->kind != NODE_TEXT;
-    if (has_keys &&
-        !node_check_keys(filter, WORDS("cutoff", "resonance", "sweep", "release"), diag))
-        return;
-    double resonance = 0;
-    read_decibels(node_get(filter, "resonance"), -3, 20.25, &resonance, diag);
-    voice->reg[AICA_LEVEL] = nearest_resonance(resonance);
-    voice->reg[AICA_CUTOFF] =
-        read_cutoff(voice, has_keys ? node_require(filter, "cutoff", diag) : filter, diag);
-
-    const node *sweep = node_get(filter, "sweep");
-    unsigned moves = node_list_count(sweep);
-    if (moves > FILTER_MOVES) {
-        report_error(diag, node_list_item(sweep, FILTER_MOVES)->at,
-                     "the sweep has %u moves, but the chip makes at most %d; remove the rest",
-                     moves, FILTER_MOVES);
-    }
+    voice->reg[AICA_LEVEL] = nearest_resonance(keys->resonance.value);
+    voice->reg[AICA_CUTOFF] = cutoff_of(voice, keys->cutoff);
     uint32_t rates[AICA_PHASES];
     for (aica_phase phase = AICA_ATTACK; phase < AICA_RELEASE; phase++)
-        rates[phase] =
-            read_move(voice, phase, phase < moves ? node_list_item(sweep, phase) : NULL, diag);
-    rates[AICA_RELEASE] = read_move(voice, AICA_RELEASE, node_get(filter, "release"), diag);
+        rates[phase] = read_move(
+            voice, phase, phase < keys->sweep.count ? &keys->sweep.items[phase] : NULL, diag);
+    rates[AICA_RELEASE] = read_move(voice, AICA_RELEASE, &keys->release, diag);
     voice->reg[AICA_FILTER_ATTACK] =
         (uint16_t)(rates[AICA_ATTACK] << AICA_FILTER_RATE_SHIFT | rates[AICA_DECAY1]);
     voice->reg[AICA_FILTER_RELEASE] =
@@ -183,28 +152,20 @@ static uint32_t lfo_rate(double hertz)
     return rate;
 }
 
-static void read_lfo(dreamcast_voice *voice, const node *lfo, diagnostics *diag)
+static void read_lfo(dreamcast_voice *voice, const lfo_keys *keys, diagnostics *diag)
 {
-    enum { TRIANGLE = 2 };
-    if (node_is_off(lfo) ||
-        !node_check_keys(lfo, WORDS("rate", "wave", "vibrato", "tremolo"), diag))
-        return;
-    double hertz = 1, cents = 0, db = 0;
-    int wave = TRIANGLE;
-    read_hertz(node_require(lfo, "rate", diag), 0.17, 172.3, &hertz, diag);
-    read_choice(node_get(lfo, "wave"), WORDS("saw", "square", "triangle", "noise"), &wave, diag);
-    read_cents(node_get(lfo, "vibrato"), 0, DEEPEST_VIBRATO_CENTS, &cents, diag);
-    read_decibels(node_get(lfo, "tremolo"), -DEEPEST_TREMOLO_DB, DEEPEST_TREMOLO_DB, &db, diag);
-    if (!node_get(lfo, "vibrato") && !node_get(lfo, "tremolo"))
-        report_error(diag, lfo->at, "this LFO moves nothing; give it 'vibrato' or 'tremolo'");
-    voice->reg[AICA_LFO] =
-        (uint16_t)(lfo_rate(hertz) << AICA_LFO_RATE_SHIFT |
-                   (uint32_t)wave << AICA_VIBRATO_WAVE_SHIFT |
-                   lfo_depth(cents, DEEPEST_VIBRATO_CENTS) << AICA_VIBRATO_DEPTH_SHIFT |
-                   (uint32_t)wave << AICA_TREMOLO_WAVE_SHIFT | lfo_depth(db, DEEPEST_TREMOLO_DB));
+    if (!GIVEN(keys->vibrato) && !GIVEN(keys->tremolo))
+        report_error(diag, keys->from.at, "this LFO moves nothing; give it 'vibrato' or 'tremolo'");
+    uint32_t wave = (uint32_t)keys->wave.value;
+    voice->reg[AICA_LFO] = (uint16_t)(lfo_rate(keys->rate.value) << AICA_LFO_RATE_SHIFT |
+                                      wave << AICA_VIBRATO_WAVE_SHIFT |
+                                      lfo_depth(keys->vibrato.value, DEEPEST_VIBRATO_CENTS)
+                                          << AICA_VIBRATO_DEPTH_SHIFT |
+                                      wave << AICA_TREMOLO_WAVE_SHIFT |
+                                      lfo_depth(keys->tremolo.value, DEEPEST_TREMOLO_DB));
 }
 
-dreamcast_voice dreamcast_voice_read(const node *keys, diagnostics *diag)
+dreamcast_voice dreamcast_voice_read(const sound_keys *keys, diagnostics *diag)
 {
     dreamcast_voice voice = {0};
     voice.reg[AICA_DIRECT] = AICA_SEND_FULL << AICA_DIRECT_LEVEL_SHIFT;
@@ -212,10 +173,11 @@ dreamcast_voice dreamcast_voice_read(const node *keys, diagnostics *diag)
     for (int i = AICA_CUTOFF; i < AICA_FILTER_ATTACK; i++)
         voice.reg[i] = AICA_CUTOFF_OPEN;
 
-    const node *envelope = node_get(keys, "envelope"), *filter = node_get(keys, "filter");
-    read_envelope(&voice, envelope, node_get(filter, "release"), diag);
-    read_filter(&voice, filter, diag);
-    read_lfo(&voice, node_get(keys, "lfo"), diag);
+    read_envelope(&voice, &keys->envelope, keys->filter.release.over.value, diag);
+    if (GIVEN(keys->filter))
+        read_filter(&voice, &keys->filter, diag);
+    if (GIVEN(keys->lfo))
+        read_lfo(&voice, &keys->lfo, diag);
     return voice;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "dreamcast/registers.h"
-#include "yaml/node.h"
+#include "project/keys.h"
 
 #include <stdint.h>
 
@@ -11,7 +11,7 @@ typedef struct dreamcast_voice {
 } dreamcast_voice;
 
 // Reads `envelope`, `filter` and `lfo`. The rest is full level in the centre, with no send.
-dreamcast_voice dreamcast_voice_read(const node *keys, diagnostics *diag);
+dreamcast_voice dreamcast_voice_read(const sound_keys *keys, diagnostics *diag);
 
 // The pitch register that is nearest to a sample rate.
 uint32_t dreamcast_pitch_register(double hertz);

@@ -14,66 +14,23 @@ enum {
     SHORTEST_TRACK_SECTORS = 4 * SECTORS_PER_SECOND,
 };
 
-static bool is_xa(const node *keys)
-{
-    return node_is_text(node_get(keys, "mode"), "xa");
-}
-
-static bool claims(const node *keys)
-{
-    return is_xa(keys) || node_is_text(node_get(keys, "mode"), "cdda");
-}
-
-static void refuse_keys(const sampled_sound *sound, const char *const *keys, const char *reason,
-                        diagnostics *diag)
-{
-    for (; *keys; keys++) {
-        const node *key = node_get_key(sound->keys, *keys);
-        if (key)
-            report_error(diag, key->at, "'%s' %s", *keys, reason);
-    }
-}
-
-static void check_cd_audio_rate(const sampled_sound *sound, const sample_recipe *recipe,
-                                diagnostics *diag)
-{
-    const node *rate = node_get(sound->keys, "rate");
-    if (rate && !is_xa(sound->keys) && recipe->rate != CD_AUDIO_RATE)
-        report_error(diag, rate->at, "CD audio plays at 44100, not %s; leave 'rate' out",
-                     rate->text);
-}
-
 static void read_sound(sampled_build *build, sampled_sound *sound)
 {
+    const sound_keys *keys = sound->keys;
     sample_recipe recipe = {
         .codec = SAMPLE_PCM16, .stream = true, .rate = CD_AUDIO_RATE, .loops_by_seek = true};
-    if (is_xa(sound->keys))
+    if (keys->mode.value == MODE_XA)
         recipe = (sample_recipe){.codec = SAMPLE_XA, .stream = true, .rate = XA_ADPCM_FULL_RATE};
     uint32_t chip[SAMPLED_MOST_CHIP_WORDS] = {0};
     unsigned errors = diagnostics_error_count(build->diag);
     recipe = sampled_read_recipe(build, sound, recipe, chip);
-    check_cd_audio_rate(sound, &recipe, build->diag);
-    refuse_keys(sound, WORDS("pitch", "envelope", "adsr"),
-                "needs a voice, and the drive plays this sound; remove it or use 'mode: stream'",
-                build->diag);
-    if (sound->record.vary_pitch)
-        report_error(build->diag, node_get(sound->keys, "vary")->at,
-                     "the drive cannot vary a pitch; remove it or use 'mode: stream'");
+    if (keys->mode.value == MODE_CDDA && recipe.rate != CD_AUDIO_RATE)
+        report_error(build->diag, keys->rate.from.at,
+                     "CD audio plays at 44100, not %s; leave 'rate' out", keys->rate.from.text);
+    if (GIVEN(keys->interleave_data))
+        project_input_path(build->proj, keys->interleave_data.from, build->diag);
     if (diagnostics_error_count(build->diag) == errors)
         sampled_add_recordings(build, sound, recipe, chip, false);
-}
-
-static void check_interleave_keys(sampled_build *build)
-{
-    for (guint i = 0; i < build->sounds->len; i++) {
-        const sampled_sound *sound = build->sounds->pdata[i];
-        const char *group;
-        if (!is_xa(sound->keys))
-            refuse_keys(sound, WORDS(PS1_DISC_SOUND_KEYS), "is only for 'mode: xa'", build->diag);
-        else if (read_text(node_get(sound->keys, "interleave"), &group, build->diag) &&
-                 node_get(sound->keys, "interleave-data"))
-            project_input_path(build->proj, node_get(sound->keys, "interleave-data"), build->diag);
-    }
 }
 
 // One recording on the disc, which sounds may share.
@@ -120,21 +77,18 @@ static void add_audio_track(sampled_build *build, const sampled_sound *sound, di
 static void describe_xa(sampled_build *build, const sampled_sound *sound, xa_track *track,
                         const sample *audio, bool takes_data)
 {
-    const node *group = node_get(sound->keys, "interleave"),
-               *data = node_get(sound->keys, "interleave-data");
+    source_span data = sound->keys->interleave_data.from;
     track->audio = audio->data[0];
     track->coding = xa_adpcm_coding((int)audio->rate, audio->channels);
     track->placed.sectors = audio->bytes / XA_ADPCM_BYTES;
     track->placed.sector_frames = xa_adpcm_frames(track->coding);
-    if (group) {
-        track->group = group->text;
-        track->group_at = group->at;
-    }
-    if (data && takes_data) {
+    track->group = sound->keys->interleave.from.text;
+    track->group_at = sound->keys->interleave.from.at;
+    if (data.text && takes_data) {
         const char *path = project_input_path(build->proj, data, build->diag);
         track->data =
-            read_input(path, (size_t)DISC_MOST_SECTORS * SECTOR_DATA_BYTES, data->at, build->diag);
-        track->data_at = data->at;
+            read_input(path, (size_t)DISC_MOST_SECTORS * SECTOR_DATA_BYTES, data.at, build->diag);
+        track->data_at = data.at;
     }
 }
 
@@ -149,7 +103,7 @@ static disc_track *track_for(sampled_build *build, GPtrArray *tracks, const samp
     // A group's data goes in once; otherwise each variant has a run, and a copy, of its own.
     if (audio->codec == SAMPLE_XA)
         describe_xa(build, sound, &track->xa, audio,
-                    variant == 0 || !node_get(sound->keys, "interleave"));
+                    variant == 0 || !GIVEN(sound->keys->interleave));
     for (guint i = 0; i < tracks->len && !track->xa.data; i++) {
         disc_track *earlier = tracks->pdata[i];
         if (earlier->audio == audio && g_strcmp0(earlier->xa.group, track->xa.group) == 0) {
@@ -172,7 +126,7 @@ static void add_xa_file(sampled_build *build, const GPtrArray *tracks)
             g_ptr_array_add(interleaved, &track->xa);
     }
     if (tracks->len - interleaved->len > DISC_MOST_AUDIO_TRACKS)
-        report_error(build->diag, build->proj->root->at,
+        report_error(build->diag, build->proj->keys.from.at,
                      "there are %u CD audio tracks, and a disc holds %d; play some with 'mode: xa'",
                      tracks->len - interleaved->len, DISC_MOST_AUDIO_TRACKS);
     GBytes *file = interleaved->len ? xa_file_make((xa_track **)interleaved->pdata,
@@ -235,16 +189,16 @@ static void finish(sampled_build *build)
 
 const sampled_kind PS1_DISC_AUDIO = {
     .kind = KEYON_KIND_DISC,
-    .claims = claims,
+    .sources = FROM_AUDIO,
+    .modes = IN_XA | 1 << MODE_CDDA,
     .read = read_sound,
-    .plan = check_interleave_keys,
     .finish = finish,
 };
 
 void ps1_finish_disc(target_build *out, diagnostics *diag)
 {
     g_autoptr(GArray) files = disc_files_among(out->files);
-    if (diagnostics_error_count(diag) || !disc_check_size(files, 0, out->proj->root->at, diag))
+    if (diagnostics_error_count(diag) || !disc_check_size(files, 0, out->proj->keys.from.at, diag))
         return;
     g_autofree char *name = g_strconcat(out->proj->name, ".xml", NULL);
     output_list_add_text(out->files, name, disc_mkpsxiso_project(out->proj->name, files));

@@ -3,8 +3,6 @@
 
 #include "targets/sampled/sampled.h"
 
-#define PS1_DISC_SOUND_KEYS "interleave", "interleave-data"
-
 extern const sampled_kind PS1_DISC_AUDIO;
 
 // Once every file is made: checks that they fit a disc, and adds the project for mkpsxiso.

@@ -14,12 +14,6 @@
 #include "targets/sampled/stream.h"
 #include "targets/sampled/studio.h"
 
-static void read_settings(sampled_build *build, const node *settings)
-{
-    node_check_keys(settings, WORDS(SAMPLED_SETTING_KEYS, "reverb"), build->diag);
-    ps1_read_reverb(build, node_get(settings, "reverb"));
-}
-
 static void read_voice(sampled_build *build, sampled_sound *sound, sample_recipe *recipe,
                        uint32_t *chip)
 {
@@ -42,7 +36,7 @@ static const sampled_machine SPU = {
     .streams = {64 * 1024, KEYON_LEAST_RING_BYTES, KEYON_LEAST_STREAM_MAIN_RAM,
                 PS1_DISC_SECTORS_PER_SECOND},
     .kinds = KINDS,
-    .read_settings = read_settings,
+    .read_settings = ps1_read_reverb,
     .read_voice = read_voice,
 };
 
@@ -77,14 +71,7 @@ static const char *register_name(uint32_t address)
 }
 
 const target PS1_TARGET = {
-    .schema =
-        {
-            .name = "ps1",
-            .source_keys = WORDS(SAMPLED_SOURCE_KEYS),
-            .sound_keys = WORDS(SAMPLED_SOUND_KEYS, PS1_DISC_SOUND_KEYS, "adsr"),
-            .project_keys = WORDS(SAMPLED_PROJECT_KEYS),
-        },
-    .title = "PlayStation",
+    .id = MACHINE_PS1,
     .build = build,
     .finish_build = finish_build,
     .scene_features = SCENE_C_RUNTIME | SCENE_DISC_AUDIO,

@@ -26,7 +26,7 @@ static const char PROJECT[] =
 
 project *ps1_self_check_project(diagnostics *diag)
 {
-    return targets_parse_project("self-check.yaml", PROJECT, diag);
+    return project_parse("self-check.yaml", PROJECT, diag);
 }
 
 void ps1_self_check(const char *path, GPtrArray *outputs, diagnostics *diag)

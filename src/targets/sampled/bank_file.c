@@ -32,9 +32,9 @@ GByteArray *sampled_project_block(const sampled_build *build)
     GByteArray *block = g_byte_array_new();
     append_zeros(block, sizeof head);
 
-    head.bus_keys = (keyon_span){block->len / 4, build->buses->len};
-    for (unsigned i = 0; i < build->buses->len; i++)
-        append_le32(block, sampled_name_key("bus", ELEMENT(build->buses, sampled_bus, i)->name));
+    head.bus_keys = (keyon_span){block->len / 4, build->proj->bus_count};
+    for (unsigned i = 0; i < build->proj->bus_count; i++)
+        append_le32(block, sampled_name_key("bus", build->proj->buses[i].name));
     head.ducks = append_span(block, build->ducks->data, build->ducks->len, sizeof(keyon_duck));
     head.ambiences = (keyon_span){block->len / 4, build->ambiences->len};
     for (unsigned i = 0; i < build->ambiences->len; i++) {
@@ -202,7 +202,7 @@ static GBytes *manifest_file(const sampled_build *build)
 void sampled_write_banks(sampled_build *build)
 {
     if (build->table_words > KEYON_MOST_TABLE_WORDS) {
-        report_error(build->diag, build->proj->root->at,
+        report_error(build->diag, build->proj->keys.from.at,
                      "the tables need %u bytes of main RAM; split the songs into more 'banks'",
                      4 * build->table_words);
         return;

@@ -1,4 +1,5 @@
 // `banks:`: which sounds load together, and which banks can be loaded at once.
+#include "base/suggest.h"
 #include "base/text.h"
 #include "targets/sampled/steps.h"
 
@@ -10,35 +11,25 @@ static unsigned add_bank(sampled_build *build, const char *name, position at)
     return build->banks->len - 1;
 }
 
-static int find_bank(const sampled_build *build, const char *name)
+int sampled_find_bank(const sampled_build *build, source_span name, diagnostics *diag)
 {
+    const char *names[SAMPLED_MOST_BANKS + 1] = {0};
     for (unsigned i = 0; i < build->banks->len; i++) {
-        if (g_str_equal(ELEMENT(build->banks, sampled_bank, i)->name, name))
+        names[i] = ELEMENT(build->banks, sampled_bank, i)->name;
+        if (g_str_equal(names[i], name.text))
             return (int)i;
     }
+    report_unknown(diag, name, "bank", names);
     return -1;
 }
 
-int sampled_find_bank(const sampled_build *build, const node *name, diagnostics *diag)
-{
-    const char *text = "", *names[SAMPLED_MOST_BANKS + 1] = {0};
-    if (!read_text(name, &text, diag))
-        return -1;
-    int index = find_bank(build, text);
-    for (unsigned i = 0; i < build->banks->len; i++)
-        names[i] = ELEMENT(build->banks, sampled_bank, i)->name;
-    if (index < 0)
-        node_report_unknown(name, "bank", names, diag);
-    return index;
-}
-
 // `members` has a set for each of the project's sounds, so that bank IDs are alike on all targets.
-static void add_members(sampled_build *build, bank_set *members, unsigned bank, const node *name)
+static void add_members(sampled_build *build, bank_set *members, unsigned bank, source_span name)
 {
     const project *proj = build->proj;
     bool has_match = false;
-    for (unsigned i = 0; strchr(name->text, '*') && i < proj->sound_count; i++) {
-        if (g_pattern_match_simple(name->text, proj->sounds[i].name)) {
+    for (unsigned i = 0; strchr(name.text, '*') && i < proj->sound_count; i++) {
+        if (g_pattern_match_simple(name.text, proj->sounds[i].name)) {
             bank_set_add(&members[i], bank);
             has_match = true;
         }
@@ -48,18 +39,13 @@ static void add_members(sampled_build *build, bank_set *members, unsigned bank, 
         bank_set_add(&members[sound->index], bank);
 }
 
-static void read_bank(sampled_build *build, bank_set *members, const node *name, const node *entry)
+static void read_bank(sampled_build *build, bank_set *members, source_span name,
+                      const bank_keys *keys)
 {
-    unsigned index = add_bank(build, name->text, name->at);
-    const node *sounds = entry;
-    if (entry->kind == NODE_MAP) {
-        node_check_keys(entry, WORDS("sounds", "always", "with"), build->diag);
-        sounds = node_require(entry, "sounds", build->diag);
-        read_bool(node_get(entry, "always"),
-                  &ELEMENT(build->banks, sampled_bank, index)->is_always_loaded, build->diag);
-    }
-    for (unsigned i = 0; i < node_list_count(sounds); i++)
-        add_members(build, members, index, node_list_item(sounds, i));
+    unsigned index = add_bank(build, name.text, name.at);
+    ELEMENT(build->banks, sampled_bank, index)->is_always_loaded = keys->always.value;
+    for (unsigned i = 0; i < keys->sounds.count; i++)
+        add_members(build, members, index, keys->sounds.items[i].from);
 }
 
 // Sounds that no bank lists go into one that has the project's name and is always loaded.
@@ -76,7 +62,7 @@ static void gather_the_rest(sampled_build *build, bank_set *members, GHashTable 
                              "'%s' is in no bank, and the bank for such sounds would be named "
                              "'%s', like another; list it in one",
                              proj->sounds[i].name, proj->name);
-            rest = (int)add_bank(build, proj->name, WHOLE_FILE(proj->root->at.file));
+            rest = (int)add_bank(build, proj->name, WHOLE_FILE(proj->keys.from.at.file));
             ELEMENT(build->banks, sampled_bank, rest)->is_always_loaded = true;
         }
         if (is_needed && i < proj->sound_count)
@@ -115,51 +101,52 @@ static void add_set(sampled_build *build, bank_set set, position at)
     g_array_insert_val(build->sets, place, set);
 }
 
-static void add_set_with(sampled_build *build, bank_set set, const node *others, position at)
+// `with` is one set of names, or a list of such sets.
+static void add_sets_with(sampled_build *build, bank_set own, const bank_keys *keys, position at)
 {
-    for (unsigned i = 0; i < node_list_count(others); i++) {
-        int other = sampled_find_bank(build, node_list_item(others, i), build->diag);
-        if (other >= 0)
-            bank_set_add(&set, other);
+    bool has_choices = keys->with.count && !*keys->with.items[0].from.text;
+    bank_set set = own;
+    for (unsigned i = 0; i < keys->with.count; i++) {
+        const bank_name_keys *choice = &keys->with.items[i];
+        for (unsigned k = 0; k < choice->names.count; k++) {
+            int other = sampled_find_bank(build, choice->names.items[k].from, build->diag);
+            if (other >= 0)
+                bank_set_add(&set, other);
+        }
+        if (has_choices) {
+            add_set(build, set, at);
+            set = own;
+        }
     }
     add_set(build, set, at);
 }
 
-static void read_sets(sampled_build *build, const node *banks, unsigned listed)
+static void read_sets(sampled_build *build, const project_keys *keys)
 {
     bank_set always = {0};
     for (unsigned i = 0; i < build->banks->len; i++) {
         if (ELEMENT(build->banks, sampled_bank, i)->is_always_loaded)
             bank_set_add(&always, i);
     }
-    add_set(build, always, banks ? banks->at : NOWHERE);
-    for (unsigned i = 0; i < listed; i++) {
+    add_set(build, always, keys->banks.from.at);
+    for (unsigned i = 0; i < keys->banks.count; i++) {
         bank_set set = always;
         bank_set_add(&set, i);
-        const node *with = node_get(banks->items[i], "with");
-        bool has_choices = node_list_count(with) && node_list_item(with, 0)->kind == NODE_LIST;
-        for (unsigned k = 0; k < (has_choices ? with->count : 1); k++)
-            add_set_with(build, set, has_choices ? with->items[k] : with, banks->keys[i]->at);
+        add_sets_with(build, set, &keys->banks.items[i], keys->banks.names[i].from.at);
     }
 }
 
 void sampled_read_banks(sampled_build *build)
 {
-    const node *banks = node_get(build->proj->root, "banks");
-    unsigned listed = banks && node_expect_map(banks, build->diag) ? banks->count : 0;
-    if (listed >= SAMPLED_MOST_BANKS) {
-        report_error(build->diag, banks->at, "there are %u banks, and the limit is %d", listed,
-                     SAMPLED_MOST_BANKS - 1);
-        listed = 0;
-    }
+    const project_keys *keys = &build->proj->keys;
     g_autofree bank_set *members = g_new0(bank_set, build->proj->sound_count + 1);
-    g_autoptr(GHashTable) symbols = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (unsigned i = 0; i < listed; i++) {
-        sampled_check_symbol(symbols, banks->keys[i], build->diag);
-        read_bank(build, members, banks->keys[i], banks->items[i]);
+    g_autoptr(GHashTable) symbols = project_symbols_new();
+    for (unsigned i = 0; i < keys->banks.count; i++) {
+        project_check_symbol(symbols, keys->banks.names[i].from, build->diag);
+        read_bank(build, members, keys->banks.names[i].from, &keys->banks.items[i]);
     }
     gather_the_rest(build, members, symbols);
-    read_sets(build, banks, listed);
+    read_sets(build, keys);
     for (unsigned i = 0; i < build->sounds->len; i++) {
         sampled_sound *sound = build->sounds->pdata[i];
         sound->banks = members[sound->declared->index];

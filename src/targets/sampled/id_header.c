@@ -65,8 +65,8 @@ uint32_t sampled_project_key(const sampled_build *build)
 uint32_t sampled_bank_ids_key(const sampled_build *build, unsigned bank)
 {
     uint32_t key = add_id(0, "BANK", ELEMENT(build->banks, sampled_bank, bank)->name, bank);
-    for (unsigned i = 0; i < build->buses->len; i++)
-        key = add_id(key, "BUS", ELEMENT(build->buses, sampled_bus, i)->name, i);
+    for (unsigned i = 0; i < build->proj->bus_count; i++)
+        key = add_id(key, "BUS", build->proj->buses[i].name, i);
     for (unsigned i = 0; i < build->ambiences->len; i++)
         key = add_id(key, "AMBIENCE", ELEMENT(build->ambiences, sampled_ambience, i)->name, i);
     for (unsigned i = 0; i < build->tags->len; i++)
@@ -103,21 +103,21 @@ void sampled_write_header(sampled_build *build)
                            "/* Written by Keyon for the %s. Both C drivers have the same IDs. */\n"
                            "#ifndef KEYON_PROJECT_%s_H\n#define KEYON_PROJECT_%s_H\n\n"
                            "#include <keyon/keyon.h>\n",
-                           build->out->target->title, prefix, prefix);
+                           MACHINE_TITLES[build->out->target->id], prefix, prefix);
     write_sizes(header, build, prefix);
 
     g_string_append(header, "\n/* Sounds. No sound is 0. */\n");
     for (unsigned i = 0; i < proj->sound_count; i++) {
         const project_sound *sound = &proj->sounds[i];
         define(header, "SND", sound->name, "%u%s", sampled_sound_id(sound),
-               target_sound_keys(build->out, sound) ? "" : " /* silent on this target */");
+               sampled_find_sound(build, sound) ? "" : " /* silent on this target */");
     }
     define(header, prefix, "SOUND_COUNT", "%u", proj->sound_count);
     write_banks(header, build);
 
     g_string_append(header, "\n/* Buses. */\n");
-    for (unsigned i = 0; i < build->buses->len; i++)
-        define(header, "BUS", ELEMENT(build->buses, sampled_bus, i)->name, "KEYON_BUS(%u)", i);
+    for (unsigned i = 0; i < build->proj->bus_count; i++)
+        define(header, "BUS", build->proj->buses[i].name, "KEYON_BUS(%u)", i);
     write_list(header, "AMBIENCE", build->ambiences, "For keyon_select_ambience().");
     if (build->ambiences->len)
         define(header, prefix, "AMBIENCE_COUNT", "%u", build->ambiences->len);

@@ -99,8 +99,8 @@ static position position_of_set(const sampled_build *build, const bank_set *set,
             return bank->at;
     }
     if (!sources->len)
-        return build->proj->root->at;
-    return ELEMENT(build->sources, sampled_source, *ELEMENT(sources, unsigned, 0))->named_at->at;
+        return build->proj->keys.from.at;
+    return ELEMENT(build->sources, sampled_source, *ELEMENT(sources, unsigned, 0))->named_at;
 }
 
 // Banks of which each is loaded with every other cannot share addresses, even if no set has them
@@ -132,7 +132,7 @@ static void report_gaps(const sampled_build *build, uint32_t excess, size_t room
     g_string_printf(text,
                     "each set of banks fits the %s's sound RAM, but a bank cannot move while it is "
                     "loaded, and no layout for all of them comes within %s bytes",
-                    build->out->target->title, over_text);
+                    MACHINE_TITLES[build->out->target->id], over_text);
     if (sampled_set_bytes(build, &circle) > room)
         g_string_append_printf(text, ". In %s, each bank is loaded with every other", name);
     g_string_append(text, ".\n  Fewer sets from 'with', smaller banks or 'fit: auto' may help.");
@@ -161,7 +161,7 @@ void sampled_report_overflow(const sampled_build *build, uint32_t excess)
                     "%s%s is %s bytes too large for the %s's sound RAM: it needs %s, and %s "
                     "are free",
                     bank_set_count(set) == 1 ? "the bank " : "", name, over_text,
-                    build->out->target->title, needed_text, room_text);
+                    MACHINE_TITLES[build->out->target->id], needed_text, room_text);
     g_string_append(text, sources->len ? ". The largest sounds:" : "");
     list_largest(text, build, sources, too_many);
     int hertz = rate_that_fits(build, (unsigned *)sources->data, sources->len, too_many);

@@ -4,12 +4,6 @@
 #include <float.h>
 #include <math.h>
 
-static bool claims(const node *keys)
-{
-    const node *mode = node_get(keys, "mode");
-    return !mode || node_is_text(mode, "resident");
-}
-
 static void read_sound(sampled_build *build, sampled_sound *sound)
 {
     uint32_t chip[SAMPLED_MOST_CHIP_WORDS] = {0};
@@ -35,7 +29,7 @@ static void check_use(sampled_build *build, const sampled_sound *sound, const sa
     if (encoded->channels == 2 && build->project.pools[KEYON_POOL_EFFECTS].count < 2)
         report_error(build->diag, declared->at,
                      "'%s' is stereo, and 'voices' gives the driver only one", declared->name);
-    if (sampled_is_ambience(build, declared) && (!encoded->loop_end || sound->record.passes))
+    if (sound->model->is_ambience && (!encoded->loop_end || sound->record.passes))
         report_error(
             build->diag, declared->at,
             "'%s' is ambience, so it must loop for ever; remove its 'loop' or 'loop-count'",
@@ -83,7 +77,7 @@ void sampled_describe_recordings(sampled_build *build, sampled_sound *sound)
     sound->record.flags |= quietness_of(build, sound) << KEYON_QUIETNESS_SHIFT;
     keyon_handle bus = KEYON_BUS(sound->record.bus);
     if (sound->is_endless && (bus == KEYON_BUS_AMBIENCE || bus == KEYON_BUS_MUSIC) &&
-        !node_get(sound->keys, "priority"))
+        !GIVEN(sound->keys->priority))
         sound->record.priority = KEYON_PROTECTED;
 
     g_string_append_printf(sound->summary, "%5.0f Hz %7.2f s", first->rate, sound->seconds);
@@ -104,7 +98,8 @@ static void finish(sampled_build *build)
 
 const sampled_kind SAMPLED_RESIDENT = {
     .kind = KEYON_KIND_SAMPLE,
-    .claims = claims,
+    .sources = FROM_AUDIO,
+    .modes = IN_RESIDENT,
     .read = read_sound,
     .check = sampled_check_recordings,
     .finish = finish,

@@ -2,11 +2,12 @@
 #include "base/bytes.h"
 #include "base/text.h"
 #include "targets/sampled/steps.h"
-#include "yaml/quantity.h"
 
 _Static_assert(G_BYTE_ORDER == G_LITTLE_ENDIAN, "banks are written from structs");
 
-enum { DEFAULT_HEADROOM_DB = 6, MOST_HEADROOM_DB = 24 };
+_Static_assert((int)PRIORITY_PROTECTED == KEYON_PROTECTED &&
+                   (int)PROJECT_MOST_BUSES == (int)KEYON_MOST_BUSES,
+               "the model and the runtime differ");
 
 static GArray *new_array(size_t element_size, GDestroyNotify clear)
 {
@@ -34,10 +35,10 @@ static sampled_build *new_build(target_build *out, const sampled_machine *machin
         .proj = out->proj,
         .machine = machine,
         .diag = diag,
-        .headroom_db = DEFAULT_HEADROOM_DB,
+        .headroom_db = out->proj->keys.headroom.value,
+        .fits_rates = out->proj->keys.fit.value,
         .chip_words = g_byte_array_new(),
         .sounds = g_ptr_array_new_with_free_func(sampled_sound_free),
-        .buses = new_array(sizeof(sampled_bus), NULL),
         .ducks = new_array(sizeof(keyon_duck), NULL),
         .ambiences = new_array(sizeof(sampled_ambience), NULL),
         .tags = new_array(sizeof(sampled_ambience), NULL),
@@ -48,6 +49,7 @@ static sampled_build *new_build(target_build *out, const sampled_machine *machin
         .source_by_recipe = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .file_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .clips = g_ptr_array_new_with_free_func((GDestroyNotify)clip_free),
+        .identities = g_ptr_array_new_with_free_func(g_free),
         .areas = new_array(sizeof(sampled_area), NULL),
         .segments = new_array(sizeof(sampled_segment), clear_segment),
         .samples_end = machine->ram_bytes,
@@ -67,9 +69,8 @@ static void free_build(void *state)
     }
     sample_batch_clear(
         &(sample_batch){.jobs = (sample_job *)build->jobs->data, .count = build->jobs->len});
-    GArray *arrays[] = {build->buses, build->ducks,   build->ambiences, build->tags,
-                        build->banks, build->sets,    build->jobs,      build->sources,
-                        build->areas, build->segments};
+    GArray *arrays[] = {build->ducks, build->ambiences, build->tags,  build->banks,   build->sets,
+                        build->jobs,  build->sources,   build->areas, build->segments};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     for (unsigned kind = 0; kind < KEYON_KIND_COUNT; kind++)
@@ -80,6 +81,7 @@ static void free_build(void *state)
     g_hash_table_unref(build->file_names);
     g_ptr_array_unref(build->sounds);
     g_ptr_array_unref(build->clips);
+    g_ptr_array_unref(build->identities);
     g_ptr_array_unref(build->extra_preview_files);
     g_free(build);
 }
@@ -132,31 +134,26 @@ uint32_t sampled_grow_reservation(sampled_build *build, uint32_t bytes)
     return area->address;
 }
 
-static void read_project_keys(sampled_build *build)
+static keyon_voice_range usable_voices(const sampled_build *build, range_key given)
 {
-    const node *root = build->proj->root;
-    read_decibels(node_get(root, "headroom"), 0, MOST_HEADROOM_DB, &build->headroom_db,
-                  build->diag);
-    read_effort(node_get(root, "effort"), &build->effort, build->diag);
-    int fit = 0;
-    if (!node_is_off(node_get(root, "fit")))
-        read_choice(node_get(root, "fit"), WORDS("off", "auto"), &fit, build->diag);
-    build->fits_rates = fit;
+    uint32_t count = build->machine->voice_count;
+    if (GIVEN(given) && given.last < (int)count)
+        return (keyon_voice_range){given.first, given.last - given.first + 1};
+    if (GIVEN(given))
+        report_error(build->diag, given.from.at, "'voices' takes a range within 0-%u, not '%.60s'",
+                     count - 1, given.from.text);
+    return (keyon_voice_range){0, count};
 }
 
 static void read_settings(sampled_build *build)
 {
-    const node *settings = target_settings(build->out);
-    int first = 0, last = (int)build->machine->voice_count - 1, reserve = 0, is_pal = 0;
-    read_range(node_get(settings, "voices"), first, last, &first, &last, build->diag);
+    const machine_keys *settings = &build->out->model->settings;
     for (unsigned pool = 0; pool < KEYON_POOL_COUNT; pool++)
-        build->project.pools[pool] = (keyon_voice_range){first, last - first + 1};
-    read_bytes(node_get(settings, "reserve"), 0,
-               (int)(build->machine->ram_bytes - build->machine->first_free), &reserve,
-               build->diag);
-    build->reserve_bytes = (uint32_t)round_up(reserve, KEYON_BANK_UNIT);
-    read_choice(node_get(settings, "region"), WORDS("ntsc", "pal"), &is_pal, build->diag);
-    build->frame_rate = is_pal ? 50 : 60;
+        build->project.pools[pool] = usable_voices(build, settings->voices);
+    int room = (int)(build->machine->ram_bytes - build->machine->first_free);
+    build->reserve_bytes = (uint32_t)round_up(
+        key_within(&settings->reserve, 0, room, 0, build->diag), KEYON_BANK_UNIT);
+    build->frame_rate = settings->region.value == REGION_PAL ? 50 : 60;
     build->machine->read_settings(build, settings);
 }
 
@@ -176,9 +173,8 @@ void sampled_begin_build(target_build *out, const sampled_machine *machine, diag
     out->state = build;
     out->free_state = free_build;
 
-    read_project_keys(build);
     read_settings(build);
-    sampled_read_buses(build);
+    sampled_read_ducks(build);
     sampled_read_ambience(build);
     sampled_read_sounds(build);
     sampled_read_banks(build);

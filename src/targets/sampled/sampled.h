@@ -7,25 +7,16 @@
 
 #include "audio/sample.h"
 #include "common/bank_format.h"
-#include "project/sample_keys.h"
 #include "targets/sampled/packing.h"
 #include "targets/target.h"
 
 enum { SAMPLED_MOST_CHIP_WORDS = 16 };
 
-// For a machine's project_schema, and for its check of its own block.
-#define SAMPLED_SOURCE_KEYS "file", "synth"
-#define SAMPLED_SOUND_KEYS                                                                         \
-    SAMPLE_KEYS, "mode", "bus", "priority", "limit", "steal", "volume", "pan", "pitch", "vary",    \
-        "reverb", "envelope", "loop-count", "soundfont", "voices"
-#define SAMPLED_PROJECT_KEYS "banks", "buses", "ambience", "headroom", "fit", "effort", "soundfont"
-#define SAMPLED_SETTING_KEYS "voices", "reserve", "region", "streams"
-
 typedef struct sampled_build sampled_build;
 
 // Something to encode. Sounds that ask for the same thing share one.
 typedef struct sampled_source {
-    const node *named_at;
+    position named_at;
     const char *name; // for the budget
     bank_set banks;   // that hold it in sound RAM
     GBytes *data;     // as it lies there, if they do
@@ -44,7 +35,8 @@ typedef struct sampled_use {
 
 typedef struct sampled_sound {
     const project_sound *declared;
-    const node *keys;
+    const machine_sound *model;
+    const sound_keys *keys; // the model's
     const struct sampled_kind *kind;
     bank_set banks;
     keyon_sound record; // less its samples and data, which differ from bank to bank
@@ -65,9 +57,8 @@ typedef struct sampled_sound {
 
 typedef struct sampled_kind {
     keyon_kind kind;
-    // Whether a sound with these keys is of this kind. The first kind that says so has it.
-    bool (*claims)(const node *keys);
-    // Checks the sound's keys, and adds its sources and uses.
+    unsigned sources, modes; // the first kind that has a sound's source and mode takes it
+    // Adds the sound's sources and uses.
     void (*read)(sampled_build *build, sampled_sound *sound);
     // The rest are optional, and are called whether or not the project has such sounds.
     // After all are read. It may still add sources and uses, and reserve work areas.
@@ -85,11 +76,6 @@ typedef struct sampled_kind {
     GDestroyNotify free_state;
 } sampled_kind;
 
-// `envelope:`, with times in seconds. `fade` is from the sustain level to silence; 0 holds it.
-typedef struct sampled_envelope {
-    double attack, decay, sustain_db, fade, release;
-} sampled_envelope;
-
 // Sizes are in bytes, for each stream.
 typedef struct sampled_stream_limits {
     int buffer, least_buffer, main_ram; // the first and last are defaults
@@ -106,8 +92,8 @@ typedef struct sampled_machine {
     sampled_stream_limits streams;
     const sampled_kind *const *kinds; // ends in NULL
 
-    // Checks its block's keys and reads its own: reverb, chip words, and any split of the pools.
-    void (*read_settings)(sampled_build *build, const node *settings);
+    // Applies the settings that are its own: reverb, chip words, and any split of the pools.
+    void (*read_settings)(sampled_build *build, const machine_keys *settings);
     // Reads the keys of a sound that depend on the chip, into its record, recipe and chip words.
     void (*read_voice)(sampled_build *build, sampled_sound *sound, sample_recipe *recipe,
                        uint32_t *chip);
@@ -127,11 +113,6 @@ typedef struct sampled_bank {
     bool is_always_loaded;
     uint32_t table_offset, table_words, file_bytes;
 } sampled_bank;
-
-typedef struct sampled_bus {
-    const char *name;
-    double gain;
-} sampled_bus;
 
 // An entry of the ambience list, or a tag.
 typedef struct sampled_ambience {
@@ -160,7 +141,6 @@ struct sampled_build {
     diagnostics *diag;
 
     double headroom_db;
-    codec_effort effort;
     bool fits_rates, has_reverb;
     uint32_t frame_rate; // of the game, in previews
     uint32_t reserve_bytes;
@@ -170,7 +150,6 @@ struct sampled_build {
     void *kind_state[KEYON_KIND_COUNT];
 
     GPtrArray *sounds;        // sampled_sound: those that are for this machine
-    GArray *buses;            // sampled_bus
     GArray *ducks;            // keyon_duck
     GArray *ambiences, *tags; // sampled_ambience
     GArray *banks;            // sampled_bank
@@ -179,7 +158,7 @@ struct sampled_build {
     GArray *jobs;    // sample_job
     GArray *sources; // sampled_source, one for each job
     GHashTable *source_by_recipe, *file_names;
-    GPtrArray *clips; // that recipes point to
+    GPtrArray *clips, *identities; // that recipes point to
 
     GArray *areas;                       // sampled_area: all sound RAM but the samples
     packing samples;                     // whose items are the sources
@@ -210,18 +189,19 @@ sampled_sound *sampled_find_sound(const sampled_build *build, const project_soun
 
 extern const sampled_kind SAMPLED_RESIDENT;
 
-// The project's defaults for this sound, with its recording keys and the machine's read into them.
+// NULL if the machine has none for its source and mode.
+const sampled_kind *sampled_kind_of(const sampled_machine *machine, const machine_sound *model);
+
+// Completes `recipe` from the sound's keys, and fills in its chip words.
 sample_recipe sampled_read_recipe(sampled_build *build, sampled_sound *sound, sample_recipe recipe,
                                   uint32_t *chip);
 // How far above its recording's pitch the project can play the sound.
 double sampled_highest_cents(const sampled_sound *sound);
-sampled_envelope sampled_read_envelope(const node *value, diagnostics *diag);
-// On, off or a level in dB, as 0 to KEYON_UNITY.
-bool sampled_read_send(const node *value, int *level, diagnostics *diag);
-bool sampled_is_ambience(const sampled_build *build, const project_sound *sound);
+// A send's level as 0 to KEYON_UNITY.
+uint32_t sampled_send_level(level_key send);
 
 // Returns the source's index. A recipe's clip must outlast the build: see sampled_keep_clip().
-unsigned sampled_add_source(sampled_build *build, const sample_recipe *recipe, const node *named_at,
+unsigned sampled_add_source(sampled_build *build, const sample_recipe *recipe, position named_at,
                             const char *name);
 const clip *sampled_keep_clip(sampled_build *build, clip *audio);
 // Adds a source for each of the sound's files, or for its synth recipe, and a use of each.

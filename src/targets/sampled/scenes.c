@@ -14,7 +14,8 @@ static void add_names(GPtrArray *names, GArray *named)
 void sampled_add_scene_names(const target_build *out, scene_context *context)
 {
     const sampled_build *build = sampled_of(out);
-    add_names(context->names[SCENE_BUSES], build->buses);
+    for (unsigned i = 0; i < out->proj->bus_count; i++)
+        g_ptr_array_add(context->names[SCENE_BUSES], (void *)out->proj->buses[i].name);
     add_names(context->names[SCENE_BANKS], build->banks);
     add_names(context->names[SCENE_AMBIENCES], build->ambiences);
     add_names(context->names[SCENE_TAGS], build->tags);
@@ -61,7 +62,7 @@ static void check_feed(const target_build *out, const int32_t *values, position 
 {
     if (!sampled_stream_words(sampled_of(out)))
         report_error(diag, at, "there is no ring to feed; add 'streams: {count: 1}' under '%s'",
-                     out->target->schema.name);
+                     target_name(out->target));
     double hertz = (double)values[SCENE_FEED_PITCH] / SCENE_ONE_HERTZ;
     if (hertz > values[SCENE_FEED_RATE] / 4.0)
         report_error(diag, at, "'feed' is %gHz, but can be a quarter of the 'rate' at most", hertz);

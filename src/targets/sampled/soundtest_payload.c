@@ -92,7 +92,9 @@ GByteArray *soundtest_payload(const target_build *out, const scene *timeline, si
     append_bytes(bytes, files[0]->bytes);
     head.name = add_name(bytes, out->proj->name);
     add_sounds(bytes, &head, build->sounds);
-    head.buses = add_names(bytes, build->buses);
+    g_autoptr(GArray) buses = g_array_new(false, false, sizeof(project_bus));
+    head.buses =
+        add_names(bytes, g_array_append_vals(buses, out->proj->buses, out->proj->bus_count));
     head.ambiences = add_names(bytes, build->ambiences);
     if (timeline) {
         head.events =

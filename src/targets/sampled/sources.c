@@ -4,12 +4,12 @@
 #include "audio/synth_render.h"
 #include "base/bytes.h"
 #include "base/progress.h"
-#include "project/synth_keys.h"
+#include "project/recipe.h"
 #include "targets/sampled/steps.h"
 
 #include <math.h>
 
-enum { MOST_VARIANTS = 64, MOST_FIT_ATTEMPTS = 12 };
+enum { MOST_FIT_ATTEMPTS = 12 };
 
 const clip *sampled_keep_clip(sampled_build *build, clip *audio)
 {
@@ -29,21 +29,15 @@ static double binding_limit(const sample_recipe *recipe)
 // Everything that shapes the data, but for the headroom.
 static char *describe_recipe(const sample_recipe *recipe)
 {
-    const sample_loop *loop = &recipe->loop;
-    GString *text = g_string_new("");
-    g_string_printf(text, "%p %d %d %a %d %d %d %a %d %a %d %d %zu %d", (const void *)recipe->clip,
-                    recipe->codec, recipe->stream, recipe->rate, recipe->channels, loop->kind,
-                    recipe->loops_by_seek, recipe->trim_db, recipe->normalize, recipe->level,
-                    recipe->effort, recipe->compensate, recipe->restart_frames, recipe->is_counted);
-    const sample_time times[] = {loop->start, loop->end, loop->length, loop->crossfade};
-    for (size_t i = 0; i < G_N_ELEMENTS(times); i++)
-        g_string_append_printf(text, " %a %zu", times[i].seconds, times[i].frames);
-    g_string_append_printf(text, " %d %a %a %s", recipe->side, recipe->most_rate,
-                           binding_limit(recipe), recipe->path ? recipe->path : "");
-    return g_string_free(text, false);
+    sample_recipe plain = *recipe;
+    plain.headroom_db = 0;
+    plain.rate_limit = binding_limit(recipe);
+    g_autofree char *identity = recipe_identity(&plain);
+    return g_strdup_printf("%s %p %s", identity, (const void *)recipe->clip,
+                           recipe->path ? recipe->path : "");
 }
 
-unsigned sampled_add_source(sampled_build *build, const sample_recipe *recipe, const node *named_at,
+unsigned sampled_add_source(sampled_build *build, const sample_recipe *recipe, position named_at,
                             const char *name)
 {
     char *description = describe_recipe(recipe);
@@ -63,10 +57,10 @@ unsigned sampled_add_source(sampled_build *build, const sample_recipe *recipe, c
     return index;
 }
 
-static const clip *render_synth(sampled_build *build, const node *value,
+static const clip *render_synth(sampled_build *build, const sound_keys *keys,
                                 const sample_recipe *recipe)
 {
-    g_autofree synth *sound = synth_read(value, SYNTH_RENDER_FRAME_RATE, build->diag);
+    g_autofree synth *sound = synth_from_keys(keys, SYNTH_RENDER_FRAME_RATE, build->diag);
     if (!sound)
         return NULL;
     double rate = recipe->rate ? recipe->rate : SAMPLE_OUTPUT_RATE;
@@ -81,23 +75,17 @@ void sampled_add_recordings(sampled_build *build, sampled_sound *sound, sample_r
 {
     sampled_use use = {.is_resident = is_resident, .gain = sound->gain, .cents = sound->cents};
     memcpy(use.chip, chip, sizeof use.chip);
-    const node *files = node_get(sound->keys, "file"),
-               *recipe_node = node_get(sound->keys, "synth");
-    unsigned count = recipe_node ? 1 : node_list_count(files);
-    if (count == 0 || count > MOST_VARIANTS) {
-        report_error(build->diag, files->at, "'file' takes a path, or a list of up to %d variants",
-                     MOST_VARIANTS);
-        return;
-    }
-    for (unsigned i = 0; i < count; i++) {
-        const node *value = recipe_node ? recipe_node : node_list_item(files, i);
-        if (recipe_node)
-            recipe.clip = render_synth(build, value, &recipe);
+    const sound_keys *keys = sound->keys;
+    bool is_synth = sound->model->source == FROM_SYNTH;
+    for (unsigned i = 0; i < (is_synth ? 1 : keys->file.count); i++) {
+        source_span written = is_synth ? keys->synth.from : keys->file.items[i].from;
+        if (is_synth)
+            recipe.clip = render_synth(build, keys, &recipe);
         else
-            recipe.path = project_input_path(build->proj, value, build->diag);
+            recipe.path = project_input_path(build->proj, written, build->diag);
         if (!recipe.clip && !recipe.path)
             continue;
-        use.source = sampled_add_source(build, &recipe, value, sound->declared->name);
+        use.source = sampled_add_source(build, &recipe, written.at, sound->declared->name);
         g_array_append_val(sound->uses, use);
     }
 }
@@ -218,7 +206,7 @@ static void report_jobs(const sampled_build *build)
 {
     for (unsigned i = 0; i < build->jobs->len; i++) {
         const sample_job *job = ELEMENT(build->jobs, sample_job, i);
-        position at = ELEMENT(build->sources, sampled_source, i)->named_at->at;
+        position at = ELEMENT(build->sources, sampled_source, i)->named_at;
         if (job->error)
             report_error(build->diag, at, "%s", job->error->message);
         else if (job->result->warning)

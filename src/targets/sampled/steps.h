@@ -5,19 +5,13 @@
 
 #define ELEMENT(array, type, index) (&g_array_index(array, type, index))
 
-void sampled_read_buses(sampled_build *build);
-// The index of the bus that `name` names, or -1 after reporting it.
-int sampled_find_bus(const sampled_build *build, const node *name, diagnostics *diag);
-// Reports a name whose ID would be empty, or the same as an earlier one's in `symbols`.
-void sampled_check_symbol(GHashTable *symbols, const node *name, diagnostics *diag);
-
+void sampled_read_ducks(sampled_build *build);
 void sampled_read_sounds(sampled_build *build);
-bool sampled_read_priority(const node *value, int *priority, diagnostics *diag);
 void sampled_sound_free(void *element);
 void sampled_read_ambience(sampled_build *build);
 void sampled_read_banks(sampled_build *build);
 // The index of the bank that `name` names, or -1 after reporting it.
-int sampled_find_bank(const sampled_build *build, const node *name, diagnostics *diag);
+int sampled_find_bank(const sampled_build *build, source_span name, diagnostics *diag);
 // "common + beach"; the caller frees it.
 char *sampled_set_name(const sampled_build *build, const bank_set *set);
 

@@ -7,7 +7,6 @@
 #include "targets/sampled/steps.h"
 #include "targets/sampled/stream_file.h"
 #include "targets/sampled/stream_margin.h"
-#include "yaml/quantity.h"
 
 #include <math.h>
 
@@ -35,11 +34,6 @@ uint32_t sampled_stream_words(const sampled_build *build)
     return settings ? KEYON_STREAM_WORDS(settings->rings.count, settings->main_ram) : 0;
 }
 
-static bool claims(const node *keys)
-{
-    return node_is_text(node_get(keys, "mode"), "stream");
-}
-
 static void read_sound(sampled_build *build, sampled_sound *sound)
 {
     uint32_t chip[SAMPLED_MOST_CHIP_WORDS] = {0};
@@ -47,14 +41,6 @@ static void read_sound(sampled_build *build, sampled_sound *sound)
         build, sound, (sample_recipe){.codec = build->machine->codec, .stream = true}, chip);
     recipe.restart_frames =
         recipe.codec == SAMPLE_AICA ? keyon_stream_frames(KEYON_AICA_ADPCM, KEYON_CHUNK_BYTES) : 0;
-    for (const char *const *name = WORDS("envelope", "adsr"); *name; name++) {
-        const node *key = node_get_key(sound->keys, *name);
-        if (key)
-            report_error(build->diag, key->at,
-                         "a stream cannot have '%s', since it pauses when data is late; remove it "
-                         "and fade the stream instead",
-                         *name);
-    }
     sampled_add_recordings(build, sound, recipe, chip, false);
     // Until they are known, this keeps room for its words from `fit: auto`.
     size_t exit_bytes = recipe.codec == SAMPLE_AICA ? sizeof(keyon_loop_exit) : 0;
@@ -72,28 +58,25 @@ static unsigned count_streamed(const sampled_build *build)
 // A project with streamed sounds and no `streams:` gets enough to crossfade between them.
 static void reserve_rings(sampled_build *build)
 {
-    const node *keys = node_get(target_settings(build->out), "streams");
+    const stream_keys *keys = &build->out->model->settings.streams;
     unsigned streamed = count_streamed(build);
-    if (!keys && !streamed)
+    if (!GIVEN(*keys) && !streamed)
         return;
     const sampled_stream_limits *limits = &build->machine->streams;
-    int count = CLAMP(streamed, 1, 2), buffer = limits->buffer, main_ram = limits->main_ram;
-    node_check_keys(keys, WORDS("count", "buffer", "main-ram"), build->diag);
-    read_integer(node_get(keys, "count"), 1, KEYON_MOST_STREAMS, &count, build->diag);
-    read_bytes(node_get(keys, "buffer"), limits->least_buffer, (int)build->machine->ram_bytes,
-               &buffer, build->diag);
-    read_bytes(node_get(keys, "main-ram"), KEYON_LEAST_STREAM_MAIN_RAM,
-               PREVIEW_MOST_STREAM_MAIN_RAM, &main_ram, build->diag);
+    int count = GIVEN(keys->count) ? keys->count.value : CLAMP((int)streamed, 1, CROSSFADE);
+    int buffer = key_within(&keys->buffer, limits->least_buffer, (int)build->machine->ram_bytes,
+                            limits->buffer, build->diag);
+    int main_ram = GIVEN(keys->main_ram) ? keys->main_ram.value : limits->main_ram;
 
     stream_settings *settings = g_new(stream_settings, 1);
     build->kind_state[KEYON_KIND_STREAM] = settings;
     uint32_t bytes = buffer / KEYON_BANK_UNIT * KEYON_BANK_UNIT;
-    uint32_t address = sampled_reserve(build, "stream", "stream rings", count * bytes,
-                                       keys ? keys->at : build->proj->root->at);
+    uint32_t address =
+        sampled_reserve(build, "stream", "stream rings", count * bytes, keys->from.at);
     *settings = (stream_settings){{count, address, bytes},
                                   main_ram / KEYON_SECTOR_BYTES * KEYON_SECTOR_BYTES,
-                                  node_get(keys, "buffer") != NULL,
-                                  node_get(keys, "main-ram") != NULL};
+                                  GIVEN(keys->buffer),
+                                  GIVEN(keys->main_ram)};
     append_data(build->player_words[KEYON_KIND_STREAM], &settings->rings, sizeof settings->rings);
 }
 
@@ -260,7 +243,8 @@ static void write_budget(const sampled_build *build, GString *budget)
 
 const sampled_kind SAMPLED_STREAM = {
     .kind = KEYON_KIND_STREAM,
-    .claims = claims,
+    .sources = FROM_AUDIO,
+    .modes = 1 << MODE_STREAM,
     .read = read_sound,
     .reserve = reserve_rings,
     .check = sampled_check_recordings,

@@ -1,8 +1,8 @@
 // `notes` tunes as TIA frames.
 #include "targets/vcs/pitch.h"
 
+#include "base/note_names.h"
 #include "music/notes.h"
-#include "yaml/quantity.h"
 
 #include <math.h>
 
@@ -13,7 +13,7 @@ static const vcs_palette PURE_TONES = {4,
 
 typedef struct arranger {
     const vcs_reader *in;
-    const node *text;
+    const source_span *text;
     vcs_palette palette;
     vcs_sound *sound;
 } arranger;
@@ -63,7 +63,7 @@ static void warn_of_tuning(const arranger *music, const tune *score)
         best ? g_strdup_printf("transposed by %+d semitones, no note would be more than %.0f out",
                                best, worst_cents_transposed(music, best))
              : g_strdup("choose another note, or other waveforms with 'audc'");
-    report_warning(music->in->diag, node_position_at(music->text, note->offset),
+    report_warning(music->in->diag, span_position_at(music->text, note->offset),
                    "the TIA plays this note %+.0f cents out of tune; %s",
                    tune_note_number(music, note->pitch).cents, advice);
 }
@@ -105,17 +105,14 @@ static void place_notes(const arranger *music, const tune *score)
         previous[note->part] = note;
     }
     if (crowded && vcs_sound_frames(music->sound) <= VCS_MOST_FRAMES)
-        report_warning(music->in->diag, node_position_at(music->text, crowded->offset),
+        report_warning(music->in->diag, span_position_at(music->text, crowded->offset),
                        "notes here are shorter than a frame, so some are lost; lower the tempo");
 }
 
-void vcs_read_notes(const vcs_reader *in, const node *value, vcs_sound *sound)
+void vcs_read_notes(const vcs_reader *in, vcs_sound *sound)
 {
-    arranger music = {in, value, vcs_read_palette(in, PURE_TONES), sound};
-    source_span text = node_span(value);
-    if (!read_text(value, &text.text, in->diag))
-        return;
-    g_autoptr(tune) score = notes_read(&text, vcs_sound_most_parts(sound), in->diag);
+    arranger music = {in, &in->model->keys.notes.from, vcs_read_palette(in, PURE_TONES), sound};
+    g_autoptr(tune) score = notes_read(music.text, vcs_sound_most_parts(sound), in->diag);
     if (!score)
         return;
     unsigned frame_count = MAX(1, frame_at_time(&music, score->seconds));

@@ -1,7 +1,7 @@
 // `synth` recipes as TIA frames.
 #include "targets/vcs/pitch.h"
 
-#include "project/synth_keys.h"
+#include "project/recipe.h"
 
 #include <math.h>
 #include <string.h>
@@ -118,10 +118,10 @@ static void add_layer(const vcs_reader *in, const synth_layer *layer, unsigned f
     }
 }
 
-void vcs_read_synth(const vcs_reader *in, const node *value, vcs_sound *sound)
+void vcs_read_synth(const vcs_reader *in, vcs_sound *sound)
 {
     double rate = vcs_frame_rate(in->timing);
-    g_autofree synth *recipe = synth_read(value, rate, in->diag);
+    g_autofree synth *recipe = synth_from_keys(&in->model->keys, rate, in->diag);
     for (unsigned i = 0; recipe && i < recipe->layer_count; i++)
         add_layer(in, &recipe->layers[i], synth_tick_count(recipe, rate), sound);
     for (unsigned i = 0; i < sound->part_count; i++)

@@ -1,22 +1,17 @@
 #include "targets/vcs/pitch.h"
 
-#include "yaml/quantity.h"
-
 #include <math.h>
 
 vcs_palette vcs_read_palette(const vcs_reader *in, vcs_palette usual)
 {
-    const node *list = node_get(in->keys, "audc");
+    const sound_keys *keys = &in->model->keys;
     vcs_palette chosen = {0};
     unsigned seen = 0;
-    for (unsigned i = 0; i < node_list_count(list); i++) {
-        const node *item = node_list_item(list, i);
-        int audc = 0;
-        if (!read_integer(item, 0, TIA_MOST_AUDC, &audc, in->diag))
-            continue;
+    for (unsigned i = 0; i < keys->audc.count; i++) {
+        int audc = keys->audc.items[i].value;
         if (TIA_PERIODS[audc] == 0)
-            report_error(in->diag, item->at, "AUDC %d has no pitch; choose another, such as 4",
-                         audc);
+            report_error(in->diag, keys->audc.items[i].from.at,
+                         "AUDC %d has no pitch; choose another, such as 4", audc);
         else if (!(seen >> audc & 1))
             chosen.waveforms[chosen.count++].audc = (uint8_t)audc;
         seen |= 1U << audc;

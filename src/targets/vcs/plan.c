@@ -1,8 +1,6 @@
 // The project's settings, and the features that its sounds call for.
 #include "targets/vcs/program.h"
 
-#include "yaml/quantity.h"
-
 enum { RAM_END = VCS_RAM_START + VCS_RAM_SIZE, RETURN_ADDRESS_BYTES = 2, DEEPEST_STACK_BYTES = 4 };
 
 // Tunes without a priority of their own come before every effect.
@@ -51,53 +49,26 @@ unsigned vcs_plan_rank(const vcs_plan *plan, const vcs_sound *sound)
     return rank;
 }
 
-static vcs_option read_option(const node *settings, const char *key, diagnostics *diag)
-{
-    const node *value = node_get(settings, key);
-    if (!value || node_is_text(value, "auto"))
-        return VCS_AUTO;
-    bool is_on = false;
-    if (node_is_bool(value))
-        read_bool(value, &is_on, diag);
-    else
-        node_report_unknown(value, "value", WORDS("auto", "true", "false"), diag);
-    return is_on ? VCS_ON : VCS_OFF;
-}
-
-static void read_settings(vcs_plan *plan, const node *settings, diagnostics *diag)
-{
-    node_check_keys(settings,
-                    WORDS("region", "ram", "assembler", "short-messages", "borrow", "auto-channel"),
-                    diag);
-    int region = 0, dialect = ASM6502_DASM;
-    read_choice(node_get(settings, "region"), WORDS("ntsc", "pal"), &region, diag);
-    read_choice(node_get(settings, "assembler"), WORDS("dasm", "ca65"), &dialect, diag);
-    read_integer(node_get(settings, "ram"), VCS_RAM_START, RAM_END - 1, &plan->ram, diag);
-    plan->is_pal = region == 1;
-    plan->dialect = (asm6502_dialect)dialect;
-    plan->short_messages = read_option(settings, "short-messages", diag);
-}
-
 static void read_sounds(vcs_plan *plan, const target_build *build, diagnostics *diag)
 {
-    for (unsigned i = 0; i < build->proj->sound_count; i++) {
-        const project_sound *source = &build->proj->sounds[i];
-        vcs_reader in = {
-            .proj = build->proj,
-            .source = source,
-            .keys = target_sound_keys(build, source),
+    for (unsigned i = 0; i < build->model->sound_count; i++) {
+        const machine_sound *model = build->model->sounds[i];
+        const project_sound *source = model->declared;
+        vcs_sound *sound = vcs_sound_read(&(vcs_reader){
+            .model = model,
             .timing = vcs_timing_of(plan->is_pal),
-            .allows_short_bytes = plan->short_messages == VCS_ON,
+            .allows_short_bytes = plan->short_messages == AUTOMATIC_ON,
+            .decibels = project_sound_decibels(build->proj, model),
+            .cents = model->keys.pitch.value,
             .diag = diag,
-        };
-        vcs_sound *sound = in.keys ? vcs_sound_read(in) : NULL;
+        });
         if (!sound)
             continue;
         if (sound->routine && plan->routine)
             report_error(diag, source->at,
                          "'%s' is a second routine, and the driver has one ID for that; keep one",
                          source->name);
-        if (sound->written && sound->has_short_messages && plan->short_messages == VCS_OFF)
+        if (sound->written && sound->has_short_messages && plan->short_messages == AUTOMATIC_OFF)
             report_error(diag, source->at,
                          "'%s' has a VOLUME or a STEP; write updates instead, or "
                          "allow 'short-messages'",
@@ -107,7 +78,7 @@ static void read_sounds(vcs_plan *plan, const target_build *build, diagnostics *
     }
 }
 
-static void choose_features(vcs_plan *plan, const node *settings, diagnostics *diag)
+static void choose_features(vcs_plan *plan, const machine_keys *settings, diagnostics *diag)
 {
     bool has_effect = false, has_duet = false, has_tune_on_1 = false, has_priority = false;
     for (unsigned i = 0; i < plan->sounds->len; i++) {
@@ -117,14 +88,13 @@ static void choose_features(vcs_plan *plan, const node *settings, diagnostics *d
         has_duet |= sound->part_count > 1 && sound->is_tune;
         has_priority |= sound->has_priority;
     }
-    vcs_option borrow = read_option(settings, "borrow", diag);
-    vcs_option auto_channel = read_option(settings, "auto-channel", diag);
-    plan->borrows = borrow == VCS_AUTO ? has_effect && has_tune_on_1 : borrow == VCS_ON;
-    plan->has_play =
-        auto_channel == VCS_AUTO ? has_priority || plan->borrows : auto_channel == VCS_ON;
+    int borrow = settings->borrow.value, auto_channel = settings->auto_channel.value;
+    plan->borrows = borrow == AUTOMATIC_AUTO ? has_effect && has_tune_on_1 : borrow == AUTOMATIC_ON;
+    plan->has_play = auto_channel == AUTOMATIC_AUTO ? has_priority || plan->borrows
+                                                    : auto_channel == AUTOMATIC_ON;
     plan->solos_end_duets = plan->borrows || (has_duet && !has_effect);
     if (plan->borrows && !plan->has_play)
-        report_error(diag, node_get(settings, "auto-channel")->at,
+        report_error(diag, settings->auto_channel.from.at,
                      "borrowing a channel from a tune needs 'auto-channel'; add 'borrow: false'");
 }
 
@@ -146,12 +116,12 @@ static void check_sounds(const vcs_plan *plan, diagnostics *diag)
     }
 }
 
-static void check_ram(const vcs_plan *plan, const node *address, diagnostics *diag)
+static void check_ram(const vcs_plan *plan, position at, diagnostics *diag)
 {
     int stack = plan->has_play || plan->routine ? DEEPEST_STACK_BYTES : RETURN_ADDRESS_BYTES;
     int bytes = (int)vcs_plan_ram_bytes(plan), highest = RAM_END - stack - bytes;
-    if (address && plan->ram > highest)
-        report_error(diag, address->at,
+    if (plan->ram > highest)
+        report_error(diag, at,
                      "the driver's %d bytes from $%02X leave no room for its %d of stack; "
                      "use $%02X or lower",
                      bytes, plan->ram, stack, highest);
@@ -159,16 +129,18 @@ static void check_ram(const vcs_plan *plan, const node *address, diagnostics *di
 
 vcs_plan *vcs_plan_read(const target_build *build, diagnostics *diag)
 {
-    const node *settings = target_settings(build);
+    const machine_keys *settings = &build->model->settings;
     unsigned errors_before = diagnostics_error_count(diag);
     vcs_plan *plan = g_new0(vcs_plan, 1);
-    plan->ram = VCS_RAM_START;
+    plan->is_pal = settings->region.value == REGION_PAL;
+    plan->ram = settings->ram.value;
+    plan->dialect = (asm6502_dialect)settings->assembler.value;
+    plan->short_messages = (automatic)settings->short_messages.value;
     plan->sounds = g_ptr_array_new_with_free_func((GDestroyNotify)vcs_sound_free);
-    read_settings(plan, settings, diag);
     read_sounds(plan, build, diag);
     choose_features(plan, settings, diag);
     check_sounds(plan, diag);
-    check_ram(plan, node_get(settings, "ram"), diag);
+    check_ram(plan, settings->ram.from.at, diag);
     if (diagnostics_error_count(diag) != errors_before)
         g_clear_pointer(&plan, vcs_plan_free);
     return plan;

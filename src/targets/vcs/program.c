@@ -133,8 +133,8 @@ static bool is_better(const vcs_program *first, const vcs_program *second)
 
 vcs_program *vcs_program_new(const vcs_plan *plan, diagnostics *diag)
 {
-    vcs_program *program = compile(plan, plan->short_messages != VCS_OFF, diag);
-    if (!program || plan->short_messages != VCS_AUTO || !program->layout->has_short_messages)
+    vcs_program *program = compile(plan, plan->short_messages != AUTOMATIC_OFF, diag);
+    if (!program || plan->short_messages != AUTOMATIC_AUTO || !program->layout->has_short_messages)
         return program;
     g_autoptr(diagnostics) ignored = diagnostics_new();
     vcs_program *plain = compile(plan, false, ignored);

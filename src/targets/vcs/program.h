@@ -12,14 +12,12 @@ enum {
     VCS_MOST_RANK = 63,
 };
 
-typedef enum vcs_option { VCS_AUTO, VCS_OFF, VCS_ON } vcs_option;
-
 // What the project asks for, whichever way its data is then packed.
 typedef struct vcs_plan {
     bool is_pal;
     int ram;
     asm6502_dialect dialect;
-    vcs_option short_messages;
+    automatic short_messages;
     bool borrows, has_play;
     bool solos_end_duets; // a tune of one voice can stop the last track, where no effect plays
     vcs_routine routine;

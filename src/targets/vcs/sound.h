@@ -4,8 +4,13 @@
 #include "chips/tia.h"
 #include "preview/vcs.h"
 #include "targets/target.h"
+#include "targets/tonal/loop.h"
 
-enum { VCS_ANY_CHANNEL = -1, VCS_NO_LOOP = -1, VCS_MOST_FRAMES = 120000 };
+enum {
+    VCS_ANY_CHANNEL = ANY_CHANNEL,
+    VCS_NO_LOOP = TONAL_NO_LOOP,
+    VCS_MOST_FRAMES = TONAL_MOST_FRAMES
+};
 
 typedef struct vcs_frame {
     uint8_t audc, audf, audv;
@@ -37,36 +42,24 @@ typedef struct vcs_sound {
 
 // What the readers of a sound's source share.
 typedef struct vcs_reader {
-    const project *proj;
-    const project_sound *source;
-    const node *keys;
+    const machine_sound *model;
     vcs_timing timing;
     bool allows_short_bytes; // otherwise a first byte of $10 to $7F is taken for a mistaken AUDC
-    double decibels, cents;  // the sound's own `volume` and `pitch`
+    double decibels, cents;  // its volume with its bus's, and its `pitch`
     diagnostics *diag;
 } vcs_reader;
 
-extern const char *const VCS_SOURCE_KEYS[];
-extern const char *const VCS_SOUND_KEYS[];
-
 // NULL after errors.
-vcs_sound *vcs_sound_read(vcs_reader in);
+vcs_sound *vcs_sound_read(const vcs_reader *in);
 void vcs_sound_free(vcs_sound *sound);
 
 // Gives the sound a further part, of silence.
 GArray *vcs_sound_add_part(vcs_sound *sound, unsigned frame_count);
 
-// A count of frames, or a time that is rounded to one.
-void vcs_read_frames(const vcs_reader *in, const node *value, int least, int most, int *frames);
-// Whether a key of the sound also describes another source, such as another machine's recording.
-bool vcs_key_serves_another_source(const vcs_reader *in, const char *key);
-// Applies `loop` and `loop-count` to the parts.
-void vcs_read_loop(const vcs_reader *in, vcs_sound *sound);
-
 // Each fills in the sound's parts from one kind of source.
-void vcs_read_written(const vcs_reader *reader, const node *value, vcs_sound *sound);
-void vcs_read_synth(const vcs_reader *in, const node *value, vcs_sound *sound);
-void vcs_read_notes(const vcs_reader *in, const node *value, vcs_sound *sound);
+void vcs_read_written(const vcs_reader *reader, vcs_sound *sound);
+void vcs_read_synth(const vcs_reader *in, vcs_sound *sound);
+void vcs_read_notes(const vcs_reader *in, vcs_sound *sound);
 
 static inline double vcs_frame_rate(vcs_timing timing)
 {

@@ -43,8 +43,7 @@ static void write_soundtest(const target_build *build, const scene *timeline, co
 
 static void write_self_check(const char *path, GPtrArray *outputs, diagnostics *diag)
 {
-    g_autoptr(project) proj =
-        targets_parse_project("keyon.yaml", EMBEDDED_TEXT(vcs_check_project), diag);
+    g_autoptr(project) proj = project_parse("keyon.yaml", EMBEDDED_TEXT(vcs_check_project), diag);
     g_autoptr(target_build) build = target_build_project(&VCS_TARGET, proj, diag);
     output_list_add(outputs, path, vcs_self_check(((vcs_build *)build->state)->program));
 }
@@ -80,8 +79,7 @@ static const char *register_name(uint32_t address)
 }
 
 const target VCS_TARGET = {
-    .schema = {"vcs", VCS_SOURCE_KEYS, VCS_SOUND_KEYS, (const char *const[]){NULL}},
-    .title = "Atari 2600",
+    .id = MACHINE_VCS,
     .build = build_project,
     .scene_features = SCENE_6502 | SCENE_VCS,
     .check_scene = check_scene,

@@ -57,7 +57,7 @@ static size_t word_length(const char *start)
     }
 }
 
-static void split_words(const node *value, GArray *words)
+static void split_words(const source_span *value, GArray *words)
 {
     for (const char *next = value->text; *(next += strspn(next, SEPARATORS));) {
         size_t length = *next == ';' ? strcspn(next, "\n") : word_length(next);
@@ -65,7 +65,7 @@ static void split_words(const node *value, GArray *words)
         if (is_directive(text)) {
             drop_bare_label(words);
         } else if (*text != ';' && !g_str_has_suffix(text, ":")) {
-            position at = node_position_at(value, (size_t)(next - value->text));
+            position at = span_position_at(value, (size_t)(next - value->text));
             word found = {g_steal_pointer(&text), at};
             g_array_append_val(words, found);
         }
@@ -224,16 +224,13 @@ static bool take_message(listing *in)
     return true;
 }
 
-void vcs_read_written(const vcs_reader *reader, const node *value, vcs_sound *sound)
+void vcs_read_written(const vcs_reader *reader, vcs_sound *sound)
 {
     g_autoptr(GArray) words = g_array_new(false, false, sizeof(word));
     g_array_set_clear_func(words, clear_word);
-    for (unsigned i = 0; i < node_list_count(value); i++) {
-        const char *text;
-        if (!read_text(node_list_item(value, i), &text, reader->diag))
-            return;
-        split_words(node_list_item(value, i), words);
-    }
+    const sound_keys *keys = &reader->model->keys;
+    for (unsigned i = 0; i < keys->data.count; i++)
+        split_words(&keys->data.items[i].from, words);
     vcs_sound_add_part(sound, 0);
     sound->written = g_byte_array_new();
     listing in = {.words = words,
@@ -245,7 +242,7 @@ void vcs_read_written(const vcs_reader *reader, const node *value, vcs_sound *so
             return;
     }
     if (vcs_sound_frames(sound) == 0)
-        report_error(in.diag, value->at,
+        report_error(in.diag, keys->data.from.at,
                      "'data' has no message to play; start with AUDC, AUDF, AUDV");
     else if (!in.has_ended)
         report_error(in.diag, g_array_index(words, word, words->len - 1).at,

@@ -40,13 +40,13 @@ static rig *compile_for(const target *machine, const char *project_text, const k
     write_sine(directory, "blip.wav", 441, MACHINE_RATE / 500, 1);
     write_sine(directory, "pair.wav", 441, MACHINE_RATE / 10, 2);
     g_autofree char *path = g_build_filename(directory, "keyon.yaml", NULL);
-    g_autofree char *text = g_strconcat("keyon: 1\neffort: fast\ntargets: [", machine->schema.name,
+    g_autofree char *text = g_strconcat("keyon: 1\neffort: fast\ntargets: [", target_name(machine),
                                         "]\n", project_text, NULL);
     assert_true(g_file_set_contents_full(path, text, -1, 0, 0666, NULL));
 
     rig *game = g_new0(rig, 1);
     g_autoptr(diagnostics) diag = diagnostics_new();
-    game->proj = targets_load_project(path, diag);
+    game->proj = project_load(path, diag);
     game->build = game->proj ? target_build_project(machine, game->proj, diag) : NULL;
     remove_directory(directory);
     assert_nothing_reported(diag);

@@ -4,16 +4,6 @@
 #include "music/importers.h"
 #include "music/soundfont.h"
 
-static const importer *importer_of(const node *file)
-{
-    return file ? importer_for_path(file->text) : NULL;
-}
-
-static bool claims(const node *keys)
-{
-    return importer_of(node_get(keys, "file"));
-}
-
 static void song_free(void *data)
 {
     compiled_song *song = data;
@@ -51,11 +41,9 @@ static song_collection *collection_of(sampled_build *build)
 
 static soundfont *read_font(sampled_build *build, const sampled_sound *sound)
 {
-    const node *name = node_get(sound->keys, "soundfont");
-    if (!name)
-        name = node_get(build->proj->root, "soundfont");
-    if (!name) {
-        report_error(build->diag, node_get(sound->keys, "file")->at,
+    source_span name = sound->keys->soundfont.from;
+    if (!name.text) {
+        report_error(build->diag, sound->keys->file.from.at,
                      "'%s' is a MIDI file, so it needs a 'soundfont'; name an .sf2 file here or "
                      "at the top of the project",
                      sound->declared->name);
@@ -68,16 +56,17 @@ static soundfont *read_font(sampled_build *build, const sampled_sound *sound)
     return path ? g_hash_table_lookup(fonts, path) : NULL;
 }
 
-static score *read_score(sampled_build *build, const sampled_sound *sound, const node *file,
+static score *read_score(sampled_build *build, const sampled_sound *sound, source_span file,
                          bool wants_loop)
 {
+    const importer *format = importer_for_path(file.text);
     waveform_pool *pool = collection_of(build)->pool;
     const char *path = project_input_path(build->proj, file, build->diag);
-    soundfont *font = importer_of(file)->needs_soundfont ? read_font(build, sound) : NULL;
+    soundfont *font = format->needs_soundfont ? read_font(build, sound) : NULL;
     if (!path)
         return NULL;
     import_request request = {path, wants_loop, font, pool, build->diag};
-    g_autoptr(score) music = importer_of(file)->read(&request);
+    g_autoptr(score) music = format->read(&request);
     if (music && !music->notes->len) {
         report_error(build->diag, WHOLE_FILE(path),
                      "the song has no notes that can be heard; check its tracks and volumes");
@@ -86,31 +75,13 @@ static score *read_score(sampled_build *build, const sampled_sound *sound, const
     return g_steal_pointer(&music);
 }
 
-static void check_keys(const sampled_build *build, const sampled_sound *sound,
-                       const importer *format)
-{
-    const char *const *for_songs =
-        WORDS("file", "soundfont", "voices", "loop", "loop-count", "bus", "priority", "limit",
-              "steal", "volume", "pan", "pitch", "vary", "reverb", "direct", "rate", "format",
-              "effort", "compensate");
-    for (unsigned i = 0; i < sound->keys->count; i++) {
-        const node *key = sound->keys->keys[i];
-        bool is_idle_font = !format->needs_soundfont && node_is_text(key, "soundfont");
-        bool is_resident =
-            node_is_text(key, "mode") && node_is_text(sound->keys->items[i], "resident");
-        if (is_idle_font || !(is_resident || g_strv_contains(for_songs, key->text)))
-            report_error(build->diag, key->at, "'%s' does not apply to %s; remove it", key->text,
-                         format->noun);
-    }
-}
-
 static void read_loop(const sampled_build *build, compiled_song *song)
 {
     sampled_sound *sound = song->sound;
     sample_loop_kind kind = song->recipe.loop.kind;
     song->recipe.loop = (sample_loop){0};
     if (kind > SAMPLE_LOOP_ALWAYS)
-        report_error(build->diag, node_get(sound->keys, "loop")->at,
+        report_error(build->diag, sound->keys->loop.from.at,
                      "a song's 'loop' is true or false, with no points and no 'auto'; "
                      "mark the loop in the song itself");
     if (kind == SAMPLE_LOOP_NONE && sound->record.passes)
@@ -119,7 +90,7 @@ static void read_loop(const sampled_build *build, compiled_song *song)
     if (kind == SAMPLE_LOOP_NONE || (kind == SAMPLE_LOOP_OWN && !song->music->has_loop))
         sound->record.passes = 1;
     if (sound->record.passes != 1 && song->music->has_ragged_loop)
-        report_warning(build->diag, song->file->at,
+        report_warning(build->diag, song->file.at,
                        "'%s' ends at %.3f s, in the middle of a bar, so its loop will stumble; "
                        "put a 'loopEnd' marker where it should go back",
                        sound->declared->name, score_seconds(song->music, song->music->length));
@@ -127,12 +98,11 @@ static void read_loop(const sampled_build *build, compiled_song *song)
 
 static void read_song(sampled_build *build, sampled_sound *sound)
 {
-    compiled_song song = {.sound = sound, .file = node_get(sound->keys, "file")};
-    check_keys(build, sound, importer_of(song.file));
+    compiled_song song = {.sound = sound, .file = sound->keys->file.items[0].from};
     song.recipe = sampled_read_recipe(build, sound, (sample_recipe){.codec = build->machine->codec},
                                       song.chip);
     song.recipe.restart_frames = 0; // notes always play in place, from the start
-    if (!node_get(sound->keys, "reverb") && build->project.reverb_bytes)
+    if (!GIVEN(sound->keys->reverb) && build->project.reverb_bytes)
         sound->record.send = KEYON_UNITY; // which leaves it to each note
     song.music = read_score(build, sound, song.file, song.recipe.loop.kind == SAMPLE_LOOP_ALWAYS);
     if (!song.music)
@@ -141,30 +111,16 @@ static void read_song(sampled_build *build, sampled_sound *sound)
     g_ptr_array_add(songs_of(build)->songs, g_memdup2(&song, sizeof song));
 }
 
-static void check_other_sounds(const sampled_build *build)
-{
-    for (unsigned i = 0; i < build->sounds->len; i++) {
-        const sampled_sound *sound = build->sounds->pdata[i];
-        for (const char *const *name = WORDS("soundfont", "voices"); *name; name++) {
-            const node *key = node_get_key(sound->keys, *name);
-            if (key && sound->kind != &SAMPLED_SONG)
-                report_error(build->diag, key->at,
-                             "'%s' is for songs, and '%s' is not one .mid or .mod file", *name,
-                             sound->declared->name);
-        }
-    }
-}
-
 static void plan(sampled_build *build)
 {
-    check_other_sounds(build);
     if (songs_of(build))
         songs_compile(build);
 }
 
 const sampled_kind SAMPLED_SONG = {
     .kind = KEYON_KIND_SONG,
-    .claims = claims,
+    .sources = FROM_SCORE,
+    .modes = IN_RESIDENT,
     .read = read_song,
     .plan = plan,
     .finish = songs_describe,

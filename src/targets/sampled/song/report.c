@@ -38,7 +38,7 @@ static void check_lengths(const sampled_build *build, const compiled_song *song)
          build->machine->target == KEYON_TARGET_DREAMCAST && i < song->sound->uses->len; i++) {
         unsigned source = g_array_index(song->sound->uses, sampled_use, i).source;
         if (sampled_result(build, source)->frames > AICA_MAX_SAMPLES)
-            report_error(build->diag, song->file->at,
+            report_error(build->diag, song->file.at,
                          "the instrument sample '%s' is too long for the Dreamcast at any rate; "
                          "shorten or loop it",
                          g_array_index(build->sources, sampled_source, source).name);

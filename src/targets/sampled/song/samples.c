@@ -4,7 +4,6 @@
 #include "engine/song_format.h"
 #include "targets/sampled/song/kind.h"
 #include "targets/sampled/song/sequence.h"
-#include "yaml/quantity.h"
 
 #include <math.h>
 
@@ -71,7 +70,7 @@ static double most_rate_of(const song_compiler *compiler, const compiled_song *s
     if (is_for_spu(compiler->build) || countable >= rate)
         return rate;
     if (countable < fmin(playable_rate(song, wave, made), SAMPLE_OUTPUT_RATE / 2.0))
-        report_warning(compiler->build->diag, song->file->at,
+        report_warning(compiler->build->diag, song->file.at,
                        "the instrument sample '%s' lasts %.1f s, so the Dreamcast can hold it only "
                        "at %.0f Hz; shorten or loop it to keep its treble",
                        wave->name, seconds, countable);
@@ -129,7 +128,7 @@ static GHashTable *add_instruments(song_compiler *compiler, const compiled_song 
                 : 0;
         recipe.fit_weight = made->weight;
         sampled_use use = {
-            .source = sampled_add_source(compiler->build, &recipe, song->file, made->name),
+            .source = sampled_add_source(compiler->build, &recipe, song->file.at, made->name),
             .is_resident = true,
         };
         memcpy(use.chip, song->chip, sizeof use.chip);
@@ -155,11 +154,11 @@ static void compile_song(song_compiler *compiler, compiled_song *song)
     sampled_sound *sound = song->sound;
     int voices = (int)build->project.pools[KEYON_POOL_SONGS].count;
     if (!voices) {
-        report_error(build->diag, song->file->at, "'%s' is a song, and songs are given no voices",
+        report_error(build->diag, song->file.at, "'%s' is a song, and songs are given no voices",
                      sound->declared->name);
         return;
     }
-    read_integer(node_get(sound->keys, "voices"), 1, voices, &voices, build->diag);
+    voices = key_within(&sound->keys->voices, 1, voices, voices, build->diag);
     song->plan = slot_plan_make(song->music, (unsigned)voices);
 
     g_autoptr(GHashTable) stored = add_instruments(compiler, song);
@@ -175,7 +174,7 @@ static void compile_song(song_compiler *compiler, compiled_song *song)
     double loudest;
     g_autoptr(GByteArray) sequence = sequence_write(&setup, &loudest);
     if (!sequence) {
-        report_error(build->diag, song->file->at,
+        report_error(build->diag, song->file.at,
                      "'%s' has over %d combinations of sample and envelope; split it up",
                      sound->declared->name, SONG_MOST_PATCHES);
         return;

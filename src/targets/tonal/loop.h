@@ -1,0 +1,32 @@
+// A sound's `loop` and `loop-count` on a chip that is changed a frame at a time.
+#pragma once
+
+#include "project/project.h"
+
+enum { TONAL_NO_LOOP = -1, TONAL_MOST_FRAMES = 120000 };
+
+typedef struct tonal_rates {
+    double video; // gives the meaning of times that are written in frames
+    double own;   // of the frames that the sound is made of
+} tonal_rates;
+
+typedef struct tonal_loop {
+    int start; // TONAL_NO_LOOP if it has none
+    int end;
+    int passes; // 0 for ever
+} tonal_loop;
+
+// A time as a count of frames, or `usual` if it is absent or, after an error, out of range.
+int tonal_frames(time_key time, tonal_rates rates, int least, int most, int usual,
+                 diagnostics *diag);
+
+// `marked` is the source's own loop, or TONAL_NO_LOOP.
+tonal_loop tonal_loop_of(const machine_sound *sound, tonal_rates rates, int frame_count, int marked,
+                         diagnostics *diag);
+
+// The drivers count no passes, so a counted loop is written out, and an endless one is cut at its
+// end. Returns the frame to go back to, or TONAL_NO_LOOP.
+int tonal_loop_apply(tonal_loop loop, GArray *frames);
+
+// Whether the keys ask for a loop, whatever the source marks.
+bool tonal_wants_loop(const sound_keys *keys);
