@@ -5,6 +5,7 @@
 #include "yaml/quantity.h"
 
 #include <math.h>
+#include <stdint.h>
 #include <string.h>
 
 #define READER(name)                                                                               \
