@@ -5,6 +5,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 // A SoundFont's low-pass filter. The SPU has none, so it is applied to the sample.
 typedef struct tone_filter {

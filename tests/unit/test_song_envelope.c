@@ -4,6 +4,8 @@
 #include "chips/aica.h"
 #include "chips/spu.h"
 #include "music/envelope.h"
+#include "targets/dreamcast/dreamcast.h"
+#include "targets/ps1/ps1.h"
 
 #include <math.h>
 
@@ -60,11 +62,11 @@ static void run_on_aica(uint32_t word, double *levels)
 }
 
 // The error over the whole note must be 18 dB below the note. Most of it is the piano's hold.
-static void check_shapes(envelope_converter *convert, void (*run)(uint32_t, double *))
+static void check_shapes(const sampled_song_chip *chip, void (*run)(uint32_t, double *))
 {
     for (unsigned i = 0; i < G_N_ELEMENTS(SHAPES); i++) {
         double levels[STEPS], error = 0, energy = 0;
-        run(convert(&SHAPES[i], HELD_SECONDS), levels);
+        run(chip->fit_envelope(&SHAPES[i], HELD_SECONDS), levels);
         for (unsigned step = 0; step < STEPS; step++) {
             double wanted = envelope_amplitude(&SHAPES[i], (step + 1) * STEP_SECONDS, HELD_SECONDS);
             error += pow(levels[step] - wanted, 2);
@@ -77,12 +79,12 @@ static void check_shapes(envelope_converter *convert, void (*run)(uint32_t, doub
 
 TEST(the_spu_follows_soundfont_envelopes)
 {
-    check_shapes(envelope_for_spu, run_on_spu);
+    check_shapes(&PS1_SONG_CHIP, run_on_spu);
 }
 
 TEST(the_aica_follows_soundfont_envelopes)
 {
-    check_shapes(envelope_for_aica, run_on_aica);
+    check_shapes(&DREAMCAST_SONG_CHIP, run_on_aica);
 }
 
 int main(void)

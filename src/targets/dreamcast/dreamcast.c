@@ -99,6 +99,7 @@ static const sampled_machine AICA = {
     .codec = SAMPLE_AICA,
     // Its PCM is up to three and a half times the size of the PlayStation's ADPCM.
     .streams = {128 * 1024, 64 * 1024, 64 * 1024, DREAMCAST_DISC_SECTORS_PER_SECOND},
+    .songs = &DREAMCAST_SONG_CHIP,
     .kinds = KINDS,
     .read_settings = read_settings,
     .read_voice = dreamcast_read_voice,

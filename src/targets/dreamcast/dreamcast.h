@@ -4,6 +4,7 @@
 #include "targets/sampled/sampled.h"
 
 extern const target DREAMCAST_TARGET;
+extern const sampled_song_chip DREAMCAST_SONG_CHIP;
 
 // ---- samples.c: the hooks of a sampled_machine ----
 

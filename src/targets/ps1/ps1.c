@@ -35,6 +35,7 @@ static const sampled_machine SPU = {
     .codec = SAMPLE_SPU,
     .streams = {64 * 1024, KEYON_LEAST_RING_BYTES, KEYON_LEAST_STREAM_MAIN_RAM,
                 PS1_DISC_SECTORS_PER_SECOND},
+    .songs = &PS1_SONG_CHIP,
     .kinds = KINDS,
     .read_settings = ps1_read_reverb,
     .read_voice = read_voice,

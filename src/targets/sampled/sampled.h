@@ -82,6 +82,18 @@ typedef struct sampled_stream_limits {
     uint32_t sectors_per_second;        // of the drive
 } sampled_stream_limits;
 
+struct envelope;
+
+// What the song compiler must know of a chip. A limit of 0 is no limit.
+typedef struct sampled_song_chip {
+    // Returns the two envelope registers, the first in the low half. The fit is closest over the
+    // first `span` seconds of a held note. The envelope's delay is left to the caller.
+    uint32_t (*fit_envelope)(const struct envelope *shape, double span);
+    double note_start_seconds; // that the driver takes to start a note, if chords must allow for it
+    double slowest_hertz;      // at which a sample plays in tune
+    uint32_t most_frames;      // in a sample
+} sampled_song_chip;
+
 typedef struct sampled_machine {
     uint32_t target; // KEYON_TARGET_*
     uint32_t ram_bytes, first_free;
@@ -90,6 +102,7 @@ typedef struct sampled_machine {
     uint32_t voice_count, chip_words;
     sample_codec codec;
     sampled_stream_limits streams;
+    const sampled_song_chip *songs;
     const sampled_kind *const *kinds; // ends in NULL
 
     // Applies the settings that are its own: reverb, chip words, and any split of the pools.

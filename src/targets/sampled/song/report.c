@@ -1,6 +1,5 @@
 // What the budget, the JSON report and the ID header say about songs.
 #include "base/text.h"
-#include "dreamcast/registers.h"
 #include "targets/sampled/song/kind.h"
 
 #include <math.h>
@@ -34,14 +33,15 @@ static double seconds_of(const compiled_song *song)
 
 static void check_lengths(const sampled_build *build, const compiled_song *song)
 {
-    for (unsigned i = 0;
-         build->machine->target == KEYON_TARGET_DREAMCAST && i < song->sound->uses->len; i++) {
+    uint32_t most_frames = build->machine->songs->most_frames;
+    for (unsigned i = 0; most_frames && i < song->sound->uses->len; i++) {
         unsigned source = g_array_index(song->sound->uses, sampled_use, i).source;
-        if (sampled_result(build, source)->frames > AICA_MAX_SAMPLES)
+        if (sampled_result(build, source)->frames > most_frames)
             report_error(build->diag, song->file.at,
-                         "the instrument sample '%s' is too long for the Dreamcast at any rate; "
+                         "the instrument sample '%s' is too long for the %s at any rate; "
                          "shorten or loop it",
-                         g_array_index(build->sources, sampled_source, source).name);
+                         g_array_index(build->sources, sampled_source, source).name,
+                         MACHINE_TITLES[build->out->target->id]);
     }
 }
 

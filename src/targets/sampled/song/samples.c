@@ -1,6 +1,5 @@
 // Turns the waveforms that songs play into the build's samples, and each score into a sequence.
 #include "base/bytes.h"
-#include "dreamcast/registers.h"
 #include "engine/song_format.h"
 #include "targets/sampled/song/kind.h"
 #include "targets/sampled/song/sequence.h"
@@ -11,11 +10,6 @@
 static const double NOTE_GAIN = 0.6;
 
 static const double LOOP_FITTING_MARGIN = 0.95;
-
-static const double ARM_STRIKE_SECONDS = 0.00026; // measured in MAME
-
-// Played more slowly than this, a note may be over 4 cents from any pitch that the SPU has.
-static const double SPU_SLOWEST_HERTZ = 2400;
 
 // A waveform as every song that plays it has it.
 typedef struct instrument {
@@ -31,11 +25,6 @@ typedef struct song_compiler {
     GHashTable *envelopes;
     double mean_energy;
 } song_compiler;
-
-static bool is_for_spu(const sampled_build *build)
-{
-    return build->machine->target == KEYON_TARGET_PS1;
-}
 
 static double mean_energy(const waveform_pool *pool)
 {
@@ -60,20 +49,22 @@ static double playable_rate(const compiled_song *song, const waveform *wave, con
     return fastest * LOOP_FITTING_MARGIN / exp2((wave->highest_cents - made->cents) / 1200);
 }
 
-// The highest rate that is of use, and at which the AICA can count the frames.
+// The highest rate that is of use, and at which the chip can count the frames.
 static double most_rate_of(const song_compiler *compiler, const compiled_song *song,
                            const waveform *wave, const instrument *made)
 {
     double rate = fmin(SAMPLE_OUTPUT_RATE, made->audio->rate);
     double seconds = made->audio->frames / made->audio->rate;
-    double countable = AICA_MAX_SAMPLES * LOOP_FITTING_MARGIN / seconds;
-    if (is_for_spu(compiler->build) || countable >= rate)
+    uint32_t most_frames = compiler->build->machine->songs->most_frames;
+    double countable = most_frames * LOOP_FITTING_MARGIN / seconds;
+    if (!most_frames || countable >= rate)
         return rate;
     if (countable < fmin(playable_rate(song, wave, made), SAMPLE_OUTPUT_RATE / 2.0))
         report_warning(compiler->build->diag, song->file.at,
-                       "the instrument sample '%s' lasts %.1f s, so the Dreamcast can hold it only "
+                       "the instrument sample '%s' lasts %.1f s, so the %s can hold it only "
                        "at %.0f Hz; shorten or loop it to keep its treble",
-                       wave->name, seconds, countable);
+                       wave->name, seconds, MACHINE_TITLES[compiler->build->out->target->id],
+                       countable);
     return countable;
 }
 
@@ -122,10 +113,8 @@ static GHashTable *add_instruments(song_compiler *compiler, const compiled_song 
         recipe.rate =
             recipe.rate ? fmax(fmin(recipe.rate, recipe.most_rate), SAMPLE_LEAST_RATE) : 0;
         recipe.rate_limit = 0; // which is in `most_rate` now
-        recipe.least_rate =
-            is_for_spu(compiler->build)
-                ? SPU_SLOWEST_HERTZ * exp2((made->cents - wave->lowest_cents) / 1200)
-                : 0;
+        recipe.least_rate = compiler->build->machine->songs->slowest_hertz *
+                            exp2((made->cents - wave->lowest_cents) / 1200);
         recipe.fit_weight = made->weight;
         sampled_use use = {
             .source = sampled_add_source(compiler->build, &recipe, song->file.at, made->name),
@@ -167,8 +156,7 @@ static void compile_song(song_compiler *compiler, compiled_song *song)
         .plan = &song->plan,
         .stored = stored,
         .cents = sound->cents,
-        .strike_seconds = is_for_spu(build) ? 0 : ARM_STRIKE_SECONDS,
-        .convert_envelope = is_for_spu(build) ? envelope_for_spu : envelope_for_aica,
+        .chip = build->machine->songs,
         .envelopes = compiler->envelopes,
     };
     double loudest;

@@ -1,7 +1,7 @@
 #include "targets/sampled/song/sequence.h"
 
 #include "base/bytes.h"
-#include "music/timeline.h"
+#include "targets/sampled/song/timeline.h"
 
 #include <math.h>
 
@@ -112,7 +112,7 @@ static uint32_t envelope_word(const writer *out, const envelope *shape)
     g_autoptr(GBytes) key = g_bytes_new(&wanted, sizeof wanted);
     void *word;
     if (!g_hash_table_lookup_extended(out->setup->envelopes, key, NULL, &word)) {
-        word = GUINT_TO_POINTER(out->setup->convert_envelope(shape, wanted.span));
+        word = GUINT_TO_POINTER(out->setup->chip->fit_envelope(shape, wanted.span));
         g_hash_table_insert(out->setup->envelopes, g_steal_pointer(&key), word);
     }
     return GPOINTER_TO_UINT(word);
@@ -311,7 +311,7 @@ static GByteArray *write_events(writer *out, song_header *header)
 
 GByteArray *sequence_write(const sequence_setup *setup, double *gain)
 {
-    g_autoptr(timeline) events = timeline_new(setup->song, setup->strike_seconds);
+    g_autoptr(timeline) events = timeline_new(setup->song, setup->chip->note_start_seconds);
     g_autoptr(GHashTable) spans = sequence_table_new();
     g_autoptr(GHashTable) patch_numbers = sequence_table_new();
     g_autoptr(GHashTable) tone_numbers = sequence_table_new();

@@ -1,6 +1,7 @@
 // Writes a score in the player's format; see runtime/engine/song_format.h.
 #pragma once
 
+#include "targets/sampled/sampled.h"
 #include "targets/sampled/song/slots.h"
 
 // How a waveform went into the bank.
@@ -13,10 +14,9 @@ typedef struct stored_waveform {
 typedef struct sequence_setup {
     const score *song;
     const slot_plan *plan;
-    GHashTable *stored;    // from waveform to stored_waveform
-    double cents;          // by which to transpose it
-    double strike_seconds; // see timeline_new()
-    envelope_converter *convert_envelope;
+    GHashTable *stored; // from waveform to stored_waveform
+    double cents;       // by which to transpose it
+    const sampled_song_chip *chip;
     GHashTable *envelopes; // remembers conversions between songs; from sequence_table_new()
 } sequence_setup;
 

@@ -1,4 +1,4 @@
-#include "music/timeline.h"
+#include "targets/sampled/song/timeline.h"
 
 #include "base/bytes.h"
 
@@ -12,7 +12,7 @@ typedef struct event {
 
 struct timeline {
     const score *song;
-    double strike_seconds;
+    double note_start_seconds;
     GArray *events;
     GByteArray *bytes;
 };
@@ -26,10 +26,10 @@ typedef struct step {
     unsigned same_before; // the last step written with these bytes, plus one
 } step;
 
-timeline *timeline_new(const score *song, double strike_seconds)
+timeline *timeline_new(const score *song, double note_start_seconds)
 {
     timeline *events = g_new(timeline, 1);
-    *events = (timeline){song, strike_seconds, g_array_new(false, false, sizeof(event)),
+    *events = (timeline){song, note_start_seconds, g_array_new(false, false, sizeof(event)),
                          g_byte_array_new()};
     return events;
 }
@@ -123,14 +123,14 @@ static uint32_t lead_of(const timeline *events, unsigned first, unsigned loop_no
     static const double TIME_UNIT = (1 << SONG_TIME_SHIFT) / 1e6, LEAST_SECONDS = 0.00025;
     static const double OTHER_EVENT_SHARE = 0.15, USUAL_WORK = 2; // in notes' times
     double start = score_seconds(events->song, event_at(events, first)->tick);
-    double work = -USUAL_WORK * events->strike_seconds, lead = 0;
-    for (unsigned i = first; i < events->events->len && events->strike_seconds > 0; i++) {
+    double work = -USUAL_WORK * events->note_start_seconds, lead = 0;
+    for (unsigned i = first; i < events->events->len && events->note_start_seconds > 0; i++) {
         const event *each = event_at(events, i);
         double later = score_seconds(events->song, each->tick) - start;
         if (later > UINT8_MAX * TIME_UNIT)
             break;
         double notes = each->rank == RANK_LOOP_END ? loop_notes : each->rank == RANK_NOTE;
-        work += MAX(notes, OTHER_EVENT_SHARE) * events->strike_seconds;
+        work += MAX(notes, OTHER_EVENT_SHARE) * events->note_start_seconds;
         lead = MAX(lead, notes > 0 ? work - later : 0);
     }
     return lead > LEAST_SECONDS ? (uint32_t)MIN(lead / TIME_UNIT, UINT8_MAX) : 0;
