@@ -1,11 +1,18 @@
 #include "music/importers.h"
 
+#include "base/files.h"
+#include "music/score.h"
+
 #include <string.h>
 
+enum { MIB = 1 << 20 };
+
 static const importer IMPORTERS[] = {
-    {"a MIDI file", ".mid .midi .smf .kar .rmi", .needs_soundfont = true, .read = score_from_midi},
+    {"a MIDI file", score_from_midi, ".mid .midi .smf .kar .rmi", 16 * MIB,
+     .needs_soundfont = true},
     // The reader refuses the other trackers' formats by name.
-    {"a module", ".mod .xm .s3m .it", .prefix = "mod.", .read = score_from_mod},
+    {"a module", score_from_mod, ".mod .xm .s3m .it", 16 * MIB, .prefix = "mod."},
+    {"'notes'", score_from_notes, .key = "notes"},
 };
 
 static bool has_extension(const char *name, const char *extensions)
@@ -23,10 +30,56 @@ const importer *importer_for_path(const char *path)
         return NULL;
     const importer *by_prefix = NULL;
     for (const importer *each = IMPORTERS; each < IMPORTERS + G_N_ELEMENTS(IMPORTERS); each++) {
-        if (has_extension(name, each->extensions))
+        if (each->extensions && has_extension(name, each->extensions))
             return each;
         if (each->prefix && g_str_has_prefix(name, each->prefix))
             by_prefix = each;
     }
     return by_prefix;
+}
+
+const importer *importer_for_key(const char *key)
+{
+    for (const importer *each = IMPORTERS; each < IMPORTERS + G_N_ELEMENTS(IMPORTERS); each++) {
+        if (g_strcmp0(key, each->key) == 0)
+            return each;
+    }
+    return NULL;
+}
+
+// Notes of one table and one key share the work, since a score can have a million notes.
+static void render_tables(const score *song, sample_pool *pool)
+{
+    instrument by_key[128] = {0};
+    for (unsigned i = 0; i < song->notes->len; i++) {
+        score_note *note = score_note_at(song, i);
+        if (note->instrument.sample)
+            continue;
+        double pitch = note_state_at(note, 0)->pitch;
+        instrument *known = &by_key[(unsigned)CLAMP(pitch / CENTS_PER_SEMITONE, 0, 127)];
+        if (known->table != note->instrument.table) {
+            *known = note->instrument;
+            instrument_render_table(known, pitch, pool);
+        }
+        note->instrument.sample = known->sample;
+        note->instrument.root = known->root;
+    }
+}
+
+score *score_import(const importer *format, const import_request *request)
+{
+    g_autoptr(score) song = score_new();
+    song->text = request->path ? (source_span){.at = WHOLE_FILE(request->path)} : *request->text;
+    if (request->path)
+        song->file = read_input(request->path, format->most_bytes, song->text.at, request->diag);
+    if ((request->path && !song->file) || !format->read(request, song))
+        return NULL;
+    if (request->plays_samples)
+        render_tables(song, request->pool);
+    score_finish(song);
+    if (song->notes->len)
+        return g_steal_pointer(&song);
+    report_error(request->diag, song->text.at,
+                 "the song has no notes that can be heard; check its tracks and volumes");
+    return NULL;
 }

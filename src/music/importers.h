@@ -1,30 +1,41 @@
 // The formats that a score can be read from. docs/architecture.md says how to add one.
 #pragma once
 
-#include "music/score.h"
+#include "base/source_span.h"
 
+typedef struct sample_pool sample_pool;
+typedef struct score score;
 typedef struct soundfont soundfont;
 
 typedef struct import_request {
-    const char *path;
-    bool wants_loop; // it will loop even if it marks no loop
-    soundfont *font;
-    waveform_pool *pool; // takes its instruments' samples
+    const char *path;        // of a file, or NULL
+    const source_span *text; // in place of a file, the value of the importer's key
+    bool wants_loop;         // it will loop even if it marks no loop
+    bool plays_samples;      // the machine does, so every instrument must come with one
+    soundfont *font;   // where it does and the importer needs one; NULL if that failed to load
+    sample_pool *pool; // takes the instruments' samples, and must outlast the score
     diagnostics *diag;
 } import_request;
 
-// NULL after reporting what is wrong.
-typedef score *score_reader(const import_request *request);
+// Fills in an empty score, whose `file` holds the file's bytes with a NUL after them. False after
+// reporting what is wrong.
+typedef bool score_reader(const import_request *request, score *song);
 
 typedef struct importer {
-    const char *noun;       // for messages: "a MIDI file"
-    const char *extensions; // in lower case, with their dots, and spaces between
-    const char *prefix;     // of a file's name, where the format's machine puts the type first
-    bool needs_soundfont;   // to be played from samples
+    const char *noun; // for messages: "a MIDI file"
     score_reader *read;
+    const char *extensions; // of its files, in lower case, with their dots and spaces between
+    size_t most_bytes;      // in a file
+    const char *prefix;     // of a file's name, where the format's machine puts the type first
+    const char *key;        // of a sound, for a format that is written in the project itself
+    bool needs_soundfont;   // to be played from samples
 } importer;
 
 // Goes by the name alone. NULL for a recording.
 const importer *importer_for_path(const char *path);
+const importer *importer_for_key(const char *key);
 
-score_reader score_from_midi, score_from_mod;
+// A score with at least one note, or NULL after reporting what is wrong.
+score *score_import(const importer *format, const import_request *request);
+
+score_reader score_from_midi, score_from_mod, score_from_notes;

@@ -2,11 +2,10 @@
 
 #include "audio/chunks.h"
 #include "base/endian.h"
-#include "base/files.h"
 
 #include <string.h>
 
-enum { MOST_BYTES = 16 << 20, MOST_TICKS = 1 << 30, HEADER_FIELDS = 6, STATUS_BIT = 0x80 };
+enum { MOST_TICKS = 1 << 30, HEADER_FIELDS = 6, STATUS_BIT = 0x80 };
 
 typedef struct reader {
     midi_file *file;
@@ -189,17 +188,13 @@ static int by_tick(const void *a, const void *b)
     return (int)((const midi_event *)a)->tick - (int)((const midi_event *)b)->tick;
 }
 
-midi_file *midi_file_load(const char *path, diagnostics *diag)
+midi_file *midi_file_read(GBytes *bytes, position source, diagnostics *diag)
 {
-    GBytes *bytes = read_input(path, MOST_BYTES, WHOLE_FILE(path), diag);
-    if (!bytes)
-        return NULL;
     g_autoptr(midi_file) file = g_new0(midi_file, 1);
-    file->bytes = bytes;
     file->events = g_array_new(false, false, sizeof(midi_event));
     byte_span whole;
     whole.data = g_bytes_get_data(bytes, &whole.size);
-    reader in = {.file = file, .source = WHOLE_FILE(path), .diag = diag, .bytes = whole.data};
+    reader in = {.file = file, .source = source, .diag = diag, .bytes = whole.data};
     // A RIFF wrapper's sizes are not trusted: the MIDI file inside it has its own.
     const uint8_t *start = is_riff(whole, "RMID") ? chunk_find(whole, "data").body.data : in.bytes;
     chunk_reader chunks = {span_after(whole, (size_t)(start - in.bytes)), .big_endian = true};
@@ -212,6 +207,5 @@ midi_file *midi_file_load(const char *path, diagnostics *diag)
 void midi_file_free(midi_file *file)
 {
     g_array_unref(file->events);
-    g_bytes_unref(file->bytes);
     g_free(file);
 }

@@ -40,14 +40,13 @@ typedef struct midi_event {
 } midi_event;
 
 typedef struct midi_file {
-    GBytes *bytes;
     GArray *events; // midi_event, in order of time and then of track
     unsigned track_count;
     double ticks_per_beat;
     bool is_timecode; // ticks have a fixed length, that of the default tempo
 } midi_file;
 
-// NULL after reporting what is wrong and at which byte.
-midi_file *midi_file_load(const char *path, diagnostics *diag);
+// NULL after reporting what is wrong and at which byte. Its events point into `bytes`.
+midi_file *midi_file_read(GBytes *bytes, position source, diagnostics *diag);
 void midi_file_free(midi_file *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(midi_file, midi_file_free)

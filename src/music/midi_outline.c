@@ -58,7 +58,7 @@ static void add_beats(score *song, const meter *time, uint32_t end)
                       beat % time->beats_a_bar ? CUE_BEAT : CUE_BAR);
 }
 
-// Returns the last meter.
+// Returns the meter in which the song ends.
 static meter add_bars(const midi_file *file, score *song)
 {
     meter time = {.beats_a_bar = 4, .beat_ticks = file->ticks_per_beat};
@@ -74,7 +74,7 @@ static meter add_bars(const midi_file *file, score *song)
     return time;
 }
 
-// By which the loop falls short of the nearest whole number of bars.
+// How many beats the loop is short of the nearest whole number of bars; negative if it is over.
 static double missing_beats(const score *song, const meter *last)
 {
     uint32_t first_bar = 0;
@@ -152,30 +152,30 @@ bool midi_outline(const midi_file *file, score *song, bool wants_loop, position 
 
 unsigned *midi_number_tracks(const midi_file *file, score *song)
 {
-    unsigned parts = MAX(file->track_count, MIDI_CHANNELS);
-    g_autofree bool *has_notes = g_new0(bool, parts);
-    g_autofree const midi_event **names = g_new0(const midi_event *, parts);
+    unsigned count = MAX(file->track_count, MIDI_CHANNELS);
+    g_autofree bool *has_notes = g_new0(bool, count);
+    g_autofree const midi_event **names = g_new0(const midi_event *, count);
     for (unsigned i = 0; i < file->events->len; i++) {
         const midi_event *event = event_at(file, i);
         if (event->kind == MIDI_NOTE_ON)
-            has_notes[midi_part(file, event)] = true;
+            has_notes[midi_source_track(file, event)] = true;
         if (is_meta(event, META_TRACK_NAME) && file->track_count > 1 && !names[event->track])
             names[event->track] = event;
     }
-    unsigned *numbers = g_new0(unsigned, parts);
-    for (unsigned part = 0; part < parts; part++) {
-        numbers[part] = MIN(song->track_names->len, SCORE_MOST_TRACKS - 1);
-        if (!has_notes[part])
+    unsigned *numbers = g_new0(unsigned, count);
+    for (unsigned track = 0; track < count; track++) {
+        numbers[track] = MIN(song->track_names->len, SCORE_MOST_TRACKS - 1);
+        if (!has_notes[track])
             continue;
         if (song->track_names->len == SCORE_MOST_TRACKS) {
             score_ignore(song, "track numbers above %d, which fade with it", SCORE_MOST_TRACKS - 1);
             continue;
         }
-        g_autofree char *name = names[part] ? event_text(names[part]) : NULL;
+        g_autofree char *name = names[track] ? event_text(names[track]) : NULL;
         const char *kind = file->track_count > 1 ? "track" : "channel";
         g_ptr_array_add(song->track_names, name && *name
                                                ? g_steal_pointer(&name)
-                                               : g_strdup_printf("%s %u", kind, part + 1));
+                                               : g_strdup_printf("%s %u", kind, track + 1));
     }
     return numbers;
 }

@@ -1,7 +1,8 @@
-// Plays a MIDI file on a SoundFont, as a General MIDI synthesiser would, into a score.
+// Plays a MIDI file into a score, as a General MIDI synthesiser would: on a SoundFont, or for a
+// machine that plays no samples, on a plain tone.
 #include "music/importers.h"
+#include "music/midi_channels.h"
 #include "music/midi_outline.h"
-#include "music/midi_parts.h"
 
 typedef struct playing {
     soundfont_voice voice;
@@ -11,19 +12,20 @@ typedef struct playing {
 typedef struct synthesiser {
     voice_maker maker;
     soundfont *font;
+    const soundfont_preset *plain; // plays every program where there is no font
     score *song;
     const midi_file *file;
     const unsigned *track_numbers;
     position source;
     diagnostics *diag;
-    GHashTable *mentioned; // missing instruments
+    GHashTable *mentioned; // the missing programs and keys that have been reported
     uint32_t tick;
-    midi_parts parts;
+    midi_channels channels;
 } synthesiser;
 
-static playing *voice_at(const midi_channel *part, unsigned index)
+static playing *voice_at(const midi_channel *channel, unsigned index)
 {
-    return &g_array_index(part->voices, playing, index);
+    return &g_array_index(channel->voices, playing, index);
 }
 
 static score_note *note_of(const synthesiser *synth, const playing *each)
@@ -39,73 +41,76 @@ static void release(const synthesiser *synth, score_note *note)
     note->release = MIN(note->release, MAX(synth->tick, score_tick_at(synth->song, earliest)));
 }
 
-static void release_unheld(const synthesiser *synth, const midi_channel *part)
+static void release_unheld(const synthesiser *synth, const midi_channel *channel)
 {
-    for (unsigned i = 0; !midi_pedal_is_down(part) && i < part->voices->len; i++)
-        if (!voice_at(part, i)->is_key_down)
-            release(synth, note_of(synth, voice_at(part, i)));
+    for (unsigned i = 0; !midi_pedal_is_down(channel) && i < channel->voices->len; i++)
+        if (!voice_at(channel, i)->is_key_down)
+            release(synth, note_of(synth, voice_at(channel, i)));
 }
 
-static void lift_keys(const synthesiser *synth, const midi_channel *part, unsigned first,
+static void lift_keys(const synthesiser *synth, const midi_channel *channel, unsigned first,
                       unsigned last)
 {
-    for (unsigned i = 0; i < part->voices->len; i++) {
-        playing *each = voice_at(part, i);
+    for (unsigned i = 0; i < channel->voices->len; i++) {
+        playing *each = voice_at(channel, i);
         if (each->voice.key >= first && each->voice.key <= last)
             each->is_key_down = false;
     }
-    release_unheld(synth, part);
+    release_unheld(synth, channel);
 }
 
-static void forget_silent(const synthesiser *synth, const midi_channel *part)
+static void forget_silent(const synthesiser *synth, const midi_channel *channel)
 {
     enum { MOST_VOICES = 128 }; // a pedal that is never lifted would pile them up without end
     double now = score_seconds(synth->song, synth->tick);
-    for (unsigned i = part->voices->len; i-- > 0;) {
-        score_note *note = note_of(synth, voice_at(part, i));
-        if (part->voices->len - i > MOST_VOICES)
+    for (unsigned i = channel->voices->len; i-- > 0;) {
+        score_note *note = note_of(synth, voice_at(channel, i));
+        if (channel->voices->len - i > MOST_VOICES)
             note_cut(note, synth->tick);
         if (note->end <= synth->tick ||
-            score_seconds(synth->song, note->release) + note->shape.release <= now) {
-            voice_finish(synth->song, &voice_at(part, i)->voice);
-            g_array_remove_index(part->voices, i);
+            score_seconds(synth->song, note->release) + note->instrument.shape.release <= now) {
+            voice_finish(synth->song, &voice_at(channel, i)->voice);
+            g_array_remove_index(channel->voices, i);
         }
     }
 }
 
-static void follow_controls(const synthesiser *synth, const midi_channel *part)
+static void follow_controls(const synthesiser *synth, const midi_channel *channel)
 {
-    forget_silent(synth, part);
-    for (unsigned i = 0; i < part->voices->len; i++)
-        voice_follow_controls(synth->song, &voice_at(part, i)->voice, &part->controls, synth->tick);
+    forget_silent(synth, channel);
+    for (unsigned i = 0; i < channel->voices->len; i++)
+        voice_follow_controls(synth->song, &voice_at(channel, i)->voice, &channel->controls,
+                              synth->tick);
 }
 
 // Says where a missing thing was first wanted; NULL if it has been mentioned already.
-static char *first_mention(synthesiser *synth, const midi_channel *part, unsigned key)
+static char *first_mention(synthesiser *synth, const midi_channel *channel, unsigned key)
 {
-    unsigned bank = part->is_drums ? SOUNDFONT_DRUM_BANK : part->bank;
+    unsigned bank = channel->is_drums ? SOUNDFONT_DRUM_BANK : channel->bank;
     if (!g_hash_table_add(synth->mentioned,
-                          GUINT_TO_POINTER(bank << 16 | part->program << 8 | key)))
+                          GUINT_TO_POINTER(bank << 16 | channel->program << 8 | key)))
         return NULL;
-    return g_strdup_printf("channel %d at %.2f s", (int)(part - synth->parts.channels) + 1,
+    return g_strdup_printf("channel %d at %.2f s", (int)(channel - synth->channels.each) + 1,
                            score_seconds(synth->song, synth->tick));
 }
 
 // A missing variation or kit falls back on the standard one, as it does on a GS module.
-static const soundfont_preset *preset_of(synthesiser *synth, const midi_channel *part)
+static const soundfont_preset *preset_of(synthesiser *synth, const midi_channel *channel)
 {
-    unsigned bank = part->is_drums ? SOUNDFONT_DRUM_BANK : part->bank;
-    const soundfont_preset *preset = soundfont_find(synth->font, bank, part->program);
+    unsigned bank = channel->is_drums ? SOUNDFONT_DRUM_BANK : channel->bank;
+    const soundfont_preset *preset =
+        synth->font ? soundfont_find(synth->font, bank, channel->program) : synth->plain;
     if (preset)
         return preset;
-    preset = part->is_drums ? soundfont_find(synth->font, bank, 0)
-                            : soundfont_find(synth->font, 0, part->program);
-    g_autofree char *where = first_mention(synth, part, MIDI_VALUES);
+    preset = channel->is_drums ? soundfont_find(synth->font, bank, 0)
+                               : soundfont_find(synth->font, 0, channel->program);
+    g_autofree char *where = first_mention(synth, channel, MIDI_VALUES);
     if (!where)
         return preset;
-    g_autofree char *cause = g_strdup_printf(
-        "%s plays %s %u (counting from 0) of bank %u, which %s lacks", where,
-        part->is_drums ? "drum kit" : "program", part->program, bank, soundfont_path(synth->font));
+    g_autofree char *cause =
+        g_strdup_printf("%s plays %s %u (counting from 0) of bank %u, which %s lacks", where,
+                        channel->is_drums ? "drum kit" : "program", channel->program, bank,
+                        soundfont_path(synth->font));
     if (preset)
         report_warning(synth->diag, synth->source, "%s; '%s' stands in", cause, preset->name);
     else
@@ -114,14 +119,15 @@ static const soundfont_preset *preset_of(synthesiser *synth, const midi_channel 
     return preset;
 }
 
-// An open hi-hat is choked by a closed one, and any key by its own next stroke.
-static void make_way(const synthesiser *synth, const midi_channel *part, unsigned older, int group)
+// A note cuts off the older ones of its exclusive class, as a closed hi-hat does an open one.
+static void choke_class(const synthesiser *synth, const midi_channel *channel, unsigned older,
+                        int group)
 {
     static const double CHOKE_SECONDS = 0.1;
     uint32_t choked =
         score_tick_at(synth->song, score_seconds(synth->song, synth->tick) + CHOKE_SECONDS);
     for (unsigned i = 0; group && i < older; i++) {
-        const playing *each = voice_at(part, i);
+        const playing *each = voice_at(channel, i);
         if (each->voice.region->generators[GEN_EXCLUSIVE_CLASS] == group) {
             release(synth, note_of(synth, each));
             note_cut(note_of(synth, each), choked);
@@ -129,7 +135,7 @@ static void make_way(const synthesiser *synth, const midi_channel *part, unsigne
     }
 }
 
-static bool start_region(synthesiser *synth, midi_channel *part, const soundfont_region *region,
+static bool start_region(synthesiser *synth, midi_channel *channel, const soundfont_region *region,
                          const midi_event *event)
 {
     if (region->sample.is_in_rom)
@@ -138,34 +144,35 @@ static bool start_region(synthesiser *synth, midi_channel *part, const soundfont
                             "use a SoundFont that holds its own samples",
                             region->sample.name);
     playing started = {{.region = region, .key = event->number, .velocity = event->value}, true};
-    if (!voice_start(&synth->maker, &started.voice, &part->controls, synth->tick))
+    if (!voice_start(&synth->maker, &started.voice, &channel->controls, synth->tick))
         return false;
-    note_of(synth, &started)->track = synth->track_numbers[midi_part(synth->file, event)];
-    g_array_append_val(part->voices, started);
+    note_of(synth, &started)->track = synth->track_numbers[midi_source_track(synth->file, event)];
+    note_of(synth, &started)->instrument.is_drum = channel->is_drums;
+    g_array_append_val(channel->voices, started);
     for (unsigned number = 0; number < MIDI_VALUES; number++)
-        if (part->is_set[number] && !part->is_heard[number])
-            part->is_heard[number] = region_hears_controller(region, number);
+        if (channel->is_set[number] && !channel->is_used[number])
+            channel->is_used[number] = region_uses_controller(region, number);
     return true;
 }
 
-static void note_on(synthesiser *synth, midi_channel *part, const midi_event *event)
+static void note_on(synthesiser *synth, midi_channel *channel, const midi_event *event)
 {
-    const soundfont_preset *preset = preset_of(synth, part);
+    const soundfont_preset *preset = preset_of(synth, channel);
     if (!preset)
         return;
-    forget_silent(synth, part);
-    lift_keys(synth, part, event->number, event->number);
-    unsigned older = part->voices->len;
+    forget_silent(synth, channel);
+    lift_keys(synth, channel, event->number, event->number);
+    unsigned older = channel->voices->len;
     for (unsigned i = 0; i < preset->regions->len; i++) {
         const soundfont_region *region = &g_array_index(preset->regions, soundfont_region, i);
         if (event->number >= region->lowest_key && event->number <= region->highest_key &&
             event->value >= region->lowest_velocity && event->value <= region->highest_velocity &&
-            start_region(synth, part, region, event))
-            make_way(synth, part, older, region->generators[GEN_EXCLUSIVE_CLASS]);
+            start_region(synth, channel, region, event))
+            choke_class(synth, channel, older, region->generators[GEN_EXCLUSIVE_CLASS]);
     }
-    if (part->voices->len > older)
+    if (channel->voices->len > older)
         return;
-    g_autofree char *where = first_mention(synth, part, event->number);
+    g_autofree char *where = first_mention(synth, channel, event->number);
     if (where)
         report_warning(synth->diag, synth->source,
                        "%s plays key %u, for which '%s' has no sample; "
@@ -173,56 +180,57 @@ static void note_on(synthesiser *synth, midi_channel *part, const midi_event *ev
                        where, event->number, preset->name);
 }
 
-static void change_controls(synthesiser *synth, const midi_channel *part, const midi_event *event)
+static void change_controls(synthesiser *synth, const midi_channel *channel,
+                            const midi_event *event)
 {
-    midi_parts_apply(&synth->parts, event);
+    midi_channels_apply(&synth->channels, event);
     if (event->kind == MIDI_CONTROLLER) {
-        for (unsigned i = 0; event->number == CC_SOUND_OFF && i < part->voices->len; i++)
-            note_cut(note_of(synth, voice_at(part, i)), synth->tick);
+        for (unsigned i = 0; event->number == CC_SOUND_OFF && i < channel->voices->len; i++)
+            note_cut(note_of(synth, voice_at(channel, i)), synth->tick);
         if (event->number == CC_NOTES_OFF)
-            lift_keys(synth, part, 0, MIDI_VALUES);
-        release_unheld(synth, part);
+            lift_keys(synth, channel, 0, MIDI_VALUES);
+        release_unheld(synth, channel);
     }
-    follow_controls(synth, part);
+    follow_controls(synth, channel);
 }
 
 static void perform(synthesiser *synth, const midi_event *event)
 {
-    midi_channel *part = &synth->parts.channels[event->channel];
+    midi_channel *channel = &synth->channels.each[event->channel];
     synth->tick = event->tick;
     if (event->kind == MIDI_NOTE_ON && event->value)
-        note_on(synth, part, event);
+        note_on(synth, channel, event);
     else if (event->kind == MIDI_NOTE_ON || event->kind == MIDI_NOTE_OFF)
-        lift_keys(synth, part, event->number, event->number);
+        lift_keys(synth, channel, event->number, event->number);
     else if (event->kind == MIDI_PROGRAM || event->kind == MIDI_SYSEX || event->kind == MIDI_ESCAPE)
-        midi_parts_apply(&synth->parts, event);
+        midi_channels_apply(&synth->channels, event);
     else if (event->kind != MIDI_META)
-        change_controls(synth, part, event);
+        change_controls(synth, channel, event);
 }
 
 static void perform_all(synthesiser *synth)
 {
     const GArray *events = synth->file->events;
     for (unsigned i = 0; i < MIDI_CHANNELS; i++)
-        synth->parts.channels[i].voices = g_array_new(false, false, sizeof(playing));
-    midi_parts_reset(&synth->parts);
+        synth->channels.each[i].voices = g_array_new(false, false, sizeof(playing));
+    midi_channels_reset(&synth->channels);
     for (unsigned i = 0; i < events->len && synth->song->notes->len <= SCORE_MOST_NOTES; i++)
         perform(synth, &g_array_index(events, midi_event, i));
-    for (midi_channel *part = synth->parts.channels; part < synth->parts.channels + MIDI_CHANNELS;
-         part++) {
-        for (unsigned i = 0; i < part->voices->len; i++) {
-            release(synth, note_of(synth, voice_at(part, i)));
-            voice_finish(synth->song, &voice_at(part, i)->voice);
+    for (midi_channel *channel = synth->channels.each;
+         channel < synth->channels.each + MIDI_CHANNELS; channel++) {
+        for (unsigned i = 0; i < channel->voices->len; i++) {
+            release(synth, note_of(synth, voice_at(channel, i)));
+            voice_finish(synth->song, &voice_at(channel, i)->voice);
         }
-        g_array_unref(part->voices);
+        g_array_unref(channel->voices);
     }
-    midi_parts_list_ignored(&synth->parts);
+    midi_channels_list_ignored(&synth->channels);
 }
 
-static bool check_note_count(size_t count, const char *path, diagnostics *diag)
+static bool check_note_count(size_t count, position source, diagnostics *diag)
 {
     return count <= SCORE_MOST_NOTES ||
-           report_error(diag, WHOLE_FILE(path), "the song has over a million notes; split it up");
+           report_error(diag, source, "the song has over a million notes; split it up");
 }
 
 static size_t count_key_presses(const midi_file *file)
@@ -235,36 +243,34 @@ static size_t count_key_presses(const midi_file *file)
     return count;
 }
 
-score *score_from_midi(const import_request *request)
+bool score_from_midi(const import_request *request, score *song)
 {
-    const char *path = request->path;
-    soundfont *font = request->font;
     diagnostics *diag = request->diag;
+    position source = song->text.at;
     unsigned errors = diagnostics_error_count(diag);
-    g_autoptr(midi_file) file = midi_file_load(path, diag);
-    g_autoptr(score) song = score_new();
-    if (!file || !check_note_count(count_key_presses(file), path, diag) ||
-        !midi_outline(file, song, request->wants_loop, WHOLE_FILE(path), diag) || !font)
-        return NULL;
+    g_autoptr(midi_file) file = midi_file_read(song->file, source, diag);
+    if (!file || !check_note_count(count_key_presses(file), source, diag) ||
+        !midi_outline(file, song, request->wants_loop, source, diag) ||
+        (request->plays_samples && !request->font))
+        return false;
     g_autofree unsigned *track_numbers = midi_number_tracks(file, song);
+    g_autoptr(soundfont_preset) plain = soundfont_plain_preset();
     g_autoptr(GHashTable) mentioned = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) waveforms =
+    g_autoptr(GHashTable) samples =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     synthesiser synth = {
-        .maker = {song, font, request->pool, waveforms},
-        .font = font,
+        .maker = {song, request->font, request->pool, samples},
+        .font = request->font,
+        .plain = plain,
         .song = song,
         .file = file,
         .track_numbers = track_numbers,
-        .source = WHOLE_FILE(path),
+        .source = source,
         .diag = diag,
         .mentioned = mentioned,
-        .parts = {.song = song},
+        .channels = {.song = song},
     };
     perform_all(&synth);
-    check_note_count(song->notes->len, path, diag); // a key may sound several
-    if (diagnostics_error_count(diag) > errors)
-        return NULL;
-    score_finish(song);
-    return g_steal_pointer(&song);
+    check_note_count(song->notes->len, source, diag); // one key may start several layers
+    return diagnostics_error_count(diag) == errors;
 }

@@ -1,15 +1,15 @@
 // ProTracker modules. libxmp plays one through, quirks and all, and the score records what each
 // channel did on each tick.
 #include "base/endian.h"
-#include "base/files.h"
+#include "base/note_names.h"
 #include "music/importers.h"
+#include "music/score.h"
 
 #include <math.h>
 #include <string.h>
 #include <xmp.h>
 
 enum {
-    MOST_BYTES = 16 << 20,
     SAMPLE_COUNT = 31,
     SAMPLE_HEADERS = 20,
     SAMPLE_HEADER_SIZE = 30,
@@ -97,30 +97,31 @@ static bool check_file(const uint8_t *bytes, size_t size, position source, diagn
                         size < patterns_end ? "patterns" : "samples", size, end);
 }
 
-typedef struct recording {
+typedef struct module_trace {
     const struct xmp_module *module;
     score *song;
     GArray *channels; // xmp_channel_info, for each channel of each tick
     GArray *mixed;    // how many seconds libxmp mixed for each tick, which it rounds
     double rate;
-} recording;
+} module_trace;
 
-static const struct xmp_channel_info *channel_at(const recording *take, uint32_t tick, int channel)
+static const struct xmp_channel_info *channel_at(const module_trace *trace, uint32_t tick,
+                                                 int channel)
 {
-    return &g_array_index(take->channels, struct xmp_channel_info,
-                          tick * (unsigned)take->module->chn + (unsigned)channel);
+    return &g_array_index(trace->channels, struct xmp_channel_info,
+                          tick * (unsigned)trace->module->chn + (unsigned)channel);
 }
 
-static bool note_effects(const recording *take, const struct xmp_frame_info *frame)
+static bool note_effects(const module_trace *trace, const struct xmp_frame_info *frame)
 {
     bool jumps = false;
-    for (int i = 0; i < take->module->chn; i++) {
+    for (int i = 0; i < trace->module->chn; i++) {
         const struct xmp_event *cell = &frame->channel_info[i].event;
         jumps |= cell->fxt == EFFECT_JUMP;
         if (cell->fxt == EFFECT_EXTENDED && cell->fxp >> 4 == EXTENDED_FILTER)
-            score_ignore(take->song, "effect E0x (the Amiga's filter)");
+            score_ignore(trace->song, "effect E0x (the Amiga's filter)");
         if (cell->fxt == EFFECT_EXTENDED && cell->fxp >> 4 == EXTENDED_INVERT)
-            score_ignore(take->song, "effect EFx (invert loop)");
+            score_ignore(trace->song, "effect EFx (invert loop)");
     }
     return jumps;
 }
@@ -136,10 +137,10 @@ static void add_cues(score *song, const struct xmp_frame_info *frame, bool is_ne
 }
 
 // Plays until the module comes round again. It has a loop of its own if it asks to go back.
-static bool record(recording *take, xmp_context player)
+static bool record(module_trace *trace, xmp_context player)
 {
     static const double TICK_BEATS = 2.5;
-    score *song = take->song;
+    score *song = trace->song;
     g_autoptr(GHashTable) row_ticks = g_hash_table_new(NULL, NULL);
     int order = -1;
     for (; xmp_play_frame(player) == 0; song->length++) {
@@ -158,34 +159,35 @@ static bool record(recording *take, xmp_context player)
             if (!g_hash_table_contains(row_ticks, row))
                 g_hash_table_insert(row_ticks, row, GUINT_TO_POINTER(song->length));
             add_cues(song, &frame, frame.pos != order);
-            song->has_loop = note_effects(take, &frame);
+            song->has_loop = note_effects(trace, &frame);
             order = frame.pos;
         }
         double mixed = frame.buffer_size / (2.0 * sizeof(int16_t) * MIX_RATE);
-        g_array_append_val(take->mixed, mixed);
-        g_array_append_vals(take->channels, frame.channel_info, (guint)take->module->chn);
+        g_array_append_val(trace->mixed, mixed);
+        g_array_append_vals(trace->channels, frame.channel_info, (guint)trace->module->chn);
     }
     song->loop_end = song->length;
     return true;
 }
 
-// How far a channel should move through its sample in a tick, at a rate of one.
-static double travel(const recording *take, uint32_t tick, int channel)
+// How far a channel should move through its sample in a tick, if the sample's rate were 1 Hz.
+static double travel(const module_trace *trace, uint32_t tick, int channel)
 {
-    unsigned period = channel_at(take, tick, channel)->period;
-    return period ? g_array_index(take->mixed, double, tick) * MIDDLE_PERIOD / period : 0;
+    unsigned period = channel_at(trace, tick, channel)->period;
+    return period ? g_array_index(trace->mixed, double, tick) * MIDDLE_PERIOD / period : 0;
 }
 
-// libxmp picks the clock by guessing the tracker, and shows its choice only in how samples move.
-static double measure_rate(const recording *take)
+// libxmp guesses whether the module is for a PAL or an NTSC clock, and does not say which. The
+// speed at which it moves through the samples shows it.
+static double measure_rate(const module_trace *trace)
 {
     static const double PLAUSIBLE = 0.03;
     double moved = 0, expected = 0;
-    for (uint32_t tick = 1; tick < take->song->length; tick++) {
-        for (int i = 0; i < take->module->chn; i++) {
-            double frames = (double)channel_at(take, tick, i)->position -
-                            channel_at(take, tick - 1, i)->position;
-            double at_pal = travel(take, tick - 1, i) * PAL_RATE;
+    for (uint32_t tick = 1; tick < trace->song->length; tick++) {
+        for (int i = 0; i < trace->module->chn; i++) {
+            double frames = (double)channel_at(trace, tick, i)->position -
+                            channel_at(trace, tick - 1, i)->position;
+            double at_pal = travel(trace, tick - 1, i) * PAL_RATE;
             if (fabs(frames - at_pal) < at_pal * PLAUSIBLE) {
                 moved += frames;
                 expected += at_pal;
@@ -195,11 +197,12 @@ static double measure_rate(const recording *take)
     return moved * 2 * PAL_RATE > expected * (PAL_RATE + NTSC_RATE) ? NTSC_RATE : PAL_RATE;
 }
 
-static const struct xmp_sample *sample_of(const recording *take, const struct xmp_channel_info *now)
+static const struct xmp_sample *sample_of(const module_trace *trace,
+                                          const struct xmp_channel_info *now)
 {
-    if (now->sample >= take->module->smp || !now->period)
+    if (now->sample >= trace->module->smp || !now->period)
         return NULL;
-    const struct xmp_sample *sample = &take->module->xxs[now->sample];
+    const struct xmp_sample *sample = &trace->module->xxs[now->sample];
     return sample->data && sample->len > 2 ? sample : NULL;
 }
 
@@ -209,27 +212,28 @@ static bool sample_loops(const struct xmp_sample *sample)
 }
 
 // Whether the channel has jumped to a place where a note can start.
-static bool restarts(const recording *take, uint32_t tick, int channel)
+static bool restarts(const module_trace *trace, uint32_t tick, int channel)
 {
     static const double TOLERANCE = 2.5;
-    const struct xmp_channel_info *now = channel_at(take, tick, channel);
+    const struct xmp_channel_info *now = channel_at(trace, tick, channel);
     if (tick == 0)
         return true;
-    const struct xmp_channel_info *before = channel_at(take, tick - 1, channel);
-    const struct xmp_sample *sample = sample_of(take, now);
-    if (!sample || sample != sample_of(take, before))
+    const struct xmp_channel_info *before = channel_at(trace, tick - 1, channel);
+    const struct xmp_sample *sample = sample_of(trace, now);
+    if (!sample || sample != sample_of(trace, before))
         return true;
-    double error = before->position + travel(take, tick - 1, channel) * take->rate - now->position;
+    double error =
+        before->position + travel(trace, tick - 1, channel) * trace->rate - now->position;
     if (sample_loops(sample) && (int)now->position >= sample->lps)
         error = remainder(error, sample->lpe - sample->lps);
     return now->position % OFFSET_STEP == 0 && fabs(error) > TOLERANCE;
 }
 
-// Neither chip can start in the middle of ADPCM, so each offset makes a waveform of its own.
-static waveform *waveform_from(const recording *take, const struct xmp_channel_info *now,
-                               waveform_pool *pool)
+// ADPCM cannot be started in the middle, so each offset makes a sample of its own.
+static instrument_sample *sample_from(const module_trace *trace, const struct xmp_channel_info *now,
+                                      sample_pool *pool)
 {
-    const struct xmp_sample *sample = sample_of(take, now);
+    const struct xmp_sample *sample = sample_of(trace, now);
     bool loops = sample_loops(sample);
     uint32_t end = (uint32_t)(loops ? sample->lpe : sample->len);
     uint32_t loop_start = loops ? (uint32_t)sample->lps : end;
@@ -244,97 +248,104 @@ static waveform *waveform_from(const recording *take, const struct xmp_channel_i
         frames[i] = (int16_t)(byte << 8);
     }
     g_autofree char *name = g_strdup_printf("module sample %u", now->sample + 1U);
-    waveform_source source = {name, frames, length, lead_in, take->rate, NULL};
-    return waveform_pool_add(pool, &source);
+    sample_frames source = {name, frames, length, lead_in, trace->rate, NULL};
+    return sample_pool_add(pool, &source);
 }
 
-static note_state state_of(const struct xmp_channel_info *now, uint32_t tick)
+// A module does not say what pitch a sample has, so it is measured. One that has none is a drum.
+static instrument instrument_of(instrument_sample *played)
+{
+    double hertz = instrument_sample_hertz(played);
+    return (instrument){
+        .sample = played,
+        .root =
+            hertz ? round(MIDDLE_C_CENTS + 1200 * log2(hertz / note_to_hertz(60))) : MIDDLE_C_CENTS,
+        .is_drum = !hertz,
+        .shape = {.sustain = 1},
+    };
+}
+
+static note_state state_of(const struct xmp_channel_info *now, double root, uint32_t tick)
 {
     double gain = (double)now->volume / FULL_VOLUME, right = now->pan / 256.0;
     return (note_state){
         .tick = tick,
         .left = gain * (1 - right),
         .right = gain * right,
-        .cents = 1200 * log2(MIDDLE_PERIOD / now->period),
+        .pitch = root + 1200 * log2(MIDDLE_PERIOD / now->period),
     };
 }
 
 // A note that sounds across the jump back lasts until its channel next starts one.
-static uint32_t ticks_carried(const recording *take, int channel)
+static uint32_t ticks_carried(const module_trace *trace, int channel)
 {
-    const score *song = take->song;
+    const score *song = trace->song;
     uint32_t tick = song->loop_start;
-    while (song->has_loop && tick < song->length && !restarts(take, tick, channel))
+    while (song->has_loop && tick < song->length && !restarts(trace, tick, channel))
         tick++;
     return tick - song->loop_start;
 }
 
-static void transcribe(const recording *take, int channel, waveform_pool *pool)
+static void transcribe(const module_trace *trace, int channel, sample_pool *pool)
 {
-    score *song = take->song;
+    score *song = trace->song;
     score_note *note = NULL;
     for (uint32_t tick = 0; tick < song->length; tick++) {
-        const struct xmp_channel_info *now = channel_at(take, tick, channel);
-        if (restarts(take, tick, channel)) {
+        const struct xmp_channel_info *now = channel_at(trace, tick, channel);
+        if (restarts(trace, tick, channel)) {
             if (note)
                 note_cut(note, tick);
             note = NULL;
-            waveform *wave = sample_of(take, now) ? waveform_from(take, now, pool) : NULL;
-            if (!wave)
+            instrument_sample *played =
+                sample_of(trace, now) ? sample_from(trace, now, pool) : NULL;
+            if (!played)
                 continue;
-            note_state first = state_of(now, tick);
-            note = score_add_note(song, wave, &first);
+            instrument voice = instrument_of(played);
+            note_state first = state_of(now, voice.root, tick);
+            note = score_add_note(song, voice, &first);
             note->track = (unsigned)channel;
         } else if (note) {
-            note_state state = state_of(now, tick);
+            note_state state = state_of(now, note->instrument.root, tick);
             note_set_state(note, &state);
         }
     }
     if (note)
-        note_cut(note, song->length + ticks_carried(take, channel));
+        note_cut(note, song->length + ticks_carried(trace, channel));
     g_ptr_array_add(song->track_names, g_strdup_printf("channel %d", channel + 1));
 }
 
-static score *play_module(xmp_context player, waveform_pool *pool, position source,
-                          diagnostics *diag)
+static bool play_module(xmp_context player, const import_request *request, score *song)
 {
     struct xmp_module_info info;
     xmp_get_module_info(player, &info);
-    g_autoptr(score) song = score_new();
     g_autoptr(GArray) channels = g_array_new(false, false, sizeof(struct xmp_channel_info));
     g_autoptr(GArray) mixed = g_array_new(false, false, sizeof(double));
-    recording take = {.module = info.mod, .song = song, .channels = channels, .mixed = mixed};
-    if (!record(&take, player) || !song->length) {
-        report_error(diag, source, "the module plays %s; check its position jumps and loops",
-                     song->length ? "for over 2 hours" : "nothing");
-        return NULL;
-    }
-    take.rate = measure_rate(&take);
+    module_trace trace = {.module = info.mod, .song = song, .channels = channels, .mixed = mixed};
+    if (!record(&trace, player) || !song->length)
+        return report_error(request->diag, song->text.at,
+                            "the module plays %s; check its position jumps and loops",
+                            song->length ? "for over 2 hours" : "nothing");
+    trace.rate = measure_rate(&trace);
     for (int channel = 0; channel < info.mod->chn; channel++)
-        transcribe(&take, channel, pool);
-    score_finish(song);
-    return g_steal_pointer(&song);
+        transcribe(&trace, channel, request->pool);
+    return true;
 }
 
-score *score_from_mod(const import_request *request)
+bool score_from_mod(const import_request *request, score *song)
 {
-    const char *path = request->path;
-    diagnostics *diag = request->diag;
-    g_autoptr(GBytes) file = read_input(path, MOST_BYTES, WHOLE_FILE(path), diag);
-    size_t size = 0;
-    const uint8_t *bytes = file ? g_bytes_get_data(file, &size) : NULL;
-    if (!file || !check_kind(bytes, size, WHOLE_FILE(path), diag) ||
-        !check_file(bytes, size, WHOLE_FILE(path), diag))
-        return NULL;
-    score *song = NULL;
+    size_t size;
+    const uint8_t *bytes = g_bytes_get_data(song->file, &size);
+    if (!check_kind(bytes, size, song->text.at, request->diag) ||
+        !check_file(bytes, size, song->text.at, request->diag))
+        return false;
     xmp_context player = xmp_create_context();
-    if (xmp_load_module_from_memory(player, bytes, (long)size) == 0 &&
-        xmp_start_player(player, MIX_RATE, 0) == 0)
-        song = play_module(player, request->pool, WHOLE_FILE(path), diag);
-    else
-        report_error(diag, WHOLE_FILE(path),
+    bool is_loaded = xmp_load_module_from_memory(player, bytes, (long)size) == 0 &&
+                     xmp_start_player(player, MIX_RATE, 0) == 0;
+    bool is_played = is_loaded && play_module(player, request, song);
+    xmp_free_context(player);
+    if (!is_loaded)
+        report_error(request->diag, song->text.at,
                      "the module is damaged: its sample headers or patterns make no sense; "
                      "save it again from a tracker");
-    xmp_free_context(player);
-    return song;
+    return is_played;
 }

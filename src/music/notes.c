@@ -1,13 +1,19 @@
-// Reads the notation, word by word, into a score.
-#include "music/notes_score.h"
-#include "yaml/listing.h"
+// The importer of `notes`, a plain text notation. See docs/notes.md.
+#include "base/suggest.h"
+#include "music/importers.h"
+#include "music/score.h"
 #include "yaml/quantity.h"
 
-#include "base/suggest.h"
-
+#include <math.h>
 #include <string.h>
 
 enum {
+    // Every usual length, with its dots, triplets and quintuplets, is a whole number of ticks.
+    TICKS_PER_WHOLE = 256 * 9 * 5 * 7,
+    TICKS_PER_QUARTER = TICKS_PER_WHOLE / 4,
+    MOST_WHOLES = 50000, // keeps ticks within 32 bits
+    MOST_VOICES = 8,
+    DEFAULT_TEMPO = 120,
     MOST_WORDS = 200000, // with repeats played out
     MOST_NESTING = 8,
     MOST_PASSES = 999,
@@ -17,33 +23,36 @@ enum {
 };
 
 // What carries over from note to note within a voice.
-typedef struct style {
-    int64_t length;
+typedef struct note_style {
+    uint32_t length;
     double gate, decibels;
     int transpose;
-} style;
+} note_style;
 
 typedef struct voice {
-    style manner;
-    int64_t now;
+    note_style style;
+    uint32_t now;
     unsigned chord_start, chord_size; // its latest notes, for a tie; none after a rest
+    uint32_t chord_length;
+    double chord_gate;
+    unsigned widest_chord;
     bool has_begun;
 } voice;
 
 typedef struct repeat {
     const char *start;
-    style manner;
+    note_style style;
     int pass;
 } repeat;
 
 typedef struct reader {
-    const source_span *source;
     const char *text;
     diagnostics *diag;
     bool failed;
     const char *word, *next;
-    score written;
-    voice voices[SCORE_MOST_VOICES], *current;
+    score *song;
+    GArray *tempos; // score_tempo, in the order of writing
+    voice voices[MOST_VOICES], *current;
     repeat repeats[MOST_NESTING];
     unsigned depth;
 } reader;
@@ -55,7 +64,7 @@ static size_t word_offset(const reader *in)
 
 static position word_position(const reader *in)
 {
-    return span_position_at(in->source, word_offset(in));
+    return span_position_at(&in->song->text, word_offset(in));
 }
 
 static bool fail(reader *in, const char *problem)
@@ -106,57 +115,70 @@ static bool read_length(reader *in, const char *text)
     guint64 divisor = g_ascii_strtoull(text + 1, &end, 10);
     size_t dots = strspn(end, ".");
     if (end + dots != in->next || dots > MOST_DOTS || divisor < 1 || divisor > SHORTEST_LENGTH ||
-        SCORE_TICKS_PER_WHOLE % (divisor << dots) != 0)
+        TICKS_PER_WHOLE % (divisor << dots) != 0)
         return fail(in, "has no such length; use /1, /2, /4, /8 and so on to /64, with up to two "
                         "dots, or /3, /6, /12 and so on for triplets");
-    int64_t plain = SCORE_TICKS_PER_WHOLE / (int64_t)divisor;
-    in->current->manner.length = 2 * plain - (plain >> dots);
+    uint32_t plain = TICKS_PER_WHOLE / (uint32_t)divisor;
+    in->current->style.length = 2 * plain - (plain >> dots);
     return true;
-}
-
-static score_note *chord_note(reader *in, unsigned place)
-{
-    return &g_array_index(in->written.notes, score_note, in->current->chord_start + place);
 }
 
 // Moves the voice on by the length at `text`, for which its latest chord goes on sounding.
 static void hold_chord(reader *in, const char *text)
 {
-    voice *singer = in->current;
+    voice *line = in->current;
     if (!read_length(in, text))
         return;
-    for (unsigned i = 0; i < singer->chord_size; i++)
-        chord_note(in, i)->length += singer->manner.length;
-    singer->now += singer->manner.length;
-    in->written.length = MAX(in->written.length, singer->now);
+    if (line->now / TICKS_PER_WHOLE >= MOST_WHOLES) {
+        if (!in->failed)
+            fail(in, "is past the 50,000th whole note; use 'loop' in place of long repeats");
+        return;
+    }
+    line->chord_length += line->style.length;
+    for (unsigned i = 0; i < line->chord_size; i++) {
+        score_note *note = score_note_at(in->song, line->chord_start + i);
+        note->release = note->start + (uint32_t)(line->chord_length * line->chord_gate);
+    }
+    line->now += line->style.length;
+    in->song->length = MAX(in->song->length, line->now);
+}
+
+// Its track is its voice and its part is its place in the chord, until number_parts().
+static void add_note(reader *in, int key, const char *text)
+{
+    // The envelope only keeps a sample of the tone from clicking.
+    static const instrument PLAIN = {&HELD_TONE,
+                                     .shape = {.attack = 0.002, .sustain = 1, .release = 0.03}};
+    voice *line = in->current;
+    double side = pow(10, line->style.decibels / 20) / G_SQRT2;
+    note_state state = {line->now, side, side, .pitch = key * CENTS_PER_SEMITONE};
+    score_note *note = score_add_note(in->song, PLAIN, &state);
+    note->track = (unsigned)(line - in->voices);
+    note->part = line->chord_size++;
+    note->offset = (size_t)(text - in->text);
+    line->widest_chord = MAX(line->widest_chord, line->chord_size);
 }
 
 static void read_chord(reader *in)
 {
-    voice *singer = in->current;
-    singer->chord_start = in->written.notes->len;
-    singer->chord_size = 0;
+    voice *line = in->current;
+    line->chord_start = in->song->notes->len;
+    line->chord_size = line->chord_length = 0;
+    line->chord_gate = line->style.gate;
     const char *text = in->word;
     do {
-        score_note note = {
-            .start = singer->now,
-            .gate = singer->manner.gate,
-            .decibels = singer->manner.decibels,
-            .voice = (unsigned)(singer - in->voices),
-            .place_in_chord = singer->chord_size,
-            .offset = (size_t)(text - in->text),
-        };
-        text = parse_note_name(text, &note.pitch);
-        if (!text) {
+        int key;
+        const char *end = parse_note_name(text, &key);
+        if (!end) {
             fail(in, "is not a note; write a letter, any # or b, and an octave, as in C4, F#5/8 "
                      "or C4+E4+G4, or r for a rest");
             return;
         }
-        note.pitch += singer->manner.transpose;
-        if (note.pitch < 0 || note.pitch > HIGHEST_PITCH)
+        key += line->style.transpose;
+        if (key < 0 || key > HIGHEST_PITCH)
             fail(in, "is outside C-1 to G9; change its octave or the 'transpose'");
-        g_array_append_val(in->written.notes, note);
-        singer->chord_size++;
+        add_note(in, key, text);
+        text = end;
     } while (*text == '+' && text++);
     hold_chord(in, text);
 }
@@ -175,12 +197,18 @@ static void read_rest(reader *in)
     hold_chord(in, in->word + 1);
 }
 
+static double tick_seconds(double quarters_per_minute)
+{
+    return 60 / quarters_per_minute / TICKS_PER_QUARTER;
+}
+
 static bool set_tempo(reader *in, const node *value)
 {
-    score_tempo change = {.start = in->current->now};
-    if (!read_number(value, 10, 1000, &change.quarters_per_minute, in->diag))
+    double quarters_per_minute;
+    if (!read_number(value, 10, 1000, &quarters_per_minute, in->diag))
         return false;
-    g_array_append_val(in->written.tempos, change);
+    score_tempo change = {in->current->now, .tick_seconds = tick_seconds(quarters_per_minute)};
+    g_array_append_val(in->tempos, change);
     return true;
 }
 
@@ -189,7 +217,7 @@ static bool set_voice(reader *in, const node *value)
     int number;
     if (in->depth)
         return fail(in, "is inside a repeat; close the repeat first, and repeat each voice");
-    if (!read_integer(value, 1, SCORE_MOST_VOICES, &number, in->diag))
+    if (!read_integer(value, 1, MOST_VOICES, &number, in->diag))
         return false;
     in->current = &in->voices[number - 1];
     in->current->has_begun = true;
@@ -198,16 +226,16 @@ static bool set_voice(reader *in, const node *value)
 
 static bool apply_setting(reader *in, const char *name, const node *value)
 {
-    style *manner = &in->current->manner;
+    note_style *style = &in->current->style;
     if (g_str_equal(name, "tempo"))
         return set_tempo(in, value);
     if (g_str_equal(name, "voice"))
         return set_voice(in, value);
     if (g_str_equal(name, "volume"))
-        return read_decibels(value, -96, 0, &manner->decibels, in->diag);
+        return read_decibels(value, -96, 0, &style->decibels, in->diag);
     if (g_str_equal(name, "gate"))
-        return read_ratio(value, 0.01, 1, &manner->gate, in->diag);
-    return read_integer(value, -96, 96, &manner->transpose, in->diag);
+        return read_ratio(value, 0.01, 1, &style->gate, in->diag);
+    return read_integer(value, -96, 96, &style->transpose, in->diag);
 }
 
 static const char *const SETTINGS[] = {"tempo", "voice", "volume", "gate", "transpose", NULL};
@@ -225,8 +253,8 @@ static void read_setting(reader *in, const char *word, size_t name_length)
     in->failed |= !apply_setting(in, name, &value);
     // Settings at the head of a tune hold for every voice.
     if (!in->current->has_begun) {
-        for (unsigned i = 0; i < SCORE_MOST_VOICES; i++)
-            in->voices[i].manner = in->current->manner;
+        for (unsigned i = 0; i < MOST_VOICES; i++)
+            in->voices[i].style = in->current->style;
     }
 }
 
@@ -234,10 +262,11 @@ static void mark_loop(reader *in)
 {
     if (in->depth)
         fail(in, "is inside a repeat; move it outside");
-    else if (in->written.loop_start >= 0 && in->written.loop_start != in->current->now)
+    else if (in->song->has_loop && in->song->loop_start != in->current->now)
         fail(in, "is not at the same time as the earlier mark; one mark serves all voices");
     else
-        in->written.loop_start = in->current->now;
+        in->song->loop_start = in->current->now;
+    in->song->has_loop = true;
 }
 
 static void open_repeat(reader *in)
@@ -245,7 +274,7 @@ static void open_repeat(reader *in)
     if (in->depth == MOST_NESTING)
         fail(in, "is inside too many repeats; nest at most 8");
     else
-        in->repeats[in->depth++] = (repeat){in->next, in->current->manner, 1};
+        in->repeats[in->depth++] = (repeat){in->next, in->current->style, 1};
 }
 
 static void close_repeat(reader *in, const char *word)
@@ -264,7 +293,7 @@ static void close_repeat(reader *in, const char *word)
         return;
     }
     in->next = innermost->start;
-    in->current->manner = innermost->manner;
+    in->current->style = innermost->style;
 }
 
 static void read_word(reader *in)
@@ -295,7 +324,7 @@ static void read_word(reader *in)
 static void read_words(reader *in)
 {
     for (unsigned count = 0; take_word(in); count++) {
-        if (count == MOST_WORDS) {
+        if (count == MOST_WORDS || in->song->notes->len > SCORE_MOST_NOTES) {
             fail(in, "is past the 200,000th note; use 'loop' in place of long repeats");
             return;
         }
@@ -308,48 +337,66 @@ static void read_words(reader *in)
     }
 }
 
-static bool check_score(const reader *in)
+// Each voice that has notes becomes a track, with as many parts as its widest chord has notes.
+static void number_parts(const reader *in)
 {
-    if (in->written.notes->len == 0)
-        return report_error(in->diag, in->source->at,
-                            "this tune has no notes; write some, as in 'C4/8 E4 G4'");
-    if (in->written.loop_start == in->written.length)
-        return report_error(in->diag, in->source->at,
-                            "'loop' has nothing after it; put it before the part that repeats");
-    return true;
-}
-
-static bool check_parts(const tune *music, const source_span *text, unsigned most_parts,
-                        diagnostics *diag)
-{
-    for (unsigned i = 0; i < music->notes->len; i++) {
-        const tune_note *note = tune_note_at(music, i);
-        if (note->part >= most_parts)
-            return report_error(diag, span_position_at(text, note->offset),
-                                "this tune needs %u channels and has %u; remove a voice or thin "
-                                "its chords",
-                                music->part_count, most_parts);
+    score *song = in->song;
+    unsigned first_parts[MOST_VOICES], tracks[MOST_VOICES];
+    for (unsigned i = 0; i < MOST_VOICES; i++) {
+        first_parts[i] = song->part_count;
+        tracks[i] = song->track_names->len;
+        song->part_count += in->voices[i].widest_chord;
+        if (in->voices[i].widest_chord)
+            g_ptr_array_add(song->track_names, g_strdup_printf("voice %u", i + 1));
     }
-    return true;
+    for (unsigned i = 0; i < song->notes->len; i++) {
+        score_note *note = score_note_at(song, i);
+        note->part += first_parts[note->track];
+        note->track = tracks[note->track];
+    }
 }
 
-tune *notes_read(const source_span *text, unsigned most_parts, diagnostics *diag)
+static int by_tick(const void *a, const void *b)
 {
-    g_autoptr(GArray) notes = g_array_new(false, false, sizeof(score_note));
+    uint32_t first = ((const score_tempo *)a)->tick, second = ((const score_tempo *)b)->tick;
+    return (first > second) - (first < second);
+}
+
+// The notation has no time signature, so its bars are of four quarter notes.
+static void set_time(const reader *in)
+{
+    g_array_sort(in->tempos, by_tick); // stable
+    score_set_tempo(in->song, 0, tick_seconds(DEFAULT_TEMPO));
+    for (unsigned i = 0; i < in->tempos->len; i++) {
+        const score_tempo *change = &g_array_index(in->tempos, score_tempo, i);
+        score_set_tempo(in->song, change->tick, change->tick_seconds);
+    }
+    for (uint32_t tick = 0; tick < in->song->length; tick += TICKS_PER_QUARTER)
+        score_add_cue(in->song, tick, tick % TICKS_PER_WHOLE ? CUE_BEAT : CUE_BAR);
+    in->song->loop_end = in->song->length;
+}
+
+bool score_from_notes(const import_request *request, score *song)
+{
+    diagnostics *diag = request->diag;
     g_autoptr(GArray) tempos = g_array_new(false, false, sizeof(score_tempo));
-    reader in = {.source = text, .diag = diag, .written = {notes, tempos, .loop_start = -1}};
-    g_autofree char *listing =
-        listing_read(&(node){.text = text->text, .source_start = text->source_start}, diag);
-    if (!listing)
-        return NULL;
-    in.next = in.text = listing;
-    for (unsigned i = 0; i < SCORE_MOST_VOICES; i++)
-        in.voices[i].manner = (style){.length = SCORE_TICKS_PER_WHOLE / 4, .gate = 1};
+    const char *text = song->text.text;
+    reader in = {.text = text, .next = text, .diag = diag, .song = song, .tempos = tempos};
+    for (unsigned i = 0; i < MOST_VOICES; i++)
+        in.voices[i].style = (note_style){.length = TICKS_PER_QUARTER, .gate = 1};
     in.current = &in.voices[0];
 
     read_words(&in);
-    if (in.failed || !check_score(&in))
-        return NULL;
-    g_autoptr(tune) music = score_perform(&in.written);
-    return check_parts(music, text, most_parts, diag) ? g_steal_pointer(&music) : NULL;
+    if (in.failed)
+        return false;
+    if (song->notes->len == 0)
+        return report_error(diag, song->text.at,
+                            "this tune has no notes; write some, as in 'C4/8 E4 G4'");
+    if (song->has_loop && song->loop_start == song->length)
+        return report_error(diag, song->text.at,
+                            "'loop' has nothing after it; put it before the part that repeats");
+    number_parts(&in);
+    set_time(&in);
+    song->has_absolute_levels = true;
+    return true;
 }

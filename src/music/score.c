@@ -28,10 +28,16 @@ void score_free(score *song)
     g_ptr_array_unref(song->track_names);
     g_ptr_array_unref(song->marker_names);
     g_ptr_array_unref(song->ignored);
+    g_bytes_unref(song->file);
     g_free(song);
 }
 
-// The last tempo that starts by both limits.
+position score_note_position(const score *song, const score_note *note)
+{
+    return song->text.text ? span_position_at(&song->text, note->offset) : song->text.at;
+}
+
+// The last tempo that starts no later than `tick` and no later than `seconds`.
 static const score_tempo *tempo_by(const score *song, uint32_t tick, double seconds)
 {
     const score_tempo *tempos = &g_array_index(song->tempos, score_tempo, 0);
@@ -107,11 +113,10 @@ void score_ignore(score *song, const char *format, ...)
         g_ptr_array_add(song->ignored, g_steal_pointer(&phrase));
 }
 
-score_note *score_add_note(score *song, waveform *wave, const note_state *first)
+score_note *score_add_note(score *song, instrument played, const note_state *first)
 {
     score_note note = {
-        .wave = wave,
-        .shape = {.sustain = 1},
+        .instrument = played,
         .start = first->tick,
         .release = SCORE_NEVER,
         .end = SCORE_NEVER,
@@ -130,7 +135,7 @@ void note_set_state(score_note *note, const note_state *state)
         *last = *state;
         last->tick = tick;
     } else if (state->left != last->left || state->right != last->right ||
-               state->cents != last->cents || state->vibrato_cents != last->vibrato_cents) {
+               state->pitch != last->pitch || state->vibrato_cents != last->vibrato_cents) {
         g_array_append_val(note->states, *state);
     }
 }
@@ -143,42 +148,49 @@ void note_cut(score_note *note, uint32_t tick)
     }
 }
 
-static double state_gain(const note_state *state)
+double note_state_gain(const note_state *state)
 {
     return hypot(state->left, state->right);
 }
 
 static double frames_per_second(const score_note *note, const note_state *state)
 {
-    return note->wave->rate * exp2(state->cents / 1200);
+    return note->instrument.sample->rate * exp2(note_sample_cents(note, state) / 1200);
 }
 
-double score_note_level(const score *song, const score_note *note, uint32_t tick)
+const note_state *note_state_on(const score_note *note, uint32_t tick)
 {
     unsigned index = 0;
     while (index + 1 < note->states->len && note_state_at(note, index + 1)->tick <= tick)
         index++;
-    const note_state *state = note_state_at(note, index);
+    return note_state_at(note, index);
+}
+
+double score_note_level(const score *song, const score_note *note, uint32_t tick)
+{
+    const note_state *state = note_state_on(note, tick);
     double start = score_seconds(song, note->start), time = score_seconds(song, tick) - start;
     double held = score_seconds(song, note->release) - start;
     // A note that is still rising counts at the level that it is about to reach.
-    double amplitude = envelope_amplitude(&note->shape, fmax(time, note->shape.attack), held);
-    return state_gain(state) * amplitude *
-           waveform_level_at(note->wave, time * frames_per_second(note, state));
+    double amplitude = envelope_amplitude(&note->instrument.shape,
+                                          fmax(time, note->instrument.shape.attack), held);
+    return note_state_gain(state) * amplitude *
+           instrument_sample_level_at(note->instrument.sample,
+                                      time * frames_per_second(note, state));
 }
 
 static double note_peak(const score_note *note)
 {
     double gain = 0;
     for (unsigned i = 0; i < note->states->len; i++)
-        gain = fmax(gain, state_gain(note_state_at(note, i)));
-    return gain * note->wave->peak;
+        gain = fmax(gain, note_state_gain(note_state_at(note, i)));
+    return note->instrument.sample ? gain * note->instrument.sample->peak : 0;
 }
 
 // When a sample with no loop runs out.
 static double sample_end(const score *song, const score_note *note)
 {
-    double frames = note->wave->length;
+    double frames = note->instrument.sample->length;
     for (unsigned i = 0;; i++) {
         const note_state *state = note_state_at(note, i);
         double from = score_seconds(song, state->tick), speed = frames_per_second(note, state);
@@ -195,11 +207,12 @@ static void end_note(const score *song, score_note *note, double floor)
 {
     double start = score_seconds(song, note->start);
     double held = score_seconds(song, note->release) - start;
-    double silent = start + envelope_time_to_fall(&note->shape, floor / note_peak(note), held);
-    if (!waveform_loops(note->wave))
+    double silent =
+        start + envelope_time_to_fall(&note->instrument.shape, floor / note_peak(note), held);
+    if (!instrument_sample_loops(note->instrument.sample))
         silent = fmin(silent, sample_end(song, note));
-    static const double LONGEST_TICK = 0.021; // a slot holds one note in each of the player's
-    uint32_t end = score_tick_at(song, fmax(silent, start + LONGEST_TICK));
+    static const double SHORTEST_SECONDS = 0.021; // a driver may run only 50 times a second
+    uint32_t end = score_tick_at(song, fmax(silent, start + SHORTEST_SECONDS));
     if (end <= note->end) {
         note->end = end;
         note->is_cut = false;
@@ -218,18 +231,21 @@ static void record_use(const score *song, const score_note *note)
     double highest = -INFINITY;
     for (unsigned i = 0; i < note->states->len; i++) {
         const note_state *state = note_state_at(note, i);
-        highest = fmax(highest, state->cents + fabs(state->vibrato_cents));
+        highest = fmax(highest, note_sample_cents(note, state) + fabs(state->vibrato_cents));
     }
     static const double LEAST_ENERGY = 1e-12;
-    double level = note_peak(note) * envelope_amplitude(&note->shape, seconds / 4, INFINITY);
-    waveform_add_use(note->wave, fmax(level * level * seconds, LEAST_ENERGY),
-                     note_state_at(note, 0)->cents, highest, seconds);
+    double level =
+        note_peak(note) * envelope_amplitude(&note->instrument.shape, seconds / 4, INFINITY);
+    instrument_sample_add_use(note->instrument.sample, fmax(level * level * seconds, LEAST_ENERGY),
+                              note_sample_cents(note, note_state_at(note, 0)), highest, seconds);
 }
 
 static int by_start(const void *a, const void *b)
 {
-    uint32_t first = ((const score_note *)a)->start, second = ((const score_note *)b)->start;
-    return (first > second) - (first < second);
+    const score_note *first = a, *second = b;
+    if (first->start != second->start)
+        return first->start < second->start ? -1 : 1;
+    return (int)first->part - (int)second->part;
 }
 
 static int by_cue_tick(const void *a, const void *b)
@@ -246,12 +262,14 @@ void score_finish(score *song)
         floor = fmax(floor, note_peak(score_note_at(song, i)) * INAUDIBLE);
     for (unsigned i = 0; i < song->notes->len; i++) {
         score_note *note = score_note_at(song, i);
-        if (note->end <= note->start || note_peak(note) <= floor) {
+        if (note->end <= note->start || (note->instrument.sample && note_peak(note) <= floor)) {
             note->start = SCORE_NEVER;
-            continue;
+        } else if (note->instrument.sample) {
+            end_note(song, note, floor);
+            record_use(song, note);
+        } else {
+            note->end = MIN(note->end, note->release);
         }
-        end_note(song, note, floor);
-        record_use(song, note);
     }
     g_array_sort(song->notes, by_start);
     unsigned count = song->notes->len;

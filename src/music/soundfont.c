@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { MOST_BYTES = 2000 << 20, CHUNK_HEADER = 8, ID_SIZE = 4 };
+enum { MOST_BYTES = 2000 << 20, CHUNK_HEADER = 8, ID_SIZE = 4, MIDDLE_C = 60 };
 
 // Presets and instruments each have four tables, in this order.
 enum { HEADERS, BAGS, MODULATORS, GENERATORS, TABLES_A_LEVEL };
@@ -122,7 +122,6 @@ static uint32_t sample_type(const soundfont *font, uint32_t index)
 
 static soundfont_sample read_sample(const soundfont *font, uint32_t index)
 {
-    enum { MIDDLE_C = 60 };
     const uint8_t *fields = record(font, SAMPLES, index) + SOUNDFONT_NAME_SIZE;
     soundfont_sample sample = {
         .start = read_le32(fields),
@@ -317,12 +316,30 @@ static void region_clear(void *data)
     g_array_unref(((soundfont_region *)data)->modulators);
 }
 
-static soundfont_preset *flatten_preset(const soundfont *font, uint32_t index)
+static soundfont_preset *preset_new(void)
 {
     soundfont_preset *preset = g_new0(soundfont_preset, 1);
-    copy_name(preset->name, record(font, PRESETS, index));
     preset->regions = g_array_new(false, false, sizeof(soundfont_region));
     g_array_set_clear_func(preset->regions, region_clear);
+    return preset;
+}
+
+soundfont_preset *soundfont_plain_preset(void)
+{
+    zone standard = default_zone(INSTRUMENTS);
+    soundfont_region region = {
+        .highest_key = 127, .highest_velocity = 127, .modulators = standard.modulators};
+    memcpy(region.generators, standard.generators, sizeof region.generators);
+    region.sample.root_key = MIDDLE_C;
+    soundfont_preset *preset = preset_new();
+    g_array_append_val(preset->regions, region);
+    return preset;
+}
+
+static soundfont_preset *flatten_preset(const soundfont *font, uint32_t index)
+{
+    soundfont_preset *preset = preset_new();
+    copy_name(preset->name, record(font, PRESETS, index));
     g_autoptr(GArray) layers = read_zones(font, PRESETS, index);
     for (unsigned i = 0; i < layers->len; i++) {
         const zone *layer = &g_array_index(layers, zone, i);
@@ -336,7 +353,7 @@ static soundfont_preset *flatten_preset(const soundfont *font, uint32_t index)
     return preset;
 }
 
-static void preset_free(void *data)
+void soundfont_preset_free(void *data)
 {
     g_array_unref(((soundfont_preset *)data)->regions);
     g_free(data);
@@ -377,7 +394,7 @@ soundfont *soundfont_load(const char *path, diagnostics *diag)
     g_autoptr(soundfont) font = g_new0(soundfont, 1);
     font->path = g_strdup(path);
     font->bytes = bytes;
-    font->presets = g_hash_table_new_full(NULL, NULL, NULL, preset_free);
+    font->presets = g_hash_table_new_full(NULL, NULL, NULL, soundfont_preset_free);
     return read_font(font, diag) ? g_steal_pointer(&font) : NULL;
 }
 

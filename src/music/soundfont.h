@@ -93,5 +93,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(soundfont, soundfont_free)
 const char *soundfont_path(const soundfont *font);
 // NULL if the font lacks it. It lasts as long as the font.
 const soundfont_preset *soundfont_find(soundfont *font, unsigned bank, unsigned program);
+// One region with the standard settings and modulators, and no sample.
+soundfont_preset *soundfont_plain_preset(void);
+void soundfont_preset_free(void *data);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(soundfont_preset, soundfont_preset_free)
 // A copy, for the caller to free, of a stretch within a sample that is not in ROM.
 int16_t *soundfont_copy_frames(const soundfont *font, uint32_t start, uint32_t end);

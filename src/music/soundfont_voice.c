@@ -99,7 +99,7 @@ static settings settings_of(const soundfont_voice *voice, const midi_controls *c
     return now;
 }
 
-bool region_hears_controller(const soundfont_region *region, unsigned number)
+bool region_uses_controller(const soundfont_region *region, unsigned number)
 {
     enum { WHICH = SOURCE_IS_CONTROLLER | SOURCE_INDEX };
     for (unsigned i = 0; i < region->modulators->len; i++) {
@@ -141,24 +141,30 @@ static double resonance_db(const settings *now)
     return CLAMP(now->of[GEN_RESONANCE] / 10, 0, 96);
 }
 
+// How far the key is above the sample's own pitch, before the channel's bend and tuning.
+static double sample_cents(const soundfont_voice *voice, const settings *now)
+{
+    const soundfont_sample *sample = &voice->region->sample;
+    double root = fixed_or(voice, GEN_ROOT_KEY, (unsigned)sample->root_key);
+    double keys = fixed_or(voice, GEN_KEY, voice->key) - root + sample->correction / 100.0;
+    return keys * now->of[GEN_SCALE_TUNING] + now->of[GEN_COARSE_TUNE] * 100 +
+           now->of[GEN_FINE_TUNE];
+}
+
 static note_state state_of(const soundfont_voice *voice, const settings *now,
                            const midi_controls *controls, uint32_t tick)
 {
     static const double WIDEST_CENTS = 12000;
-    const soundfont_sample *sample = &voice->region->sample;
-    double root = fixed_or(voice, GEN_ROOT_KEY, (unsigned)sample->root_key);
-    double keys = fixed_or(voice, GEN_KEY, voice->key) - root + sample->correction / 100.0;
-    double cents = keys * now->of[GEN_SCALE_TUNING] + now->of[GEN_COARSE_TUNE] * 100 +
-                   now->of[GEN_FINE_TUNE] + controls->bend * controls->bend_range_cents +
+    double cents = sample_cents(voice, now) + controls->bend * controls->bend_range_cents +
                    controls->fine_cents + controls->coarse_cents;
-    // A filter gives up half of its peak's height in level.
+    // As in FluidSynth, a resonant filter lowers the level by half the height of its peak.
     double db = -fmax(0, now->of[GEN_ATTENUATION]) / 10 - resonance_db(now) / 2;
     double gain = pow(10, db / 20), angle = (CLAMP(now->of[GEN_PAN] / 500, -1, 1) + 1) * G_PI / 4;
     return (note_state){
         .tick = tick,
         .left = gain * cos(angle),
         .right = gain * sin(angle),
-        .cents = CLAMP(cents, -WIDEST_CENTS, WIDEST_CENTS),
+        .pitch = voice->root + CLAMP(cents, -WIDEST_CENTS, WIDEST_CENTS),
         .vibrato_cents = now->of[voice->lfo_to_pitch],
     };
 }
@@ -171,8 +177,8 @@ static uint32_t address(const soundfont_sample *sample, uint32_t base, const set
     return (uint32_t)CLAMP(frame, sample->start, sample->end);
 }
 
-static waveform *make_waveform(voice_maker *maker, const soundfont_voice *voice,
-                               const settings *now)
+static instrument_sample *make_sample(voice_maker *maker, const soundfont_voice *voice,
+                                      const settings *now)
 {
     enum { SHORTEST = 2 };
     const soundfont_sample *sample = &voice->region->sample;
@@ -195,7 +201,7 @@ static waveform *make_waveform(voice_maker *maker, const soundfont_voice *voice,
     };
     bool is_open = filter.cutoff + fmin(0, filter.sweep_cents) >= OPEN_CUTOFF;
     g_autofree int16_t *frames = soundfont_copy_frames(maker->font, start, end);
-    waveform_source source = {
+    sample_frames source = {
         .name = sample->name,
         .frames = frames,
         .length = end - start,
@@ -203,21 +209,22 @@ static waveform *make_waveform(voice_maker *maker, const soundfont_voice *voice,
         .rate = sample->rate,
         .filter = is_open ? NULL : &filter,
     };
-    return waveform_pool_add(maker->pool, &source);
+    return sample_pool_add(maker->pool, &source);
 }
 
-static waveform *waveform_of(voice_maker *maker, const soundfont_voice *voice, const settings *now)
+static instrument_sample *cached_sample(voice_maker *maker, const soundfont_voice *voice,
+                                        const settings *now)
 {
     enum { CUTOFF_STEP_CENTS = 300 };
     intptr_t identity[] = {(intptr_t)voice->region,
                            lround(now->of[GEN_CUTOFF] / CUTOFF_STEP_CENTS)};
     g_autoptr(GBytes) key = g_bytes_new(identity, sizeof identity);
-    waveform *wave = g_hash_table_lookup(maker->waveforms, key);
-    if (!wave) {
-        wave = make_waveform(maker, voice, now);
-        g_hash_table_insert(maker->waveforms, g_steal_pointer(&key), wave);
+    instrument_sample *played = g_hash_table_lookup(maker->samples, key);
+    if (!played) {
+        played = make_sample(maker, voice, now);
+        g_hash_table_insert(maker->samples, g_steal_pointer(&key), played);
     }
-    return wave;
+    return played;
 }
 
 static void list_ignored(score *song, const soundfont_voice *voice, const settings *now)
@@ -245,22 +252,25 @@ bool voice_start(voice_maker *maker, soundfont_voice *voice, const midi_controls
     voice->lfo_to_pitch = uses_mod_lfo ? GEN_MOD_LFO_TO_PITCH : GEN_VIBRATO_TO_PITCH;
     voice->sweep = envelope_of(&now.of[GEN_MOD_ENVELOPE], key);
     voice->sweep_cents = CLAMP(now.of[GEN_MOD_ENVELOPE_TO_PITCH], -12000, 12000);
-    waveform *wave = waveform_of(maker, voice, &now);
-    if (!wave)
+    voice->root = round(voice->key * CENTS_PER_SEMITONE - sample_cents(voice, &now));
+    instrument played = {
+        .table = maker->font ? NULL : &STRUCK_TONE,
+        .sample = maker->font ? cached_sample(maker, voice, &now) : NULL,
+        .root = voice->root,
+        .shape = envelope_of(&now.of[GEN_VOLUME_ENVELOPE], key),
+        .vibrato_delay = seconds_of(lfo[0]),
+        .vibrato_hertz = ZERO_CENTS_HERTZ * exp2(CLAMP(lfo[1], -16000, 4500) / 1200),
+    };
+    if (!played.table && !played.sample)
         return false;
     list_ignored(maker->song, voice, &now);
 
-    envelope shape = envelope_of(&now.of[GEN_VOLUME_ENVELOPE], key);
-    if (shape.delay > 0)
-        tick = score_tick_at(maker->song, score_seconds(maker->song, tick) + shape.delay);
-    shape.delay = 0;
+    if (played.shape.delay > 0)
+        tick = score_tick_at(maker->song, score_seconds(maker->song, tick) + played.shape.delay);
+    played.shape.delay = 0;
     note_state first = state_of(voice, &now, controls, tick);
     voice->note = maker->song->notes->len;
-    score_note *note = score_add_note(maker->song, wave, &first);
-    note->shape = shape;
-    note->vibrato_delay = seconds_of(lfo[0]);
-    note->vibrato_hertz = ZERO_CENTS_HERTZ * exp2(CLAMP(lfo[1], -16000, 4500) / 1200);
-    note->reverb = CLAMP(now.of[GEN_REVERB] / 1000, 0, 1);
+    score_add_note(maker->song, played, &first)->reverb = CLAMP(now.of[GEN_REVERB] / 1000, 0, 1);
     return true;
 }
 
@@ -282,7 +292,8 @@ void voice_finish(const score *song, const soundfont_voice *voice)
     g_array_set_size(note->states, 1);
     double start = score_seconds(song, note->start), swept = INFINITY;
     double held = score_seconds(song, note->release) - start;
-    uint32_t end = score_tick_at(song, start + envelope_time_to_fall(&note->shape, 0, held));
+    uint32_t end =
+        score_tick_at(song, start + envelope_time_to_fall(&note->instrument.shape, 0, held));
     for (unsigned i = 0; i < plain->len; i++) {
         const note_state *base = &g_array_index(plain, note_state, i);
         uint32_t until = MIN(MIN(end, note->end), i + 1 < plain->len ? base[1].tick : end);
@@ -293,7 +304,7 @@ void voice_finish(const score *song, const soundfont_voice *voice)
                 swept = wanted;
             note_state state = *base;
             state.tick = tick;
-            state.cents += swept;
+            state.pitch += swept;
             note_set_state(note, &state);
             tick = MAX(tick + 1, score_tick_at(song, seconds + STEP_SECONDS));
         }

@@ -19,16 +19,16 @@ typedef struct soundfont_voice {
     unsigned note; // its index in the score
     // Private:
     unsigned lfo_to_pitch;
-    double sweep_cents;
+    double root, sweep_cents;
     envelope sweep;
 } soundfont_voice;
 
 // Turns one song's voices into notes.
 typedef struct voice_maker {
     score *song;
-    const soundfont *font;
-    waveform_pool *pool;
-    GHashTable *waveforms; // a cache, keyed by GBytes
+    const soundfont *font; // NULL gives every note a chip table
+    sample_pool *pool;
+    GHashTable *samples; // a cache, keyed by GBytes
 } voice_maker;
 
 // Adds the note of a voice whose region, key and velocity are set. False if its sample is empty.
@@ -40,4 +40,4 @@ void voice_follow_controls(const score *song, const soundfont_voice *voice,
 void voice_finish(const score *song, const soundfont_voice *voice);
 
 // Whether the region's modulators let a controller change anything that is played.
-bool region_hears_controller(const soundfont_region *region, unsigned number);
+bool region_uses_controller(const soundfont_region *region, unsigned number);

@@ -75,8 +75,8 @@ static char *describe_place(const sound_reader *in, const key_row *row)
     if (!key_is_on(row, in->keys.machines))
         return g_strdup_printf("the %s", title);
     bool is_source = source.kind & FROM_SCORE || (row->sources && !(row->sources & source.kind));
-    return g_strdup_printf("%s on the %s",
-                           is_source ? source_noun(source.kind) : MODES[source.mode], title);
+    return g_strdup_printf("%s on the %s", is_source ? source_noun(source) : MODES[source.mode],
+                           title);
 }
 
 static char *advise(const key_row *row, unsigned users)
@@ -172,6 +172,7 @@ static machine_sound *read_sound(const project *proj, sound_reader *in)
 
     sound->declared = in->sound;
     sound->source = in->sources[in->machine].kind;
+    sound->format = in->sources[in->machine].format;
     sound->is_ambience = is_ambience(&proj->keys.ambience, in->sound->name);
     sound->bus = choose_bus(proj, sound, in->keys.diag);
     if (!GIVEN(sound->keys.effort))

@@ -67,3 +67,13 @@ const char *project_input_path(project *proj, source_span name, diagnostics *dia
     report_missing_file(name.at, path, diag);
     return NULL;
 }
+
+bool project_score_request(project *proj, const machine_sound *sound, import_request *request,
+                           diagnostics *diag)
+{
+    *request = (import_request){.text = &sound->keys.notes.from, .diag = diag};
+    if (sound->source == FROM_NOTES)
+        return true;
+    request->path = project_input_path(proj, sound->keys.file.items[0].from, diag);
+    return request->path;
+}

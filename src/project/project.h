@@ -2,6 +2,7 @@
 // the target's business; its unit, range and default, and where it applies, are in keys/.
 #pragma once
 
+#include "music/importers.h"
 #include "project/keys.h"
 
 enum { PROJECT_MOST_SOUNDS = 4096, PROJECT_MOST_BUSES = 16 };
@@ -41,6 +42,7 @@ typedef struct project {
 typedef struct machine_sound {
     const project_sound *declared;
     source_kind source;
+    const importer *format; // where the source is a score
     unsigned bus;
     bool is_ambience;
     sound_keys keys;
@@ -80,3 +82,6 @@ char *project_path(const project *proj, const char *relative);
 // The path of the file that `name` names, which lasts as long as the project and is recorded as
 // an input. NULL after reporting a file that is not there.
 const char *project_input_path(project *proj, source_span name, diagnostics *diag);
+// Starts a request to import a sound's score. False after reporting a file that is not there.
+bool project_score_request(project *proj, const machine_sound *sound, import_request *request,
+                           diagnostics *diag);

@@ -1,15 +1,13 @@
 #include "project/sound_sources.h"
 
-#include "music/importers.h"
-
 #include <string.h>
 
-const char *source_noun(source_kind kind)
+const char *source_noun(sound_source source)
 {
     static const char *const NOUNS[] = {"a recording", "'synth'",    "a MIDI file", "a module",
                                         "'notes'",     "a VGM file", "'basic'",     "'frames'",
                                         "'data'",      "'routine'"};
-    return NOUNS[g_bit_nth_lsf(kind, -1)];
+    return source.format ? source.format->noun : NOUNS[g_bit_nth_lsf(source.kind, -1)];
 }
 
 // The index of the next entry of `map`, from `start`, that is a source for the machine; or -1.
@@ -48,6 +46,9 @@ sound_source sound_source_of(const node *entry, machine_id machine)
     source.kind = key_find(&sound_keys_TYPE, map->keys[index]->text, 1U << machine)->gives;
     if (source.kind == FROM_RECORDING)
         source.kind = kind_of_file(source.value, machine);
+    if (source.kind & FROM_SCORE)
+        source.format = source.kind == FROM_NOTES ? importer_for_key(map->keys[index]->text)
+                                                  : importer_for_path(source.value->text);
 
     const node *mode = node_get(node_get(entry, MACHINE_NAMES[machine]), "mode");
     const key_row *modes = key_find(&sound_keys_TYPE, "mode", 1U << machine);

@@ -9,6 +9,7 @@
 typedef struct sound_source {
     const node *value; // NULL if there is none
     source_kind kind;
+    const importer *format; // of a score
     play_mode mode;
 } sound_source;
 
@@ -16,7 +17,7 @@ sound_source sound_source_of(const node *entry, machine_id machine);
 // Whether the row has an effect on a sound with this source.
 bool key_acts_on(const key_row *row, machine_id machine, sound_source source);
 // "a MIDI file", "a stream"
-const char *source_noun(source_kind kind);
+const char *source_noun(sound_source source);
 
 // Checks the names of a sound's keys and that it has a source, and sets its machines.
 void sound_check_entry(const project *proj, project_sound *sound, diagnostics *diag);

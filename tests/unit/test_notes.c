@@ -1,28 +1,29 @@
 #include "support/unit.h"
 
-#include "music/notes.h"
+#include "targets/tonal/tune.h"
 
 // Reads `text` as a block of YAML, whose first character is at line 2, column 3.
-static tune *read_tune(const char *text, diagnostics *diag)
+static tonal_tune *read_tune(const char *text, diagnostics *diag)
 {
     g_autoptr(GString) yaml = g_string_new(text);
     g_string_replace(yaml, "\n", "\n  ", 0);
     g_string_prepend(yaml, "notes: |\n  ");
     g_autoptr(document) doc = parse_yaml(yaml->str, diag);
-    source_span span = node_span(node_get(document_root(doc), "notes"));
-    return notes_read(&span, 3, diag);
+    machine_sound sound = {.source = FROM_NOTES, .format = importer_for_key("notes")};
+    sound.keys.notes.from = node_span(node_get(document_root(doc), "notes"));
+    return tonal_tune_read(NULL, &sound, 3, diag);
 }
 
 // `expected` lists each note as pitch@start-end/part, in milliseconds.
 static void assert_plays(const char *text, const char *expected)
 {
     g_autoptr(diagnostics) diag = diagnostics_new();
-    g_autoptr(tune) music = read_tune(text, diag);
+    g_autoptr(tonal_tune) music = read_tune(text, diag);
     assert_nothing_reported(diag);
     g_autoptr(GString) played = g_string_new("");
     for (unsigned i = 0; i < music->notes->len; i++) {
-        const tune_note *note = tune_note_at(music, i);
-        g_string_append_printf(played, "%s%d@%.0f-%.0f/%u", i ? " " : "", note->pitch,
+        const tonal_note *note = tonal_note_at(music, i);
+        g_string_append_printf(played, "%s%d@%.0f-%.0f/%u", i ? " " : "", note->key,
                                note->start * 1000, note->end * 1000, note->part);
     }
     assert_string_equal(played->str, expected);
@@ -70,11 +71,10 @@ TEST(comments_and_pasted_spaces_are_skipped)
 TEST(a_mark_sets_the_loop)
 {
     g_autoptr(diagnostics) diag = diagnostics_new();
-    g_autoptr(tune) music = read_tune("C4 loop volume=-6dB D4 r", diag);
-    assert_true(music->loops);
-    assert_float_equal(music->loop_start, 0.5, 1e-6);
+    g_autoptr(tonal_tune) music = read_tune("C4 loop volume=-6dB D4 r", diag);
+    assert_int_equal(tonal_tune_loop(music, 50).start, 25);
     assert_float_equal(music->seconds, 1.5, 1e-6);
-    assert_float_equal(tune_note_at(music, 1)->decibels, -6, 1e-6);
+    assert_float_equal(tonal_note_at(music, 1)->decibels, -6, 1e-6);
 }
 
 TEST(errors_point_at_the_word)
@@ -94,6 +94,7 @@ TEST(errors_point_at_the_word)
     assert_refused("C4 loop", "nothing after it");
     assert_refused("C4+E4+G4+C5", "2:12: error: this tune needs 4 channels and has 3");
     assert_refused("(((C4)x999)x999)x999", "200,000th");
+    assert_refused("((C4/1)x999)x51", "50,000th");
 }
 
 int main(void)

@@ -19,10 +19,11 @@ enum { FONT_TABLE_BYTES = 1100 }; // at the file's end
 static char *read_song(const char *tune, const char *font_path)
 {
     g_autoptr(diagnostics) diag = diagnostics_new();
-    g_autoptr(waveform_pool) pool = waveform_pool_new();
+    g_autoptr(sample_pool) pool = sample_pool_new();
     g_autoptr(soundfont) font = soundfont_load(font_path, diag);
-    g_autoptr(score) song =
-        score_from_midi(&(import_request){.path = tune, .font = font, .pool = pool, .diag = diag});
+    import_request request = {tune, .plays_samples = true, .font = font, .pool = pool,
+                              .diag = diag};
+    g_autoptr(score) song = score_import(importer_for_path(TUNE), &request);
     assert_int_equal(song == NULL, diagnostics_error_count(diag) > 0);
     if (song) {
         g_auto(slot_plan) plan = slot_plan_make(song, 2);

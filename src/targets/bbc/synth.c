@@ -196,7 +196,7 @@ static int apply_loop(arrangement *out)
 {
     tonal_loop loop =
         tonal_loop_of(out->sound->model, (tonal_rates){BBC_COUNT_HERTZ, BBC_TICK_HERTZ},
-                      (int)out->ticks, TONAL_NO_LOOP, out->diag);
+                      (int)out->ticks, (tonal_loop){.start = TONAL_NO_LOOP}, out->diag);
     int start = TONAL_NO_LOOP;
     for (unsigned channel = 0; channel < BBC_CHANNELS; channel++)
         start = tonal_loop_apply(loop, out->channels[channel]);

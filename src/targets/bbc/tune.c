@@ -1,10 +1,9 @@
-// Compiles `notes` for the sound processor. runtime/bbc/tune.s describes the bytes.
+// Compiles a tune for the sound processor. runtime/bbc/tune.s describes the bytes.
+#include "targets/tonal/tune.h"
 #include "base/bytes.h"
-#include "music/notes.h"
 #include "targets/bbc/basic.h"
 #include "targets/bbc/pitch.h"
 #include "targets/bbc/sources.h"
-#include "targets/tonal/loop.h"
 
 #include <math.h>
 
@@ -30,9 +29,7 @@ static const bbc_envelope DEFAULT_INSTRUMENT = {
 typedef struct tune_writer {
     bbc_bank *bank;
     bbc_sound *sound;
-    const source_span *text;
-    diagnostics *diag;
-    const tune *music;
+    const tonal_tune *music;
     unsigned first_channel, channel_count;
     bbc_envelope_set instruments;
     double ring_seconds; // 0 keeps each part to its own channel
@@ -44,7 +41,7 @@ typedef struct tune_writer {
 
 static long counts_at(double seconds)
 {
-    return lround(seconds * BBC_COUNT_HERTZ);
+    return tonal_frame_at(seconds, BBC_COUNT_HERTZ);
 }
 
 static void wait_until(tune_writer *out, long time)
@@ -65,11 +62,11 @@ static bbc_envelope instrument_for(const tune_writer *out, unsigned part)
     return DEFAULT_INSTRUMENT;
 }
 
-static bool runs_into_next(const tune *music, unsigned index)
+static bool runs_into_next(const tonal_tune *music, unsigned index)
 {
-    const tune_note *note = tune_note_at(music, index);
-    while (++index < music->notes->len && tune_note_at(music, index)->start <= note->end) {
-        if (tune_note_at(music, index)->part == note->part)
+    const tonal_note *note = tonal_note_at(music, index);
+    while (++index < music->notes->len && tonal_note_at(music, index)->start <= note->end) {
+        if (tonal_note_at(music, index)->part == note->part)
             return true;
     }
     return false;
@@ -77,23 +74,23 @@ static bool runs_into_next(const tune *music, unsigned index)
 
 static uint8_t duration_of(tune_writer *out, unsigned index)
 {
-    const tune_note *note = tune_note_at(out->music, index);
+    const tonal_note *note = tonal_note_at(out->music, index);
     double beats = MAX(note->end - note->start, out->ring_seconds) * BBC_DURATION_HERTZ;
     // A note that the next one replaces must not start its release just before.
     long whole = lround(beats) + runs_into_next(out->music, index);
     if (beats > LONGEST_DURATION)
-        report_warning(out->diag, span_position_at(out->text, note->offset),
-                       "the BBC Micro holds a note for at most 12.7s; strike this one again");
+        tonal_warn(out->music, note,
+                   "the BBC Micro holds a note for at most 12.7s; strike this one again");
     return (uint8_t)CLAMP(whole, 1, LONGEST_DURATION);
 }
 
-static unsigned semitone_of(tune_writer *out, const tune_note *note)
+static unsigned semitone_of(tune_writer *out, const tonal_note *note)
 {
-    int semitone = note->pitch + (int)lround(out->sound->cents / 100) - BBC_LOWEST_NOTE;
+    int semitone = note->key + (int)lround(out->sound->cents / 100) - BBC_LOWEST_NOTE;
     if ((semitone < 0 || semitone >= SEMITONES) && out->folded++ == 0)
-        report_warning(out->diag, span_position_at(out->text, note->offset),
-                       "the BBC Micro plays B2 to D8, so this note and any like it move by "
-                       "octaves; 'transpose' the voice to keep its shape");
+        tonal_warn(out->music, note,
+                   "the BBC Micro plays B2 to D8, so this note and any like it move by "
+                   "octaves; 'transpose' the voice to keep its shape");
     while (semitone < 0)
         semitone += OCTAVE;
     while (semitone >= SEMITONES)
@@ -136,7 +133,7 @@ static unsigned note_number(bbc_sound *sound, bbc_note wanted)
 
 static void write_note(tune_writer *out, unsigned index)
 {
-    const tune_note *note = tune_note_at(out->music, index);
+    const tonal_note *note = tonal_note_at(out->music, index);
     unsigned turn = out->ring_seconds > 0 ? out->played++ % out->channel_count : note->part;
     unsigned channel = out->first_channel + turn;
     unsigned semitone = semitone_of(out, note);
@@ -164,7 +161,7 @@ static void write_note(tune_writer *out, unsigned index)
 static void write_notes_between(tune_writer *out, long start, long end)
 {
     for (unsigned i = 0; i < out->music->notes->len; i++) {
-        long time = counts_at(tune_note_at(out->music, i)->start);
+        long time = counts_at(tonal_note_at(out->music, i)->start);
         if (time >= start && time < end)
             write_note(out, i);
     }
@@ -202,18 +199,17 @@ void bbc_compile_tune(bbc_bank *bank, bbc_sound *sound, diagnostics *diag)
     tune_writer out = {
         .bank = bank,
         .sound = sound,
-        .text = &keys->notes.from,
-        .diag = diag,
         .first_channel = takes_all ? 1 : channels.first,
         .channel_count = takes_all ? BBC_CHANNELS - 1 : channels.last - channels.first + 1,
         .ring_seconds = keys->ring.value,
     };
     bbc_read_envelopes(&keys->instrument.from, &out.instruments, diag);
-    g_autoptr(tune) music = notes_read(out.text, out.channel_count, diag);
+    g_autoptr(tonal_tune) music =
+        tonal_tune_read(bank->proj, sound->model, out.channel_count, diag);
     if (!music)
         return;
-    int length = (int)MAX(counts_at(music->seconds), 1);
-    int marked = music->loops ? (int)MIN(counts_at(music->loop_start), length - 1) : TONAL_NO_LOOP;
+    int length = tonal_tune_frames(music, BBC_COUNT_HERTZ);
+    tonal_loop marked = tonal_tune_loop(music, BBC_COUNT_HERTZ);
     tonal_rates rates = {BBC_COUNT_HERTZ, BBC_COUNT_HERTZ};
 
     out.music = music;

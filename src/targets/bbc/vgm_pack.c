@@ -139,9 +139,9 @@ void bbc_compile_vgm(bbc_bank *bank, bbc_sound *sound, diagnostics *diag)
         report_error(diag, file.at,
                      "SOUND cannot play '%s'; remove 'driver: mos', or write the tune in 'notes'",
                      file.text);
-    tonal_loop loop =
-        tonal_loop_of(sound->model, (tonal_rates){BBC_COUNT_HERTZ, music->rate},
-                      (int)music->frames->len, MAX(music->loop_frame, TONAL_NO_LOOP), diag);
+    tonal_loop loop = tonal_loop_of(
+        sound->model, (tonal_rates){BBC_COUNT_HERTZ, music->rate}, (int)music->frames->len,
+        (tonal_loop){.start = MAX(music->loop_frame, TONAL_NO_LOOP)}, diag);
     music->loop_frame = tonal_loop_apply(loop, music->frames);
     sound->is_endless = music->loop_frame != TONAL_NO_LOOP;
     if (!sound->is_endless && music->frames->len >= UINT16_MAX)

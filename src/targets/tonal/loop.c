@@ -29,22 +29,24 @@ bool tonal_wants_loop(const sound_keys *keys)
     return (GIVEN(keys->loop) || GIVEN(keys->loop_count)) && !refuses_loop(keys);
 }
 
-tonal_loop tonal_loop_of(const machine_sound *sound, tonal_rates rates, int frame_count, int marked,
-                         diagnostics *diag)
+tonal_loop tonal_loop_of(const machine_sound *sound, tonal_rates rates, int frame_count,
+                         tonal_loop marked, diagnostics *diag)
 {
     const sound_keys *keys = &sound->keys;
     if (GIVEN(keys->loop_count) && refuses_loop(keys))
         report_error(diag, sound->declared->at, "'%s' has a 'loop-count' but does not loop",
                      sound->declared->name);
-    bool loops = tonal_wants_loop(keys) || (marked != TONAL_NO_LOOP && !refuses_loop(keys));
-    if (!loops || marked >= frame_count || frame_count == 0)
+    bool loops = tonal_wants_loop(keys) || (marked.start != TONAL_NO_LOOP && !refuses_loop(keys));
+    if (!loops || marked.start >= frame_count || frame_count == 0)
         return (tonal_loop){TONAL_NO_LOOP, frame_count, 0};
-    int usual = keys->loop.kind.value == SAMPLE_LOOP_WHOLE ? 0 : MAX(marked, 0);
-    int start = tonal_frames(keys->loop.start, rates, 0, frame_count - 1, usual, diag);
+    if (keys->loop.kind.value == SAMPLE_LOOP_WHOLE)
+        marked = (tonal_loop){0};
+    int start =
+        tonal_frames(keys->loop.start, rates, 0, frame_count - 1, MAX(marked.start, 0), diag);
     // An end that was rounded up is the sound's end.
     int slack = CLAMP(frame_count / 10, LEAST_END_SLACK_FRAMES, MOST_END_SLACK_FRAMES);
-    int end =
-        tonal_frames(keys->loop.end, rates, start + 1, frame_count + slack, frame_count, diag);
+    int end = marked.end > start ? marked.end : frame_count;
+    end = tonal_frames(keys->loop.end, rates, start + 1, frame_count + slack, end, diag);
     return (tonal_loop){start, MIN(end, frame_count), keys->loop_count.value};
 }
 

@@ -20,9 +20,9 @@ typedef struct tonal_loop {
 int tonal_frames(time_key time, tonal_rates rates, int least, int most, int usual,
                  diagnostics *diag);
 
-// `marked` is the source's own loop, or TONAL_NO_LOOP.
-tonal_loop tonal_loop_of(const machine_sound *sound, tonal_rates rates, int frame_count, int marked,
-                         diagnostics *diag);
+// `marked` is the source's own loop, in which an `end` of 0 means the sound's.
+tonal_loop tonal_loop_of(const machine_sound *sound, tonal_rates rates, int frame_count,
+                         tonal_loop marked, diagnostics *diag);
 
 // The drivers count no passes, so a counted loop is written out, and an endless one is cut at its
 // end. Returns the frame to go back to, or TONAL_NO_LOOP.

@@ -55,6 +55,7 @@ static void read_sounds(vcs_plan *plan, const target_build *build, diagnostics *
         const machine_sound *model = build->model->sounds[i];
         const project_sound *source = model->declared;
         vcs_sound *sound = vcs_sound_read(&(vcs_reader){
+            .proj = build->proj,
             .model = model,
             .timing = vcs_timing_of(plan->is_pal),
             .allows_short_bytes = plan->short_messages == AUTOMATIC_ON,

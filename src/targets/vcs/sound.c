@@ -88,15 +88,16 @@ static void read_source(const vcs_reader *in, vcs_sound *sound)
     else if (source == FROM_ROUTINE)
         sound->routine = VCS_RANDOM_ROUTINE + in->model->keys.routine.value;
     else
-        vcs_read_notes(in, sound);
+        vcs_read_tune(in, sound);
     if (source & (FROM_FRAMES | FROM_DATA))
         apply_volume_and_pitch(in, sound);
 }
 
 static void apply_loop(const vcs_reader *in, vcs_sound *sound)
 {
-    tonal_loop loop = tonal_loop_of(in->model, rates_of(in), (int)vcs_sound_frames(sound),
-                                    sound->loop_frame, in->diag);
+    tonal_loop loop =
+        tonal_loop_of(in->model, rates_of(in), (int)vcs_sound_frames(sound),
+                      (tonal_loop){sound->loop_frame, .end = sound->loop_end_frame}, in->diag);
     if (loop.start != VCS_NO_LOOP)
         forget_written(sound);
     for (unsigned i = 0; i < sound->part_count; i++)

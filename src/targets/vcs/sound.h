@@ -34,6 +34,7 @@ typedef struct vcs_sound {
     vcs_routine routine;
     GArray *tunings; // vcs_tuning, from low to high
     int loop_frame;
+    int loop_end_frame; // where the source marks one before its own end; otherwise 0
     int channel;
     int priority;
     bool has_priority;
@@ -42,6 +43,7 @@ typedef struct vcs_sound {
 
 // What the readers of a sound's source share.
 typedef struct vcs_reader {
+    project *proj;
     const machine_sound *model;
     vcs_timing timing;
     bool allows_short_bytes; // otherwise a first byte of $10 to $7F is taken for a mistaken AUDC
@@ -59,7 +61,7 @@ GArray *vcs_sound_add_part(vcs_sound *sound, unsigned frame_count);
 // Each fills in the sound's parts from one kind of source.
 void vcs_read_written(const vcs_reader *reader, vcs_sound *sound);
 void vcs_read_synth(const vcs_reader *in, vcs_sound *sound);
-void vcs_read_notes(const vcs_reader *in, vcs_sound *sound);
+void vcs_read_tune(const vcs_reader *in, vcs_sound *sound);
 
 static inline double vcs_frame_rate(vcs_timing timing)
 {

@@ -1,7 +1,6 @@
 // A song's keys and files.
 #include "targets/sampled/song/kind.h"
 
-#include "music/importers.h"
 #include "music/soundfont.h"
 
 static void song_free(void *data)
@@ -23,7 +22,7 @@ static void collection_free(void *state)
     song_collection *all = state;
     g_ptr_array_unref(all->songs);
     g_hash_table_unref(all->fonts);
-    waveform_pool_free(all->pool);
+    sample_pool_free(all->pool);
     g_free(all);
 }
 
@@ -33,7 +32,7 @@ static song_collection *collection_of(sampled_build *build)
         song_collection *all = g_new(song_collection, 1);
         all->songs = g_ptr_array_new_with_free_func(song_free);
         all->fonts = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, font_free);
-        all->pool = waveform_pool_new();
+        all->pool = sample_pool_new();
         build->kind_state[KEYON_KIND_SONG] = all;
     }
     return songs_of(build);
@@ -56,23 +55,15 @@ static soundfont *read_font(sampled_build *build, const sampled_sound *sound)
     return path ? g_hash_table_lookup(fonts, path) : NULL;
 }
 
-static score *read_score(sampled_build *build, const sampled_sound *sound, source_span file,
-                         bool wants_loop)
+static score *read_score(sampled_build *build, const sampled_sound *sound, bool wants_loop)
 {
-    const importer *format = importer_for_path(file.text);
-    waveform_pool *pool = collection_of(build)->pool;
-    const char *path = project_input_path(build->proj, file, build->diag);
-    soundfont *font = format->needs_soundfont ? read_font(build, sound) : NULL;
-    if (!path)
-        return NULL;
-    import_request request = {path, wants_loop, font, pool, build->diag};
-    g_autoptr(score) music = format->read(&request);
-    if (music && !music->notes->len) {
-        report_error(build->diag, WHOLE_FILE(path),
-                     "the song has no notes that can be heard; check its tracks and volumes");
-        return NULL;
-    }
-    return g_steal_pointer(&music);
+    import_request request;
+    bool is_there = project_score_request(build->proj, sound->model, &request, build->diag);
+    request.wants_loop = wants_loop;
+    request.plays_samples = true;
+    request.pool = collection_of(build)->pool;
+    request.font = sound->model->format->needs_soundfont ? read_font(build, sound) : NULL;
+    return is_there ? score_import(sound->model->format, &request) : NULL;
 }
 
 static void read_loop(const sampled_build *build, compiled_song *song)
@@ -104,7 +95,7 @@ static void read_song(sampled_build *build, sampled_sound *sound)
     song.recipe.restart_frames = 0; // notes always play in place, from the start
     if (!GIVEN(sound->keys->reverb) && build->project.reverb_bytes)
         sound->record.send = KEYON_UNITY; // which leaves it to each note
-    song.music = read_score(build, sound, song.file, song.recipe.loop.kind == SAMPLE_LOOP_ALWAYS);
+    song.music = read_score(build, sound, song.recipe.loop.kind == SAMPLE_LOOP_ALWAYS);
     if (!song.music)
         return;
     read_loop(build, &song);

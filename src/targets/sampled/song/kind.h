@@ -21,7 +21,7 @@ typedef struct compiled_song {
 typedef struct song_collection {
     GPtrArray *songs;  // compiled_song
     GHashTable *fonts; // by path; NULL for one that could not be read
-    waveform_pool *pool;
+    sample_pool *pool;
 } song_collection;
 
 // NULL if the project has no songs for this machine.
@@ -30,11 +30,11 @@ static inline song_collection *songs_of(const sampled_build *build)
     return build->kind_state[KEYON_KIND_SONG];
 }
 
-// ---- song_samples.c: adds the instruments to the build, and writes each sound's data ----
+// ---- samples.c: adds the instruments to the build, and writes each sound's data ----
 
 void songs_compile(sampled_build *build);
 
-// ---- song_report.c ----
+// ---- report.c ----
 
 void songs_describe(sampled_build *build);
 void songs_write_header(const sampled_build *build, GString *header);

@@ -1,4 +1,4 @@
-// Turns the waveforms that songs play into the build's samples, and each score into a sequence.
+// Hands the songs' instrument samples to the encoder, and turns each score into a sequence.
 #include "base/bytes.h"
 #include "engine/song_format.h"
 #include "targets/sampled/song/kind.h"
@@ -11,47 +11,48 @@ static const double NOTE_GAIN = 0.6;
 
 static const double LOOP_FITTING_MARGIN = 0.95;
 
-// A waveform as every song that plays it has it.
-typedef struct instrument {
+// An instrument sample as a clip. All the songs that play it share it.
+typedef struct prepared_sample {
     const clip *audio;
     const char *name;
-    double cents; // of the clip's rate, above the waveform's
+    double cents; // how far the clip's rate is above the sample's own
     double gain, most_rate, weight;
-} instrument;
+} prepared_sample;
 
 typedef struct song_compiler {
     sampled_build *build;
-    GHashTable *instruments; // by waveform
+    GHashTable *prepared; // from instrument_sample to prepared_sample
     GHashTable *envelopes;
     double mean_energy;
 } song_compiler;
 
-static double mean_energy(const waveform_pool *pool)
+static double mean_energy(const sample_pool *pool)
 {
-    const GPtrArray *list = waveform_pool_list(pool);
+    const GPtrArray *list = sample_pool_list(pool);
     double sum = 0;
     unsigned used = 0;
     for (unsigned i = 0; i < list->len; i++) {
-        double energy = ((const waveform *)list->pdata[i])->energy;
+        double energy = ((const instrument_sample *)list->pdata[i])->energy;
         sum += energy;
         used += energy > 0;
     }
     return sum / MAX(used, 1);
 }
 
-// The highest rate at which the chip can play the waveform's highest note in this song.
-static double playable_rate(const compiled_song *song, const waveform *wave, const instrument *made)
+// The highest rate at which the chip can play the sample's highest note in this song.
+static double playable_rate(const compiled_song *song, const instrument_sample *played,
+                            const prepared_sample *made)
 {
     static const double FASTEST_HERTZ = 176000;
     double fastest = song->recipe.rate_limit;
     if (!fastest)
         fastest = FASTEST_HERTZ / exp2(sampled_highest_cents(song->sound) / 1200);
-    return fastest * LOOP_FITTING_MARGIN / exp2((wave->highest_cents - made->cents) / 1200);
+    return fastest * LOOP_FITTING_MARGIN / exp2((played->highest_cents - made->cents) / 1200);
 }
 
-// The highest rate that is of use, and at which the chip can count the frames.
+// The highest rate that adds anything, and at which the sample is not too long for the chip.
 static double most_rate_of(const song_compiler *compiler, const compiled_song *song,
-                           const waveform *wave, const instrument *made)
+                           const instrument_sample *played, const prepared_sample *made)
 {
     double rate = fmin(SAMPLE_OUTPUT_RATE, made->audio->rate);
     double seconds = made->audio->frames / made->audio->rate;
@@ -59,70 +60,71 @@ static double most_rate_of(const song_compiler *compiler, const compiled_song *s
     double countable = most_frames * LOOP_FITTING_MARGIN / seconds;
     if (!most_frames || countable >= rate)
         return rate;
-    if (countable < fmin(playable_rate(song, wave, made), SAMPLE_OUTPUT_RATE / 2.0))
+    if (countable < fmin(playable_rate(song, played, made), SAMPLE_OUTPUT_RATE / 2.0))
         report_warning(compiler->build->diag, song->file.at,
                        "the instrument sample '%s' lasts %.1f s, so the %s can hold it only "
                        "at %.0f Hz; shorten or loop it to keep its treble",
-                       wave->name, seconds, MACHINE_TITLES[compiler->build->out->target->id],
+                       played->name, seconds, MACHINE_TITLES[compiler->build->out->target->id],
                        countable);
     return countable;
 }
 
 // The clip's rate is that of its typical note, so that `fit: auto` judges it as it will be heard.
-static const instrument *instrument_of(song_compiler *compiler, const compiled_song *song,
-                                       const waveform *wave)
+static const prepared_sample *prepare(song_compiler *compiler, const compiled_song *song,
+                                      const instrument_sample *played)
 {
     static const double LOWEST_HERTZ = 4000, LEAST_WEIGHT = 0.1, MOST_WEIGHT = 4;
-    instrument *made = g_hash_table_lookup(compiler->instruments, wave);
+    prepared_sample *made = g_hash_table_lookup(compiler->prepared, played);
     if (made)
         return made;
-    waveform_take take = waveform_render(wave);
-    double rate = CLAMP(wave->rate * exp2(take.typical_cents / 1200), LOWEST_HERTZ, CLIP_MOST_RATE);
-    clip *audio = clip_new(take.length, 1, rate);
-    memcpy(audio->samples, take.frames, take.length * sizeof *take.frames);
-    g_free(take.frames);
-    if (take.loop_start < take.length) {
-        audio->loop_start = take.loop_start;
-        audio->loop_end = take.length;
+    rendered_sample rendered = instrument_sample_render(played);
+    double rate =
+        CLAMP(played->rate * exp2(rendered.typical_cents / 1200), LOWEST_HERTZ, CLIP_MOST_RATE);
+    clip *audio = clip_new(rendered.length, 1, rate);
+    memcpy(audio->samples, rendered.frames, rendered.length * sizeof *rendered.frames);
+    g_free(rendered.frames);
+    if (rendered.loop_start < rendered.length) {
+        audio->loop_start = rendered.loop_start;
+        audio->loop_end = rendered.length;
     }
-    made = g_new(instrument, 1);
-    *made = (instrument){
+    made = g_new(prepared_sample, 1);
+    *made = (prepared_sample){
         .audio = sampled_keep_clip(compiler->build, audio),
-        .name = wave->name,
-        .cents = 1200 * log2(rate / wave->rate),
-        .gain = take.gain,
-        .weight = CLAMP(sqrt(wave->energy / compiler->mean_energy), LEAST_WEIGHT, MOST_WEIGHT),
+        .name = played->name,
+        .cents = 1200 * log2(rate / played->rate),
+        .gain = rendered.gain,
+        .weight = CLAMP(sqrt(played->energy / compiler->mean_energy), LEAST_WEIGHT, MOST_WEIGHT),
     };
-    made->most_rate = most_rate_of(compiler, song, wave, made);
-    g_hash_table_insert(compiler->instruments, (void *)wave, made);
+    made->most_rate = most_rate_of(compiler, song, played, made);
+    g_hash_table_insert(compiler->prepared, (void *)played, made);
     return made;
 }
 
-// Adds a use of each waveform that the song plays, and returns their stored_waveforms.
+// Adds a use of each sample that the song plays, and returns their stored_samples.
 static GHashTable *add_instruments(song_compiler *compiler, const compiled_song *song)
 {
     GHashTable *stored = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (unsigned i = 0; i < song->plan.notes->len; i++) {
-        waveform *wave = slot_plan_note(&song->plan, i)->note->wave;
-        if (g_hash_table_contains(stored, wave))
+        instrument_sample *played = slot_plan_note(&song->plan, i)->note->instrument.sample;
+        if (g_hash_table_contains(stored, played))
             continue;
-        const instrument *made = instrument_of(compiler, song, wave);
+        const prepared_sample *made = prepare(compiler, song, played);
         sample_recipe recipe = song->recipe;
         recipe.clip = made->audio;
-        recipe.most_rate = fmin(made->most_rate, playable_rate(song, wave, made));
+        recipe.most_rate = fmin(made->most_rate, playable_rate(song, played, made));
         recipe.rate =
             recipe.rate ? fmax(fmin(recipe.rate, recipe.most_rate), SAMPLE_LEAST_RATE) : 0;
-        recipe.rate_limit = 0; // which is in `most_rate` now
+        recipe.rate_limit = 0; // `most_rate` already allows for it
         recipe.least_rate = compiler->build->machine->songs->slowest_hertz *
-                            exp2((made->cents - wave->lowest_cents) / 1200);
+                            exp2((made->cents - played->lowest_cents) / 1200);
         recipe.fit_weight = made->weight;
         sampled_use use = {
             .source = sampled_add_source(compiler->build, &recipe, song->file.at, made->name),
             .is_resident = true,
         };
         memcpy(use.chip, song->chip, sizeof use.chip);
-        stored_waveform entry = {song->sound->uses->len, made->cents, made->gain};
-        g_hash_table_insert(stored, wave, g_memdup2(&entry, sizeof entry));
+        stored_sample entry = {song->sound->uses->len, made->cents, made->gain};
+        g_hash_table_insert(stored, played, g_memdup2(&entry, sizeof entry));
         g_array_append_val(song->sound->uses, use);
     }
     return stored;
@@ -177,9 +179,9 @@ static void compile_song(song_compiler *compiler, compiled_song *song)
 void songs_compile(sampled_build *build)
 {
     const song_collection *all = songs_of(build);
-    g_autoptr(GHashTable) instruments = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) prepared = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) envelopes = sequence_table_new();
-    song_compiler compiler = {build, instruments, envelopes, mean_energy(all->pool)};
+    song_compiler compiler = {build, prepared, envelopes, mean_energy(all->pool)};
     for (unsigned i = 0; i < all->songs->len; i++)
         compile_song(&compiler, all->songs->pdata[i]);
 }

@@ -17,7 +17,7 @@ typedef struct writer {
     const sequence_setup *setup;
     const score *song;
     timeline *events;
-    GHashTable *spans; // from an envelope to the longest that a note holds it
+    GHashTable *spans; // from an envelope to the highest span_class() of its notes
     record_table patches, tones;
     double loudest;
 } writer;
@@ -52,9 +52,9 @@ static uint32_t record_number(record_table *table, const uint32_t *words, size_t
     return number;
 }
 
-static const stored_waveform *stored(const writer *out, const score_note *note)
+static const stored_sample *stored(const writer *out, const score_note *note)
 {
-    return g_hash_table_lookup(out->setup->stored, note->wave);
+    return g_hash_table_lookup(out->setup->stored, note->instrument.sample);
 }
 
 static double gain_of(const writer *out, const score_note *note, const note_state *state)
@@ -72,15 +72,16 @@ static slot_state quantise(const writer *out, const score_note *note, const note
     double louder = fmax(state->left, state->right);
     double pan = louder > 0 ? (state->right - state->left) / louder : 0;
     return (slot_state){
-        .pitch = (int)lround(
-            pitch_of(state->cents + out->setup->cents - stored(out, note)->typical_cents)),
+        .pitch = (int)lround(pitch_of(note_sample_cents(note, state) + out->setup->cents -
+                                      stored(out, note)->typical_cents)),
         .level = (unsigned)lround(sqrt(gain_of(out, note, state) / out->loudest) * SONG_FULL_LEVEL),
         .pan = (unsigned)lround(SONG_CENTRE + pan * (SONG_CENTRE - 1)),
         .vibrato = (unsigned)lround(fmin(pitch_of(fabs(state->vibrato_cents)), UINT8_MAX)),
     };
 }
 
-// Spans go in powers of two of a quarter of a second, so that songs can share conversions.
+// How long a note is held: class N is up to 2^N quarters of a second. The classes are coarse so
+// that songs can share their fitted envelopes.
 static unsigned span_class(const score *song, const score_note *note)
 {
     enum { LONGEST = 5 };
@@ -95,7 +96,7 @@ static void survey_notes(writer *out)
         const score_note *note = slot_plan_note(out->setup->plan, i)->note;
         for (unsigned k = 0; k < note->states->len; k++)
             out->loudest = fmax(out->loudest, gain_of(out, note, note_state_at(note, k)));
-        GBytes *key = g_bytes_new_static(&note->shape, sizeof note->shape);
+        GBytes *key = g_bytes_new_static(&note->instrument.shape, sizeof note->instrument.shape);
         unsigned longest = GPOINTER_TO_UINT(g_hash_table_lookup(out->spans, key));
         longest = MAX(longest, span_class(out->song, note));
         g_hash_table_insert(out->spans, key, GUINT_TO_POINTER(longest));
@@ -122,13 +123,15 @@ static uint32_t tone_number(writer *out, const score_note *note, const slot_stat
 {
     static const double LATER = 2, STILL_THERE = 0.25;
     bool sustains =
-        waveform_loops(note->wave) &&
-        envelope_amplitude(&note->shape, note->shape.attack + LATER, INFINITY) > STILL_THERE;
+        instrument_sample_loops(note->instrument.sample) &&
+        envelope_amplitude(&note->instrument.shape, note->instrument.shape.attack + LATER,
+                           INFINITY) > STILL_THERE;
     const uint32_t patch[] = {
         stored(out, note)->sample,
-        envelope_word(out, &note->shape),
-        (uint32_t)lround(ldexp(note->vibrato_hertz * TIME_UNIT, SONG_VIBRATO_PHASE_BITS)),
-        (uint32_t)lround(note->vibrato_delay / TIME_UNIT),
+        envelope_word(out, &note->instrument.shape),
+        (uint32_t)lround(
+            ldexp(note->instrument.vibrato_hertz * TIME_UNIT, SONG_VIBRATO_PHASE_BITS)),
+        (uint32_t)lround(note->instrument.vibrato_delay / TIME_UNIT),
         sustains,
     };
     G_STATIC_ASSERT(sizeof patch == sizeof(song_patch));
@@ -221,8 +224,9 @@ static void add_note(writer *out, const placed_note *placed)
     end_note(out, placed, &own);
 }
 
-// Notes that sound across the jump move to spare slots, out of the next pass's way, and their
-// remaining events are added to the loop's start, where the first pass finds those slots empty.
+// A note that still sounds at the loop's end moves to a spare slot, out of the next pass's way. Its
+// remaining events go at the loop's start; on the first pass that slot is empty, so they do
+// nothing.
 static void add_loop(const writer *out, song_header *header)
 {
     const score *song = out->song;

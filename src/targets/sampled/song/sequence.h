@@ -4,20 +4,20 @@
 #include "targets/sampled/sampled.h"
 #include "targets/sampled/song/slots.h"
 
-// How a waveform went into the bank.
-typedef struct stored_waveform {
+// How a sample went into the bank.
+typedef struct stored_sample {
     uint32_t sample;      // among the song's own
-    double typical_cents; // the pitch that the sample has when it is played as it is
+    double typical_cents; // how far the stored sample's rate is above the instrument's
     double gain;
-} stored_waveform;
+} stored_sample;
 
 typedef struct sequence_setup {
     const score *song;
     const slot_plan *plan;
-    GHashTable *stored; // from waveform to stored_waveform
+    GHashTable *stored; // from instrument_sample to stored_sample
     double cents;       // by which to transpose it
     const sampled_song_chip *chip;
-    GHashTable *envelopes; // remembers conversions between songs; from sequence_table_new()
+    GHashTable *envelopes; // fitted envelopes, kept between songs; from sequence_table_new()
 } sequence_setup;
 
 GHashTable *sequence_table_new(void);

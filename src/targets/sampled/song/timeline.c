@@ -77,7 +77,7 @@ static int by_time(const void *a, const void *b)
     return (int)first->rank - (int)second->rank;
 }
 
-// The player multiplies a wait in 32 bits.
+// A longer wait would overflow when the player converts it to time in 32 bits.
 static uint32_t longest_wait(const timeline *events, uint32_t tick)
 {
     enum { MOST_TICKS = 0xFFFF, MOST_SECONDS = 60 };
@@ -116,12 +116,12 @@ static void append_wait(GByteArray *bytes, const song_header *header, uint32_t w
     append_number(bytes, wait);
 }
 
-// How early event `first` must be read for it and those close behind it to be done on time. That
-// is as late as a note or two would be, which are not begun early.
+// Starting a note takes time, so the last notes of a large chord would be late. Returns how early
+// the player must begin at event `first` for them to be no later than those of a two-note chord.
 static uint32_t lead_of(const timeline *events, unsigned first, unsigned loop_notes)
 {
     static const double TIME_UNIT = (1 << SONG_TIME_SHIFT) / 1e6, LEAST_SECONDS = 0.00025;
-    static const double OTHER_EVENT_SHARE = 0.15, USUAL_WORK = 2; // in notes' times
+    static const double OTHER_EVENT_SHARE = 0.15, USUAL_WORK = 2; // in units of one note's start
     double start = score_seconds(events->song, event_at(events, first)->tick);
     double work = -USUAL_WORK * events->note_start_seconds, lead = 0;
     for (unsigned i = first; i < events->events->len && events->note_start_seconds > 0; i++) {
@@ -136,7 +136,7 @@ static uint32_t lead_of(const timeline *events, unsigned first, unsigned loop_no
     return lead > LEAST_SECONDS ? (uint32_t)MIN(lead / TIME_UNIT, UINT8_MAX) : 0;
 }
 
-static void append_crowd(GByteArray *bytes, uint32_t lead)
+static void append_lead(GByteArray *bytes, uint32_t lead)
 {
     if (lead) {
         append_u8(bytes, SONG_CROWD);
@@ -168,7 +168,7 @@ static GArray *gather_steps(const timeline *events, const song_header *header)
         if (i < events->events->len) {
             uint32_t wait = MIN(event_at(events, i)->tick - tick, longest_wait(events, tick));
             if (tick + wait == event_at(events, i)->tick)
-                append_crowd(bytes, lead_of(events, i, loop_notes));
+                append_lead(bytes, lead_of(events, i, loop_notes));
             append_wait(bytes, header, wait);
             tick += wait;
         }

@@ -17,8 +17,7 @@ typedef enum event_rank {
 
 typedef struct timeline timeline;
 
-// Where a note takes `note_start_seconds` to start, large chords are begun early so as to end on
-// time.
+// Large chords are begun early if the driver takes `note_start_seconds` to start each note.
 timeline *timeline_new(const score *song, double note_start_seconds);
 void timeline_free(timeline *events);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(timeline, timeline_free)

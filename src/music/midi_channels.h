@@ -27,23 +27,23 @@ enum { MIDI_CHANNELS = 16 };
 
 typedef struct midi_channel {
     midi_controls controls;
-    int parameter; // that data entry sets
+    int parameter; // the RPN that the data entry controllers now set
     unsigned bank, program;
     bool is_drums;
-    bool is_set[MIDI_VALUES], is_heard[MIDI_VALUES]; // of each controller
-    GArray *voices;                                  // the performer's own
+    bool is_set[MIDI_VALUES], is_used[MIDI_VALUES]; // by controller: given a value; used by a note
+    GArray *voices; // the notes that are sounding; midi_score.c owns it
 } midi_channel;
 
-typedef struct midi_parts {
-    score *song; // is told what is ignored
+typedef struct midi_channels {
+    score *song; // for its list of what is ignored
     bool is_xg;
-    midi_channel channels[MIDI_CHANNELS];
-} midi_parts;
+    midi_channel each[MIDI_CHANNELS];
+} midi_channels;
 
-void midi_parts_reset(midi_parts *parts);
+void midi_channels_reset(midi_channels *all);
 // Takes any event but a note or a meta event.
-void midi_parts_apply(midi_parts *parts, const midi_event *event);
-// Lists in the song the controllers that were set and that no instrument heard.
-void midi_parts_list_ignored(const midi_parts *parts);
+void midi_channels_apply(midi_channels *all, const midi_event *event);
+// Lists in the song the controllers that were set and that no instrument used.
+void midi_channels_list_ignored(const midi_channels *all);
 
-bool midi_pedal_is_down(const midi_channel *part);
+bool midi_pedal_is_down(const midi_channel *channel);

@@ -1,0 +1,219 @@
+#include "targets/tonal/tune.h"
+
+#include <math.h>
+
+static char *note_message(const tonal_tune *tune, const tonal_note *note, const char *text)
+{
+    if (tune->song->text.text)
+        return g_strdup(text);
+    const char *track = tune->song->track_names->pdata[note->written->track];
+    return g_strdup_printf("'%s' at %.2f s: %s", track, note->start, text);
+}
+
+void tonal_warn(const tonal_tune *tune, const tonal_note *note, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *message = note_message(tune, note, text);
+    report_warning(tune->diag, score_note_position(tune->song, note->written), "%s", message);
+}
+
+int tonal_frame_at(double seconds, double rate)
+{
+    return (int)lround(seconds * rate);
+}
+
+int tonal_tune_frames(const tonal_tune *tune, double rate)
+{
+    return MAX(1, tonal_frame_at(tune->seconds, rate));
+}
+
+tonal_loop tonal_tune_loop(const tonal_tune *tune, double rate)
+{
+    const score *song = tune->song;
+    int start = tonal_frame_at(score_seconds(song, song->loop_start), rate);
+    int end = tonal_frame_at(score_seconds(song, song->loop_end), rate);
+    start = MIN(start, tonal_tune_frames(tune, rate) - 1);
+    return (tonal_loop){song->has_loop ? start : TONAL_NO_LOOP, .end = MAX(end, start + 1)};
+}
+
+// Rounded, so that a level that was written in decibels comes back as that very number.
+static double decibels_of(const tonal_tune *tune, const note_state *state)
+{
+    return round(20e6 * log10(note_state_gain(state) / tune->full_gain)) / 1e6;
+}
+
+double tonal_decibels_at(const tonal_tune *tune, const tonal_note *note, double seconds)
+{
+    const score_note *written = note->written;
+    const chip_table *table = written->instrument.table ? written->instrument.table : &STRUCK_TONE;
+    uint32_t tick = score_tick_at(tune->song, CLAMP(seconds, note->start, note->end));
+    tick = MIN(tick, score_tick_at(tune->song, note->end) - 1);
+    double level =
+        note->is_steady ? note->decibels : decibels_of(tune, note_state_on(written, tick));
+    return level + chip_table_decibels(table, seconds - score_seconds(tune->song, written->start));
+}
+
+// The chips have few levels, so a file's loudest note is given the highest.
+static double loudest_gain(const score *song)
+{
+    double loudest = 0;
+    for (unsigned i = 0; i < song->notes->len; i++) {
+        const score_note *note = score_note_at(song, i);
+        for (unsigned k = 0; k < note->states->len && !note->instrument.is_drum; k++)
+            loudest = fmax(loudest, note_state_gain(note_state_at(note, k)));
+    }
+    return loudest;
+}
+
+// Adds a note for each stretch of the written one between its silences and changes of semitone.
+static void add_notes(tonal_tune *tune, const score_note *written)
+{
+    static const double SILENT_DB = -48;
+    const score *song = tune->song;
+    double first = note_state_at(written, 0)->pitch / CENTS_PER_SEMITONE;
+    uint32_t end = MIN(written->end, song->length);
+    tonal_note *sounding = NULL;
+    for (unsigned i = 0; i < written->states->len && note_state_at(written, i)->tick < end; i++) {
+        const note_state *state = note_state_at(written, i);
+        tonal_note note = {
+            .written = written,
+            .start = score_seconds(song, state->tick),
+            .end = score_seconds(song, end),
+            .key = (int)(lround(first) + lround(state->pitch / CENTS_PER_SEMITONE - first)),
+            .decibels = decibels_of(tune, state),
+            .is_steady = true,
+            .is_slurred = sounding != NULL,
+            .part = written->part,
+        };
+        bool is_heard = song->has_absolute_levels || note.decibels > SILENT_DB;
+        if (sounding && is_heard && sounding->key == note.key) {
+            sounding->is_steady &= sounding->decibels == note.decibels;
+            sounding->decibels = fmax(sounding->decibels, note.decibels);
+            continue;
+        }
+        if (sounding)
+            sounding->end = note.start;
+        if (is_heard)
+            g_array_append_val(tune->notes, note);
+        sounding = is_heard ? tonal_note_at(tune, tune->notes->len - 1) : NULL;
+    }
+}
+
+static int by_start(const void *a, const void *b)
+{
+    double first = ((const tonal_note *)a)->start, second = ((const tonal_note *)b)->start;
+    return (first > second) - (first < second);
+}
+
+static bool gather_notes(tonal_tune *tune)
+{
+    const score *song = tune->song;
+    unsigned drums = 0;
+    for (unsigned i = 0; i < song->notes->len; i++) {
+        const score_note *written = score_note_at(song, i);
+        if (!written->instrument.is_drum)
+            add_notes(tune, written);
+        else if (drums++ == 0)
+            tonal_warn(
+                tune, &(tonal_note){written, .start = score_seconds(song, written->start)},
+                "this note has no pitch, so a chip's tune leaves it out, with any other drums");
+    }
+    g_array_sort(tune->notes, by_start); // stable
+    return tune->notes->len ||
+           report_error(tune->diag, song->text.at,
+                        "the song has no notes with a pitch; give this machine its own 'notes'");
+}
+
+static bool check_written_parts(tonal_tune *tune, unsigned channels)
+{
+    for (unsigned i = 0; i < tune->notes->len; i++) {
+        const tonal_note *note = tonal_note_at(tune, i);
+        if (note->part >= channels)
+            return report_error(tune->diag, score_note_position(tune->song, note->written),
+                                "this tune needs %u channels and has %u; remove a voice or thin "
+                                "its chords",
+                                tune->part_count, channels);
+    }
+    return true;
+}
+
+// A keyboard player lifts one key just after pressing the next, and means one line of notes.
+static bool can_follow(const tonal_note *earlier, const tonal_note *note)
+{
+    static const double LEGATO_SECONDS = 0.03;
+    return earlier->start < note->start && earlier->end <= note->start + LEGATO_SECONDS;
+}
+
+// A track keeps its part if it can. Returns `channels` if every part is busy.
+static unsigned choose_part(const tonal_tune *tune, tonal_note *const *latest, unsigned channels,
+                            const tonal_note *note)
+{
+    unsigned best = tune->part_count;
+    for (unsigned part = 0; part < tune->part_count; part++) {
+        if (!can_follow(latest[part], note))
+            continue;
+        if (latest[part]->written->track == note->written->track)
+            return part;
+        if (tune->part_count == channels &&
+            (best == channels || latest[part]->end < latest[best]->end))
+            best = part;
+    }
+    return best;
+}
+
+static bool share_out_parts(tonal_tune *tune, unsigned channels)
+{
+    g_autofree tonal_note **latest = g_new0(tonal_note *, channels);
+    for (unsigned i = 0; i < tune->notes->len; i++) {
+        tonal_note *note = tonal_note_at(tune, i);
+        note->part = choose_part(tune, latest, channels, note);
+        if (note->part == channels) {
+            g_autofree char *text = g_strdup_printf(
+                "%u notes sound at once, and the tune has %u channel%s; thin the music, or give "
+                "this machine its own 'notes'",
+                channels + 1, channels, channels == 1 ? "" : "s");
+            g_autofree char *message = note_message(tune, note, text);
+            return report_error(tune->diag, score_note_position(tune->song, note->written), "%s",
+                                message);
+        }
+        if (latest[note->part])
+            latest[note->part]->end = fmin(latest[note->part]->end, note->start);
+        latest[note->part] = note;
+        tune->part_count = MAX(tune->part_count, note->part + 1);
+    }
+    return true;
+}
+
+tonal_tune *tonal_tune_read(project *proj, const machine_sound *sound, unsigned channels,
+                            diagnostics *diag)
+{
+    import_request request;
+    if (!project_score_request(proj, sound, &request, diag))
+        return NULL;
+    request.wants_loop = tonal_wants_loop(&sound->keys);
+    g_autoptr(tonal_tune) tune = g_new0(tonal_tune, 1);
+    tune->notes = g_array_new(false, false, sizeof(tonal_note));
+    tune->diag = diag;
+    tune->pool = request.pool = sample_pool_new();
+    const score *song = tune->song = score_import(sound->format, &request);
+    if (!song)
+        return NULL;
+    tune->full_gain = song->has_absolute_levels ? 1 : loudest_gain(song);
+    tune->part_count = song->part_count;
+    tune->seconds = score_seconds(song, song->length);
+    if (!gather_notes(tune) ||
+        !(song->part_count ? check_written_parts : share_out_parts)(tune, channels))
+        return NULL;
+    return g_steal_pointer(&tune);
+}
+
+void tonal_tune_free(tonal_tune *tune)
+{
+    g_array_unref(tune->notes);
+    g_clear_pointer(&tune->song, score_free);
+    sample_pool_free(tune->pool);
+    g_free(tune);
+}
