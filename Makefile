@@ -4,7 +4,7 @@ JOBS ?= $(shell nproc)
 PREFIX ?= /usr/local
 SECONDS ?= 60
 
-.PHONY: all sanitized demo install deb test bench fuzz lint clean
+.PHONY: all sanitized demo install deb test bench fuzz keys lint clean
 
 all:
 	@test -f build/build.ninja || cmake --preset release
@@ -48,6 +48,11 @@ fuzz:
 	@test -f build/fuzz/build.ninja || cmake --preset fuzz
 	@cmake --build --preset fuzz
 	PYTHONPATH=tests $(PYTHON) tests/fuzz/run.py $(SECONDS) $(ONLY)
+
+# After a change to src/project/keys.
+keys: all
+	$(PYTHON) packaging/write_schema.py build/keyon > packaging/keyon.schema.json
+	$(PYTHON) packaging/write_key_reference.py build/keyon > docs/keys.md
 
 lint:
 	@tools/install-packages build test lint

@@ -49,6 +49,7 @@ extern const command DECODE_COMMAND;
 extern const command ENCODE_COMMAND;
 extern const command INFO_COMMAND;
 extern const command INIT_COMMAND;
+extern const command KEYS_COMMAND;
 extern const command PLAY_COMMAND;
 extern const command RENDER_COMMAND;
 extern const command SOUNDTEST_COMMAND;

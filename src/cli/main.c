@@ -15,6 +15,7 @@ static const command *const COMMANDS[] = {
     &ENCODE_COMMAND,    //
     &DECODE_COMMAND,    //
     &INFO_COMMAND,      //
+    &KEYS_COMMAND,      //
 };
 
 static void print_commands(FILE *stream)

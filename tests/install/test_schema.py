@@ -38,14 +38,6 @@ def maps_with_fixed_keys(value, schema, path=()):
                 yield from maps_with_fixed_keys(item, inner, (*path, key))
 
 
-def key_lists(schema):
-    if isinstance(schema, dict) and "properties" in schema:
-        yield schema
-    for inner in schema.values() if isinstance(schema, dict) else schema:
-        if isinstance(inner, (dict, list)):
-            yield from key_lists(inner)
-
-
 @pytest.mark.parametrize("path", [*sorted(ROOT.glob("examples/*/keyon.yaml")),
                                   *sorted(ROOT.glob("tests/compatibility/*/*.yaml"))],
                          ids=lambda path: f"{path.parent.name}/{path.name}")
@@ -59,16 +51,6 @@ def test_the_schema_accepts_the_projects_that_ship(path):
 def test_the_schema_refuses_mistakes(sound):
     assert VALIDATOR.is_valid({"keyon": 1, "targets": ["ps1"], "sounds": {"a": {"file": "a.wav"}}})
     assert not VALIDATOR.is_valid({"keyon": 1, "targets": ["ps1"], "sounds": {"a": sound}})
-
-
-def test_the_fixture_uses_every_key_in_the_schema(keyon):
-    project = yaml.safe_load(use_every_key(keyon).read_text())
-    overrides = [id(SOUND["properties"][machine]) for machine in MACHINES]
-    unused = {id(form): set(form["properties"]) for form in key_lists(SCHEMA)
-              if id(form) not in overrides}
-    for _, value, form in maps_with_fixed_keys(project, SCHEMA):
-        unused[id(SOUND) if id(form) in overrides else id(form)] -= set(value)
-    assert not any(unused.values())
 
 
 def test_the_schema_has_exactly_the_keys_that_the_tool_offers(keyon):

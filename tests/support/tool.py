@@ -32,7 +32,7 @@ class Workspace:
         return path
 
     def run(self, *arguments, status=0, **environment):
-        """Returns the finished process, having checked its exit status."""
+        """Returns the finished process, having checked its exit status unless that is None."""
         return self.run_beside(self.tool_directory / "keyon", *arguments, status=status,
                                **environment)
 
@@ -45,7 +45,7 @@ class Workspace:
         done = subprocess.run(list(map(str, command)), cwd=self.directory,
                               env=os.environ | defaults | environment, stdin=subprocess.DEVNULL,
                               capture_output=True, text=True, errors="replace", timeout=600)
-        assert done.returncode == status, f"exit {done.returncode}\n{done.stdout}{done.stderr}"
+        assert status in (None, done.returncode), f"exit {done.returncode}\n{done.stdout}{done.stderr}"
         return done
 
     def errors(self, *arguments):

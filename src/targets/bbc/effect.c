@@ -93,20 +93,16 @@ static void repeat_statements(bbc_sound *sound, diagnostics *diag)
 {
     const sound_keys *keys = &sound->model->keys;
     unsigned passes = (unsigned)keys->loop_count.value, wait = counts_to_play(sound);
+    g_autofree char *advice = g_strdup_printf(
+        "give '%s' a 'repeat' time, or 'loop: false', in its bbc block", sound->source->name);
     if (passes && passes <= UINT8_MAX && wait <= UINT8_MAX)
         sound->effect = (bbc_effect){passes, 0, wait, wait};
     else if (GIVEN(keys->loop_count))
         report_idle(&keys->loop_count.from, "SOUND statements",
                     "they can be repeated up to 255 times, if they last up to 5.1s", false, diag);
-    else if (keys->loop.kind.value == SAMPLE_LOOP_ALWAYS)
-        report_error(diag, keys->loop.from.at,
-                     "SOUND statements cannot loop; give '%s' a 'repeat' time, or 'loop: false', "
-                     "in its bbc block",
-                     sound->source->name);
     else
-        report_idle(&keys->loop.from, "SOUND statements",
-                    "give the sound a 'repeat' time, or 'loop: false', in its bbc block", false,
-                    diag);
+        report_idle(&keys->loop.from, "SOUND statements", advice,
+                    keys->loop.kind.value == SAMPLE_LOOP_ALWAYS, diag);
 }
 
 static void choose_effect(bbc_sound *sound, bool is_statements, diagnostics *diag)

@@ -72,9 +72,9 @@ static void read_loop(const sampled_build *build, compiled_song *song)
     sample_loop_kind kind = song->recipe.loop.kind;
     song->recipe.loop = (sample_loop){0};
     if (kind > SAMPLE_LOOP_ALWAYS)
-        report_error(build->diag, sound->keys->loop.from.at,
-                     "a song's 'loop' is true or false, with no points and no 'auto'; "
-                     "mark the loop in the song itself");
+        report_no_effect(build->diag, true, sound->keys->loop.from, "a song in this form",
+                         "a song's 'loop' is true or false, with no points and no 'auto', so "
+                         "mark the loop in the song itself");
     if (kind == SAMPLE_LOOP_NONE && sound->record.passes)
         report_error(build->diag, sound->declared->at, "'%s' has a 'loop-count' but does not loop",
                      sound->declared->name);

@@ -1,0 +1,226 @@
+"""Over the whole key table: a changed value changes the output, or the build says that it cannot."""
+import copy
+import functools
+import json
+import re
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+import yaml
+from support import audio, songs, vgm
+from support.tool import BUILD
+
+TABLE = json.loads(subprocess.check_output([BUILD / "keyon", "keys"]))
+ROWS = {row["name"]: row for row in TABLE["sound_keys"]}
+MACHINES = ROWS["priority"]["machines"]
+SAMPLED = ROWS["mode"]["machines"]
+
+SOURCES = {
+    "recording": {"file": "sound.wav"},
+    "synth": {"synth": {"pitch": ["A4", "E5"], "volume": ["-12dB", "0dB", "-18dB"], "length": "300ms"}},
+    "midi": {"file": "tune.mid"},
+    "module": {"file": "tune.mod"},
+    "notes": {"notes": "tempo=240 C5/8 E5 G5 C6"},
+    "vgm": {"file": "tune.vgm"},
+    "basic": {"basic": "SOUND 1,-15,53,4"},
+    "frames": {"frames": {"audc": 4, "audf": 10, "audv": 15, "hold": 20}},
+    "data": {"data": "4 10 15 $93 $FF"},
+    "routine": {"routine": "random"},
+}
+PLAYABLE = {"ps1": "recording synth midi module", "dreamcast": "recording synth midi module",
+            "vcs": "synth notes frames data routine", "bbc": "synth notes basic vgm"}
+MODES = {"ps1": ROWS["mode"]["words"], "dreamcast": ["resident", "stream"]}
+CASES = [(machine, source, mode) for machine in MACHINES for source in PLAYABLE[machine].split()
+         for mode in (MODES[machine] if machine in SAMPLED and source in ("recording", "synth")
+                      else ["resident"])]
+
+# Examples that are files, which the table cannot give.
+EXAMPLES = {"file": "other.wav", "soundfont": "other.sf2", "interleave-data": "data.bin"}
+# Messages about a value, where the key itself applies.
+OTHER_REASONS = {"rate": "CD audio plays at 44100", "duty": "pulse"}
+# What stands for a name of the user's choice.
+NAMES = {"buses": "sfx", "ducks": "music", "tags": "holiday", "banks": "level"}
+# What a key needs beside it, in its own map, to make any difference.
+BESIDE = {"duty": {"wave": "pulse"}, "envelope.decay": {"sustain": "-12dB"},
+          "lfo.rate": {"vibrato": "50ct"}, "lfo.wave": {"vibrato": "50ct"},
+          "lfo.vibrato": {"tremolo": "6dB"}, "lfo.tremolo": {"vibrato": "50ct"},
+          "loop.crossfade": {"length": "100ms"}, "arpeggio.every": {"steps": [0, "12st"]}}
+
+
+def leaves(group, path=(), rows=()):
+    """Each key that is not a group: its path of names, and the rows along it."""
+    for row in TABLE[group]:
+        here = (*path, row["name"]) if row["name"] else path
+        here += ("*",) * (row["shape"] == "by-name")
+        if row["type"] in TABLE:
+            yield from leaves(row["type"], here, (*rows, row))
+        else:
+            yield here, (*rows, row)
+
+
+def example(row):
+    return EXAMPLES.get(row["name"]) or yaml.safe_load(row["example"])
+
+
+def another(row):
+    """A second value, for a key that cannot be left out."""
+    if row["type"] == "choice_key":
+        return row["words"][-1]
+    step = (lambda n: n + 1) if row["type"] == "sound_pitch_key" else (lambda n: 2 * n)
+    text = re.sub(r"[1-9]\d*", lambda found: str(step(int(found[0]))), row["example"], count=1)
+    return yaml.safe_load(text) if text != row["example"] else ["beep", "a"]
+
+
+def with_key(start, path, rows, is_changed):
+    """`start` with the maps that lead to a key, and then the key's example or else its default."""
+    result = place = copy.deepcopy(start)
+    groups, row = iter(row for row in rows if row["name"]), None
+    for step in path[:-1]:
+        row = row if step == "*" else next(groups)
+        place = place.setdefault(NAMES[row["name"]] if step == "*" else step, {})
+        if step == "*" or row["shape"] != "by-name":
+            for member in TABLE[row["type"]]:
+                if member["required"]:
+                    place.setdefault(member["name"], example(member))
+    for ending, keys in BESIDE.items():
+        if ".".join(path).endswith(ending):
+            place.update(keys)
+    last = NAMES[rows[-1]["name"]] if path[-1] == "*" else path[-1]
+    if is_changed:
+        is_same = place.get(last) == example(rows[-1])
+        place[last] = another(rows[-1]) if is_same else example(rows[-1])
+    return result
+
+
+class Builder:
+    def __init__(self, keyon, machine):
+        self.keyon, self.machine = keyon, machine
+        self.beep = {"synth": {"pitch": "A5", "length": "40ms"}, "priority": 3}
+        ramp = np.linspace(0, 1, int(0.3 * audio.RATE))
+        sides = [audio.sine(hertz, 0.3) * ramp + audio.noise(0.3, level=0.02) for hertz in (440, 660)]
+        audio.write_wav(keyon / "sound.wav", np.stack(sides, axis=1))
+        audio.write_wav(keyon / "other.wav", audio.sine(220, 0.3))
+        (keyon / "data.bin").write_bytes(bytes(range(256)) * 16)
+        songs.write_sine_font(keyon / "sine.sf2")
+        font = (keyon / "sine.sf2").read_bytes()
+        at = font.index(b"smpl") + 16
+        (keyon / "other.sf2").write_bytes(font[:at] + bytes(32) + font[at + 32:])
+        write_music(keyon)
+
+    @functools.cache
+    def build_text(self, text):
+        self.keyon.write("keyon.yaml", text)
+        shutil.rmtree(self.keyon / "build", ignore_errors=True)
+        done = self.keyon.run("build", status=None)
+        assert done.returncode in (0, 1), done.stderr
+        files = {path.name: path.read_bytes() for path in self.keyon.directory.glob("build/*/*")}
+        if files:
+            files["budget"] = done.stdout
+        if files and "region" in text:  # which may change only the preview
+            files["preview"] = self.keyon.trace("--sound", "beep")
+        return files, done.stderr
+
+    def build(self, project):
+        return self.build_text(json.dumps(project, indent=1))
+
+    def project(self, sound):
+        project = {"keyon": 1, "targets": [self.machine],
+                   "sounds": {"a": sound, "beep": dict(self.beep)},
+                   "buses": {"speech": {"volume": "-6dB"}}}
+        if self.machine in SAMPLED:
+            project["soundfont"] = "sine.sf2"
+        return project
+
+    def verdict(self, path, before, after):
+        """None if the change acts, or draws the message."""
+        files, messages = self.build(after)
+        if any(f"'{name}' has no effect on" in messages for name in path):
+            return None
+        if path[-1] in OTHER_REASONS and OTHER_REASONS[path[-1]] in messages:
+            return None
+        old_files, old_messages = self.build(before)
+        if files and old_files != files and (old_files or f"'{path[-1]}: " in old_messages):
+            return None
+        return messages or old_messages or "the same output, and no message"
+
+
+def write_music(keyon):
+    events = b"".join(bytes([0, 0x90, key, 100, 48, 0x80, key, 0]) for key in (72, 76, 79, 84) * 2)
+    track = events + b"\0\xff\x2f\0"
+    (keyon / "tune.mid").write_bytes(b"MThd\0\0\0\6\0\0\0\1\0\x60MTrk" + len(track).to_bytes(4, "big")
+                                     + track)
+    wave = 0.7 * np.sin(np.arange(640) * np.pi / 8) + audio.noise(1, 640, level=0.05)
+    songs.write_mod(keyon / "tune.mod", {(0, 0, 0): (214, 0), (0, 2, 0): (170, 0),
+                                         (0, 4, 0): (143, 0), (0, 7, 0): (0, 0xD00)}, wave, 0)
+    frames = [vgm.tone(1, 200 + 10 * i) + vgm.level(1, 15 - i // 2) for i in range(20)]
+    (keyon / "tune.vgm").write_bytes(vgm.make_vgm(frames))
+
+
+def test_the_cases_have_every_source_of_the_table():
+    assert set(SOURCES) == set(ROWS["priority"]["sources"]) == {source for _, source, _ in CASES}
+
+
+@pytest.mark.parametrize("machine, source, mode", CASES)
+def test_a_sounds_keys(keyon, machine, source, mode):
+    builder = Builder(keyon, machine)
+    sound = SOURCES[source] | ({"mode": mode} if mode != "resident" else {})
+    if mode == "xa":
+        builder.beep |= {"mode": "xa", "interleave": ROWS["interleave"]["example"]}
+    if mode != "resident":  # or a stereo source would already give what the example asks for
+        sound["channels"] = "mono"
+    assert builder.build(builder.project(sound))[0]
+    failures = {}
+    for path, rows in leaves("sound_keys"):
+        is_other_source = rows[0]["is-source"] and (path[0] not in sound or path[0] == "file")
+        is_other_meaning = machine not in rows[0]["machines"] and any(
+            row["name"] == path[0] and machine in row["machines"] for row in TABLE["sound_keys"])
+        if is_other_source or is_other_meaning or path == ("mode",) and "mode" in sound:
+            continue
+        before, after = (builder.project(with_key(sound, path, rows, is_changed))
+                         for is_changed in (False, True))
+        failures[".".join(path)] = builder.verdict(path, before, after)
+    assert len(failures) > 50
+    assert not [f"{path}: {why}" for path, why in failures.items() if why]
+
+
+def whole_game(builder):
+    """A project with sounds enough for every setting to matter."""
+    names = PLAYABLE[builder.machine].split()
+    project = builder.project(SOURCES[names[0]])
+    project["sounds"] |= {name: SOURCES[name] for name in names if name != "routine"}
+    if builder.machine in SAMPLED:
+        project["sounds"]["stream"] = {"file": "other.wav", "mode": "stream"}
+    return project
+
+
+# Changes to that project, without which a key has nothing to do.
+NEEDS = {
+    "fit": lambda project: project.update(ps1={"reserve": "430KiB"}, dreamcast={"reserve": "1795KiB"}),
+    "banks": lambda project: project.update(banks={"other": ["a"], "level": {"sounds": ["beep"]}}),
+    "auto-channel": lambda project: project["sounds"]["beep"].pop("priority"),
+    "envelopes": lambda project: project["sounds"].update(a={"basic": "SOUND 1,1,53,4"})
+    or project["bbc"].update(envelopes="ENVELOPE 1" + ",1" * 13),
+    "volume-keys": lambda project: project["bbc"].update({"volume-keys": {"ping": "a"}}),
+    "driver": lambda project: [project["sounds"].pop(name) for name in ("vgm", "synth", "a")],
+}
+
+
+@pytest.mark.parametrize("machine", MACHINES)
+@pytest.mark.parametrize("group", ["project_keys", "machine_keys"])
+def test_the_keys_of_a_project_and_a_machine(keyon, group, machine):
+    builder = Builder(keyon, machine)
+    failures = {}
+    for path, rows in leaves(group):
+        if path[0] in ("keyon", "targets") or group == "machine_keys" and \
+                machine not in rows[0]["machines"]:
+            continue
+        project = whole_game(builder) | {machine: {}}
+        NEEDS.get(path[0], lambda project: None)(project)
+        before, after = (with_key(project, path, rows, is_changed) if group == "project_keys" else
+                         project | {machine: with_key(project[machine], path, rows, is_changed)}
+                         for is_changed in (False, True))
+        failures[".".join(path)] = builder.verdict(path, before, after)
+    assert len(failures) > 5
+    assert not [f"{path}: {why}" for path, why in failures.items() if why]
