@@ -52,8 +52,8 @@ def takes(table: Table, row: Row) -> str:
 def default(table: Table, row: Row) -> str:
     if row["required"] or row["usual"]:
         return row["usual"] or "required"
-    if row["type"] in (*table, "text_key", "path_key", "listing_key") or row["shape"] != "one" \
-            or row["is-source"]:
+    has_no_number = row["type"] in (*table, "text_key", "path_key", "listing_key")
+    if has_no_number or row["shape"] != "one" or row["is-source"]:
         return "`off`" if row["off"] else ""
     value = row["default"]
     if row["type"] == "flag_key":

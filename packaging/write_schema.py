@@ -6,7 +6,8 @@ from typing import Any
 from key_table import MACHINES, Row, Table, named, read_table, short_form
 
 Schema = dict[str, Any]
-SWITCHES = {"true": ["on", "yes", True], "false": ["off", "no", False], "off": [False]}
+SWITCHES: dict[str, list[str | bool]] = {
+    "true": ["on", "yes", True], "false": ["off", "no", False], "off": [False]}
 
 
 def any_of(forms: list[Schema]) -> Schema:

@@ -50,7 +50,8 @@ INCLUDE_ROOTS = "include", "runtime", "src", "."
 
 def part_of(path: Path) -> str | None:
     name = "/" + path.as_posix() if path.parts[0] != "src" else Path(*path.parts[1:]).as_posix()
-    return max((part for part in USES if (name + "/").startswith(part + "/")), key=len, default=None)
+    holders = [part for part in USES if (name + "/").startswith(part + "/")]
+    return max(holders, key=len) if holders else None
 
 
 def allowed_parts() -> dict[str, set[str]]:
@@ -63,13 +64,14 @@ def allowed_parts() -> dict[str, set[str]]:
 @functools.cache
 def includes(root: Path, path: Path) -> list[Path]:
     names = re.findall(r'^\s*#\s*include\s+["<](.+?)[">]', (root / path).read_text(), re.M)
-    places = ([Path(base, name) for base in (path.parent, *INCLUDE_ROOTS)] for name in names)
+    places = ([Path(base, name) for base in (str(path.parent), *INCLUDE_ROOTS)] for name in names)
     return [found for each in places
             if (found := next((place for place in each if (root / place).is_file()), None))]
 
 
 def seen_from(root: Path, path: Path) -> set[Path]:
-    seen, waiting = set(), [path]
+    seen: set[Path] = set()
+    waiting = [path]
     while waiting:
         new = set(includes(root, waiting.pop())) - seen
         seen |= new

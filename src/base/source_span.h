@@ -4,7 +4,7 @@
 #include "base/diagnostics.h"
 
 typedef struct source_span {
-    position at;
+    _Alignas(double) position at;
     const char *name;         // the key it stands under, for messages
     const char *text;         // as YAML gives it
     const char *source_start; // where it starts in the file's own text

@@ -65,8 +65,7 @@ typedef struct key_type key_type;
 typedef struct key_row {
     const char *name; // NULL for the part of a group that only its short form gives
     const key_type *type;
-    key_shape shape;
-    size_t size; // of its field. Each starts with a pointer-aligned span, so they lie end to end
+    size_t size; // of its field. Fields lie end to end, since a source_span aligns each
 
     double least, most; // in the type's unit
     unsigned least_items, most_items;
@@ -74,6 +73,7 @@ typedef struct key_row {
     const double *meanings;   // one for each word; without them, a word means its index
     double preset;            // the default...
     const char *usual;        // ...or else, where there is more to say, the default in words
+    key_shape shape;
     bool is_required;
     bool is_short_form; // `group: x` means `group: {this: x}`
     bool may_be_off;    // `off` is the same as leaving it out
@@ -82,10 +82,10 @@ typedef struct key_row {
     source_kind gives;                 // for a key that is a sound's source
     // Sources that ignore it where it is shared with another machine's source, which it describes.
     unsigned unless_shared;
-    bool is_harmless;    // with another source or mode it draws a warning, not an error
-    const char *instead; // advice to go with either
+    bool is_harmless; // with another source or mode it draws a warning, not an error
     bool affects_encoding;
 
+    const char *instead; // advice where it has no effect
     const char *help;
     const char *example; // as YAML
 } key_row;
@@ -129,7 +129,7 @@ struct key_type {
     struct {                                                                                       \
         source_span from;                                                                          \
         unsigned count;                                                                            \
-        type *items;                                                                               \
+        type *items;            /* NOLINT(bugprone-macro-parentheses) */                           \
         struct time_key *names; /* of a map's items; a curve's also have their values */           \
     }
 

@@ -14,7 +14,7 @@ typedef struct key_reader {
     bool serves_other_source;
 } key_reader;
 
-#define EACH_ROW(row, group) for (const key_row *row = (group)->members; row->type; row++)
+#define EACH_ROW(row, group) for (const key_row *(row) = (group)->members; (row)->type; (row)++)
 
 static inline bool key_is_on(const key_row *row, unsigned machines)
 {

@@ -140,4 +140,4 @@ TYPE(loudness_key, AS_LOUDNESS, read_loudness, "a loudness such as -18LUFS or a 
      "");
 TYPE(text_key, AS_TEXT, read_any_text, "text", "");
 TYPE(path_key, AS_TEXT, read_any_text, "a path", "");
-TYPE(listing_key, AS_TEXT, read_listing, "lines of BASIC", "");
+TYPE(listing_key, AS_TEXT, read_listing, "lines of text", "");

@@ -24,7 +24,7 @@ const char *const MACHINE_TITLES[] = {"PlayStation", "Dreamcast", "Atari 2600", 
 
 #define GROUP(group) static const key_row group##_ROWS[] = {
 #define ROW(how_many, field_type, value_type, field, written, ...)                                 \
-    {written, &value_type##_TYPE, how_many, sizeof(field_type), __VA_ARGS__},
+    {written, &value_type##_TYPE, sizeof(field_type), .shape = (how_many), __VA_ARGS__},
 #define END(group)                                                                                 \
     {                                                                                              \
         0                                                                                          \

@@ -24,5 +24,5 @@ typedef KEY_ITEMS(number_key) curve_key;
 #define ROW(shape, field_type, type, field, ...) field_type field;
 #define END(group)                                                                                 \
     }                                                                                              \
-    group;
+    (group);
 #include "project/keys/all.def"

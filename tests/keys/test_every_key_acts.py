@@ -1,4 +1,4 @@
-"""Over the whole key table: a changed value changes the output, or the build says that it cannot."""
+"""For every key: a changed value changes the output, or the build says that it cannot."""
 import copy
 import functools
 import json
@@ -19,7 +19,8 @@ SAMPLED = ROWS["mode"]["machines"]
 
 SOURCES = {
     "recording": {"file": "sound.wav"},
-    "synth": {"synth": {"pitch": ["A4", "E5"], "volume": ["-12dB", "0dB", "-18dB"], "length": "300ms"}},
+    "synth": {"synth": {"pitch": ["A4", "E5"], "volume": ["-12dB", "0dB", "-18dB"],
+                        "length": "300ms"}},
     "midi": {"file": "tune.mid"},
     "module": {"file": "tune.mod"},
     "notes": {"notes": "tempo=240 C5/8 E5 G5 C6"},
@@ -99,7 +100,8 @@ class Builder:
         self.keyon, self.machine = keyon, machine
         self.beep = {"synth": {"pitch": "A5", "length": "40ms"}, "priority": 3}
         ramp = np.linspace(0, 1, int(0.3 * audio.RATE))
-        sides = [audio.sine(hertz, 0.3) * ramp + audio.noise(0.3, level=0.02) for hertz in (440, 660)]
+        sides = [audio.sine(hertz, 0.3) * ramp + audio.noise(0.3, level=0.02)
+                 for hertz in (440, 660)]
         audio.write_wav(keyon / "sound.wav", np.stack(sides, axis=1))
         audio.write_wav(keyon / "other.wav", audio.sine(220, 0.3))
         (keyon / "data.bin").write_bytes(bytes(range(256)) * 16)
@@ -149,8 +151,8 @@ class Builder:
 def write_music(keyon):
     events = b"".join(bytes([0, 0x90, key, 100, 48, 0x80, key, 0]) for key in (72, 76, 79, 84) * 2)
     track = events + b"\0\xff\x2f\0"
-    (keyon / "tune.mid").write_bytes(b"MThd\0\0\0\6\0\0\0\1\0\x60MTrk" + len(track).to_bytes(4, "big")
-                                     + track)
+    header = b"MThd\0\0\0\6\0\0\0\1\0\x60MTrk" + len(track).to_bytes(4, "big")
+    (keyon / "tune.mid").write_bytes(header + track)
     wave = 0.7 * np.sin(np.arange(640) * np.pi / 8) + audio.noise(1, 640, level=0.05)
     songs.write_mod(keyon / "tune.mod", {(0, 0, 0): (214, 0), (0, 2, 0): (170, 0),
                                          (0, 4, 0): (143, 0), (0, 7, 0): (0, 0xD00)}, wave, 0)
@@ -197,7 +199,8 @@ def whole_game(builder):
 
 # Changes to that project, without which a key has nothing to do.
 NEEDS = {
-    "fit": lambda project: project.update(ps1={"reserve": "430KiB"}, dreamcast={"reserve": "1795KiB"}),
+    "fit": lambda project: project.update(ps1={"reserve": "430KiB"},
+                                          dreamcast={"reserve": "1795KiB"}),
     "banks": lambda project: project.update(banks={"other": ["a"], "level": {"sounds": ["beep"]}}),
     "auto-channel": lambda project: project["sounds"]["beep"].pop("priority"),
     "envelopes": lambda project: project["sounds"].update(a={"basic": "SOUND 1,1,53,4"})

@@ -25,7 +25,8 @@ def test_following_that_advice_ends_the_warning(keyon):
 
 @pytest.mark.parametrize("targets", ["ps1, vcs, bbc", "vcs, bbc"])
 def test_a_recordings_keys_are_no_mistake_where_a_chip_plays_something_else(keyon, targets):
-    assert not build(keyon, targets, "file: a.wav, rate: 8000, trim: true, envelope: {release: 1s}, "
+    assert not build(keyon, targets,
+                     "file: a.wav, rate: 8000, trim: true, envelope: {release: 1s}, "
                      f"loop: {{length: 50ms}}, vcs: {{{BEEP}}}, bbc: {{{BEEP}}}")
 
 

@@ -21,7 +21,8 @@ def test_a_warm_cache_gives_what_a_cold_one_does_after_any_key_is_added(keyon):
     audio.write_wav(keyon / "a.wav", audio.noise(0.1) * audio.sine(5, 0.1))
 
     def bank(line, cache):
-        keyon.write("keyon.yaml", f"keyon: 1\ntargets: [ps1]\nsounds: {{a: {{file: a.wav, {line}}}}}")
+        keyon.write("keyon.yaml",
+                    f"keyon: 1\ntargets: [ps1]\nsounds: {{a: {{file: a.wav, {line}}}}}")
         done = keyon.run("build", status=None, XDG_CACHE_HOME=str(keyon / cache))
         return done.returncode or (keyon / "build/ps1/SOUNDS.KYB").read_bytes()
 

@@ -45,7 +45,8 @@ class Workspace:
         done = subprocess.run(list(map(str, command)), cwd=self.directory,
                               env=os.environ | defaults | environment, stdin=subprocess.DEVNULL,
                               capture_output=True, text=True, errors="replace", timeout=600)
-        assert status in (None, done.returncode), f"exit {done.returncode}\n{done.stdout}{done.stderr}"
+        assert status in (None, done.returncode), \
+            f"exit {done.returncode}\n{done.stdout}{done.stderr}"
         return done
 
     def errors(self, *arguments):
