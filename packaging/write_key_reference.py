@@ -43,7 +43,7 @@ def takes(table: Table, row: Row) -> str:
     text = ", ".join(forms)
     fewest, count = row["items"]
     limit = f" of {count}" if fewest > 1 else f" of up to {count:,}" if count else ""
-    as_list = f"{text}, or a list of lists" if text.endswith("list") else f"{text}; or a list{limit}"
+    as_list = text + (", or a list of lists" if text.endswith("list") else f"; or a list{limit}")
     return {"one": text, "list": f"a list{limit}: {text}" if fewest > 1 else as_list,
             "by-name": f"by name: {text}",
             "curve": f"{text}; or a [curve](synth.md#curves){limit}"}[row["shape"]]
