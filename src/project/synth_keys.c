@@ -70,6 +70,8 @@ static void fill_layer(const reader *in, const layer_keys *keys, synth_layer *la
         .step_count = keys->arpeggio.steps.count,
         .step_seconds = seconds_within(in, keys->arpeggio.every, SHORTEST_SECONDS, LONGEST_SECONDS),
     };
+    for (unsigned i = 0; i < layer->octaves.count; i++)
+        layer->octaves.points[i].value += keys->detune.value / 1200;
     for (unsigned i = 0; i < layer->step_count; i++)
         layer->step_cents[i] = keys->arpeggio.steps.items[i].value;
 }

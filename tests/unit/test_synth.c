@@ -70,6 +70,13 @@ TEST(vibrato_and_arpeggio_move_the_pitch)
                            expected[i], 1e-3);
 }
 
+TEST(detune_moves_the_whole_curve)
+{
+    g_autofree synth *recipe = good_recipe("{pitch: [A4, A5], detune: -12st, length: 1s}");
+    assert_float_equal(synth_layer_at(&recipe->layers[0], 0).hertz, 220, 1e-3);
+    assert_float_equal(synth_layer_at(&recipe->layers[0], 1).hertz, 440, 1e-3);
+}
+
 TEST(bad_recipes_are_positioned_errors)
 {
     static const char *const cases[][2] = {
@@ -140,6 +147,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(curves_are_straight_in_octaves_and_decibels),
         cmocka_unit_test(vibrato_and_arpeggio_move_the_pitch),
+        cmocka_unit_test(detune_moves_the_whole_curve),
         cmocka_unit_test(bad_recipes_are_positioned_errors),
         cmocka_unit_test(a_square_has_its_harmonics_and_no_aliases),
         cmocka_unit_test(a_quarter_pulse_lacks_its_fourth_harmonic_and_any_offset),
