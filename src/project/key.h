@@ -13,6 +13,7 @@ typedef enum machine_id {
     MACHINE_COUNT,
 } machine_id;
 
+#define EVERY_MACHINE "ps1", "dreamcast", "vcs", "bbc"
 extern const char *const MACHINE_NAMES[];  // as a project writes them; ends in NULL
 extern const char *const MACHINE_TITLES[]; // for people
 

@@ -10,8 +10,11 @@ const key_row *key_find(const key_type *group, const char *name, unsigned machin
 {
     const key_row *found = NULL;
     EACH_ROW (row, group) {
-        if (g_strcmp0(row->name, name) == 0 && (!found || key_is_on(row, machines)))
-            found = row;
+        if (!row->name || *row->name != *name || strcmp(row->name, name) != 0)
+            continue;
+        if (key_is_on(row, machines))
+            return row;
+        found = found ? found : row;
     }
     return found;
 }
@@ -24,12 +27,28 @@ void *key_field(const key_type *group, const key_row *row, const void *values)
     return (char *)values + offset;
 }
 
-void key_list_names(const key_type *group, unsigned machines, GPtrArray *names)
+bool key_check_names(const node *map, const key_type *group, unsigned machines,
+                     const char *const *others, diagnostics *diag)
 {
+    if (!node_expect_map(map, diag))
+        return false;
+    g_autoptr(GPtrArray) names = word_list_new();
+    word_list_add(names, others);
+    // Another machine's key is no misspelling, and is reported as having no effect.
+    unsigned known = 0;
+    for (unsigned i = 0; map && i < map->count; i++) {
+        const char *name = map->keys[i]->text;
+        if (key_find(group, name, machines))
+            word_list_add(names, WORDS(name));
+        known += g_strv_contains(word_list_words(names), name);
+    }
+    if (!map || known == map->count)
+        return true;
     EACH_ROW (row, group) {
-        if (row->name && key_is_on(row, machines))
+        if (key_is_on(row, machines))
             word_list_add(names, WORDS(row->name));
     }
+    return node_check_keys(map, word_list_words(names), diag);
 }
 
 static void store(const key_type *type, double number, void *out)
@@ -164,7 +183,7 @@ void key_read_entry(key_reader *in, const key_type *group, const node *name, con
                     void *values)
 {
     const key_row *row = key_find(group, name->text, in->machines);
-    if (row && (in->acts ? in->acts(in, row, name) : key_is_on(row, in->machines)))
+    if (row && (!in->acts || in->acts(in, row, name)))
         key_read(in, group, row, value, values);
 }
 
@@ -178,9 +197,7 @@ bool key_read_group(key_reader *in, const key_type *group, const node *value, vo
     }
     if (!node_expect_map(value, in->diag))
         return false;
-    g_autoptr(GPtrArray) names = word_list_new();
-    key_list_names(group, in->acts ? ~0U : in->machines, names);
-    bool is_spelt_right = node_check_keys(value, word_list_words(names), in->diag);
+    bool is_spelt_right = key_check_names(value, group, in->machines, NULL, in->diag);
     for (unsigned i = 0; i < value->count; i++)
         key_read_entry(in, group, value->keys[i], value->items[i], values);
     bool ok = true;

@@ -25,8 +25,9 @@ static inline bool key_is_on(const key_row *row, unsigned machines)
 const key_row *key_find(const key_type *group, const char *name, unsigned machines);
 // The row's field in the group's struct.
 void *key_field(const key_type *group, const key_row *row, const void *values);
-// Adds the names of the rows that those machines have.
-void key_list_names(const key_type *group, unsigned machines, GPtrArray *names);
+// Expects a map, and reports each of its keys that is neither the group's nor among `others`.
+bool key_check_names(const node *map, const key_type *group, unsigned machines,
+                     const char *const *others, diagnostics *diag);
 
 // Gives a group's struct its defaults.
 void key_set_defaults(const key_type *group, position at, void *values);

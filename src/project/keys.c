@@ -4,7 +4,7 @@
 #include "audio/sample.h"
 #include "audio/synth.h"
 
-const char *const MACHINE_NAMES[] = {"ps1", "dreamcast", "vcs", "bbc", NULL};
+const char *const MACHINE_NAMES[] = {EVERY_MACHINE, NULL};
 const char *const MACHINE_TITLES[] = {"PlayStation", "Dreamcast", "Atari 2600", "BBC Micro"};
 
 #define RANGE(from, to) .least = (from), .most = (to)

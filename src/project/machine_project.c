@@ -131,7 +131,8 @@ static bool read_entries(sound_reader *in, const node *map, const node *block, s
              (other_users(in, row, true) || key_is_on(row, in->keys.machines))))
             continue;
         unsigned errors = diagnostics_error_count(in->keys.diag);
-        in->keys.serves_other_source = other_users(in, row, true) & ON_SAMPLED;
+        in->keys.serves_other_source =
+            row->type->members && other_users(in, row, true) & ON_SAMPLED;
         key_read_entry(&in->keys, &sound_keys_TYPE, map->keys[i], map->items[i], keys);
         ok &= !is_source || diagnostics_error_count(in->keys.diag) == errors;
     }
@@ -182,10 +183,21 @@ static machine_sound *read_sound(const project *proj, sound_reader *in)
     return is_usable ? sound : NULL;
 }
 
+static bool acts_on_machine(key_reader *in, const key_row *row, const node *name)
+{
+    g_autofree char *where =
+        g_strconcat("the ", MACHINE_TITLES[g_bit_nth_lsf(in->machines, -1)], NULL);
+    if (!key_is_on(row, in->machines))
+        report_no_effect(in->diag, true, (source_span){.at = name->at, .name = name->text}, where,
+                         "remove it");
+    return key_is_on(row, in->machines);
+}
+
 const machine_project *project_for_machine(project *proj, machine_id machine, diagnostics *diag)
 {
     machine_project *result = document_allocate(proj->doc, sizeof *result);
-    key_reader keys = {.doc = proj->doc, .diag = diag, .machines = 1U << machine};
+    key_reader keys = {
+        .doc = proj->doc, .diag = diag, .machines = 1U << machine, .acts = acts_on_machine};
     const node *settings = node_get(document_root(proj->doc), MACHINE_NAMES[machine]);
     if (settings)
         key_read_group(&keys, &machine_keys_TYPE, settings, &result->settings);

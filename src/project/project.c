@@ -51,11 +51,7 @@ static bool acts_on_a_target(key_reader *in, const key_row *row, const node *nam
 
 static void read_top_keys(project *proj, key_reader *in, const node *root)
 {
-    g_autoptr(GPtrArray) names = word_list_new();
-    key_list_names(&project_keys_TYPE, ~0U, names);
-    word_list_add(names, WORDS("sounds"));
-    word_list_add(names, MACHINE_NAMES);
-    node_check_keys(root, word_list_words(names), in->diag);
+    key_check_names(root, &project_keys_TYPE, ~0U, WORDS("sounds", EVERY_MACHINE), in->diag);
     in->acts = acts_on_a_target;
     for (unsigned i = 0; i < root->count; i++)
         key_read_entry(in, &project_keys_TYPE, root->keys[i], root->items[i], &proj->keys);

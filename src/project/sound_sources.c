@@ -68,25 +68,11 @@ bool key_acts_on(const key_row *row, machine_id machine, sound_source source)
 
 static bool check_names(const node *entry, diagnostics *diag)
 {
-    g_autoptr(GPtrArray) shared = word_list_new();
-    word_list_add(shared, WORDS("targets"));
-    key_list_names(&sound_keys_TYPE, ~0U, shared);
-    bool ok = true;
-    for (machine_id machine = 0; machine < MACHINE_COUNT; machine++) {
-        const node *block = node_get(entry, MACHINE_NAMES[machine]);
-        if (!block)
-            continue;
-        g_autoptr(GPtrArray) own = word_list_new();
-        key_list_names(&sound_keys_TYPE, 1U << machine, own);
-        // Another machine's key is no misspelling, and is reported as having no effect.
-        for (unsigned i = 0; block->kind == NODE_MAP && i < block->count; i++) {
-            if (key_find(&sound_keys_TYPE, block->keys[i]->text, 0))
-                word_list_add(own, WORDS(block->keys[i]->text));
-        }
-        ok &= node_check_keys(block, word_list_words(own), diag);
-    }
-    word_list_add(shared, MACHINE_NAMES);
-    return node_check_keys(entry, word_list_words(shared), diag) && ok;
+    bool ok = key_check_names(entry, &sound_keys_TYPE, ~0U, WORDS("targets", EVERY_MACHINE), diag);
+    for (machine_id machine = 0; machine < MACHINE_COUNT; machine++)
+        ok &= key_check_names(node_get(entry, MACHINE_NAMES[machine]), &sound_keys_TYPE,
+                              1U << machine, NULL, diag);
+    return ok;
 }
 
 static unsigned read_machines(const node *entry, diagnostics *diag)

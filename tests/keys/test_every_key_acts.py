@@ -61,6 +61,11 @@ def leaves(group, path=(), rows=()):
             yield here, (*rows, row)
 
 
+def has_other_meaning(group, row, machine):
+    return machine not in row["machines"] and any(
+        each["name"] == row["name"] and machine in each["machines"] for each in TABLE[group])
+
+
 def example(row):
     return EXAMPLES.get(row["name"]) or yaml.safe_load(row["example"])
 
@@ -176,8 +181,7 @@ def test_a_sounds_keys(keyon, machine, source, mode):
     failures = {}
     for path, rows in leaves("sound_keys"):
         is_other_source = rows[0]["is-source"] and (path[0] not in sound or path[0] == "file")
-        is_other_meaning = machine not in rows[0]["machines"] and any(
-            row["name"] == path[0] and machine in row["machines"] for row in TABLE["sound_keys"])
+        is_other_meaning = has_other_meaning("sound_keys", rows[0], machine)
         if is_other_source or is_other_meaning or path == ("mode",) and "mode" in sound:
             continue
         before, after = (builder.project(with_key(sound, path, rows, is_changed))
@@ -216,11 +220,11 @@ def test_the_keys_of_a_project_and_a_machine(keyon, group, machine):
     builder = Builder(keyon, machine)
     failures = {}
     for path, rows in leaves(group):
-        if path[0] in ("keyon", "targets") or group == "machine_keys" and \
-                machine not in rows[0]["machines"]:
+        if path[0] in ("keyon", "targets") or has_other_meaning(group, rows[0], machine):
             continue
         project = whole_game(builder) | {machine: {}}
-        NEEDS.get(path[0], lambda project: None)(project)
+        if machine in rows[0]["machines"] and path[0] in NEEDS:
+            NEEDS[path[0]](project)
         before, after = (with_key(project, path, rows, is_changed) if group == "project_keys" else
                          project | {machine: with_key(project[machine], path, rows, is_changed)}
                          for is_changed in (False, True))

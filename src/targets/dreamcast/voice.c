@@ -16,7 +16,7 @@ enum { LFO_RATES = 32 };
 // The 5-bit rate whose time is nearest. Key scaling is always off, so the chip doubles it.
 static uint32_t nearest_rate(uint32_t (*microseconds)(uint32_t rate), double seconds)
 {
-    uint32_t rate = 1;
+    uint32_t rate = seconds > 0 ? 1 : AICA_RATE_FASTEST;
     for (; rate < AICA_RATE_FASTEST; rate++) {
         double slower = microseconds(2 * rate) / 1e6;
         double faster = microseconds(2 * rate + 2) / 1e6;

@@ -110,7 +110,7 @@ void sampled_write_header(sampled_build *build)
     for (unsigned i = 0; i < proj->sound_count; i++) {
         const project_sound *sound = &proj->sounds[i];
         define(header, "SND", sound->name, "%u%s", sampled_sound_id(sound),
-               sampled_find_sound(build, sound) ? "" : " /* silent on this target */");
+               sound->machines >> build->out->target->id & 1 ? "" : " /* silent on this target */");
     }
     define(header, prefix, "SOUND_COUNT", "%u", proj->sound_count);
     write_banks(header, build);
