@@ -26,7 +26,7 @@ const importer *importer_for_path(const char *path)
 {
     g_autofree char *lower = g_ascii_strdown(path, -1);
     g_autofree char *name = g_path_get_basename(lower);
-    if (has_extension(name, ".wav .aiff .flac .ogg .mp3"))
+    if (has_extension(name, ".wav .aiff .flac .ogg .mp3 .vgm .vgz"))
         return NULL;
     const importer *by_prefix = NULL;
     for (const importer *each = IMPORTERS; each < IMPORTERS + G_N_ELEMENTS(IMPORTERS); each++) {

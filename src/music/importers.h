@@ -31,7 +31,7 @@ typedef struct importer {
     bool needs_soundfont;   // to be played from samples
 } importer;
 
-// Goes by the name alone. NULL for a recording.
+// Goes by the name alone. NULL for a recording or a log of chip writes.
 const importer *importer_for_path(const char *path);
 const importer *importer_for_key(const char *key);
 

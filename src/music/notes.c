@@ -398,5 +398,7 @@ bool score_from_notes(const import_request *request, score *song)
     number_parts(&in);
     set_time(&in);
     song->has_absolute_levels = true;
-    return true;
+    return !request->plays_samples || score_seconds(song, song->length) <= SCORE_MOST_SECONDS ||
+           report_error(diag, song->text.at,
+                        "this tune lasts over 2 hours; use 'loop' in place of long repeats");
 }

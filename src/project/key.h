@@ -81,6 +81,7 @@ typedef struct key_row {
 
     unsigned machines, sources, modes; // where it has an effect
     source_kind gives;                 // for a key that is a sound's source
+    unsigned last_resort_on; // machines that take any other source that is shared beside this one
     // Sources that ignore it where it is shared with another machine's source, which it describes.
     unsigned unless_shared;
     bool is_harmless; // with another source or mode it draws a warning, not an error

@@ -126,6 +126,13 @@ static bool read_entries(sound_reader *in, const node *map, const node *block, s
     for (unsigned i = 0; map && map->kind == NODE_MAP && i < map->count; i++) {
         const key_row *row = key_find(&sound_keys_TYPE, map->keys[i]->text, in->keys.machines);
         bool is_source = map->items[i] == in->sources[in->machine].value;
+        if (row && row->last_resort_on & in->keys.machines && !is_source &&
+            !other_users(in, row, true) && !node_get(block, row->name)) {
+            g_autofree char *where = g_strdup_printf("the %s, which plays the sound's other source",
+                                                     MACHINE_TITLES[in->machine]);
+            note_idle_key(in->idle_keys, (source_span){map->keys[i]->at, .name = row->name}, where,
+                          "remove it");
+        }
         if (!row || node_get(block, row->name) ||
             (row->gives && !is_source && in->is_shared &&
              (other_users(in, row, true) || key_is_on(row, in->keys.machines))))

@@ -11,44 +11,56 @@ const char *source_noun(sound_source source)
 }
 
 // The index of the next entry of `map`, from `start`, that is a source for the machine; or -1.
-static int next_source(const node *map, machine_id machine, int start)
+static int next_source(const node *map, machine_id machine, int start, bool takes_last_resort)
 {
     for (int i = start; map && map->kind == NODE_MAP && i < (int)map->count; i++) {
         const key_row *row = key_find(&sound_keys_TYPE, map->keys[i]->text, 1U << machine);
-        if (row && row->gives && key_is_on(row, 1U << machine))
+        if (row && row->gives && key_is_on(row, 1U << machine) &&
+            (takes_last_resort || !(row->last_resort_on >> machine & 1)))
             return i;
     }
     return -1;
 }
 
-// A source in the machine's block replaces the shared one.
-static const node *map_with_source(const node *entry, machine_id machine)
+// The first source that the machine would take, and any second, which is a mistake.
+typedef struct source_keys {
+    const node *map;
+    int first, second;
+} source_keys;
+
+// A source in the machine's block replaces the shared ones.
+static source_keys find_sources(const node *entry, machine_id machine)
 {
     const node *block = node_get(entry, MACHINE_NAMES[machine]);
-    return next_source(block, machine, 0) >= 0 ? block : entry;
+    const node *map = next_source(block, machine, 0, true) >= 0 ? block : entry;
+    bool takes_any = map == block || next_source(map, machine, 0, false) < 0;
+    int first = next_source(map, machine, 0, takes_any);
+    return (source_keys){map, first, next_source(map, machine, first + 1, takes_any)};
 }
 
-static source_kind kind_of_file(const node *file, machine_id machine)
+// 0 for one that the machine cannot play.
+static source_kind kind_of_file(const importer *format, machine_id machine)
 {
-    const importer *format = importer_for_path(file->text);
-    if (machine == MACHINE_BBC)
-        return FROM_VGM;
-    return !format ? FROM_RECORDING : format->needs_soundfont ? FROM_MIDI : FROM_MODULE;
+    if (format)
+        return format->needs_soundfont ? FROM_MIDI : FROM_MODULE;
+    return ON_SAMPLED >> machine & 1 ? FROM_RECORDING : machine == MACHINE_BBC ? FROM_VGM : 0;
 }
 
 sound_source sound_source_of(const node *entry, machine_id machine)
 {
-    const node *map = map_with_source(entry, machine);
-    int index = next_source(map, machine, 0);
-    if (index < 0)
+    source_keys found = find_sources(entry, machine);
+    if (found.first < 0)
         return (sound_source){0};
-    sound_source source = {.value = map->items[index]};
-    source.kind = key_find(&sound_keys_TYPE, map->keys[index]->text, 1U << machine)->gives;
-    if (source.kind == FROM_RECORDING)
-        source.kind = kind_of_file(source.value, machine);
-    if (source.kind & FROM_SCORE)
-        source.format = source.kind == FROM_NOTES ? importer_for_key(map->keys[index]->text)
-                                                  : importer_for_path(source.value->text);
+    const char *name = found.map->keys[found.first]->text;
+    sound_source source = {.value = found.map->items[found.first],
+                           .format = importer_for_key(name)};
+    source.kind = key_find(&sound_keys_TYPE, name, 1U << machine)->gives;
+    if (source.kind == FROM_RECORDING) {
+        source.format = importer_for_path(source.value->text);
+        source.kind = kind_of_file(source.format, machine);
+    }
+    if (!source.kind)
+        return (sound_source){0};
 
     const node *mode = node_get(node_get(entry, MACHINE_NAMES[machine]), "mode");
     const key_row *modes = key_find(&sound_keys_TYPE, "mode", 1U << machine);
@@ -92,7 +104,9 @@ static void report_no_source(const project_sound *sound, machine_id machine, dia
     g_autoptr(GString) sources = g_string_new("");
     EACH_ROW (row, &sound_keys_TYPE) {
         if (row->gives && key_is_on(row, 1U << machine))
-            g_string_append_printf(sources, "%s, ", row->name);
+            g_string_append_printf(
+                sources, "%s%s, ", row->name,
+                row->gives == FROM_RECORDING && machine == MACHINE_VCS ? " (MIDI or MOD)" : "");
     }
     report_error(diag, sound->at,
                  "'%s' has nothing that %s can play; give it one of %sor leave %s out of its "
@@ -115,12 +129,12 @@ void sound_check_entry(const project *proj, project_sound *sound, diagnostics *d
     for (machine_id machine = 0; machine < MACHINE_COUNT; machine++) {
         if (!(wanted >> machine & 1) || !project_has_target(proj, machine))
             continue;
-        const node *map = map_with_source(entry, machine);
-        int first = next_source(map, machine, 0), second = next_source(map, machine, first + 1);
-        if (second >= 0)
-            report_error(diag, map->keys[second]->at, "'%s' has both '%s' and '%s'; keep one",
-                         sound->name, map->keys[first]->text, map->keys[second]->text);
-        else if (first >= 0)
+        source_keys found = find_sources(entry, machine);
+        if (found.second >= 0)
+            report_error(diag, found.map->keys[found.second]->at,
+                         "'%s' has both '%s' and '%s'; keep one", sound->name,
+                         found.map->keys[found.first]->text, found.map->keys[found.second]->text);
+        else if (sound_source_of(entry, machine).value)
             sound->machines |= 1U << machine;
         else if (is_spelt_right) // or else that is the likely cause
             report_no_source(sound, machine, diag);

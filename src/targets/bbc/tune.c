@@ -36,7 +36,7 @@ typedef struct tune_writer {
     bbc_script script;
     long now, shift; // counts; the second is added to the tune's times, in later passes
     unsigned in_use[BBC_CHANNELS]; // the note that each channel has been told to use, or 0
-    unsigned played, folded;
+    unsigned played, folded, levelled;
 } tune_writer;
 
 static long counts_at(double seconds)
@@ -90,7 +90,7 @@ static unsigned semitone_of(tune_writer *out, const tonal_note *note)
     if ((semitone < 0 || semitone >= SEMITONES) && out->folded++ == 0)
         tonal_warn(out->music, note,
                    "the BBC Micro plays B2 to D8, so this note and any like it move by "
-                   "octaves; 'transpose' the voice to keep its shape");
+                   "octaves; transpose its voice to keep its shape");
     while (semitone < 0)
         semitone += OCTAVE;
     while (semitone >= SEMITONES)
@@ -147,6 +147,10 @@ static void write_note(tune_writer *out, unsigned index)
         .duration = duration_of(out, index),
     };
     unsigned number = note_number(out->sound, wanted);
+    if (!note->is_steady && out->levelled++ == 0)
+        tonal_warn(out->music, note,
+                   "the BBC Micro plays a note at one level, so this and any like it keep their "
+                   "loudest; shape them with 'instrument'");
 
     out->sound->tune_channels |= 1u << channel;
     wait_until(out, counts_at(note->start) + out->shift);

@@ -81,7 +81,7 @@ static void read_loop(const sampled_build *build, compiled_song *song)
     if (kind == SAMPLE_LOOP_NONE || (kind == SAMPLE_LOOP_OWN && !song->music->has_loop))
         sound->record.passes = 1;
     if (sound->record.passes != 1 && song->music->has_ragged_loop)
-        report_warning(build->diag, song->file.at,
+        report_warning(build->diag, song->at,
                        "'%s' ends at %.3f s, in the middle of a bar, so its loop will stumble; "
                        "put a 'loopEnd' marker where it should go back",
                        sound->declared->name, score_seconds(song->music, song->music->length));
@@ -89,7 +89,9 @@ static void read_loop(const sampled_build *build, compiled_song *song)
 
 static void read_song(sampled_build *build, sampled_sound *sound)
 {
-    compiled_song song = {.sound = sound, .file = sound->keys->file.items[0].from};
+    bool is_file = sound->model->source != FROM_NOTES;
+    compiled_song song = {sound,
+                          .at = is_file ? sound->keys->file.from.at : sound->keys->notes.from.at};
     song.recipe = sampled_read_recipe(build, sound, (sample_recipe){.codec = build->machine->codec},
                                       song.chip);
     song.recipe.restart_frames = 0; // notes always play in place, from the start

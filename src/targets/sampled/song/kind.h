@@ -10,7 +10,7 @@ extern const sampled_kind SAMPLED_SONG;
 
 typedef struct compiled_song {
     sampled_sound *sound;
-    source_span file;
+    position at; // of its source in the project
     score *music;
     sample_recipe recipe; // of its instruments, less what depends on each
     uint32_t chip[SAMPLED_MOST_CHIP_WORDS];

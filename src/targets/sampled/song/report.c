@@ -37,7 +37,7 @@ static void check_lengths(const sampled_build *build, const compiled_song *song)
     for (unsigned i = 0; most_frames && i < song->sound->uses->len; i++) {
         unsigned source = g_array_index(song->sound->uses, sampled_use, i).source;
         if (sampled_result(build, source)->frames > most_frames)
-            report_error(build->diag, song->file.at,
+            report_error(build->diag, song->at,
                          "the instrument sample '%s' is too long for the %s at any rate; "
                          "shorten or loop it",
                          g_array_index(build->sources, sampled_source, source).name,

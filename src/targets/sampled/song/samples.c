@@ -61,7 +61,7 @@ static double most_rate_of(const song_compiler *compiler, const compiled_song *s
     if (!most_frames || countable >= rate)
         return rate;
     if (countable < fmin(playable_rate(song, played, made), SAMPLE_OUTPUT_RATE / 2.0))
-        report_warning(compiler->build->diag, song->file.at,
+        report_warning(compiler->build->diag, song->at,
                        "the instrument sample '%s' lasts %.1f s, so the %s can hold it only "
                        "at %.0f Hz; shorten or loop it to keep its treble",
                        played->name, seconds, MACHINE_TITLES[compiler->build->out->target->id],
@@ -119,7 +119,7 @@ static GHashTable *add_instruments(song_compiler *compiler, const compiled_song 
                             exp2((made->cents - played->lowest_cents) / 1200);
         recipe.fit_weight = made->weight;
         sampled_use use = {
-            .source = sampled_add_source(compiler->build, &recipe, song->file.at, made->name),
+            .source = sampled_add_source(compiler->build, &recipe, song->at, made->name),
             .is_resident = true,
         };
         memcpy(use.chip, song->chip, sizeof use.chip);
@@ -145,7 +145,7 @@ static void compile_song(song_compiler *compiler, compiled_song *song)
     sampled_sound *sound = song->sound;
     int voices = (int)build->project.pools[KEYON_POOL_SONGS].count;
     if (!voices) {
-        report_error(build->diag, song->file.at, "'%s' is a song, and songs are given no voices",
+        report_error(build->diag, song->at, "'%s' is a song, and songs are given no voices",
                      sound->declared->name);
         return;
     }
@@ -164,7 +164,7 @@ static void compile_song(song_compiler *compiler, compiled_song *song)
     double loudest;
     g_autoptr(GByteArray) sequence = sequence_write(&setup, &loudest);
     if (!sequence) {
-        report_error(build->diag, song->file.at,
+        report_error(build->diag, song->at,
                      "'%s' has over %d combinations of sample and envelope; split it up",
                      sound->declared->name, SONG_MOST_PATCHES);
         return;
