@@ -4,6 +4,7 @@
 #include "targets/bbc/pitch.h"
 #include "targets/bbc/sources.h"
 #include "targets/bbc/track.h"
+#include "targets/tonal/layer.h"
 #include "targets/tonal/loop.h"
 
 #include <math.h>
@@ -19,51 +20,23 @@ static const double AUDIBLE_CENTS = 50;
 typedef struct arrangement {
     const bbc_sound *sound;
     diagnostics *diag;
-    unsigned ticks_per_step, ticks;
+    unsigned ticks;
     GArray *channels[BBC_CHANNELS]; // bbc_moment
 } arrangement;
-
-// Where a layer can be heard.
-typedef struct extent {
-    unsigned start, end; // ticks
-    double lowest, highest;
-} extent;
 
 static bbc_moment *moments_of(const arrangement *out, unsigned channel)
 {
     return (bbc_moment *)out->channels[channel]->data;
 }
 
-static synth_point point_at(const arrangement *out, const synth_layer *layer, unsigned tick)
+static uint8_t loudness_of(double gain, double decibels)
 {
-    synth_point point = synth_layer_at_tick(layer, tick / out->ticks_per_step,
-                                            (double)BBC_TICK_HERTZ / out->ticks_per_step);
-    point.hertz *= exp2(out->sound->cents / 1200);
-    return point;
+    return (uint8_t)bbc_soften(BBC_LOUDEST, 20 * log10(gain) + decibels);
 }
 
-static uint8_t loudness_of(const arrangement *out, synth_point point)
+static bool is_free(const arrangement *out, unsigned channel, const tonal_layer *layer)
 {
-    if (point.gain <= 0)
-        return 0;
-    return (uint8_t)bbc_soften(BBC_LOUDEST, 20 * log10(point.gain) + out->sound->decibels);
-}
-
-static extent extent_of(const arrangement *out, const synth_layer *layer)
-{
-    extent heard = {.start = out->ticks, .lowest = INFINITY};
-    for (unsigned tick = 0; tick < out->ticks; tick++) {
-        synth_point point = point_at(out, layer, tick);
-        if (loudness_of(out, point))
-            heard = (extent){MIN(heard.start, tick), tick + 1, MIN(heard.lowest, point.hertz),
-                             MAX(heard.highest, point.hertz)};
-    }
-    return heard;
-}
-
-static bool is_free(const arrangement *out, unsigned channel, extent heard)
-{
-    for (unsigned tick = heard.start; tick < heard.end; tick++) {
+    for (unsigned tick = layer->start; tick < layer->end; tick++) {
         if (moments_of(out, channel)[tick].is_used)
             return false;
     }
@@ -71,89 +44,81 @@ static bool is_free(const arrangement *out, unsigned channel, extent heard)
 }
 
 // Sets the channel's divider to `multiple` times the layer's pitch.
-static void write_tone(arrangement *out, const synth_layer *layer, extent heard, unsigned channel,
-                       double multiple)
+static void write_tone(arrangement *out, tonal_layer *layer, unsigned channel, double multiple)
 {
-    double worst_cents = 0, worst_hertz = 0;
-    for (unsigned tick = heard.start; tick < heard.end; tick++) {
-        synth_point point = point_at(out, layer, tick);
-        double exact = SN76489_TONE_HERTZ / (point.hertz * multiple);
+    for (unsigned tick = layer->start; tick < layer->end; tick++) {
+        double exact = SN76489_TONE_HERTZ / (layer->frames[tick].hertz * multiple);
         double divider = CLAMP(round(exact), 1, SN76489_LARGEST_DIVIDER);
-        uint8_t loudness = loudness_of(out, point);
-        moments_of(out, channel)[tick] =
-            (bbc_moment){(uint16_t)divider, multiple == 1 ? loudness : 0, true};
-        double cents = loudness ? fabs(1200 * log2(divider / exact)) : 0;
-        if (cents > worst_cents) {
-            worst_cents = cents;
-            worst_hertz = point.hertz;
-        }
+        uint8_t loudness = multiple == 1 ? layer->frames[tick].level : 0;
+        moments_of(out, channel)[tick] = (bbc_moment){(uint16_t)divider, loudness, true};
+        tonal_layer_add_error(layer, tick, 1200 * log2(exact / divider));
     }
-    if (layer->wave != SYNTH_NOISE && worst_cents > AUDIBLE_CENTS)
-        report_warning(out->diag, layer->pitch_at,
+    if (layer->written->wave != SYNTH_NOISE && fabs(layer->worst_cents) > AUDIBLE_CENTS)
+        report_warning(out->diag, layer->written->pitch_at,
                        "the BBC Micro is %.0f cents off at %.0f Hz; its tones run from 122 Hz to "
                        "about 7 kHz, and 'buzz' from 8 Hz to about 500 Hz",
-                       worst_cents, worst_hertz);
+                       fabs(layer->worst_cents), layer->worst_hertz);
 }
 
-static unsigned noise_rate_for(const synth_layer *layer, extent heard)
+static unsigned noise_rate_for(const tonal_layer *layer)
 {
-    for (unsigned rate = 0; layer->wave == SYNTH_NOISE && rate < SN76489_NOISE_FOLLOWS_TONE;
-         rate++) {
+    for (unsigned rate = 0;
+         layer->written->wave == SYNTH_NOISE && rate < SN76489_NOISE_FOLLOWS_TONE; rate++) {
         double hertz = SN76489_TONE_HERTZ / 2.0 / (SN76489_FASTEST_NOISE_DIVIDER << rate);
-        if (heard.lowest == heard.highest &&
-            fabs(log2(heard.lowest / hertz)) < FIXED_NOISE_TOLERANCE)
+        if (layer->lowest == layer->highest &&
+            fabs(log2(layer->lowest / hertz)) < FIXED_NOISE_TOLERANCE)
             return rate;
     }
     return SN76489_NOISE_FOLLOWS_TONE;
 }
 
-static bool place_noise(arrangement *out, const synth_layer *layer, extent heard)
+static bool place_noise(arrangement *out, tonal_layer *layer)
 {
-    unsigned rate = noise_rate_for(layer, heard);
-    bool is_clocked = rate == SN76489_NOISE_FOLLOWS_TONE, is_white = layer->wave == SYNTH_NOISE;
-    if (!is_free(out, BBC_NOISE_CHANNEL, heard) ||
-        (is_clocked && !is_free(out, BBC_NOISE_CLOCK_CHANNEL, heard)))
+    unsigned rate = noise_rate_for(layer);
+    bool is_clocked = rate == SN76489_NOISE_FOLLOWS_TONE;
+    bool is_white = layer->written->wave == SYNTH_NOISE;
+    if (!is_free(out, BBC_NOISE_CHANNEL, layer) ||
+        (is_clocked && !is_free(out, BBC_NOISE_CLOCK_CHANNEL, layer)))
         return false;
     if (is_clocked)
-        write_tone(out, layer, heard, BBC_NOISE_CLOCK_CHANNEL, is_white ? 2 : SN76489_NOISE_BITS);
+        write_tone(out, layer, BBC_NOISE_CLOCK_CHANNEL, is_white ? 2 : SN76489_NOISE_BITS);
     uint16_t setting = (uint16_t)(rate | (is_white ? SN76489_NOISE_WHITE : 0));
-    for (unsigned tick = heard.start; tick < heard.end; tick++)
+    for (unsigned tick = layer->start; tick < layer->end; tick++)
         moments_of(out, BBC_NOISE_CHANNEL)[tick] =
-            (bbc_moment){setting, loudness_of(out, point_at(out, layer, tick)), true};
+            (bbc_moment){setting, layer->frames[tick].level, true};
     return true;
 }
 
-static bool place_tone(arrangement *out, const synth_layer *layer, extent heard)
+static bool place_tone(arrangement *out, tonal_layer *layer)
 {
-    if (heard.highest * SN76489_LARGEST_DIVIDER < SN76489_TONE_HERTZ &&
-        place_noise(out, layer, heard)) {
-        report_warning(out->diag, layer->pitch_at,
+    if (layer->highest * SN76489_LARGEST_DIVIDER < SN76489_TONE_HERTZ && place_noise(out, layer)) {
+        report_warning(out->diag, layer->written->pitch_at,
                        "the BBC Micro's tones stop at 122 Hz, so this plays as 'buzz'; choose "
                        "that wave in the sound's bbc block, or raise the pitch");
         return true;
     }
-    if (layer->wave == SYNTH_PULSE)
-        report_warning(out->diag, layer->at,
+    if (layer->written->wave == SYNTH_PULSE)
+        report_warning(out->diag, layer->written->at,
                        "the BBC Micro has no pulse wave, so this plays as 'square'; choose that "
                        "wave in the sound's bbc block");
     for (unsigned channel = BBC_CHANNELS - 1; channel > BBC_NOISE_CHANNEL; channel--) {
-        if (is_free(out, channel, heard)) {
-            write_tone(out, layer, heard, channel, 1);
+        if (is_free(out, channel, layer)) {
+            write_tone(out, layer, channel, 1);
             return true;
         }
     }
     return false;
 }
 
-static void place_layer(arrangement *out, const synth_layer *layer)
+static void place_layer(arrangement *out, const synth_layer *written, const tonal_grid *grid)
 {
-    extent heard = extent_of(out, layer);
-    bool is_noise = layer->wave == SYNTH_NOISE || layer->wave == SYNTH_BUZZ;
-    if (heard.end == 0)
-        report_warning(out->diag, layer->volume_at,
+    g_autofree tonal_layer *layer = tonal_layer_new(written, grid);
+    bool is_noise = written->wave == SYNTH_NOISE || written->wave == SYNTH_BUZZ;
+    if (layer->end == 0)
+        report_warning(out->diag, layer->written->volume_at,
                        "this is too quiet for the BBC Micro, whose levels stop at -28dB; raise it");
-    else if (!(is_noise ? place_noise : place_tone)(out, layer, heard))
-        report_warning(out->diag, layer->at,
+    else if (!(is_noise ? place_noise : place_tone)(out, layer))
+        report_warning(out->diag, layer->written->at,
                        "the BBC Micro has no channel left for this layer, and leaves it out; it "
                        "has three tones and one noise or buzz, which may take a tone with it");
 }
@@ -216,15 +181,16 @@ void bbc_compile_synth(bbc_bank *bank, bbc_sound *sound, bool loops, diagnostics
     }
     bool is_slow =
         layers->length > LONGEST_FAST_SECONDS || bank->settings.update == BBC_UPDATE_VSYNC;
-    arrangement out = {.sound = sound, .diag = diag, .ticks_per_step = is_slow ? 2 : 1};
-    out.ticks =
-        out.ticks_per_step * synth_tick_count(layers, (double)BBC_TICK_HERTZ / out.ticks_per_step);
+    unsigned step = is_slow ? 2 : 1;
+    arrangement out = {sound, diag,
+                       .ticks = step * synth_tick_count(layers, (double)BBC_TICK_HERTZ / step)};
+    tonal_grid grid = {BBC_TICK_HERTZ, step, out.ticks, sound->cents, sound->decibels, loudness_of};
     for (unsigned channel = 0; channel < BBC_CHANNELS; channel++)
         out.channels[channel] =
             g_array_set_size(g_array_new(false, true, sizeof(bbc_moment)), out.ticks);
 
     for (unsigned i = 0; i < layers->layer_count; i++)
-        place_layer(&out, &layers->layers[i]);
+        place_layer(&out, &layers->layers[i], &grid);
     int loop_start = loops ? apply_loop(&out) : TONAL_NO_LOOP;
     add_notes(bank, sound, &out, at, loop_start);
     sound->seconds = (double)out.ticks / BBC_TICK_HERTZ;

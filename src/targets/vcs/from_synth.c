@@ -2,6 +2,7 @@
 #include "targets/vcs/pitch.h"
 
 #include "project/recipe.h"
+#include "targets/tonal/layer.h"
 
 #include <math.h>
 #include <string.h>
@@ -18,24 +19,22 @@ static const vcs_palette PALETTES[] = {
     [SYNTH_NOISE] = {1, {{8, 0}}},
 };
 
-// Returns silence where the layer is too quiet for the TIA.
-static GArray *render_layer(const vcs_reader *in, const synth_layer *layer, unsigned frame_count,
-                            double *worst_hertz, double *worst_cents)
+static uint8_t level_of(double gain, double decibels)
 {
-    vcs_palette palette = vcs_read_palette(in, PALETTES[layer->wave]);
-    GArray *frames = g_array_set_size(g_array_new(false, true, sizeof(vcs_frame)), frame_count);
-    for (unsigned i = 0; i < frame_count; i++) {
-        synth_point point = synth_layer_at_tick(layer, i, vcs_frame_rate(in->timing));
-        uint8_t audv = vcs_volume(point.gain * pow(10, in->decibels / 20));
-        if (audv == 0)
-            continue;
-        point.hertz *= exp2(in->cents / 1200);
-        vcs_tuning tuning = vcs_tune(&palette, point.hertz, in->timing);
-        *vcs_frame_at(frames, i) = (vcs_frame){tuning.audc, tuning.audf, audv};
-        if (fabs(tuning.cents) > fabs(*worst_cents)) {
-            *worst_cents = tuning.cents;
-            *worst_hertz = point.hertz;
-        }
+    return vcs_volume(gain * pow(10, decibels / 20));
+}
+
+static GArray *tune_layer(const vcs_reader *in, const tonal_grid *grid, tonal_layer *layer)
+{
+    vcs_palette palette = vcs_read_palette(in, PALETTES[layer->written->wave]);
+    GArray *frames =
+        g_array_set_size(g_array_new(false, true, sizeof(vcs_frame)), grid->frame_count);
+    for (unsigned i = layer->start; i < layer->end; i++) {
+        vcs_tuning tuning = vcs_tune(&palette, layer->frames[i].hertz, in->timing);
+        if (layer->frames[i].level)
+            *vcs_frame_at(frames, i) =
+                (vcs_frame){tuning.audc, tuning.audf, layer->frames[i].level};
+        tonal_layer_add_error(layer, i, tuning.cents);
     }
     return frames;
 }
@@ -48,22 +47,24 @@ static unsigned count_overlap(const GArray *first, const GArray *second)
     return count;
 }
 
-static bool vibrato_is_lost(const vcs_reader *in, synth_layer layer, const GArray *frames)
+static bool vibrato_is_lost(const vcs_reader *in, const tonal_grid *grid, synth_layer layer,
+                            const GArray *frames)
 {
     if (layer.vibrato_cents == 0)
         return false;
     layer.vibrato_cents = 0;
-    double hertz = 0, cents = 0;
-    g_autoptr(GArray) steady = render_layer(in, &layer, frames->len, &hertz, &cents);
+    g_autofree tonal_layer *plain = tonal_layer_new(&layer, grid);
+    g_autoptr(GArray) steady = tune_layer(in, grid, plain);
     return memcmp(steady->data, frames->data, frames->len * sizeof(vcs_frame)) == 0;
 }
 
-static void warn_of_limits(const vcs_reader *in, const synth_layer *layer, const GArray *frames)
+static void warn_of_limits(const vcs_reader *in, const tonal_grid *grid, const synth_layer *layer,
+                           const GArray *frames)
 {
     if (count_overlap(frames, frames) == 0)
         report_warning(in->diag, layer->volume_at,
                        "this is below the TIA's lowest volume, so it is silent; raise it to -24dB");
-    else if (vibrato_is_lost(in, *layer, frames))
+    else if (vibrato_is_lost(in, grid, *layer, frames))
         report_warning(in->diag, layer->at,
                        "a vibrato of %.0f cents is lost between the TIA's pitches; deepen it",
                        layer->vibrato_cents);
@@ -92,17 +93,18 @@ static GArray *choose_part(vcs_sound *sound, const GArray *frames)
     return best;
 }
 
-static void add_layer(const vcs_reader *in, const synth_layer *layer, unsigned frame_count,
+static void add_layer(const vcs_reader *in, const tonal_grid *grid, const synth_layer *layer,
                       vcs_sound *sound)
 {
-    double hertz = 0, cents = 0;
-    g_autoptr(GArray) frames = render_layer(in, layer, frame_count, &hertz, &cents);
+    g_autofree tonal_layer *heard = tonal_layer_new(layer, grid);
+    g_autoptr(GArray) frames = tune_layer(in, grid, heard);
+    double hertz = heard->worst_hertz, cents = heard->worst_cents;
     if (fabs(cents) > (layer->wave == SYNTH_NOISE ? NOISE_WARNING_CENTS : TONE_WARNING_CENTS))
         report_warning(in->diag, layer->pitch_at,
                        "the TIA's nearest %s to %.0f Hz is %.0f Hz, %+.0f cents away; move the "
                        "pitch, or give vcs its own 'frames'",
                        synth_wave_name(layer->wave), hertz, hertz * exp2(cents / 1200), cents);
-    warn_of_limits(in, layer, frames);
+    warn_of_limits(in, grid, layer, frames);
 
     GArray *part = choose_part(sound, frames);
     unsigned hidden = count_overlap(part, frames);
@@ -112,7 +114,7 @@ static void add_layer(const vcs_reader *in, const synth_layer *layer, unsigned f
                        "the TIA has two channels, so for %u frames only the louder of this layer "
                        "and another is heard; give vcs a recipe of its own",
                        hidden);
-    for (unsigned i = 0; i < frame_count; i++) {
+    for (unsigned i = 0; i < frames->len; i++) {
         if (vcs_frame_at(frames, i)->audv > vcs_frame_at(part, i)->audv)
             *vcs_frame_at(part, i) = *vcs_frame_at(frames, i);
     }
@@ -122,8 +124,11 @@ void vcs_read_synth(const vcs_reader *in, vcs_sound *sound)
 {
     double rate = vcs_frame_rate(in->timing);
     g_autofree synth *recipe = synth_from_keys(&in->model->keys, rate, in->diag);
-    for (unsigned i = 0; recipe && i < recipe->layer_count; i++)
-        add_layer(in, &recipe->layers[i], synth_tick_count(recipe, rate), sound);
+    if (!recipe)
+        return;
+    tonal_grid grid = {rate, 1, synth_tick_count(recipe, rate), in->cents, in->decibels, level_of};
+    for (unsigned i = 0; i < recipe->layer_count; i++)
+        add_layer(in, &grid, &recipe->layers[i], sound);
     for (unsigned i = 0; i < sound->part_count; i++)
         vcs_carry_tones_through_rests(sound->parts[i]);
 }
