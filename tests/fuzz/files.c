@@ -107,6 +107,16 @@ static const char *either_machine(const uint8_t *data, size_t size)
     return size && data[size / 2] % 4 == 1 ? "dreamcast" : "ps1";
 }
 
+static bool is_for_chip(const uint8_t *data, size_t size)
+{
+    return size && data[size / 2] % 4 == 3;
+}
+
+static const char *any_machine(const uint8_t *data, size_t size)
+{
+    return !is_for_chip(data, size) ? either_machine(data, size) : size % 2 ? "vcs" : "bbc";
+}
+
 static void run_vgm(const uint8_t *data, size_t size)
 {
     build_with_file("input.vgm", "bbc", "file: input.vgm", data, size);
@@ -114,7 +124,9 @@ static void run_vgm(const uint8_t *data, size_t size)
 
 static void run_midi(const uint8_t *data, size_t size)
 {
-    build_with_file("input.mid", either_machine(data, size), "file: input.mid, soundfont: font.sf2",
+    build_with_file("input.mid", any_machine(data, size),
+                    is_for_chip(data, size) ? "file: input.mid"
+                                            : "file: input.mid, soundfont: font.sf2",
                     data, size);
 }
 
@@ -126,7 +138,7 @@ static void run_soundfont(const uint8_t *data, size_t size)
 
 static void run_mod(const uint8_t *data, size_t size)
 {
-    build_with_file("input.mod", either_machine(data, size), "file: input.mod", data, size);
+    build_with_file("input.mod", any_machine(data, size), "file: input.mod", data, size);
 }
 
 const harness FILE_HARNESSES[] = {

@@ -30,8 +30,9 @@ static void build_with_text(const char *head, const uint8_t *data, size_t size, 
 
 static void run_notes(const uint8_t *data, size_t size)
 {
-    build_with_text(size % 2 ? ONE_SOUND("vcs", "notes: |") : ONE_SOUND("bbc", "notes: |"), data,
-                    size, false);
+    static const char *const HEADS[] = {ONE_SOUND("vcs", "notes: |"), ONE_SOUND("bbc", "notes: |"),
+                                        ONE_SOUND("ps1", "effort: fast\n    notes: |")};
+    build_with_text(HEADS[size % G_N_ELEMENTS(HEADS)], data, size, false);
 }
 
 static void run_synth(const uint8_t *data, size_t size)

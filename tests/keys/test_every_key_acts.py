@@ -30,8 +30,10 @@ SOURCES = {
     "data": {"data": "4 10 15 $93 $FF"},
     "routine": {"routine": "random"},
 }
-PLAYABLE = {"ps1": "recording synth midi module", "dreamcast": "recording synth midi module",
-            "vcs": "synth notes frames data routine", "bbc": "synth notes basic vgm"}
+PLAYABLE = {"ps1": "recording synth midi module notes",
+            "dreamcast": "recording synth midi module notes",
+            "vcs": "synth notes midi module frames data routine",
+            "bbc": "synth notes midi module basic vgm"}
 MODES = {"ps1": ROWS["mode"]["words"], "dreamcast": ["resident", "stream"]}
 CASES = [(machine, source, mode) for machine in MACHINES for source in PLAYABLE[machine].split()
          for mode in (MODES[machine] if machine in SAMPLED and source in ("recording", "synth")
