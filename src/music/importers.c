@@ -8,11 +8,8 @@
 enum { MIB = 1 << 20 };
 
 static const importer IMPORTERS[] = {
-    {"a MIDI file", score_from_midi, ".mid .midi .smf .kar .rmi", 16 * MIB,
-     .needs_soundfont = true},
-    // The reader refuses the other trackers' formats by name.
-    {"a module", score_from_mod, ".mod .xm .s3m .it", 16 * MIB, .prefix = "mod."},
-    {"'notes'", score_from_notes, .key = "notes"},
+#define IMPORTER(...) {__VA_ARGS__},
+#include "music/importers.def"
 };
 
 static bool has_extension(const char *name, const char *extensions)

@@ -22,8 +22,8 @@ typedef struct import_request {
 typedef bool score_reader(const import_request *request, score *song);
 
 typedef struct importer {
-    const char *noun; // for messages: "a MIDI file"
     score_reader *read;
+    const char *noun;       // for messages: "a MIDI file"
     const char *extensions; // of its files, in lower case, with their dots and spaces between
     size_t most_bytes;      // in a file
     const char *prefix;     // of a file's name, where the format's machine puts the type first
@@ -38,4 +38,6 @@ const importer *importer_for_key(const char *key);
 // A score with at least one note, or NULL after reporting what is wrong.
 score *score_import(const importer *format, const import_request *request);
 
-score_reader score_from_midi, score_from_mod, score_from_notes;
+#define IMPORTER(read, ...) score_reader read;
+#include "music/importers.def"
+#undef IMPORTER
