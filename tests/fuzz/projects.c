@@ -31,8 +31,14 @@ static void build_with_text(const char *head, const uint8_t *data, size_t size, 
 static void run_notes(const uint8_t *data, size_t size)
 {
     static const char *const HEADS[] = {ONE_SOUND("vcs", "notes: |"), ONE_SOUND("bbc", "notes: |"),
-                                        ONE_SOUND("ps1", "effort: fast\n    notes: |")};
-    build_with_text(HEADS[size % G_N_ELEMENTS(HEADS)], data, size, false);
+                                        ONE_SOUND("ps1", "notes: |")};
+    size_t choice = size % (G_N_ELEMENTS(HEADS) + 1);
+    if (choice < G_N_ELEMENTS(HEADS)) {
+        build_with_text(HEADS[choice], data, size, false);
+        return;
+    }
+    write_input("input.notes", data, size);
+    build_with_text(ONE_SOUND("bbc", "file: input.notes"), NULL, 0, false);
 }
 
 static void run_synth(const uint8_t *data, size_t size)
