@@ -2,6 +2,7 @@
 
 #include "audio/chunks.h"
 #include "base/endian.h"
+#include "music/score.h"
 
 #include <string.h>
 
@@ -183,11 +184,6 @@ static bool read_tracks(reader *in, chunk_reader *chunks)
     return true;
 }
 
-static int by_tick(const void *a, const void *b)
-{
-    return (int)((const midi_event *)a)->tick - (int)((const midi_event *)b)->tick;
-}
-
 midi_file *midi_file_read(GBytes *bytes, position source, diagnostics *diag)
 {
     g_autoptr(midi_file) file = g_new0(midi_file, 1);
@@ -200,7 +196,7 @@ midi_file *midi_file_read(GBytes *bytes, position source, diagnostics *diag)
     chunk_reader chunks = {span_after(whole, (size_t)(start - in.bytes)), .big_endian = true};
     if (!read_header(&in, &chunks) || !read_tracks(&in, &chunks))
         return NULL;
-    g_array_sort(file->events, by_tick); // stable
+    g_array_sort(file->events, compare_ticks); // stable
     return g_steal_pointer(&file);
 }
 

@@ -11,7 +11,6 @@ typedef struct playing {
 
 typedef struct synthesiser {
     voice_maker maker;
-    soundfont *font;
     const soundfont_preset *plain; // plays every program where there is no font
     score *song;
     const midi_file *file;
@@ -98,19 +97,20 @@ static char *first_mention(synthesiser *synth, const midi_channel *channel, unsi
 static const soundfont_preset *preset_of(synthesiser *synth, const midi_channel *channel)
 {
     unsigned bank = channel->is_drums ? SOUNDFONT_DRUM_BANK : channel->bank;
-    const soundfont_preset *preset =
-        synth->font ? soundfont_find(synth->font, bank, channel->program) : synth->plain;
+    const soundfont_preset *preset = synth->maker.font
+                                         ? soundfont_find(synth->maker.font, bank, channel->program)
+                                         : synth->plain;
     if (preset)
         return preset;
-    preset = channel->is_drums ? soundfont_find(synth->font, bank, 0)
-                               : soundfont_find(synth->font, 0, channel->program);
+    preset = channel->is_drums ? soundfont_find(synth->maker.font, bank, 0)
+                               : soundfont_find(synth->maker.font, 0, channel->program);
     g_autofree char *where = first_mention(synth, channel, MIDI_VALUES);
     if (!where)
         return preset;
     g_autofree char *cause =
         g_strdup_printf("%s plays %s %u (counting from 0) of bank %u, which %s lacks", where,
                         channel->is_drums ? "drum kit" : "program", channel->program, bank,
-                        soundfont_path(synth->font));
+                        soundfont_path(synth->maker.font));
     if (preset)
         report_warning(synth->diag, synth->source, "%s; '%s' stands in", cause, preset->name);
     else
@@ -139,7 +139,7 @@ static bool start_region(synthesiser *synth, midi_channel *channel, const soundf
                          const midi_event *event)
 {
     if (region->sample.is_in_rom)
-        return report_error(synth->diag, WHOLE_FILE(soundfont_path(synth->font)),
+        return report_error(synth->diag, WHOLE_FILE(soundfont_path(synth->maker.font)),
                             "sample '%s' is in a sound card's ROM, not in this file; "
                             "use a SoundFont that holds its own samples",
                             region->sample.name);
@@ -260,7 +260,6 @@ bool score_from_midi(const import_request *request, score *song)
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     synthesiser synth = {
         .maker = {song, request->font, request->pool, samples},
-        .font = request->font,
         .plain = plain,
         .song = song,
         .file = file,

@@ -100,8 +100,9 @@ static bool check_file(const uint8_t *bytes, size_t size, position source, diagn
 typedef struct module_trace {
     const struct xmp_module *module;
     score *song;
-    GArray *channels; // xmp_channel_info, for each channel of each tick
-    GArray *mixed;    // how many seconds libxmp mixed for each tick, which it rounds
+    GArray *channels;    // xmp_channel_info, for each channel of each tick
+    GArray *mixed;       // how many seconds libxmp mixed for each tick, which it rounds
+    GHashTable *samples; // instrument_sample, by the module's sample and the offset into it
     double rate;
 } module_trace;
 
@@ -240,6 +241,9 @@ static instrument_sample *sample_from(const module_trace *trace, const struct xm
     uint32_t start = now->position % OFFSET_STEP ? loop_start : now->position;
     if (start >= end)
         return NULL;
+    void *key = GUINT_TO_POINTER(start << 8 | now->sample);
+    if (g_hash_table_contains(trace->samples, key))
+        return g_hash_table_lookup(trace->samples, key);
     uint32_t lead_in = (start > loop_start ? end : loop_start) - start;
     uint32_t length = lead_in + end - loop_start;
     g_autofree int16_t *frames = g_new(int16_t, length);
@@ -249,7 +253,8 @@ static instrument_sample *sample_from(const module_trace *trace, const struct xm
     }
     g_autofree char *name = g_strdup_printf("module sample %u", now->sample + 1U);
     sample_frames source = {name, frames, length, lead_in, trace->rate, NULL};
-    return sample_pool_add(pool, &source);
+    g_hash_table_insert(trace->samples, key, sample_pool_add(pool, &source));
+    return g_hash_table_lookup(trace->samples, key);
 }
 
 // A module does not say what pitch a sample has, so it is measured. One that has none is a drum.
@@ -320,7 +325,8 @@ static bool play_module(xmp_context player, const import_request *request, score
     xmp_get_module_info(player, &info);
     g_autoptr(GArray) channels = g_array_new(false, false, sizeof(struct xmp_channel_info));
     g_autoptr(GArray) mixed = g_array_new(false, false, sizeof(double));
-    module_trace trace = {.module = info.mod, .song = song, .channels = channels, .mixed = mixed};
+    g_autoptr(GHashTable) samples = g_hash_table_new(NULL, NULL);
+    module_trace trace = {info.mod, song, channels, mixed, .samples = samples};
     if (!record(&trace, player) || !song->length)
         return report_error(request->diag, song->text.at,
                             "the module plays %s; check its position jumps and loops",

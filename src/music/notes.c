@@ -356,16 +356,10 @@ static void number_parts(const reader *in)
     }
 }
 
-static int by_tick(const void *a, const void *b)
-{
-    uint32_t first = ((const score_tempo *)a)->tick, second = ((const score_tempo *)b)->tick;
-    return (first > second) - (first < second);
-}
-
 // The notation has no time signature, so its bars are of four quarter notes.
 static void set_time(const reader *in)
 {
-    g_array_sort(in->tempos, by_tick); // stable
+    g_array_sort(in->tempos, compare_ticks); // stable
     score_set_tempo(in->song, 0, tick_seconds(DEFAULT_TEMPO));
     for (unsigned i = 0; i < in->tempos->len; i++) {
         const score_tempo *change = &g_array_index(in->tempos, score_tempo, i);

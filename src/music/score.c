@@ -248,9 +248,9 @@ static int by_start(const void *a, const void *b)
     return (int)first->part - (int)second->part;
 }
 
-static int by_cue_tick(const void *a, const void *b)
+int compare_ticks(const void *a, const void *b)
 {
-    uint32_t first = ((const score_cue *)a)->tick, second = ((const score_cue *)b)->tick;
+    uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
     return (first > second) - (first < second);
 }
 
@@ -276,7 +276,7 @@ void score_finish(score *song)
     while (count && score_note_at(song, count - 1)->start == SCORE_NEVER)
         count--;
     g_array_set_size(song->notes, count);
-    g_array_sort(song->cues, by_cue_tick);
+    g_array_sort(song->cues, compare_ticks);
     if (!song->has_loop)
         song->loop_end = song->length;
 }

@@ -91,6 +91,8 @@ static inline double note_sample_cents(const score_note *note, const note_state 
     return state->pitch - note->instrument.root;
 }
 
+// For sorting ticks, or structs whose first member is one.
+int compare_ticks(const void *a, const void *b);
 double score_seconds(const score *song, uint32_t tick);
 // The first tick that is not before `seconds`.
 uint32_t score_tick_at(const score *song, double seconds);

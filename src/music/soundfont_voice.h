@@ -26,7 +26,7 @@ typedef struct soundfont_voice {
 // Turns one song's voices into notes.
 typedef struct voice_maker {
     score *song;
-    const soundfont *font; // NULL gives every note a chip table
+    soundfont *font; // NULL gives every note a chip table
     sample_pool *pool;
     GHashTable *samples; // a cache, keyed by GBytes
 } voice_maker;

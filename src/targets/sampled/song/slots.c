@@ -90,18 +90,12 @@ static double level_at(const planner *state, uint32_t tick)
     return sqrt(power);
 }
 
-static int by_value(const void *a, const void *b)
-{
-    uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
-    return (first > second) - (first < second);
-}
-
 static unsigned peak_voices(const score *song)
 {
     g_autoptr(GArray) ends = g_array_new(false, false, sizeof(uint32_t));
     for (unsigned i = 0; i < song->notes->len; i++)
         g_array_append_val(ends, score_note_at(song, i)->end);
-    g_array_sort(ends, by_value);
+    g_array_sort(ends, compare_ticks);
     unsigned peak = 0, ended = 0;
     for (unsigned i = 0; i < song->notes->len; i++) {
         while (g_array_index(ends, uint32_t, ended) <= score_note_at(song, i)->start)

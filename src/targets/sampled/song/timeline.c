@@ -72,9 +72,8 @@ void append_number(GByteArray *bytes, uint32_t number)
 static int by_time(const void *a, const void *b)
 {
     const event *first = a, *second = b;
-    if (first->tick != second->tick)
-        return first->tick < second->tick ? -1 : 1;
-    return (int)first->rank - (int)second->rank;
+    int order = compare_ticks(a, b);
+    return order ? order : (int)first->rank - (int)second->rank;
 }
 
 // A longer wait would overflow when the player converts it to time in 32 bits.
