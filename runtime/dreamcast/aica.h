@@ -51,9 +51,11 @@ typedef struct keyon_aica_channel {
     keyon_voice *voice;
 
     // For fading it:
-    uint32_t pitch_shift, octave_bits; // of its present octave, or a shift that leaves nothing
-    uint32_t level_bits, direct_bits;  // the parts of those registers that fades leave alone
-    uint32_t registers;                // see keyon_aica_bus_channel()
+    uint32_t registers;   // see keyon_aica_bus_channel()
+    uint32_t octave_bits; // the pitch register's, for its present octave
+    uint32_t direct_bits; // the part of AICA_DIRECT that fades leave alone
+    uint8_t level_bits;   // the part of AICA_LEVEL that fades leave alone
+    uint8_t pitch_shift;  // takes a rate to that octave; 31 sends every update the slow way
 
     uint8_t index, state;
     uint32_t address;     // the chip's own count of samples, at the last look

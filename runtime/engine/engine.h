@@ -44,14 +44,15 @@ struct keyon_voice {
     const keyon_sample *sample; // not to be read after a cut
     keyon_voice *partner;       // the other half of a stereo pair
     keyon_progress *progress;   // where the back end reports, if anywhere
-    uint32_t channel;           // of the sample
     uint32_t passes;            // through its loop; 0 is endless
     uint32_t first_frame;       // where in the sample to start
     uint32_t level;             // 0 to KEYON_UNITY
     int32_t pan;
     uint32_t rate;
-    uint32_t send, direct, send_bus;
-    uint32_t tag; // the player's own
+    uint32_t send, direct;
+    uint8_t send_bus;
+    uint8_t channel; // of the sample
+    uint8_t tag;     // the player's own
 };
 
 // What a tick is busy with.
@@ -112,10 +113,13 @@ struct keyon_instance {
     uint32_t base_rate;   // a song's is 1, which leaves `rate` as the factor for its notes
     uint32_t level, rate; // the outcome of all the above
 
-    uint32_t moving;      // a bit for each line in progress
-    uint32_t next_end_ms; // the first of their ends
+    uint32_t moving; // a bit for each line in progress
+    union {
+        uint32_t next_end_ms; // when the first of those ends
+        keyon_instance *next_free;
+    };
     keyon_line lines[KEYON_LINE_COUNT];
-    keyon_instance *next_changing, *next_free;
+    keyon_instance *next_changing;
     uint8_t is_changing; // on the engine's list, to be worked out again this tick
     uint8_t is_stopping, index;
     uint8_t port; // counted from 1

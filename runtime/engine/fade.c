@@ -11,8 +11,10 @@ static uint32_t end_value(int32_t to, uint32_t ms)
 KEYON_OUT_OF_LINE void keyon_line_start(keyon_line *line, int32_t from, int32_t to, uint32_t now_ms,
                                         uint32_t ms)
 {
-    line->slope =
-        ms ? (uint32_t)((to - from) * (1 << KEYON_LINE_FRACTION) / (int32_t)keyon_opaque(ms)) : 0;
+    // A signed division would bring a second library routine into the ARM's program.
+    uint32_t distance = (uint32_t)(to < from ? from - to : to - from) << KEYON_LINE_FRACTION;
+    uint32_t speed = ms ? distance / keyon_opaque(ms) : 0;
+    line->slope = to < from ? -speed : speed;
     line->end_ms = now_ms + ms;
     line->origin = end_value(to, ms) - line->slope * line->end_ms;
 }

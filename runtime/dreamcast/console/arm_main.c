@@ -2,35 +2,35 @@
 
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "common/arithmetic.c"
-#include "dreamcast/aica.c"
-#include "dreamcast/channels.c"
 #include "dreamcast/feeder.c"
 #include "dreamcast/levels.c"
 #include "dreamcast/notes.c"
 #include "dreamcast/watch.c"
 #include "engine/engine.c"
 #include "engine/fade.c"
-#include "engine/instances.c"
 #include "engine/properties.c"
-#include "engine/sample_player.c"
-#include "engine/song.c"
-#include "engine/song_events.c"
 #include "engine/song_voices.c"
-#include "engine/stealing.c"
-#include "engine/voices.c"
 
-// The program must end below the banks' tables, and these take little of the ARM's time.
+// The program must end below the banks' tables. These lose little speed when compiled for size.
 #pragma GCC push_options
 #pragma GCC optimize("Os")
 #include "common/stream_format.c"
+#include "dreamcast/aica.c"
+#include "dreamcast/channels.c"
 #include "dreamcast/dsp.c"
 #include "dreamcast/load.c"
 #include "dreamcast/pause.c"
 #include "dreamcast/rings.c"
 #include "engine/buses.c"
+#include "engine/instances.c"
+#include "engine/sample_player.c"
+#include "engine/song.c"
+#include "engine/song_events.c"
+#include "engine/stealing.c"
 #include "engine/stream.c"
 #include "engine/stream_groups.c"
 #include "engine/stream_tracks.c"
+#include "engine/voices.c"
 #pragma GCC pop_options
 // NOLINTEND(bugprone-suspicious-include)
 #include "engine/layout.h"
