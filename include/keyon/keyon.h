@@ -56,7 +56,8 @@ typedef enum keyon_result {
     KEYON_ERROR_STORAGE,      /* the disc or the card is missing, unformatted or failing */
     KEYON_ERROR_STORAGE_FULL, /* the card has no room */
     /* From any: */
-    KEYON_ERROR_MISMATCH /* a bank or keyon_arm.c is not of the build that the rest came from */
+    KEYON_ERROR_MISMATCH, /* a bank or keyon_arm.c is not of the build that the rest came from */
+    KEYON_ERROR_FEATURE   /* the bank needs what this driver lacks: see keyon_missing_feature() */
 } keyon_result;
 
 /* A zeroed field means its default. */
@@ -118,6 +119,9 @@ keyon_result keyon_load_bank(keyon *audio, const void *bytes, size_t size);
 void keyon_begin_bank(keyon *audio);
 keyon_result keyon_feed_bank(keyon *audio, const void *bytes, size_t size);
 keyon_result keyon_finish_bank(keyon *audio);
+
+/* After KEYON_ERROR_FEATURE, the feature's name, until the next load begins. Otherwise "". */
+const char *keyon_missing_feature(keyon *audio);
 
 /* Stops the bank's sounds and frees its memory. `bank` is a BANK_ ID. */
 keyon_result keyon_unload_bank(keyon *audio, uint32_t bank);
@@ -229,7 +233,7 @@ keyon_result keyon_seed(keyon *audio, uint32_t seed);
 typedef enum keyon_state {
     KEYON_ENDED, /* also any handle too old to be remembered, and an empty port */
     KEYON_PENDING,
-    KEYON_PLAYING,
+    KEYON_PLAYING, /* or waiting for its `delay` to pass */
     KEYON_PAUSED,
     KEYON_REFUSED,
     KEYON_STOLEN

@@ -17,6 +17,15 @@ static bool span_fits(keyon_span span, uint32_t item_words, uint32_t block_words
     return span.count <= block_words && fits(span.offset, span.count * item_words, 0, block_words);
 }
 
+bool keyon_sections_fit(const void *block, uint32_t head_words, uint32_t count, uint32_t words)
+{
+    const keyon_section *list = (const keyon_section *)((const uint32_t *)block + head_words);
+    bool is_valid = span_fits((keyon_span){head_words, count}, KEYON_WORDS_OF(*list), words);
+    while (is_valid && count--)
+        is_valid = span_fits(list[count].words, 1, words);
+    return is_valid;
+}
+
 static keyon_result check_sound_ram(keyon_client *client, uint32_t address, uint32_t bytes)
 {
     const keyon_config *config = &client->config;
@@ -69,14 +78,17 @@ keyon_result keyon_check_header(keyon_client *client, const keyon_bank_header *h
     return KEYON_OK;
 }
 
-keyon_result keyon_check_project(keyon_client *client, const keyon_project *project, uint32_t words)
+keyon_result keyon_check_project(keyon_client *client, const keyon_bank_header *header,
+                                 const keyon_project *project)
 {
-    bool is_valid = span_fits(project->bus_keys, 1, words) &&
-                    project->bus_keys.count <= KEYON_MOST_BUSES &&
-                    span_fits(project->ducks, KEYON_WORDS_OF(keyon_duck), words) &&
-                    span_fits(project->ambiences, KEYON_WORDS_OF(keyon_ambience_entry), words) &&
-                    span_fits(project->tags, 1, words) && span_fits(project->chip, 1, words);
-    for (uint32_t kind = 0; kind < KEYON_KIND_COUNT; kind++)
+    uint32_t words = header->project_words;
+    bool is_valid =
+        keyon_sections_fit(project, KEYON_WORDS_OF(*project), header->project_sections, words) &&
+        span_fits(project->bus_keys, 1, words) && project->bus_keys.count <= KEYON_MOST_BUSES &&
+        span_fits(project->ducks, KEYON_WORDS_OF(keyon_duck), words) &&
+        span_fits(project->ambiences, KEYON_WORDS_OF(keyon_ambience_entry), words) &&
+        span_fits(project->tags, 1, words) && span_fits(project->chip, 1, words);
+    for (uint32_t kind = 0; kind < KEYON_COUNT_OF(project->players); kind++)
         is_valid &= span_fits(project->players[kind], 1, words);
     for (uint32_t i = 0; is_valid && i < project->ducks.count; i++) {
         const keyon_duck *duck = KEYON_SPAN_ITEMS(const keyon_duck, project, project->ducks) + i;
@@ -188,18 +200,41 @@ static void choose_place(keyon_client *client, uint32_t other_places, keyon_bank
     }
 }
 
+static keyon_result name_missing_feature(keyon_loader *loader, const keyon_bank *bank)
+{
+    keyon_span words =
+        keyon_find_section(bank + 1, loader->header.table_sections, KEYON_SECTION_FEATURES);
+    const keyon_feature_name *name = KEYON_SPAN_ITEMS(const keyon_feature_name, bank, words);
+    for (uint32_t left = words.count / KEYON_WORDS_OF(*name); left; left--, name++) {
+        if (name->feature & ~KEYON_KNOWN_FEATURES && !name->text[sizeof name->text - 1]) {
+            keyon_copy_words((uint32_t *)&loader->missing_feature, (const uint32_t *)name,
+                             KEYON_WORDS_OF(*name));
+            return KEYON_ERROR_FEATURE;
+        }
+    }
+    return KEYON_ERROR_DAMAGED;
+}
+
 keyon_result keyon_check_tables(keyon_client *client, const keyon_bank_header *header,
                                 keyon_bank *bank)
 {
     uint32_t words = header->table_words;
+    if (!keyon_sections_fit(bank, KEYON_WORDS_OF(*bank), header->table_sections, words))
+        return KEYON_ERROR_DAMAGED;
+    // The rest may not be as this driver expects, with no damage to it.
+    if (header->features & ~KEYON_KNOWN_FEATURES)
+        return name_missing_feature(&client->loader, bank);
+
     bool is_valid = bank->sample_words == KEYON_LINK(client)->sample_words &&
                     span_fits(bank->segments, KEYON_WORDS_OF(keyon_segment), words) &&
                     span_fits(bank->sounds, KEYON_WORDS_OF(keyon_sound), words) &&
                     span_fits(bank->samples, bank->sample_words, words);
     // The engine writes into sounds, so nothing else that was checked may lie over them.
     uint32_t sounds_end = bank->sounds.offset + bank->sounds.count * KEYON_WORDS_OF(keyon_sound);
-    is_valid &= bank->sounds.offset >= KEYON_WORDS_OF(keyon_bank) &&
-                bank->segments.offset >= sounds_end && bank->samples.offset >= sounds_end;
+    uint32_t sections_end =
+        KEYON_WORDS_OF(*bank) + header->table_sections * KEYON_WORDS_OF(keyon_section);
+    is_valid &= bank->sounds.offset >= sections_end && bank->segments.offset >= sounds_end &&
+                bank->samples.offset >= sounds_end;
     if (is_valid && bank->segments.count)
         choose_place(client, header->other_places, bank);
     for (uint32_t i = 0; is_valid && i < bank->samples.count; i++)

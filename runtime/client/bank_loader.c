@@ -64,9 +64,10 @@ static keyon_result accept_project(keyon_client *client)
 {
     const keyon_bank_header *header = &client->loader.header;
     const keyon_project *project = (const keyon_project *)client->config.tables;
-    if (!client->loader.is_new_project)
+    // A bank that needs a missing feature is read on only as far as its name, in the tables.
+    if (!client->loader.is_new_project || header->features & ~KEYON_KNOWN_FEATURES)
         return KEYON_OK;
-    keyon_result result = keyon_check_project(client, project, header->project_words);
+    keyon_result result = keyon_check_project(client, header, project);
     if (result)
         return result;
     if (!silence_reverb(client, project))
@@ -74,6 +75,10 @@ static keyon_result accept_project(keyon_client *client)
     share_tables(client, 0, header->project_words);
     result = keyon_send_and_sync(client, KEYON_OP_CONFIGURE, client->config.first_voice,
                                  client->config.voice_count);
+    keyon_span volumes =
+        keyon_find_section(project + 1, header->project_sections, KEYON_SECTION_BUS_VOLUMES);
+    if (!result && volumes.count)
+        result = keyon_send_and_sync(client, KEYON_OP_BUS_VOLUMES, volumes.offset, volumes.count);
     if (!result) {
         keyon_zero(&client->ambience, sizeof client->ambience);
         client->project_checksum = header->project_checksum;
@@ -204,9 +209,10 @@ static keyon_result add_loaded_bank(keyon_client *client)
     share_tables(client, header->table_offset, header->table_words);
     keyon_result result = keyon_send_and_sync(
         client, KEYON_OP_ADD_BANK, (int32_t)(slot - client->banks), header->table_offset);
+    client->features |= header->features;
     if (!result)
         *slot = (keyon_loaded_bank){header->bank, header->header_checksum, header->table_offset,
-                                    header->table_words};
+                                    header->table_words, header->table_sections};
     return result;
 }
 
@@ -218,6 +224,11 @@ keyon_result keyon_finish_bank(keyon *audio)
         loader->error || loader->is_loaded ? loader->error : add_loaded_bank(client);
     loader->error = KEYON_ERROR_ARGUMENT;
     return result;
+}
+
+const char *keyon_missing_feature(keyon *audio)
+{
+    return keyon_client_of(audio)->loader.missing_feature.text;
 }
 
 keyon_result keyon_load_bank(keyon *audio, const void *bytes, size_t size)

@@ -24,6 +24,23 @@ keyon_handle keyon_bus_of_sound(keyon_client *client, uint32_t id)
     return sound ? KEYON_BUS(sound->bus) : KEYON_NO_HANDLE;
 }
 
+uint32_t keyon_delay_of_sound(keyon_client *client, uint32_t id)
+{
+    for (uint32_t slot = 0; slot < KEYON_MOST_LOADED_BANKS; slot++) {
+        const keyon_loaded_bank *loaded = &client->banks[slot];
+        const keyon_bank *bank = keyon_loaded_tables(client, loaded);
+        if (!bank)
+            continue;
+        keyon_span words = keyon_find_section(bank + 1, loaded->sections, KEYON_SECTION_DELAYS);
+        const keyon_delay *delay = KEYON_SPAN_ITEMS(const keyon_delay, bank, words);
+        for (uint32_t left = words.count / KEYON_WORDS_OF(*delay); left; left--, delay++) {
+            if (delay->sound == id)
+                return keyon_min(delay->ms, KEYON_MOST_FADE_MS);
+        }
+    }
+    return 0;
+}
+
 static keyon_loaded_bank *find_loaded(keyon_client *client, uint32_t id)
 {
     for (uint32_t slot = 0; slot < KEYON_MOST_LOADED_BANKS; slot++) {

@@ -99,6 +99,7 @@ const char *keyon_result_text(keyon_result result)
         [KEYON_ERROR_STORAGE] = "no usable disc or card",
         [KEYON_ERROR_STORAGE_FULL] = "card full",
         [KEYON_ERROR_MISMATCH] = "of another build",
+        [KEYON_ERROR_FEATURE] = "needs a newer driver's feature",
     };
     return (uint32_t)result < KEYON_COUNT_OF(TEXTS) ? TEXTS[result] : "unknown result";
 }

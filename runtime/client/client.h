@@ -56,6 +56,7 @@ typedef struct keyon_extension {
 typedef struct keyon_loaded_bank {
     uint32_t id, checksum;
     uint32_t table_offset, table_words; // no words while the slot is free
+    uint32_t sections;                  // how many its tables have
 } keyon_loaded_bank;
 
 enum { KEYON_STAGING_BYTES = 256 };
@@ -70,6 +71,7 @@ typedef struct keyon_loader {
     uint32_t segment, segment_done;
     uint32_t staged; // bytes waiting for a whole unit, or for alignment
     keyon_bank_header header;
+    keyon_feature_name missing_feature;
     uint32_t staging[KEYON_STAGING_BYTES / 4];
 } keyon_loader;
 
@@ -140,6 +142,7 @@ struct keyon_client {
 
     const keyon_project *project; // NULL until the first bank
     uint32_t project_checksum, project_words, project_key;
+    uint32_t features; // of every bank that has been loaded
     keyon_loaded_bank banks[KEYON_MOST_LOADED_BANKS];
     keyon_loader loader;
 
@@ -222,14 +225,16 @@ bool keyon_is_alive(keyon_client *client, keyon_handle handle);
 const keyon_sound *keyon_find_sound(keyon_client *client, uint32_t id, const keyon_bank **bank);
 // KEYON_NO_HANDLE if no loaded bank has it.
 keyon_handle keyon_bus_of_sound(keyon_client *client, uint32_t id);
+// In milliseconds.
+uint32_t keyon_delay_of_sound(keyon_client *client, uint32_t id);
 const keyon_bank *keyon_loaded_tables(keyon_client *client, const keyon_loaded_bank *loaded);
 
 // ---- bank_checks.c: nothing in a bank is used before these have passed it ----
 
 keyon_result keyon_check_header(keyon_client *client, const keyon_bank_header *header);
-keyon_result keyon_check_project(keyon_client *client, const keyon_project *project,
-                                 uint32_t words);
-// This also moves the bank's last segment, if it has other places and needs one.
+keyon_result keyon_check_project(keyon_client *client, const keyon_bank_header *header,
+                                 const keyon_project *project);
+// This also names a missing feature, and moves the bank's last segment if it needs another place.
 keyon_result keyon_check_tables(keyon_client *client, const keyon_bank_header *header,
                                 keyon_bank *bank);
 // A segment of a loaded bank that shares sound RAM with this one, or NULL.

@@ -59,6 +59,8 @@ bool keyon_make_play(keyon_client *client, keyon_command *command, uint32_t soun
     keyon_zero(command, sizeof *command);
     command->op = KEYON_OP_PLAY;
     command->values[KEYON_PLAY_SOUND] = sound;
+    if (client->features & KEYON_FEATURE_DELAYS)
+        command->values[KEYON_PLAY_DELAY_MS] = keyon_delay_of_sound(client, sound);
     return keyon_add_play_options(client, command->values, options);
 }
 

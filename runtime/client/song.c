@@ -77,10 +77,10 @@ keyon_handle keyon_switch_song(keyon *audio, keyon_handle song, uint32_t sound, 
     keyon_command play;
     if (!keyon_make_play(client, &play, sound, options))
         return KEYON_NO_HANDLE;
-    // It waits paused, and fades in from its cue.
+    // It waits paused, and fades in from its cue, which takes the place of any delay.
     const int32_t follow[4] = {song, cue, keyon_min(fade_out_ms, KEYON_MOST_FADE_MS),
                                play.values[KEYON_PLAY_FADE_MS]};
-    play.values[KEYON_PLAY_FADE_MS] = 0;
+    play.values[KEYON_PLAY_FADE_MS] = play.values[KEYON_PLAY_DELAY_MS] = 0;
     play.values[KEYON_PLAY_FLAGS] |= KEYON_START_PAUSED;
     uint32_t lock = keyon_lock(client);
     keyon_handle next = send_switch(client, &play, follow);

@@ -15,7 +15,11 @@ static keyon_state read_live(keyon_client *client, keyon_handle handle, uint32_t
         const keyon_record *live = record_at(client, layout, index);
         if (keyon_read_word(client, &live->handle) != handle)
             continue;
-        keyon_state state = keyon_read_word(client, &live->state);
+        // In this order: the engine changes the state before it clears the delay.
+        bool is_counting_down =
+            (int32_t)keyon_read_word(client, (const uint32_t *)&live->delay_ms) > 0;
+        keyon_state state =
+            is_counting_down ? KEYON_PLAYING : keyon_read_word(client, &live->state);
         if (record) {
             if (KEYON_LINK(client)->refresh)
                 KEYON_LINK(client)->refresh(client, index);

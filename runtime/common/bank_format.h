@@ -5,7 +5,10 @@
 // Each part is a whole number of 64-byte units. The compiler fixes every address, so the runtime
 // has no allocator: the project block, the same in all of a project's banks, goes to the start of
 // the game's table memory, the tables to their offset in it, and each segment to its address in
-// sound RAM. Fields are words or unsigned bytes, since the ARM7DI can load nothing else.
+// sound RAM. Their fields are words or unsigned bytes, since the ARM7DI can load nothing else.
+//
+// The structs here never grow. Whatever is new goes in a section, with a feature if a driver must
+// not pass over it. A bank of version 1 is one with neither.
 #pragma once
 
 #include "common/arithmetic.h"
@@ -16,7 +19,7 @@
 #define KEYON_TARGET_DREAMCAST KEYON_FOURCC('D', 'C', ' ', ' ')
 
 enum {
-    KEYON_BANK_VERSION = 1,
+    KEYON_BANK_VERSION = 2,
     KEYON_BANK_UNIT = 64,
     KEYON_BANK_UNIT_WORDS = KEYON_BANK_UNIT / 4,
     KEYON_MOST_TABLE_WORDS = 1 << 19,
@@ -24,6 +27,14 @@ enum {
     KEYON_MOST_RATE = (2 << KEYON_RATE_BITS) - 1,
     KEYON_MOST_PASSES = 0x7FFF,
     KEYON_MOST_FADE_MS = 10 * 60 * 1000,
+    KEYON_MOST_BUS_VOLUME = 16 * KEYON_UNITY - 1, // also times the master's
+};
+
+// What a bank may need of its driver, a bit each. No bit is ever given another meaning.
+enum {
+    KEYON_FEATURE_BUS_VOLUMES = 1 << 0,
+    KEYON_FEATURE_DELAYS = 1 << 1,
+    KEYON_KNOWN_FEATURES = KEYON_FEATURE_BUS_VOLUMES | KEYON_FEATURE_DELAYS,
 };
 
 typedef struct keyon_bank_header {
@@ -37,11 +48,12 @@ typedef struct keyon_bank_header {
     // Hashes of the project's name, and of the names and IDs by which a game reaches into this
     // bank. They are zero in a bank from Keyon 0.1.
     uint32_t project_key, ids_key;
-    // Its last segment may lie further on instead: by a stride, in whole units, times up to the
-    // number in this word's low bits.
+    // If its last segment's address is in use, the loader may try further ones. The low six bits
+    // say how many, and the rest is the distance between them in bytes.
     uint32_t other_places;
-    uint32_t reserved[2];
-    uint32_t header_checksum; // of the words above
+    uint32_t features; // a driver that lacks one of these must refuse the bank
+    uint16_t project_sections, table_sections; // how many keyon_section each block has
+    uint32_t header_checksum;                  // of the words above
 } keyon_bank_header;
 
 // An array, at an offset in words from the start of the block that holds the span.
@@ -51,7 +63,45 @@ typedef struct keyon_span {
 
 #define KEYON_SPAN_ITEMS(type, block, span) ((type *)((uint32_t *)(block) + (span).offset))
 
-// What plays a sound. A game links in only the players that it enables.
+// A list of these follows the keyon_project or keyon_bank at the head of a block. A driver passes
+// over the tags that it does not know.
+typedef struct keyon_section {
+    uint32_t tag;
+    keyon_span words;
+} keyon_section;
+
+// In the project block: each bus's volume, where KEYON_UNITY is 0 dB.
+#define KEYON_SECTION_BUS_VOLUMES KEYON_FOURCC('B', 'V', 'O', 'L')
+// In the tables: a keyon_feature_name for each of the header's features.
+#define KEYON_SECTION_FEATURES KEYON_FOURCC('N', 'E', 'E', 'D')
+// In the tables: a keyon_delay for each sound that has one.
+#define KEYON_SECTION_DELAYS KEYON_FOURCC('D', 'L', 'A', 'Y')
+
+// The bank has the names because a driver must be able to name a feature that is newer than itself.
+typedef struct keyon_feature_name {
+    uint32_t feature;
+    char text[20]; // ends in a zero
+} keyon_feature_name;
+
+typedef struct keyon_delay {
+    uint32_t sound, ms;
+} keyon_delay;
+
+// Whether a list of `count` that follows a head of `head_words`, and all that it lists, lie within
+// the block's `words`. It is in bank_checks.c.
+bool keyon_sections_fit(const void *block, uint32_t head_words, uint32_t count, uint32_t words);
+
+// The words of the section with this tag, or an empty span.
+static inline keyon_span keyon_find_section(const void *list, uint32_t count, uint32_t tag)
+{
+    for (const keyon_section *section = list; count--; section++) {
+        if (section->tag == tag)
+            return section->words;
+    }
+    return (keyon_span){0, 0};
+}
+
+// What plays a sound. A game links in only the players that it enables. A new kind is a feature.
 typedef enum keyon_kind {
     KEYON_KIND_SAMPLE,
     KEYON_KIND_STREAM,
@@ -82,12 +132,13 @@ typedef struct keyon_project {
     uint32_t work_address, work_bytes;
     // Sound RAM filled with `reverb_silence` before the reverb starts.
     uint32_t reverb_address, reverb_bytes, reverb_silence;
-    keyon_span bus_keys;                  // words: a hash of each bus's name
-    keyon_span ducks;                     // keyon_duck
-    keyon_span ambiences;                 // keyon_ambience_entry
-    keyon_span tags;                      // words: each tag's sound
-    keyon_span chip;                      // words: the back end's own
-    keyon_span players[KEYON_KIND_COUNT]; // words: each player's own
+    keyon_span bus_keys;  // words: a hash of each bus's name
+    keyon_span ducks;     // keyon_duck
+    keyon_span ambiences; // keyon_ambience_entry
+    keyon_span tags;      // words: each tag's sound
+    keyon_span chip;      // words: the back end's own
+    // Words: each player's own. Any later kind's go in a section.
+    keyon_span players[KEYON_KIND_SONG + 1];
 } keyon_project;
 
 // Banks that hold the same samples give them one address, so they are stored once.
@@ -102,7 +153,7 @@ typedef struct keyon_sample {
     uint32_t loop_start, loop_end; // the end is exclusive, and zero without a loop
     uint32_t loop_repeats;         // see keyon_stored_passes()
     uint32_t rate;                 // see KEYON_RATE_BITS
-    uint32_t gain;                 // the sound's level, less headroom, plus what encoding gave up
+    uint32_t gain;                 // the sound's volume, less headroom, plus what encoding took off
     // The rest of the bank's sample_words are the back end's own.
 } keyon_sample;
 

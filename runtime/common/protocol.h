@@ -16,13 +16,14 @@ enum {
     KEYON_ALL_PORTS = KEYON_PORT_COUNT + KEYON_STREAM_PORT_COUNT,
     KEYON_FIRST_HANDLE = 0x10000, // above the ports, the buses and any sound ID passed by mistake
     KEYON_QUEUE_WORDS = 512,
-    KEYON_COMMAND_VALUES = 11,
+    KEYON_COMMAND_VALUES = 12,
     KEYON_OUTCOMES = 64,
 };
 
 typedef enum keyon_op {
     KEYON_OP_CONFIGURE,      // first voice, voice count: the project block is new
     KEYON_OP_FORGET_PROJECT, // it is about to be overwritten
+    KEYON_OP_BUS_VOLUMES,    // the offset of their section in the project block, its words
     KEYON_OP_ADD_BANK,       // slot, table offset
     KEYON_OP_REMOVE_BANK,    // slot
     KEYON_OP_SEED,           // seed
@@ -50,6 +51,7 @@ typedef enum keyon_play_value {
     KEYON_PLAY_SPEED, // less KEYON_UNITY
     KEYON_PLAY_LOOP_MODE,
     KEYON_PLAY_LOOP_COUNT,
+    KEYON_PLAY_DELAY_MS,
 } keyon_play_value;
 
 enum {
@@ -78,6 +80,9 @@ typedef struct keyon_progress {
 // The status of a live sound. The engine works on these very words, so publishing costs nothing.
 typedef struct keyon_record {
     keyon_handle handle; // KEYON_NO_HANDLE while it is free
+    // Milliseconds until it starts, negated while the game has it paused; 0 once it has started.
+    // Meanwhile `state` is KEYON_PAUSED, which is what holds its player back.
+    int32_t delay_ms;
     uint32_t state, sound;
     int32_t properties[KEYON_PROPERTY_COUNT];
     keyon_progress progress;

@@ -1,4 +1,5 @@
-// Buses: the game's fader, the player's setting and ducking, multiplied into one level.
+// Buses. Each one's level is the product of the project's volume, the game's fader, the options
+// menu's setting and any ducking.
 #include "engine/engine.h"
 
 void keyon_buses_init(keyon_engine *engine)
@@ -6,7 +7,16 @@ void keyon_buses_init(keyon_engine *engine)
     for (keyon_bus *bus = engine->buses; bus < engine->buses + KEYON_MOST_BUSES; bus++) {
         keyon_bus_move(engine, bus, &bus->fader, KEYON_UNITY, 0);
         bus->setting = bus->duck = bus->fader;
-        bus->level = KEYON_UNITY;
+        bus->level = bus->volume = KEYON_UNITY;
+    }
+}
+
+void keyon_buses_set_volumes(keyon_engine *engine, const uint32_t *volumes, uint32_t count)
+{
+    for (uint32_t index = 0; index < KEYON_MOST_BUSES; index++) {
+        uint32_t volume = index < count ? volumes[index] : KEYON_UNITY;
+        engine->moving_buses |= (uint32_t)(engine->buses[index].volume != volume) << index;
+        engine->buses[index].volume = volume;
     }
 }
 
@@ -84,7 +94,7 @@ void keyon_buses_advance(keyon_engine *engine)
         uint32_t index = keyon_lowest_bit(rest);
         keyon_bus *bus = &engine->buses[index];
         if (engine->moving_buses >> index & 1) {
-            bus->own_level = KEYON_UNITY;
+            bus->own_level = bus->volume;
             bool is_moving = follow_factor(&bus->fader, engine->now_ms, &bus->own_level);
             is_moving |= follow_factor(&bus->setting, engine->now_ms, &bus->own_level);
             is_moving |= follow_factor(&bus->duck, engine->now_ms, &bus->own_level);

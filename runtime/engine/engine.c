@@ -27,6 +27,7 @@ static void configure(keyon_engine *engine, const keyon_command *command)
     const keyon_project *project = (const keyon_project *)engine->tables;
     engine->project = project;
     engine->ducks_are_stale = true;
+    keyon_buses_set_volumes(engine, NULL, 0);
     keyon_voices_configure(engine, (keyon_voice_range){command->values[0], command->values[1]});
     KEYON_CHIP(engine)->configure(engine, KEYON_SPAN_ITEMS(const uint32_t, project, project->chip),
                                   project->chip.count);
@@ -160,6 +161,9 @@ static void run_command(keyon_engine *engine, const keyon_command *command)
         engine->project = NULL;
         KEYON_CHIP(engine)->configure(engine, NULL, 0);
         break;
+    case KEYON_OP_BUS_VOLUMES:
+        keyon_buses_set_volumes(engine, engine->tables + command->values[0], command->values[1]);
+        break;
     case KEYON_OP_ADD_BANK:
         engine->banks[command->values[0]] = (keyon_bank *)(engine->tables + command->values[1]);
         break;
@@ -215,8 +219,11 @@ KEYON_INLINE void begin_task(keyon_engine *engine, keyon_task task)
 
 bool keyon_engine_tick(keyon_engine *engine, uint32_t elapsed_us)
 {
+    uint32_t last_ms = engine->now_ms;
     keyon_engine_advance_clock(engine, elapsed_us);
     KEYON_CHIP(engine)->poll(engine, elapsed_us);
+    if (KEYON_UNLIKELY(engine->has_delays))
+        keyon_instances_count_down(engine, engine->now_ms - last_ms);
     // On the ARM a call that finds nothing to do costs ten times its test.
     if (engine->mailbox.queue.taken != engine->mailbox.queue.written) {
         begin_task(engine, KEYON_TASK_COMMANDS);
@@ -239,5 +246,6 @@ bool keyon_engine_tick(keyon_engine *engine, uint32_t elapsed_us)
     if (engine->waiting_voices.words[0] | engine->waiting_voices.words[KEYON_VOICE_WORDS - 1])
         keyon_voices_start_waiting(engine);
     is_busy |= KEYON_CHIP(engine)->commit(engine);
-    return is_busy || engine->changing || engine->moving_buses || engine->ducks_are_stale;
+    return is_busy || engine->changing || engine->moving_buses || engine->ducks_are_stale ||
+           engine->has_delays;
 }

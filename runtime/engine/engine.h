@@ -111,7 +111,7 @@ struct keyon_instance {
     struct keyon_bus *bus;
     uint32_t gain;        // own_gain through the fade in or out
     uint32_t base_rate;   // a song's is 1, which leaves `rate` as the factor for its notes
-    uint32_t level, rate; // the outcome of all the above
+    uint32_t level, rate; // from all the above; a loud bus can take `level` over KEYON_UNITY
 
     uint32_t moving; // a bit for each line in progress
     union {
@@ -163,7 +163,8 @@ struct keyon_player {
 
 typedef struct keyon_bus {
     uint32_t level;     // own_level times the master's
-    uint32_t own_level; // the product of the three factors
+    uint32_t own_level; // `volume` times the three factors
+    uint32_t volume;    // the project's
     uint32_t playing;   // instances that are not paused
     uint32_t duck_release_ms;
     struct keyon_bus_factor {
@@ -206,6 +207,7 @@ struct keyon_engine {
     uint32_t claims;
     uint32_t moving_buses;
     bool ducks_are_stale;
+    uint32_t has_delays; // some instance may be waiting to start
 
     keyon_voice voices[KEYON_MOST_VOICES];
     keyon_bus buses[KEYON_MOST_BUSES];
@@ -251,6 +253,8 @@ void keyon_instance_stop(keyon_engine *engine, keyon_instance *instance, uint32_
 void keyon_instance_set_paused(keyon_engine *engine, keyon_instance *instance, bool paused);
 void keyon_instance_set_loops(keyon_engine *engine, keyon_instance *instance, uint32_t mode,
                               uint32_t count);
+// Starts the instances whose delays run out in a tick of this length.
+void keyon_instances_count_down(keyon_engine *engine, uint32_t elapsed_ms);
 // Cuts its voices and frees it, leaving `outcome` as its status: see keyon_state_of().
 void keyon_instance_finish(keyon_engine *engine, keyon_instance *instance, uint32_t outcome);
 // Claims one or two voices as its `voices`, both or neither, and has them play `sample`.
@@ -287,10 +291,23 @@ static inline bool keyon_is_leaving(const keyon_instance *instance)
 // ---- buses.c ----
 
 void keyon_buses_init(keyon_engine *engine);
+// Buses beyond `count` get KEYON_UNITY.
+void keyon_buses_set_volumes(keyon_engine *engine, const uint32_t *volumes, uint32_t count);
 void keyon_bus_move(keyon_engine *engine, keyon_bus *bus, struct keyon_bus_factor *factor,
                     int32_t target, uint32_t ms);
 void keyon_bus_count_playing(keyon_engine *engine, keyon_bus *bus, int32_t change);
 void keyon_buses_advance(keyon_engine *engine);
+
+// For an instance that goes on to another sound.
+static inline void keyon_instance_move_to_bus(keyon_engine *engine, keyon_instance *instance,
+                                              uint32_t index)
+{
+    if (instance->record.state == KEYON_PLAYING) {
+        keyon_bus_count_playing(engine, &engine->buses[index], 1);
+        keyon_bus_count_playing(engine, instance->bus, -1);
+    }
+    instance->bus = &engine->buses[index];
+}
 
 // ---- voices.c ----
 

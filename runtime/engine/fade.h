@@ -23,6 +23,12 @@ KEYON_INLINE int32_t keyon_line_target(const keyon_line *line)
     return keyon_line_at(line, line->end_ms);
 }
 
+KEYON_INLINE void keyon_line_postpone(keyon_line *line, uint32_t ms)
+{
+    line->origin -= line->slope * ms;
+    line->end_ms += ms;
+}
+
 // Whether starting it again with these would be a mere repeat: it has arrived at `to`, or was
 // started with just these.
 bool keyon_line_is_repeated(const keyon_line *line, int32_t to, uint32_t now_ms, uint32_t ms);

@@ -215,6 +215,19 @@ static bool start_player(keyon_engine *engine, keyon_instance *instance)
     return true;
 }
 
+static void change_state(keyon_engine *engine, keyon_instance *instance, uint32_t state)
+{
+    bool paused = state == KEYON_PAUSED;
+    instance->record.state = state;
+    keyon_bus_count_playing(engine, instance->bus, paused ? -1 : 1);
+    if (instance->player->set_paused) {
+        instance->player->set_paused(instance->player, engine, instance);
+        return;
+    }
+    for (uint32_t i = 0; i < 2 && instance->voices[i]; i++)
+        keyon_voice_set_paused(engine, instance->voices[i], paused);
+}
+
 static uint32_t start_sound(keyon_engine *engine, const keyon_bank *bank, const keyon_sound *sound,
                             const keyon_command *command)
 {
@@ -237,8 +250,13 @@ static uint32_t start_sound(keyon_engine *engine, const keyon_bank *bank, const 
     instance->record.handle = command->handle;
     keyon_bus_count_playing(engine, instance->bus, 1);
     apply_options(engine, instance, values);
-    if (instance->flags & KEYON_START_PAUSED)
-        keyon_instance_set_paused(engine, instance, true);
+    // A delayed sound takes what it needs now and waits paused, so a stream can fill its ring.
+    int32_t delay_ms = values[KEYON_PLAY_DELAY_MS];
+    bool starts_paused = instance->flags & KEYON_START_PAUSED;
+    if (starts_paused || delay_ms)
+        change_state(engine, instance, KEYON_PAUSED);
+    instance->record.delay_ms = starts_paused ? -delay_ms : delay_ms;
+    engine->has_delays |= delay_ms;
     return KEYON_OUTCOME_LIVE + instance->index / 2;
 }
 
@@ -301,17 +319,36 @@ void keyon_instance_stop(keyon_engine *engine, keyon_instance *instance, uint32_
 void keyon_instance_set_paused(keyon_engine *engine, keyon_instance *instance, bool paused)
 {
     uint32_t state = paused ? KEYON_PAUSED : KEYON_PLAYING;
-    // A sound in its release is left to die away.
-    if (instance->record.state == state || instance->is_stopping)
-        return;
-    instance->record.state = state;
-    keyon_bus_count_playing(engine, instance->bus, paused ? -1 : 1);
-    if (instance->player->set_paused) {
-        instance->player->set_paused(instance->player, engine, instance);
-        return;
+    int32_t delay_ms = instance->record.delay_ms;
+    if (delay_ms)
+        instance->record.delay_ms = (delay_ms < 0) == paused ? delay_ms : -delay_ms;
+    else if (instance->record.state != state && !instance->is_stopping) // a release dies away
+        change_state(engine, instance, state);
+}
+
+void keyon_instances_count_down(keyon_engine *engine, uint32_t elapsed_ms)
+{
+    engine->has_delays = false;
+    KEYON_EACH_INSTANCE (instance, engine) {
+        int32_t delay_ms = instance->record.delay_ms;
+        if (!delay_ms || !instance->record.handle)
+            continue;
+        engine->has_delays = true;
+        // Any fade-in waits too.
+        keyon_line_postpone(&instance->lines[KEYON_PRESENCE], elapsed_ms);
+        if (delay_ms < 0)
+            continue;
+        delay_ms -= (int32_t)elapsed_ms;
+        // It starts in the nearest tick.
+        if (delay_ms <= (int32_t)elapsed_ms / 2) {
+            change_state(engine, instance, KEYON_PLAYING);
+            delay_ms = 0;
+        }
+        // The client must not see that the delay is over before it can see the new state.
+        __asm__ volatile("" ::: "memory");
+        instance->record.delay_ms = delay_ms;
+        keyon_keep_up(engine);
     }
-    for (uint32_t i = 0; i < 2 && instance->voices[i]; i++)
-        keyon_voice_set_paused(engine, instance->voices[i], paused);
 }
 
 void keyon_instance_set_loops(keyon_engine *engine, keyon_instance *instance, uint32_t mode,

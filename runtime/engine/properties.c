@@ -91,9 +91,10 @@ KEYON_INLINE int32_t follow_line(keyon_instance *instance, uint32_t moving, uint
 KEYON_OUT_OF_LINE static void update_pair(keyon_engine *engine, keyon_instance *instance)
 {
     const int32_t *properties = instance->record.properties;
+    uint32_t both = keyon_min(instance->level, KEYON_UNITY);
     for (uint32_t channel = 0; channel < 2; channel++) {
         int32_t away = channel ? -properties[KEYON_PAN] : properties[KEYON_PAN];
-        uint32_t level = keyon_scale(instance->level, KEYON_UNITY - (away > 0 ? away : 0));
+        uint32_t level = keyon_scale(both, KEYON_UNITY - (away > 0 ? away : 0));
         keyon_voice_update(engine, instance->voices[channel], level,
                            properties[KEYON_LEFT_PAN + channel], instance->rate);
     }
@@ -114,7 +115,6 @@ KEYON_INLINE bool advance_instance(keyon_engine *engine, keyon_instance *instanc
     }
     uint32_t volume = follow_line(instance, moving, KEYON_VOLUME, now_ms);
     uint32_t level = keyon_scale(keyon_scale(instance->gain, volume), instance->bus->level);
-    level = keyon_min(level, KEYON_UNITY);
     int32_t pitch = follow_line(instance, moving, KEYON_PITCH, now_ms);
     uint32_t rate = keyon_transpose(instance->base_rate, pitch);
     rate = keyon_scale_wide(rate, follow_line(instance, moving, KEYON_SPEED, now_ms));
@@ -126,7 +126,7 @@ KEYON_INLINE bool advance_instance(keyon_engine *engine, keyon_instance *instanc
     if (KEYON_UNLIKELY(instance->voices[1]))
         update_pair(engine, instance);
     else if (KEYON_LIKELY(voice))
-        keyon_voice_update(engine, voice, level, pan, rate);
+        keyon_voice_update(engine, voice, keyon_min(level, KEYON_UNITY), pan, rate);
     else if (instance->player->update)
         instance->player->update(instance->player, engine, instance);
     return moving;

@@ -10,7 +10,7 @@ uint32_t keyon_audibility(const keyon_instance *instance)
     }
     uint32_t gain = keyon_is_fading_out(instance) ? instance->gain / 2 : instance->own_gain;
     uint32_t level = keyon_scale(keyon_scale(gain, volume), instance->bus->level);
-    if (instance->record.state == KEYON_PAUSED)
+    if (instance->record.state == KEYON_PAUSED && instance->record.delay_ms <= 0)
         return level != 0;
     return keyon_level_as_heard(instance, keyon_min(level, KEYON_UNITY));
 }

@@ -271,7 +271,8 @@ static void update(keyon_player *player, keyon_engine *engine, keyon_instance *i
 {
     disc_player *disc = PLAYER_OF(player, player);
     const int32_t *properties = instance->record.properties;
-    keyon_voice balance = {.level = instance->level, .pan = properties[KEYON_PAN]};
+    keyon_voice balance = {.level = keyon_min(instance->level, KEYON_UNITY),
+                           .pan = properties[KEYON_PAN]};
     keyon_spu_levels levels = keyon_spu_levels_of(&balance);
     disc->volumes[0] = 2 * levels.left;
     disc->volumes[1] = 2 * levels.right;
@@ -309,6 +310,7 @@ static void switch_track(keyon_player *player, keyon_engine *engine, keyon_insta
     *position = rescale(*position, instance->record.sample_rate >> RATE_SHIFT,
                         found.sample->rate >> RATE_SHIFT);
     *position = keyon_min(*position, found.sample->frames - 1);
+    keyon_instance_move_to_bus(engine, instance, sound->bus);
     instance->sound = sound;
     instance->bank = bank;
     instance->record.sound = sound->id;

@@ -39,10 +39,16 @@ def test_an_old_game_compiles_with_the_glue(keyon, release):
                      f"-I{ROOT}/include", FIXTURES / release / "every_glue_function.c")
 
 
-def test_every_public_function_is_called_by_some_release():
+def test_the_functions_added_since_the_last_release(keyon):
+    keyon.run_beside("cc", "-std=c99", "-Wall", "-Wextra", "-Werror", *HOST_FLAGS, "-o", "game",
+                     f"-I{ROOT}/include", FIXTURES / "next/new_functions.c", *LIBRARIES["ps1"])
+    keyon.run_beside("./game")
+
+
+def test_every_public_function_is_called_by_some_release_or_the_next():
     def functions(paths):
         code = re.sub(r"/\*.*?\*/", "", "".join(path.read_text() for path in paths), flags=re.S)
         return set(re.findall(r"\b(keyon_\w+)\((?!\*)", code))
 
     declared = functions(ROOT.glob("include/keyon/*.h"))
-    assert len(declared) > 50 and not declared - functions(FIXTURES.glob("[0-9]*/*.c"))
+    assert len(declared) > 50 and not declared - functions(FIXTURES.glob("*/*.c"))

@@ -198,3 +198,18 @@ def test_the_elf_holds_the_same_program(keyon):
     header = subprocess.check_output(["sh4-linux-gnu-readelf", "-hl", keyon / "test.elf"],
                                      text=True)
     assert header.count("0x8c010000") == 3
+
+
+@pytest.mark.parametrize("mode", ["resident", "stream"])
+def test_a_sound_starts_after_its_delay_at_the_volume_of_its_bus(tmp_path, mode):
+    tone = {"signal": audio.sine(1000, 0.4), "format": "pcm16"}
+    keyon = Workspace(tmp_path)
+    write_project(keyon, {"now": tone | {"pan": "left"}, "late": tone | {
+        "pan": "right", "bus": "speech", "mode": mode, "delay": "600ms"}},
+        buses={"speech": {"volume": "-12dB"}})
+    scene = write_scene(keyon, 1.2, (0, "play: now"), (0, "play: late"))
+    heard = dreamcast.boot(keyon, *scene, seconds=2).mixer
+    now, late = (np.flatnonzero(abs(side) > 100)[0] for side in heard.T)
+    assert (late - now) / audio.RATE == pytest.approx(0.6, abs=0.005)
+    levels = [audio.rms(side[at + 2000:at + 12000]) for side, at in zip(heard.T, (now, late))]
+    assert audio.decibels(levels[1] / levels[0]) == pytest.approx(-12, abs=0.5)

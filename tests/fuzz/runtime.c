@@ -8,6 +8,7 @@
 #include "preview/game.h"
 #include "ps1/ps1.h"
 #include "support/hosted_dreamcast.h"
+#include "targets/bank_info.h"
 
 #include <keyon/disc.h>
 #include <sanitizer/asan_interface.h>
@@ -162,7 +163,12 @@ static void play_bank(const uint8_t *data, size_t size, int ticks)
     size_t used = MIN((size_t)header->table_offset + header->table_words,
                       keyon_client_of(audio)->config.table_words);
     ASAN_POISON_MEMORY_REGION(self->game.tables + used, sizeof self->game.tables - 4 * used);
-    if (keyon_load_bank(audio, header, size) == KEYON_OK) {
+    g_autoptr(GBytes) file = g_bytes_new_static(header, size);
+    g_autoptr(diagnostics) diag = diagnostics_new();
+    g_free(bank_describe(file, "bank", false, diag));
+    keyon_result result = keyon_load_bank(audio, header, size);
+    g_assert(strlen(keyon_missing_feature(audio)) < sizeof(keyon_feature_name){0}.text);
+    if (result == KEYON_OK) {
         accepted_inputs++;
         play_everything(self, ticks);
         keyon_unload_bank(audio, header->bank);

@@ -93,6 +93,18 @@ def test_xa_switches_channel_within_one_round(keyon, play):
         assert 0 < new_starts <= 2 * ROUND_SECONDS
 
 
+def test_a_switch_takes_the_volume_of_the_new_sounds_bus(keyon, play):
+    audio.write_wav(keyon / "a.wav", audio.sine(1000, 2))
+    audio.write_wav(keyon / "b.wav", audio.sine(1001, 2))
+    heard = play(["a: {file: a.wav, mode: xa, interleave: match}",
+                  "b: {file: b.wav, mode: xa, interleave: match, bus: speech}\n"
+                  "buses: {speech: {volume: -12dB}}"], 2,
+                 "at: 0s, play: a", "at: 1s, switch-track: a, to: b")[:, 0]
+    start = stretches(heard)[0][0]
+    before, after = (audio.rms(audio.between(heard[start:], at, at + 0.2)) for at in (0.1, 1.3))
+    assert audio.decibels(after / before) == pytest.approx(-12, abs=0.1)
+
+
 def test_a_switch_between_interleaves_keeps_the_time(keyon, play):
     audio.write_wav(keyon / "glide.wav", glide(2))
     heard = play(["a: {file: glide.wav, mode: xa}", "b: {file: glide.wav, mode: cdda}"], 2.5,

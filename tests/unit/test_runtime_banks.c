@@ -7,14 +7,14 @@ enum { TONE = 1, HUM, SAME_HUM, PAIR };
 enum { COMMON, BEACH, CAVE };
 
 static const char PROJECT[] = "ps1: {reverb: room, reserve: 1KiB}\n"
-                              "buses: {sfx: {ducks: {music: -6dB}}}\n"
+                              "buses: {sfx: {ducks: {music: -6dB}}, music: {volume: -3dB}}\n"
                               "ambience: [hum]\n"
                               "banks:\n"
                               "  common: {sounds: [tone, same-hum], always: true}\n"
                               "  beach: [hum]\n"
                               "  cave: [pair]\n"
                               "sounds:\n"
-                              "  tone: {file: tone.wav, loop: true, reverb: true}\n"
+                              "  tone: {file: tone.wav, loop: true, reverb: true, delay: 1ms}\n"
                               "  hum: {file: hum.wav, rate: 4000, loop: true}\n"
                               "  same-hum: {file: hum.wav, rate: 4000, loop: true, volume: -3dB}\n"
                               "  pair: {file: pair.wav, channels: 2}\n";

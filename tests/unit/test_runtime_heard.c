@@ -74,14 +74,15 @@ TEST(repeating_a_call_changes_no_sample_on_the_dreamcast)
 // Each is two semitones above the last.
 static const char TONES[] =
     "headroom: 20dB\n"
+    "buses: {music: {volume: -2dB}, sfx: {volume: 2dB}}\n"
     "ambience: {list: [a, b], tags: {day: c}}\n"
     "banks: {common: {sounds: [a, b, c, d, e, f], always: true}, one: [g], two: [h]}\n"
     "sounds:\n"
     "  a: &tone {file: sine.wav, rate: 22050, loop: true}\n"
     "  b: {<<: *tone, pitch: 2st, rate: 11025}\n"
-    "  c: {<<: *tone, pitch: 4st, volume: -6dB, limit: 2}\n"
+    "  c: {<<: *tone, pitch: 4st, volume: -6dB, limit: 2, delay: 20ms}\n"
     "  d: {<<: *tone, pitch: 6st, loop-count: 3, bus: music}\n"
-    "  e: {<<: *tone, pitch: 8st, mode: stream, priority: 3}\n"
+    "  e: {<<: *tone, pitch: 8st, mode: stream, priority: 3, delay: 20ms}\n"
     "  f: {<<: *tone, pitch: 10st, mode: stream, volume: -4dB, loop: {end: 50ms}}\n"
     "  g: {<<: *tone, pitch: 12st, envelope: {attack: 20ms, release: 50ms}}\n"
     "  h: {<<: *tone, pitch: 14st, steal: false}\n";

@@ -74,9 +74,13 @@ static void check_all_voices_come_back(rig *game)
 typedef bool starter(keyon_player *player, keyon_engine *engine, keyon_instance *instance);
 static starter *starters[KEYON_KIND_COUNT];
 
-// A stream or song that the game has stopped gives up its place to a new one.
+// A stream or song that the game has stopped gives up its place to a new one, and a protected
+// sound that is fading out gives up its voice to another that is protected.
 static bool gives_way(const keyon_instance *old, const keyon_instance *newcomer)
 {
+    if (newcomer->priority == KEYON_PROTECTED && !(newcomer->flags & KEYON_SPARE_VOICES) &&
+        keyon_is_fading_out(old))
+        return true;
     return old->player == newcomer->player && old->sound->kind != KEYON_KIND_SAMPLE &&
            (old->is_stopping || keyon_is_fading_out(old));
 }

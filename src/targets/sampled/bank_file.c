@@ -26,12 +26,89 @@ static uint32_t checksum_of(const GByteArray *block)
     return keyon_checksum(0, (const uint32_t *)block->data, block->len / 4);
 }
 
-GByteArray *sampled_project_block(const sampled_build *build)
+// ---- Sections ----
+
+static void write_bus_volumes(const sampled_build *build, unsigned bank, GByteArray *words)
+{
+    (void)bank;
+    bool are_all_unity = true;
+    for (unsigned i = 0; i < build->proj->bus_count; i++) {
+        uint32_t volume = lround(KEYON_UNITY * build->bus_gains[i]);
+        append_le32(words, volume);
+        are_all_unity &= volume == KEYON_UNITY;
+    }
+    if (are_all_unity)
+        g_byte_array_set_size(words, 0);
+}
+
+static void write_delays(const sampled_build *build, unsigned bank, GByteArray *words)
+{
+    for (unsigned i = 0; i < build->sounds->len; i++) {
+        const sampled_sound *sound = build->sounds->pdata[i];
+        if (sound->delay_ms && bank_set_has(&sound->banks, bank))
+            append_data(words, &(keyon_delay){sound->record.id, sound->delay_ms},
+                        sizeof(keyon_delay));
+    }
+}
+
+static void write_feature_names(const sampled_build *build, unsigned bank, GByteArray *words);
+
+// A section that comes out empty is left out, and so is its feature.
+static const struct section_writer {
+    uint32_t tag;
+    bool is_in_project_block;
+    void (*write)(const sampled_build *build, unsigned bank, GByteArray *words);
+    keyon_feature_name needs; // zero if a driver may pass over the section
+} SECTIONS[] = {
+    {KEYON_SECTION_BUS_VOLUMES,
+     true,
+     write_bus_volumes,
+     {KEYON_FEATURE_BUS_VOLUMES, "bus volumes"}},
+    {KEYON_SECTION_DELAYS, false, write_delays, {KEYON_FEATURE_DELAYS, "delays"}},
+    {KEYON_SECTION_FEATURES, false, write_feature_names, {0}},
+};
+
+static void write_feature_names(const sampled_build *build, unsigned bank, GByteArray *words)
+{
+    for (const struct section_writer *each = SECTIONS; each->needs.feature; each++) {
+        g_autoptr(GByteArray) section = g_byte_array_new();
+        each->write(build, bank, section);
+        if (section->len)
+            append_data(words, &each->needs, sizeof each->needs);
+    }
+}
+
+// Returns a block that has room for its head, then its sections. It adds these to `header`.
+static GByteArray *begin_block(const sampled_build *build, bool is_project_block, unsigned bank,
+                               keyon_bank_header *header)
+{
+    keyon_section list[G_N_ELEMENTS(SECTIONS)];
+    uint16_t *count = is_project_block ? &header->project_sections : &header->table_sections;
+    g_autoptr(GByteArray) contents = g_byte_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(SECTIONS); i++) {
+        g_autoptr(GByteArray) words = g_byte_array_new();
+        if (SECTIONS[i].is_in_project_block == is_project_block)
+            SECTIONS[i].write(build, bank, words);
+        if (!words->len)
+            continue;
+        list[(*count)++] = (keyon_section){SECTIONS[i].tag, append_words(contents, words)};
+        header->features |= SECTIONS[i].needs.feature;
+    }
+    GByteArray *block = g_byte_array_new();
+    append_zeros(block, is_project_block ? sizeof(keyon_project) : sizeof(keyon_bank));
+    for (unsigned i = 0; i < *count; i++)
+        list[i].words.offset += (block->len + *count * sizeof *list) / 4;
+    append_data(block, list, *count * sizeof *list);
+    append_data(block, contents->data, contents->len);
+    return block;
+}
+
+// ---- Blocks ----
+
+GByteArray *sampled_project_block(const sampled_build *build, keyon_bank_header *header)
 {
     keyon_project head = build->project;
-    GByteArray *block = g_byte_array_new();
-    append_zeros(block, sizeof head);
-
+    GByteArray *block = begin_block(build, true, 0, header);
     head.bus_keys = (keyon_span){block->len / 4, build->proj->bus_count};
     for (unsigned i = 0; i < build->proj->bus_count; i++)
         append_le32(block, sampled_name_key("bus", build->proj->buses[i].name));
@@ -47,19 +124,25 @@ GByteArray *sampled_project_block(const sampled_build *build)
     for (unsigned i = 0; i < build->tags->len; i++)
         append_le32(block, sampled_sound_id(ELEMENT(build->tags, sampled_ambience, i)->sound));
     head.chip = append_words(block, build->chip_words);
-    for (unsigned kind = 0; kind < KEYON_KIND_COUNT; kind++)
+    for (unsigned kind = 0; kind < G_N_ELEMENTS(head.players); kind++)
         head.players[kind] = append_words(block, build->player_words[kind]);
 
     memcpy(block->data, &head, sizeof head);
     append_padding(block, KEYON_BANK_UNIT);
+    header->project_words = block->len / 4;
+    header->project_checksum = checksum_of(block);
     return block;
 }
 
-keyon_sample sampled_sample_record(const sampled_build *build, const sampled_use *use)
+keyon_sample sampled_sample_record(const sampled_build *build, const sampled_sound *sound,
+                                   const sampled_use *use)
 {
     const sample *encoded = sampled_result(build, use->source);
     double rate = encoded->rate * exp2(use->cents / 1200) / SAMPLE_OUTPUT_RATE;
-    double gain = use->gain * encoded->gain * pow(10, -build->headroom_db / 20);
+    double of_buses = build->bus_gains[BUS_MASTER];
+    if (sound->record.bus != BUS_MASTER)
+        of_buses *= build->bus_gains[sound->record.bus];
+    double gain = use->gain * encoded->gain * pow(10, -build->headroom_db / 20) / of_buses;
     return (keyon_sample){
         .channels = encoded->channels,
         .frames = encoded->frames,
@@ -71,15 +154,15 @@ keyon_sample sampled_sample_record(const sampled_build *build, const sampled_use
     };
 }
 
-static void append_sample(GByteArray *samples, const sampled_build *build, const sampled_use *use,
-                          unsigned bank)
+static void append_sample(GByteArray *samples, const sampled_build *build,
+                          const sampled_sound *sound, const sampled_use *use, unsigned bank)
 {
     const sampled_source *source = ELEMENT(build->sources, sampled_source, use->source);
     const sample *encoded = sampled_result(build, use->source);
     struct {
         keyon_sample head;
         uint32_t chip[SAMPLED_MOST_CHIP_WORDS];
-    } record = {.head = sampled_sample_record(build, use)};
+    } record = {.head = sampled_sample_record(build, sound, use)};
     if (use->is_resident) {
         record.head.address = sampled_source_address(build, use->source, bank);
         record.head.channel_bytes = g_bytes_get_size(source->data) / encoded->channels;
@@ -90,20 +173,11 @@ static void append_sample(GByteArray *samples, const sampled_build *build, const
     append_data(samples, &record, sizeof record.head + 4 * build->machine->chip_words);
 }
 
-static GByteArray *segment_data(const sampled_segment *segment)
-{
-    GByteArray *data = g_byte_array_new();
-    for (unsigned i = 0; i < segment->parts->len; i++)
-        append_bytes(data, segment->parts->pdata[i]);
-    return data;
-}
-
-GByteArray *sampled_bank_tables(const sampled_build *build, unsigned bank)
+GByteArray *sampled_bank_tables(const sampled_build *build, unsigned bank,
+                                keyon_bank_header *header)
 {
     keyon_bank head = {.sample_words = KEYON_WORDS_OF(keyon_sample) + build->machine->chip_words};
-    GByteArray *block = g_byte_array_new();
-    append_zeros(block, sizeof head);
-
+    GByteArray *block = begin_block(build, false, bank, header);
     g_autoptr(GArray) records = g_array_new(false, false, sizeof(keyon_sound));
     g_autoptr(GByteArray) samples = g_byte_array_new();
     uint32_t sample_count = 0;
@@ -118,7 +192,7 @@ GByteArray *sampled_bank_tables(const sampled_build *build, unsigned bank)
         record.data = append_words(block, sound->data);
         g_array_append_val(records, record);
         for (unsigned k = 0; k < sound->uses->len; k++, sample_count++)
-            append_sample(samples, build, ELEMENT(sound->uses, sampled_use, k), bank);
+            append_sample(samples, build, sound, ELEMENT(sound->uses, sampled_use, k), bank);
     }
     head.sounds = append_span(block, records->data, records->len, sizeof(keyon_sound));
     head.samples = append_span(block, samples->data, sample_count, 4 * head.sample_words);
@@ -135,44 +209,38 @@ GByteArray *sampled_bank_tables(const sampled_build *build, unsigned bank)
     }
     memcpy(block->data, &head, sizeof head);
     append_padding(block, KEYON_BANK_UNIT);
+    header->table_words = block->len / 4;
+    header->table_checksum = checksum_of(block);
     return block;
 }
 
-static GBytes *bank_file(const sampled_build *build, unsigned bank, const GPtrArray *segments)
+static GBytes *bank_file(const sampled_build *build, unsigned bank)
 {
-    g_autoptr(GByteArray) project_block = sampled_project_block(build);
-    g_autoptr(GByteArray) tables = sampled_bank_tables(build, bank);
-    GByteArray *file = g_byte_array_new();
-    append_zeros(file, sizeof(keyon_bank_header));
-    append_data(file, project_block->data, project_block->len);
-    append_data(file, tables->data, tables->len);
-    uint32_t places = 0;
-    for (unsigned i = 0; i < segments->len; i++) {
-        const GByteArray *data = segments->pdata[i];
-        const sampled_segment *segment = ELEMENT(build->segments, sampled_segment, i);
-        if (!bank_set_has(&segment->banks, bank))
-            continue;
-        append_data(file, data->data, data->len);
-        places = segment->stride | (segment->places - 1);
-    }
     keyon_bank_header header = {
         .magic = KEYON_BANK_MAGIC,
         .version = KEYON_BANK_VERSION,
         .target = build->machine->target,
         .bank = bank,
-        .total_bytes = file->len,
-        .project_words = project_block->len / 4,
-        .project_checksum = checksum_of(project_block),
         .table_offset = ELEMENT(build->banks, sampled_bank, bank)->table_offset,
-        .table_words = tables->len / 4,
-        .table_checksum = checksum_of(tables),
         .project_key = sampled_project_key(build),
         .ids_key = sampled_bank_ids_key(build, bank),
-        .other_places = places,
     };
-    memcpy(file->data, &header, sizeof header);
-    write_le32(file->data + offsetof(keyon_bank_header, header_checksum),
-               keyon_checksum(0, (const uint32_t *)file->data, KEYON_WORDS_OF(header) - 1));
+    GByteArray *file = sampled_project_block(build, &header);
+    g_autoptr(GByteArray) tables = sampled_bank_tables(build, bank, &header);
+    append_data(file, tables->data, tables->len);
+    for (unsigned i = 0; i < build->segments->len; i++) {
+        const sampled_segment *segment = ELEMENT(build->segments, sampled_segment, i);
+        if (!bank_set_has(&segment->banks, bank))
+            continue;
+        for (unsigned k = 0; k < segment->parts->len; k++)
+            append_bytes(file, segment->parts->pdata[k]);
+        header.other_places = segment->stride | (segment->places - 1);
+    }
+    header.total_bytes = sizeof header + file->len;
+    uint32_t words[KEYON_WORDS_OF(header)];
+    memcpy(words, &header, sizeof header);
+    words[G_N_ELEMENTS(words) - 1] = keyon_checksum(0, words, G_N_ELEMENTS(words) - 1);
+    g_byte_array_prepend(file, (const uint8_t *)words, sizeof words);
     return g_byte_array_free_to_bytes(file);
 }
 
@@ -207,18 +275,19 @@ void sampled_write_banks(sampled_build *build)
                      4 * build->table_words);
         return;
     }
-    g_autoptr(GPtrArray) segments =
-        g_ptr_array_new_with_free_func((GDestroyNotify)g_byte_array_unref);
     for (unsigned i = 0; i < build->segments->len; i++) {
         sampled_segment *segment = ELEMENT(build->segments, sampled_segment, i);
-        g_ptr_array_add(segments, segment_data(segment));
-        segment->checksum = checksum_of(segments->pdata[i]);
+        for (unsigned k = 0; k < segment->parts->len; k++) {
+            size_t size;
+            const uint32_t *words = g_bytes_get_data(segment->parts->pdata[k], &size);
+            segment->checksum = keyon_checksum(segment->checksum, words, size / 4);
+        }
     }
     GPtrArray *preview = build->out->preview_files;
     output_list_add(preview, "manifest", manifest_file(build));
     for (unsigned i = 0; i < build->banks->len; i++) {
         sampled_bank *bank = ELEMENT(build->banks, sampled_bank, i);
-        GBytes *file = bank_file(build, i, segments);
+        GBytes *file = bank_file(build, i);
         bank->file_bytes = (uint32_t)g_bytes_get_size(file);
         output_list_add(build->out->files, bank->file_name, file);
         output_list_add(preview, bank->file_name, g_bytes_ref(file));

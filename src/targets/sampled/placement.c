@@ -51,10 +51,10 @@ static void form_segments(sampled_build *build)
 
 static void place_tables(sampled_build *build)
 {
-    g_autoptr(GByteArray) project_block = sampled_project_block(build);
+    g_autoptr(GByteArray) project_block = sampled_project_block(build, &(keyon_bank_header){0});
     g_autofree packing_item *items = g_new0(packing_item, build->banks->len);
     for (unsigned i = 0; i < build->banks->len; i++) {
-        g_autoptr(GByteArray) tables = sampled_bank_tables(build, i);
+        g_autoptr(GByteArray) tables = sampled_bank_tables(build, i, &(keyon_bank_header){0});
         bank_set_add(&items[i].banks, i);
         items[i].bytes = tables->len;
     }

@@ -137,7 +137,8 @@ static void describe_sound(sampled_build *build, const sampled_sound *sound)
     const char *shared_with = NULL;
     size_t bytes = resident_bytes(build, sound, &shared_with);
     json_t *entry =
-        target_report_sound(build->out, sound->declared, bytes, sound->seconds, sound->is_endless);
+        target_report_sound(build->out, sound->declared, bytes,
+                            sound->delay_ms / 1000.0 + sound->seconds, sound->is_endless);
     const char *bus = build->proj->buses[sound->record.bus].name;
     json_object_update_new(entry, json_pack("{s:i, s:s, s:i, s:o}", "id", sound->record.id, "bus",
                                             bus, "priority", sound->record.priority, "banks",

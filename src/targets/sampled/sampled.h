@@ -42,6 +42,7 @@ typedef struct sampled_sound {
     keyon_sound record; // less its samples and data, which differ from bank to bank
     double gain;        // its volume and its bus's
     double cents;
+    uint32_t delay_ms;
     GArray *uses;             // sampled_use, which become its run of samples
     GByteArray *data;         // its player's words
     void *state;              // its kind's own, freed with g_free()
@@ -154,6 +155,7 @@ struct sampled_build {
     diagnostics *diag;
 
     double headroom_db;
+    double bus_gains[KEYON_MOST_BUSES]; // what the driver applies, and the samples' gains leave out
     bool fits_rates, has_reverb;
     uint32_t frame_rate; // of the game, in previews
     uint32_t reserve_bytes;

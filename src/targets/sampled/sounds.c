@@ -93,6 +93,16 @@ const sampled_kind *sampled_kind_of(const sampled_machine *machine, const machin
     return *kind;
 }
 
+static uint32_t delay_ms_of(const sampled_build *build, time_key delay)
+{
+    double ms = round(1000 * duration_seconds(delay.value, build->frame_rate));
+    if (ms >= 0 && ms <= KEYON_MOST_FADE_MS)
+        return (uint32_t)ms;
+    report_error(build->diag, delay.from.at, "%s is out of range; 'delay' can be 0s to %ds here",
+                 delay.from.text, KEYON_MOST_FADE_MS / 1000);
+    return 0;
+}
+
 static void add_sound(sampled_build *build, const machine_sound *model, const sampled_kind *kind)
 {
     sampled_sound *sound = g_new(sampled_sound, 1);
@@ -104,6 +114,7 @@ static void add_sound(sampled_build *build, const machine_sound *model, const sa
         .record = record_of(build, model, kind->kind),
         .gain = pow(10, project_sound_decibels(build->proj, model) / 20),
         .cents = model->keys.pitch.value,
+        .delay_ms = delay_ms_of(build, model->keys.delay),
         .uses = g_array_new(false, true, sizeof(sampled_use)),
         .data = g_byte_array_new(),
         .summary = g_string_new(""),
@@ -112,6 +123,25 @@ static void add_sound(sampled_build *build, const machine_sound *model, const sa
     g_ptr_array_add(build->sounds, sound);
     check_levels(build, sound);
     kind->read(build, sound);
+}
+
+// The driver multiplies a sample's gain by its buses' volumes, and each has a limit. So a very loud
+// sound on a very quiet bus, or the reverse, moves some decibels from the one to the other.
+static void choose_bus_gains(sampled_build *build)
+{
+    const double most_gain = 0.99 * KEYON_MOST_GAIN / KEYON_UNITY;
+    const double most_volume = (double)KEYON_MOST_BUS_VOLUME / KEYON_UNITY;
+    double *gains = build->bus_gains;
+    for (unsigned bus = 0; bus < build->proj->bus_count; bus++)
+        gains[bus] = pow(10, project_bus_decibels(build->proj, bus) / 20);
+    for (unsigned i = 0; i < build->sounds->len; i++) {
+        const sampled_sound *sound = build->sounds->pdata[i];
+        double loudest = fmin(pow(10, boost_db(sound) / 20), 1);
+        double of_bus = sound->record.bus == BUS_MASTER ? 1 : gains[sound->record.bus];
+        gains[BUS_MASTER] = CLAMP(loudest / most_gain / of_bus, gains[BUS_MASTER], most_volume);
+    }
+    for (unsigned bus = BUS_MASTER + 1; bus < build->proj->bus_count; bus++)
+        gains[bus] = fmin(gains[bus], most_volume / gains[BUS_MASTER]);
 }
 
 void sampled_read_sounds(sampled_build *build)
@@ -129,6 +159,7 @@ void sampled_read_sounds(sampled_build *build)
                          "%s cannot play this in mode '%s'; give it another in a '%s' block",
                          machine, model->keys.mode.from.text, machine);
     }
+    choose_bus_gains(build);
 }
 
 sample_recipe sampled_read_recipe(sampled_build *build, sampled_sound *sound, sample_recipe recipe,

@@ -35,10 +35,13 @@ uint32_t sampled_source_address(const sampled_build *build, unsigned source, uns
 void sampled_report_overflow(const sampled_build *build, uint32_t excess);
 
 // All of a use's record but its place in sound RAM.
-keyon_sample sampled_sample_record(const sampled_build *build, const sampled_use *use);
-// Both are padded to whole units. Their sizes do not depend on the addresses in them.
-GByteArray *sampled_project_block(const sampled_build *build);
-GByteArray *sampled_bank_tables(const sampled_build *build, unsigned bank);
+keyon_sample sampled_sample_record(const sampled_build *build, const sampled_sound *sound,
+                                   const sampled_use *use);
+// Both are padded to whole units, and fill in their own fields of `header`, which start at zero.
+// Their sizes do not depend on the addresses in them.
+GByteArray *sampled_project_block(const sampled_build *build, keyon_bank_header *header);
+GByteArray *sampled_bank_tables(const sampled_build *build, unsigned bank,
+                                keyon_bank_header *header);
 void sampled_write_banks(sampled_build *build);
 
 // The start of the header's names for the project as a whole; the caller frees it.

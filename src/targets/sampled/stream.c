@@ -87,7 +87,7 @@ static keyon_track make_track(sampled_build *build, sampled_sound *sound, const 
                               const char **files)
 {
     const sample *encoded = sampled_result(build, use->source);
-    keyon_sample record = sampled_sample_record(build, use);
+    keyon_sample record = sampled_sample_record(build, sound, use);
     keyon_track track = stream_file_track(encoded, &record, settings_of(build)->rings.bytes);
     if (!files[use->source]) {
         files[use->source] = sampled_file_name(build, sound->declared->name, "KST");

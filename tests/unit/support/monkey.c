@@ -18,7 +18,8 @@ const char MONKEY_PROJECT[] =
     "  blip: {file: blip.wav, steal: false}\n"
     "  pair: {file: pair.wav, channels: 2, loop-count: 2}\n"
     "  step: {file: [tone.wav, blip.wav], vary: {pitch: 12st, volume: 6dB}}\n"
-    "  shaped: {file: tone.wav, loop: true, envelope: {attack: 20ms, release: 100ms}}\n"
+    "  shaped: {file: tone.wav, loop: true, envelope: {attack: 20ms, release: 100ms}, delay: "
+    "15ms}\n"
     "  track: {file: pair.wav, mode: stream, loop: true}\n"
     "  song: {file: '" SHANTY "becalmed.mid', soundfont: '" SHANTY "band.sf2', rate: 4000}\n";
 

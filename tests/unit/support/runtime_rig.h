@@ -10,6 +10,10 @@
 
 enum { RIG_FRAME_SAMPLES = 735, RIG_FRAME_US = 16667, RIG_TABLE_WORDS = 4096 };
 
+// Two entries for a list of tests. `*state` is NULL on the PlayStation.
+#define ON_BOTH_CONSOLES(test)                                                                     \
+    cmocka_unit_test(test), ((struct CMUnitTest){#test " (Dreamcast)", test, .initial_state = ""})
+
 typedef struct rig {
     keyon audio;
     dreamcast_board *dreamcast; // NULL on the PlayStation
