@@ -110,6 +110,19 @@ extern const uint32_t keyon_header_keys[] __attribute__((weak));
 #define KEYON_HEADER_KEYS const uint32_t keyon_header_keys[]
 #endif
 
+/* It also uses this. A linker keeps one copy of each section group, so `symbol` is defined twice,
+ * and the link fails, only if two of the game's files saw headers whose `group` differs.
+ * Clang's link-time optimizer does not see the group, and would fail every link. */
+#if defined(__ELF__) && !defined(__clang__)
+#define KEYON_HEADER_GUARD(symbol, group)                                                          \
+    __asm__(".ifndef " #group "\n"                                                                 \
+            ".pushsection .rodata." #group ",\"aG\",%progbits," #group ",comdat\n"                 \
+            ".globl " #symbol "\n" #symbol ":\n" #group ":\n"                                      \
+            ".popsection\n.endif")
+#else
+#define KEYON_HEADER_GUARD(symbol, group) extern const char symbol
+#endif
+
 /* Validates and uploads a bank; `bytes` may be freed afterwards, and may run on past its end.
  * Loading one that is loaded does nothing. */
 keyon_result keyon_load_bank(keyon *audio, const void *bytes, size_t size);

@@ -43,13 +43,15 @@ static keyon_result check_sound_ram(keyon_client *client, uint32_t address, uint
     return fits(address, bytes, config->sound_ram_start, end) ? KEYON_OK : KEYON_ERROR_MEMORY;
 }
 
-// Another project's bank is none of the header's business.
+// The header says nothing of another project's banks. One from Keyon 0.1 names no project, but it
+// is older than any header that has keys.
 static bool suits_game_header(const keyon_bank_header *header)
 {
     enum { PROJECT_KEY, BANK_COUNT, IDS_KEYS };
     const uint32_t *keys = keyon_header_keys;
-    return !keys || header->project_key != keys[PROJECT_KEY] ||
-           (header->bank < keys[BANK_COUNT] && header->ids_key == keys[IDS_KEYS + header->bank]);
+    if (!keys || header->project_key != keys[PROJECT_KEY])
+        return !keys || header->project_key;
+    return header->bank < keys[BANK_COUNT] && header->ids_key == keys[IDS_KEYS + header->bank];
 }
 
 keyon_result keyon_check_header(keyon_client *client, const keyon_bank_header *header)

@@ -1,5 +1,6 @@
 """A game, its banks and its ARM program must come from builds that agree."""
 import re
+import shutil
 
 import pytest
 from support.install import HOST_FLAGS
@@ -94,6 +95,32 @@ def test_a_game_takes_an_edited_sound_without_being_compiled_again(keyon):
     build(keyon, "old")
     build(keyon, "new", SOUNDS | {"roar": 900, "new": 100})
     assert load(keyon, "old", "old/GAME", "new/LEVEL", "new/CAVE") == [OK, OK, MISMATCH]
+
+
+def test_a_bank_of_the_first_release_is_refused_beside_a_new_header(keyon):
+    build(keyon, "new")
+    shutil.copytree(ROOT / "tests/compatibility/1/ps1", keyon / "old/ps1")
+    assert load(keyon, "new", "old/STORED") == [MISMATCH]
+    assert load(keyon, "new", "old/STORED", flags=["-DKEYON_NO_HEADER_KEYS"]) == [OK]
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "gcc -O2 -flto", "g++", "mipsel-linux-gnu-gcc",
+                                      "sh4-linux-gnu-gcc"])
+def test_a_file_compiled_with_stale_ids_fails_the_link(keyon, compiler):
+    def link(*headers, status=0):
+        for index, header in enumerate(headers):
+            keyon.write(f"{index}.c", f'#include "{header}"\n')
+        return keyon.run_beside(*compiler.split(), "-ffreestanding", "-nostdlib", "-Wl,-e0",
+                                f"-I{ROOT}/include", *(f"{i}.c" for i in range(len(headers))),
+                                status=status).stderr
+
+    build(keyon, "old")
+    build(keyon, "edited", SOUNDS | {"roar": 900})
+    build(keyon, "new", {"first": 50} | SOUNDS)
+    build(keyon, "other", name="demo")
+    link("old/ps1/game.h", "old/ps1/game.h", "edited/ps1/game.h", "other/ps1/demo.h")
+    assert "stale_GAME_header" in link("new/ps1/game.h", "old/ps1/game.h", "new/ps1/game.h",
+                                       status=1)
 
 
 def test_the_arm_program_carries_this_releases_number(keyon):

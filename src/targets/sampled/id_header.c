@@ -80,18 +80,25 @@ uint32_t sampled_bank_ids_key(const sampled_build *build, unsigned bank)
     return MAX(key, 1);
 }
 
-static void write_keys(GString *header, const sampled_build *build)
+static void write_keys(GString *header, const sampled_build *build, const char *prefix)
 {
+    uint32_t all_ids = 0;
     g_string_append_printf(
         header,
         "\n/* The driver refuses a bank of this project whose IDs are not those above. */\n"
         "#ifndef KEYON_NO_HEADER_KEYS\n#define KEYON_NO_HEADER_KEYS\n"
         "KEYON_HEADER_KEYS = {0x%08Xu, %u",
         sampled_project_key(build), build->banks->len);
-    for (unsigned i = 0; i < build->banks->len; i++)
-        g_string_append_printf(header, ",%s0x%08Xu", i % 6 ? " " : "\n    ",
-                               sampled_bank_ids_key(build, i));
-    g_string_append(header, "};\n#endif\n");
+    for (unsigned i = 0; i < build->banks->len; i++) {
+        uint32_t key = sampled_bank_ids_key(build, i);
+        g_string_append_printf(header, ",%s0x%08Xu", i % 6 ? " " : "\n    ", key);
+        all_ids = keyon_checksum(all_ids, &key, 1);
+    }
+    g_string_append_printf(
+        header,
+        "};\n/* The link fails if some of the game's files were compiled with other IDs. */\n"
+        "KEYON_HEADER_GUARD(keyon_stale_%s_header_recompile_all, keyon_%s_ids_%08X);\n#endif\n",
+        prefix, prefix, all_ids);
 }
 
 void sampled_write_header(sampled_build *build)
@@ -126,7 +133,7 @@ void sampled_write_header(sampled_build *build)
         if ((*kind)->write_header)
             (*kind)->write_header(build, header);
     }
-    write_keys(header, build);
+    write_keys(header, build, prefix);
     g_string_append(header, "\n#endif\n");
     g_autofree char *file_name = g_strconcat(proj->name, ".h", NULL);
     output_list_add_text(build->out->files, file_name, header);
