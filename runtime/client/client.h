@@ -7,7 +7,8 @@ typedef struct keyon_client keyon_client;
 
 // How one machine's client gets at its engine and its sound RAM.
 typedef struct keyon_link {
-    uint32_t target; // KEYON_TARGET_*
+    uint32_t target;       // that a bank's header must have
+    bool has_local_engine; // on the game's CPU, and in its memory
     uint32_t sample_words;
     uint32_t sound_ram_start, sound_ram_end; // what banks may use
 

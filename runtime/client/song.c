@@ -9,10 +9,10 @@ keyon_result keyon_enable_songs(keyon *audio, keyon_songs *songs)
     if (client->has_songs || !songs)
         return KEYON_ERROR_ARGUMENT;
     client->has_songs = true;
-#if !defined(KEYON_CONSOLE) || defined(__mips__)
+#ifdef KEYON_MAY_HAVE_LOCAL_ENGINE
     uint32_t lock = keyon_lock(client);
-    if (KEYON_LINK(client)->target == KEYON_TARGET_PS1)
-        keyon_ps1_enable_songs(client, songs);
+    if (KEYON_LINK(client)->has_local_engine)
+        keyon_add_local_song_player(client, songs);
     keyon_unlock(client, lock);
 #endif
     return KEYON_OK;

@@ -1,5 +1,7 @@
 #include "common/arithmetic.h"
 
+#include "common/console.h"
+
 const uint32_t KEYON_OCTAVE_TABLE[KEYON_OCTAVE_STEPS] = {
     0x800002CE, 0x82CE02DD, 0x85AB02ED, 0x889802FE, 0x8B96030E, 0x8EA40320, 0x91C40331, 0x94F50343,
     0x98380355, 0x9B8D0368, 0x9EF5037B, 0xA270038F, 0xA5FF03A2, 0xA9A103B7, 0xAD5803CC, 0xB12403E1,
@@ -16,8 +18,7 @@ uint32_t keyon_lowest_bit(uint32_t bits)
     return SHIFTS[(bits & -bits) * 0x077CB531u >> 27];
 }
 
-// The Dreamcast's ARM has these two in arm_words.S.
-#if !(defined(KEYON_CONSOLE) && defined(__arm__))
+#ifndef KEYON_HAS_OWN_WORD_ROUTINES
 void keyon_zero(void *words, size_t bytes)
 {
     for (uint32_t *word = words; bytes; bytes -= sizeof *word)

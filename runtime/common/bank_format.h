@@ -15,8 +15,6 @@
 
 #define KEYON_FOURCC(a, b, c, d) ((a) | (b) << 8 | (c) << 16 | (uint32_t)(d) << 24)
 #define KEYON_BANK_MAGIC KEYON_FOURCC('K', 'Y', 'B', 'K')
-#define KEYON_TARGET_PS1 KEYON_FOURCC('P', 'S', '1', ' ')
-#define KEYON_TARGET_DREAMCAST KEYON_FOURCC('D', 'C', ' ', ' ')
 
 enum {
     KEYON_BANK_VERSION = 2,
@@ -38,7 +36,8 @@ enum {
 };
 
 typedef struct keyon_bank_header {
-    uint32_t magic, version, target;
+    uint32_t magic, version;
+    uint32_t target;           // four letters, from the machine's format.h
     uint32_t bank;             // its BANK_ ID
     uint32_t total_bytes;      // of the file
     uint32_t project_words;    // with padding, as is table_words

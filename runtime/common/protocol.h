@@ -1,14 +1,9 @@
 // All that the client and the engine share: commands one way, status the other. It is made of
-// words, since on the Dreamcast they are on two CPUs with a 32-bit bus between them.
+// words, since they may be on two CPUs with a 32-bit bus between them.
 #pragma once
 
 #include "common/bank_format.h"
-
-#if defined(KEYON_CONSOLE) && defined(__mips__)
-enum { KEYON_MOST_VOICES = 24, KEYON_MOST_VOICELESS = 4 };
-#else
-enum { KEYON_MOST_VOICES = 64, KEYON_MOST_VOICELESS = 3 };
-#endif
+#include "common/console.h"
 
 enum {
     // Songs and disc audio need no voice to exist, and a new sound exists before it steals.

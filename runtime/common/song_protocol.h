@@ -22,6 +22,6 @@ enum {
 
 enum { KEYON_SONG_MARKER_BITS = 12 };
 
-// On the PlayStation the game lends the player its `state`. The ARM7's program has its own.
+// The back end of an engine that runs on the game's CPU defines this. The game lends the `state`.
 struct keyon_client;
-void keyon_ps1_enable_songs(struct keyon_client *client, void *state);
+void keyon_add_local_song_player(struct keyon_client *client, void *state);

@@ -195,8 +195,10 @@ extern const keyon_ring_chip KEYON_AICA_RING_CHIP;
 
 #ifdef KEYON_CONSOLE
 #define KEYON_AICA_CHIP KEYON_CONSOLE_CHIP
+#define KEYON_DREAMCAST_NOTE_CHIP KEYON_CONSOLE_NOTE_CHIP
 #else
 extern const keyon_chip KEYON_AICA_CHIP;
+extern const keyon_note_chip KEYON_DREAMCAST_NOTE_CHIP;
 #endif
 
 // ---- aica.c ----

@@ -6,6 +6,8 @@
 #include "common/stream_protocol.h"
 #include "dreamcast/registers.h"
 
+#define KEYON_TARGET_DREAMCAST KEYON_FOURCC('D', 'C', ' ', ' ')
+
 enum {
     KEYON_AICA_TABLES = 0x16000, // arm.ld checks that the program ends here
     KEYON_AICA_MOST_TABLE_WORDS = (AICA_RAM_BYTES - KEYON_AICA_TABLES) / 4,

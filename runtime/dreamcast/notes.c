@@ -1,6 +1,5 @@
 // Songs on the AICA. Instrument samples always play in place, and use no filter or LFO.
 #include "dreamcast/aica.h"
-#include "engine/song_chip.h"
 
 KEYON_INLINE void update_note(keyon_engine *engine, keyon_voice *voice)
 {

@@ -58,7 +58,7 @@ struct keyon_voice {
 // What a tick is busy with.
 typedef enum keyon_task {
     KEYON_TASK_FOLLOWING, // the voices, through their samples
-    KEYON_TASK_REFILLING, // the rings from which the Dreamcast plays long sounds
+    KEYON_TASK_REFILLING, // the rings through which a back end plays long sounds
     KEYON_TASK_COMMANDS,
     KEYON_TASK_FADES,
     KEYON_TASK_PLAYERS, // of songs and streams
@@ -69,6 +69,8 @@ typedef enum keyon_task {
 // A back end. The engine calls the per-voice functions only for voices that it has started.
 typedef struct keyon_chip {
     uint32_t voice_count;
+    // If it takes two writes to key on all voices, a bit for each that the first write keys on.
+    uint32_t first_key_voices;
     // Takes over the voices in engine->pools, and applies the project's chip words. With none, it
     // turns off the reverb.
     void (*configure)(keyon_engine *engine, const uint32_t *words, uint32_t count);

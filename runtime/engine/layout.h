@@ -1,5 +1,5 @@
-// Where the engine keeps what the preview shows. The Dreamcast's preview reads it out of sound RAM,
-// where pointers and so offsets differ from the desktop's.
+// Where the engine keeps what the preview shows. An engine that runs on an emulated CPU has
+// other sizes of pointer, and so other offsets, than the desktop's.
 #pragma once
 
 #include "engine/engine.h"

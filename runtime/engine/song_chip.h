@@ -17,10 +17,7 @@ typedef struct keyon_note_chip {
 
 #ifdef KEYON_CONSOLE
 extern const keyon_note_chip KEYON_CONSOLE_NOTE_CHIP;
-#define KEYON_PS1_NOTE_CHIP KEYON_CONSOLE_NOTE_CHIP
-#define KEYON_DREAMCAST_NOTE_CHIP KEYON_CONSOLE_NOTE_CHIP
 #define KEYON_NOTE_CHIP(player) (&KEYON_CONSOLE_NOTE_CHIP)
 #else
-extern const keyon_note_chip KEYON_PS1_NOTE_CHIP, KEYON_DREAMCAST_NOTE_CHIP;
 #define KEYON_NOTE_CHIP(player) ((player)->chip)
 #endif

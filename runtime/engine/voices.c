@@ -37,12 +37,12 @@ static keyon_voice *find_free(keyon_engine *engine, keyon_pool pool)
     return NULL;
 }
 
-// The SPU keys on its first 16 voices by one write and the rest by another, and a sample's edge
-// can fall between the two. So a pair passes over a lone free voice among the first.
+// Voices that are keyed on by different writes can start a sample apart. So a stereo pair passes
+// over a lone free voice of the first write.
 static void keep_pair_together(keyon_engine *engine, keyon_pool pool)
 {
     uint32_t spare = engine->free_voices.words[0] & engine->pools[pool].words[0];
-    uint32_t low = spare & 0xFFFF, high = spare ^ low;
+    uint32_t low = spare & KEYON_CHIP(engine)->first_key_voices, high = spare ^ low;
     if (engine->chosen_voices[0] || low & (low - 1) || !(high & (high - 1)))
         return;
     engine->chosen_voices[0] = &engine->voices[keyon_lowest_bit(high)];
@@ -56,7 +56,8 @@ bool keyon_voices_prepare_pair(keyon_engine *engine, keyon_pool pool, uint32_t p
     for (uint32_t index = 0; found < 2 && index < KEYON_MOST_VOICES; index++)
         found += has_voice(&engine->pools[pool], index) &&
                  keyon_rank_of(&engine->voices[index]) <= highest_rank;
-    keep_pair_together(engine, pool);
+    if (KEYON_CHIP(engine)->first_key_voices)
+        keep_pair_together(engine, pool);
     return found == 2;
 }
 

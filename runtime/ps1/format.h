@@ -4,6 +4,8 @@
 #include "common/bank_format.h"
 #include "ps1/registers.h"
 
+#define KEYON_TARGET_PS1 KEYON_FOURCC('P', 'S', '1', ' ')
+
 enum {
     KEYON_PS1_PARKING = 0x1000, // below it, the SPU writes its captures
     KEYON_PS1_PARKING_REGISTER = KEYON_PS1_PARKING / KEYON_SPU_ADDRESS_UNIT,

@@ -118,6 +118,7 @@ static void refresh_record(keyon_client *client, uint32_t record)
 
 const keyon_link KEYON_PS1_LINK = {
     .target = KEYON_TARGET_PS1,
+    .has_local_engine = true,
     .sample_words = KEYON_WORDS_OF(keyon_sample) + KEYON_WORDS_OF(keyon_ps1_sample),
     .sound_ram_start = KEYON_PS1_FIRST_FREE,
     .sound_ram_end = KEYON_SPU_RAM_BYTES,

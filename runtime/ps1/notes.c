@@ -66,13 +66,17 @@ static void release_note(keyon_engine *engine, keyon_voice *voice, bool is_dampe
     ps1->notes_off |= 1u << voice->index;
 }
 
+#ifdef KEYON_CONSOLE
+#define KEYON_PS1_NOTE_CHIP KEYON_CONSOLE_NOTE_CHIP
+#endif
+
 const keyon_note_chip KEYON_PS1_NOTE_CHIP = {
     .strike = strike_note,
     .update = update_note,
     .release = release_note,
 };
 
-void keyon_ps1_enable_songs(keyon_client *client, void *state)
+void keyon_add_local_song_player(keyon_client *client, void *state)
 {
     keyon_song_player_init(state, &keyon_ps1_of_client(client)->engine, &KEYON_PS1_NOTE_CHIP);
 }

@@ -246,6 +246,7 @@ static void configure_chip(keyon_engine *engine, const uint32_t *words, uint32_t
 
 const keyon_chip KEYON_PS1_CHIP = {
     .voice_count = KEYON_SPU_VOICES,
+    .first_key_voices = 0xFFFF,
     .configure = configure_chip,
     .poll = keyon_ps1_poll,
     .start = start_voice,

@@ -98,7 +98,8 @@ static const sampled_machine AICA = {
     .chip_words = KEYON_WORDS_OF(keyon_aica_sample),
     .codec = SAMPLE_AICA,
     // Its PCM is up to three and a half times the size of the PlayStation's ADPCM.
-    .streams = {128 * 1024, 64 * 1024, 64 * 1024, DREAMCAST_DISC_SECTORS_PER_SECOND},
+    .streams = {128 * 1024, 64 * 1024, 64 * 1024, DREAMCAST_DISC_SECTORS_PER_SECOND,
+                .needs_decoder_state = true},
     .songs = &DREAMCAST_SONG_CHIP,
     .kinds = KINDS,
     .read_settings = read_settings,

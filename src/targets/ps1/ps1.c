@@ -34,7 +34,7 @@ static const sampled_machine SPU = {
     .chip_words = KEYON_WORDS_OF(keyon_ps1_sample),
     .codec = SAMPLE_SPU,
     .streams = {64 * 1024, KEYON_LEAST_RING_BYTES, KEYON_LEAST_STREAM_MAIN_RAM,
-                PS1_DISC_SECTORS_PER_SECOND},
+                PS1_DISC_SECTORS_PER_SECOND, .has_costly_uploads = true},
     .songs = &PS1_SONG_CHIP,
     .kinds = KINDS,
     .read_settings = ps1_read_reverb,

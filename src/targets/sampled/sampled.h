@@ -81,6 +81,9 @@ typedef struct sampled_kind {
 typedef struct sampled_stream_limits {
     int buffer, least_buffer, main_ram; // the first and last are defaults
     uint32_t sectors_per_second;        // of the drive
+    // The chip's own codec can be decoded only from where the file stores the decoder's state.
+    bool needs_decoder_state;
+    bool has_costly_uploads; // so a stereo stream is better sent in long parts
 } sampled_stream_limits;
 
 struct envelope;
@@ -96,7 +99,7 @@ typedef struct sampled_song_chip {
 } sampled_song_chip;
 
 typedef struct sampled_machine {
-    uint32_t target; // KEYON_TARGET_*
+    uint32_t target; // for a bank's header
     uint32_t ram_bytes, first_free;
     const char *reserved_name;      // of what lies below first_free
     bool keeps_tables_in_sound_ram; // at first_free

@@ -39,11 +39,14 @@ static void read_sound(sampled_build *build, sampled_sound *sound)
     uint32_t chip[SAMPLED_MOST_CHIP_WORDS] = {0};
     sample_recipe recipe = sampled_read_recipe(
         build, sound, (sample_recipe){.codec = build->machine->codec, .stream = true}, chip);
-    recipe.restart_frames =
-        recipe.codec == SAMPLE_AICA ? keyon_stream_frames(KEYON_AICA_ADPCM, KEYON_CHUNK_BYTES) : 0;
+    bool stores_state =
+        recipe.codec == build->machine->codec && build->machine->streams.needs_decoder_state;
+    if (stores_state)
+        recipe.restart_frames =
+            keyon_stream_frames(stream_file_format(recipe.codec), KEYON_CHUNK_BYTES);
     sampled_add_recordings(build, sound, recipe, chip, false);
     // Until they are known, this keeps room for its words from `fit: auto`.
-    size_t exit_bytes = recipe.codec == SAMPLE_AICA ? sizeof(keyon_loop_exit) : 0;
+    size_t exit_bytes = stores_state ? sizeof(keyon_loop_exit) : 0;
     append_zeros(sound->data, sound->uses->len * (sizeof(keyon_track) + exit_bytes));
 }
 
@@ -88,7 +91,8 @@ static keyon_track make_track(sampled_build *build, sampled_sound *sound, const 
 {
     const sample *encoded = sampled_result(build, use->source);
     keyon_sample record = sampled_sample_record(build, sound, use);
-    keyon_track track = stream_file_track(encoded, &record, settings_of(build)->rings.bytes);
+    keyon_track track = stream_file_track(encoded, &record, settings_of(build)->rings.bytes,
+                                          build->machine->streams.has_costly_uploads);
     if (!files[use->source]) {
         files[use->source] = sampled_file_name(build, sound->declared->name, "KST");
         GBytes *file = stream_file_bytes(encoded, &track);

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static uint32_t format_of(sample_codec codec)
+uint32_t stream_file_format(sample_codec codec)
 {
     static const uint32_t FORMATS[] = {[SAMPLE_SPU] = KEYON_SPU_ADPCM,
                                        [SAMPLE_AICA] = KEYON_AICA_ADPCM,
@@ -23,13 +23,12 @@ static uint32_t key_of(const sample *encoded, const keyon_track *track)
     return key;
 }
 
-// Longer parts halve the number of uploads, which is most of what a stereo stream costs the
-// PlayStation. A small ring has no room for them.
+// Longer parts halve the number of uploads, which can be most of what a stereo stream costs.
+// A small ring has no room for them.
 static uint32_t choose_part_sectors(const sample *encoded, uint32_t ring_bytes)
 {
     enum { LEAST_RING_BYTES = 64 * 1024 };
-    bool is_worth_it =
-        encoded->codec == SAMPLE_SPU && encoded->channels == 2 && ring_bytes >= LEAST_RING_BYTES;
+    bool is_worth_it = encoded->channels == 2 && ring_bytes >= LEAST_RING_BYTES;
     return is_worth_it ? KEYON_MOST_PART_SECTORS : 1;
 }
 
@@ -44,12 +43,12 @@ static uint32_t count_loop_copies(const sample *encoded)
 }
 
 keyon_track stream_file_track(const sample *encoded, const keyon_sample *record,
-                              uint32_t ring_bytes)
+                              uint32_t ring_bytes, bool has_costly_uploads)
 {
     keyon_track track = {
-        .format = format_of(encoded->codec),
+        .format = stream_file_format(encoded->codec),
         .channels = record->channels,
-        .part_sectors = choose_part_sectors(encoded, ring_bytes),
+        .part_sectors = has_costly_uploads ? choose_part_sectors(encoded, ring_bytes) : 1,
         .frames = record->frames,
         .loop_start = record->loop_start,
         .loop_copies = count_loop_copies(encoded),
