@@ -94,11 +94,11 @@ static keyon_bank *tables_of_load(keyon_client *client)
     return (keyon_bank *)(client->config.tables + client->loader.header.table_offset);
 }
 
-// Each of the take functions deals with the start of `count` words, up to the end of the part in
-// hand, and returns how many that was. Errors go in the loader.
+// Each consume function deals with the start of `count` words, up to the end of the present
+// part, and returns how many that was. Errors go in the loader.
 
-static uint32_t take_block(keyon_client *client, const uint32_t *words, uint32_t count,
-                           bool is_project)
+static uint32_t consume_block(keyon_client *client, const uint32_t *words, uint32_t count,
+                              bool is_project)
 {
     keyon_loader *loader = &client->loader;
     const keyon_bank_header *header = &loader->header;
@@ -122,7 +122,7 @@ static uint32_t take_block(keyon_client *client, const uint32_t *words, uint32_t
     return count;
 }
 
-static uint32_t take_data(keyon_client *client, const uint32_t *words, uint32_t count)
+static uint32_t consume_data(keyon_client *client, const uint32_t *words, uint32_t count)
 {
     keyon_loader *loader = &client->loader;
     const keyon_bank *bank = tables_of_load(client);
@@ -148,26 +148,26 @@ static uint32_t take_data(keyon_client *client, const uint32_t *words, uint32_t 
     return count;
 }
 
-static void take_units(keyon_client *client, const uint32_t *words, uint32_t count)
+static void consume_units(keyon_client *client, const uint32_t *words, uint32_t count)
 {
     keyon_loader *loader = &client->loader;
     const keyon_bank_header *header = &loader->header;
     while (count && !loader->error) {
-        uint32_t taken, tables_start = sizeof *header + 4 * header->project_words;
+        uint32_t used, tables_start = sizeof *header + 4 * header->project_words;
         if (loader->done == 0) {
-            taken = KEYON_WORDS_OF(*header);
-            keyon_copy_words((uint32_t *)&loader->header, words, taken);
+            used = KEYON_WORDS_OF(*header);
+            keyon_copy_words((uint32_t *)&loader->header, words, used);
             loader->error = accept_header(client);
         } else if (loader->is_loaded || loader->done == header->total_bytes) {
             return;
         } else if (loader->done < tables_start + 4 * header->table_words) {
-            taken = take_block(client, words, count, loader->done < tables_start);
+            used = consume_block(client, words, count, loader->done < tables_start);
         } else {
-            taken = take_data(client, words, count);
+            used = consume_data(client, words, count);
         }
-        loader->done += 4 * taken;
-        words += taken;
-        count -= taken;
+        loader->done += 4 * used;
+        words += used;
+        count -= used;
     }
 }
 
@@ -183,19 +183,19 @@ keyon_result keyon_feed_bank(keyon *audio, const void *bytes, size_t size)
     keyon_loader *loader = &client->loader;
     uint8_t *staging = (uint8_t *)loader->staging;
     for (const uint8_t *next = bytes; size && !loader->error;) {
-        size_t taken = size - size % KEYON_BANK_UNIT;
-        if (taken && !loader->staged && (uintptr_t)next % 4 == 0) {
-            take_units(client, (const uint32_t *)next, taken / 4);
+        size_t used = size - size % KEYON_BANK_UNIT;
+        if (used && !loader->staged && (uintptr_t)next % 4 == 0) {
+            consume_units(client, (const uint32_t *)next, used / 4);
         } else {
-            for (taken = 0; taken < size && loader->staged < KEYON_STAGING_BYTES; taken++)
-                staging[loader->staged++] = next[taken];
+            for (used = 0; used < size && loader->staged < KEYON_STAGING_BYTES; used++)
+                staging[loader->staged++] = next[used];
             uint32_t spare = loader->staged % KEYON_BANK_UNIT, whole = loader->staged - spare;
-            take_units(client, loader->staging, whole / 4);
+            consume_units(client, loader->staging, whole / 4);
             keyon_copy_words(loader->staging, loader->staging + whole / 4, (spare + 3) / 4);
             loader->staged = spare;
         }
-        next += taken;
-        size -= taken;
+        next += used;
+        size -= used;
     }
     return loader->error;
 }

@@ -55,11 +55,11 @@ void keyon_add_extension(keyon_client *client, keyon_extension *extension)
     uint32_t lock = keyon_lock(client);
     extension->next = client->extensions;
     client->extensions = extension;
-    client->has_chores = true;
+    client->has_tick_work = true;
     keyon_unlock(client, lock);
 }
 
-KEYON_OUT_OF_LINE static void tick_with_chores(keyon_client *client, uint32_t elapsed_us)
+KEYON_OUT_OF_LINE static void tick_client_and_link(keyon_client *client, uint32_t elapsed_us)
 {
     uint32_t lock = keyon_lock(client);
     if (client->deferred_count)
@@ -68,7 +68,7 @@ KEYON_OUT_OF_LINE static void tick_with_chores(keyon_client *client, uint32_t el
         if (each->tick)
             each->tick(each, client, elapsed_us);
     }
-    client->has_chores = client->extensions || client->deferred_count;
+    client->has_tick_work = client->extensions || client->deferred_count;
     keyon_unlock(client, lock);
     KEYON_LINK(client)->tick(client, elapsed_us);
 }
@@ -76,8 +76,8 @@ KEYON_OUT_OF_LINE static void tick_with_chores(keyon_client *client, uint32_t el
 void keyon_tick(keyon *audio, uint32_t elapsed_us)
 {
     keyon_client *client = keyon_client_of(audio);
-    if (client->has_chores)
-        tick_with_chores(client, elapsed_us);
+    if (client->has_tick_work)
+        tick_client_and_link(client, elapsed_us);
     else
         KEYON_LINK(client)->tick(client, elapsed_us);
 }

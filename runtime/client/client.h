@@ -64,11 +64,11 @@ enum { KEYON_STAGING_BYTES = 256 };
 
 typedef struct keyon_loader {
     keyon_result error;    // KEYON_OK only while a load is under way
-    bool is_loaded;        // this bank already is, so the rest is passed over
-    bool relies_on_others; // it has passed over something that a loaded bank holds
+    bool is_loaded;        // the bank was loaded before, so the rest is skipped
+    bool relies_on_others; // it has skipped a segment that a loaded bank holds
     bool is_new_project;   // its project block is not the one in the tables
     uint32_t done;         // bytes of the file that have been dealt with
-    uint32_t checksum;     // of the part in hand
+    uint32_t checksum;     // so far, of the block or segment being read
     uint32_t segment, segment_done;
     uint32_t staged; // bytes waiting for a whole unit, or for alignment
     keyon_bank_header header;
@@ -96,7 +96,7 @@ typedef struct keyon_ambience {
     keyon_handle bus;
     uint32_t choice, tag;
     bool is_on;
-    bool is_chosen; // until then, it is on only while there is a tag
+    bool is_chosen; // by the player; until then, it is on only while there is a tag
 } keyon_ambience;
 
 // The latest keyon_switch_song(), to tell when it is repeated.
@@ -125,7 +125,7 @@ typedef struct keyon_drive_share {
 } keyon_drive_share;
 
 struct keyon_client {
-    uint32_t has_chores; // there are extensions or deferred stops, so a tick has more to do
+    uint32_t has_tick_work; // there are extensions or deferred stops, so a tick has more to do
     keyon_config config;
     keyon_mailbox *mailbox; // only ever read and written through the link
     keyon_extension *extensions;
@@ -133,9 +133,8 @@ struct keyon_client {
     keyon_handle newest_handle;
     bool have_handles_wrapped;
     uint32_t queue_written;
-    // The engine's, as last read. They may be behind.
-    uint32_t queue_taken;
-    keyon_handle newest_seen;
+    uint32_t queue_taken;     // the mailbox's queue.taken, when it was last read
+    keyon_handle newest_seen; // the mailbox's newest_handle, when it was last read
     keyon_command last_sent;
     uint32_t full_queues, bad_plays;
     uint32_t deferred_count;

@@ -11,7 +11,7 @@ typedef struct keyon_drive_user keyon_drive_user;
 struct keyon_drive_user {
     // Set by the user while it has a request under way, and until it has seen the drive at rest.
     bool is_using;
-    // Set by the user while those after it are to keep off.
+    // Set by the user to keep users of lower rank from starting requests.
     bool is_claiming;
     // Ends its request. It is called again and again until `is_using` is clear.
     void (*yield)(keyon_drive_user *user, keyon_client *client);

@@ -174,7 +174,7 @@ static void defer_stop(keyon_client *client, keyon_handle handle, uint32_t fade_
     while (index < client->deferred_count && client->deferred[index].handle != handle)
         index++;
     if (index == KEYON_MOST_DEFERRED_STOPS)
-        return; // cannot happen: see that constant
+        return; // cannot happen, since the list has room for every live handle
     keyon_deferred_stop *stop = &client->deferred[index];
     if (index == client->deferred_count) {
         *stop = (keyon_deferred_stop){.handle = handle};
@@ -184,10 +184,10 @@ static void defer_stop(keyon_client *client, keyon_handle handle, uint32_t fade_
         stop->releases = true;
     else if (!stop->fade_ms || fade_ms < stop->fade_ms)
         stop->fade_ms = fade_ms;
-    client->has_chores = true;
+    client->has_tick_work = true;
 }
 
-// The engine has yet to hear of the stop, so its status cannot tell a later call.
+// Later ambience and song calls must know of a stop that the engine has not yet taken.
 static void note_stop(keyon_client *client, keyon_handle handle)
 {
     keyon_ambience *ambience = &client->ambience;

@@ -156,8 +156,9 @@ typedef struct keyon_sample {
     // The rest of the bank's sample_words are the back end's own.
 } keyon_sample;
 
-// Counts are of the recording's loop. The stored one may hold it several times, to fill whole
-// blocks, and can end only at its own end: this is the nearest count of those. 0 stays endless.
+// A stored loop may hold the recording's loop several times, to fill whole blocks. This turns
+// passes of the recording's loop into the nearest number of passes of the stored one. 0 stays
+// endless.
 KEYON_INLINE uint32_t keyon_stored_passes(uint32_t passes, uint32_t loop_repeats)
 {
     if (!passes || loop_repeats < 2)
@@ -165,7 +166,7 @@ KEYON_INLINE uint32_t keyon_stored_passes(uint32_t passes, uint32_t loop_repeats
     return passes < loop_repeats ? 1 : (passes + loop_repeats / 2) / loop_repeats;
 }
 
-// Of its loop, if it has one.
+// The end of its loop, or of the sample if it has none.
 KEYON_INLINE uint32_t keyon_sample_end(const keyon_sample *record)
 {
     return record->loop_end ? record->loop_end : record->frames;
@@ -186,7 +187,7 @@ typedef struct keyon_sound {
     uint8_t limit; // of instances; 0 is none
     uint8_t flags; // added to the play options'; and see KEYON_QUIETNESS_SHIFT
     uint8_t send_bus;
-    uint8_t last_variant; // the engine's note, counted from 1; zero in the file
+    uint8_t last_variant; // that the engine played, counted from 1; zero in the file
     uint8_t name_hash[2]; // banks that differ in it for one ID cannot be loaded together
     uint32_t priority;
     int32_t pan;

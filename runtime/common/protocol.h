@@ -92,8 +92,8 @@ enum {
     KEYON_REFUSED_AS_MISSING,
     KEYON_REFUSED_AT_LIMIT,
     KEYON_REFUSED_A_VOICE,
-    // Plus half the index of its record. Half is enough to start a search, and leaves room in the
-    // word for all of the handle.
+    // A live sound has this plus half its record's index. Half narrows the search to two records,
+    // and leaves the rest of the word for the handle.
     KEYON_OUTCOME_LIVE,
 };
 
@@ -109,7 +109,8 @@ typedef struct keyon_mailbox {
     uint32_t first_record, record_stride; // in bytes from the mailbox
 } keyon_mailbox;
 
-// If the word has since been used for another handle, this one may be live in any record.
+// Reads a word of `outcomes`. If another handle has since taken it over, the result says to search
+// every record.
 KEYON_INLINE uint32_t keyon_outcome_of(uint32_t word, keyon_handle handle)
 {
     return (word ^ handle) < KEYON_OUTCOMES ? word % KEYON_OUTCOMES : KEYON_OUTCOME_LIVE;

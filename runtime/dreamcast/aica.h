@@ -18,7 +18,7 @@ typedef struct keyon_aica_feeder {
     uint32_t room;                     // frames of the ring that have been played
     uint32_t frame_cost, weighed_pace; // see load.c
     uint8_t word_shift;                // see keyon_aica_word_shift()
-    uint8_t is_finished;               // and is writing `padding`
+    uint8_t is_finished;               // the sample is over, so it writes `padding`
     const uint32_t *source, *loop, *end;
     uint32_t passes_begun;
     uint32_t padding;
@@ -26,7 +26,7 @@ typedef struct keyon_aica_feeder {
 
 typedef enum keyon_aica_state {
     KEYON_AICA_IDLE,
-    KEYON_AICA_UNWATCHED, // playing for an owner that needs no news of it
+    KEYON_AICA_UNWATCHED, // playing, and nothing needs its position or its end
     KEYON_AICA_STARTING,  // to be watched once its key has been committed
     KEYON_AICA_WATCHED,
     KEYON_AICA_PAUSED,
@@ -37,7 +37,7 @@ typedef enum keyon_aica_state {
 // The channels that are watched, most urgent first.
 typedef enum keyon_aica_urgency {
     KEYON_AICA_FASTEST_RINGS, // which last under two ticks or so
-    KEYON_AICA_FAST_RINGS,    // and under five
+    KEYON_AICA_FAST_RINGS,    // which last under five ticks
     KEYON_AICA_RINGS,
     KEYON_AICA_IN_PLACE,
     KEYON_AICA_URGENCIES,
@@ -45,7 +45,7 @@ typedef enum keyon_aica_urgency {
 
 typedef struct keyon_aica_channel {
     // For following it between looks at the monitor; see watch.c:
-    int32_t leeway; // frames that it may still play before the next
+    int32_t leeway; // frames that it may play before it must be looked at
     uint32_t pace;  // frames a tick
     keyon_progress *progress;
     keyon_voice *voice;
@@ -59,13 +59,13 @@ typedef struct keyon_aica_channel {
 
     uint8_t index, state;
     uint32_t address;     // the chip's own count of samples, at the last look
-    keyon_progress seen;  // its progress then
-    int32_t first_leeway; // and its leeway
+    keyon_progress seen;  // its progress at the last look
+    int32_t first_leeway; // its leeway at the last look
     uint8_t is_exact;     // it is looked at in every tick
     uint8_t list_slot;
     uint8_t dropped_as;     // the outcome of a sound that the ARM had no time for, or zero
     uint8_t is_held;        // paused, but kept running; see pause.c
-    uint32_t hold_fade;     // how far that has faded it, up to KEYON_UNITY
+    uint32_t hold_fade;     // how far a hold has faded it, up to KEYON_UNITY
     uint32_t control, send; // as last written
     uint32_t lap;           // frames in the chip's own loop
     uint32_t passes, passes_done;
@@ -90,7 +90,7 @@ typedef struct keyon_aica {
     keyon_aica_bus *bus;
     uint32_t ticks;
     uint32_t rings_fed_at;      // by keyon_aica_ticks_due()
-    uint32_t are_rings_waiting; // for the end of this tick
+    uint32_t are_rings_waiting; // they are to be filled at the end of this tick
     keyon_aica_channel *keyed;  // the last whose key bit changed since the last commit
     uint32_t has_committed;     // in this tick
     keyon_aica_channel *cut, *starting;
@@ -99,10 +99,10 @@ typedef struct keyon_aica {
     uint32_t rings_address, ring_bytes;
     uint32_t send_shift;   // see KEYON_AICA_SEND_SHIFT
     keyon_voice_set rings; // the channels that have a load
-    uint32_t ring_load;    // the sum of those
+    uint32_t ring_load;    // the sum of their loads
     uint32_t dsp_accesses; // to sound RAM in each sample
     keyon_aica_watch_list watched[KEYON_AICA_URGENCIES];
-    keyon_engine engine; // near the above, since one instruction reaches only 4 KiB
+    keyon_engine engine; // near the start, since one instruction reaches only 4 KiB
     keyon_aica_channel channels[AICA_CHANNELS];
     keyon_song_player songs;
     keyon_stream_player streams;
@@ -179,7 +179,7 @@ KEYON_INLINE keyon_aica_header *keyon_aica_header_of(const keyon_aica *aica)
     return (keyon_aica_header *)keyon_aica_bus_ram(aica->bus, KEYON_AICA_HEADER);
 }
 
-// It runs on during a tick.
+// The timer's count of ticks, which goes on rising during a long tick.
 KEYON_INLINE uint32_t keyon_aica_ticks_due(const keyon_aica *aica)
 {
     return keyon_aica_header_of(aica)->ticks_due;
@@ -289,7 +289,7 @@ KEYON_INLINE uint32_t keyon_aica_ring_reach(uint32_t lap)
 // least missed sounds that have rings are dropped, and this may be among them.
 void keyon_aica_weigh_ring(keyon_aica *aica, keyon_aica_channel *channel);
 void keyon_aica_forget_ring(keyon_aica *aica, keyon_aica_channel *channel);
-// For when the rings are being filled late in spite of that.
+// Drops the least missed sound that has a ring, when the rings are being filled too late.
 void keyon_aica_drop_weakest_ring(keyon_aica *aica);
 
 // ---- feeder.c ----

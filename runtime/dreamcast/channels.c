@@ -22,7 +22,7 @@ KEYON_OUT_OF_LINE void keyon_aica_update(keyon_aica *aica, keyon_aica_channel *c
     const uint32_t *control = &keyon_aica_image(voice->sample)->control_and_lfo;
     uint32_t pitch = channel->is_held ? SLOWEST_PITCH : keyon_aica_pitch(voice->rate, control);
     int32_t shift = ((int32_t)(pitch << 17) >> 28) + KEYON_RATE_BITS - AICA_OCTAVE_SHIFT;
-    // The top octave has a limit to keep.
+    // update_channel()'s short cut does not suit the top octave, where the rate must be limited.
     bool is_plain = shift >= 0 && shift <= KEYON_RATE_BITS - AICA_OCTAVE_SHIFT && !voice->partner &&
                     !(channel->hold_fade | channel->envelope_loss);
     channel->pitch_shift = is_plain ? (uint32_t)shift : 31;

@@ -51,7 +51,7 @@ void keyon_aica_forget_ring(keyon_aica *aica, keyon_aica_channel *channel)
     channel->load = 0;
 }
 
-// One that has never been heard was refused.
+// A sound that has not yet been heard counts as refused, and any other as stolen.
 static void drop_ring(keyon_aica *aica, keyon_aica_channel *channel)
 {
     bool was_heard = channel->state == KEYON_AICA_WATCHED || channel->progress->played;

@@ -64,7 +64,7 @@ static void begin_watching(keyon_aica *aica, keyon_aica_channel *channel)
     channel->pace = 0; // for the ticks that its list has yet to count
     channel->started_at = keyon_aica_ticks_due(aica);
     channel->seen = *channel->progress;
-    // The game writes over whatever a stream says that it has played.
+    // A stream's position must not be guessed: the game overwrites the ring up to it.
     channel->is_exact =
         !channel->feeder.ring && voice->progress && voice->owner->sound->kind == KEYON_KIND_STREAM;
     uint32_t pace = keyon_aica_pace(voice);
@@ -185,9 +185,9 @@ static bool is_running_dry(const keyon_aica *aica, const keyon_aica_channel *cha
            frames_guessed(channel) > (int32_t)(channel->lap * 3 / 4 + channel->pace);
 }
 
-// Its pitch may have changed. Returns false if that has made it one too many, or if it can wait:
-// one that is dying quickly is looked at in every tick, and a crowd of those must not keep the
-// other rings waiting.
+// Moves the channel to the list that suits its pitch, and returns whether to look at it now. It may
+// have been dropped as an overload. A channel in a quick release goes to the least urgent list,
+// since each is looked at in every tick and many of them would delay the other rings.
 static bool review_ring(keyon_aica *aica, keyon_aica_channel *channel)
 {
     bool is_dying = channel->is_exact && channel->voice->state == KEYON_VOICE_RELEASING;

@@ -24,8 +24,8 @@ void keyon_bus_move(keyon_engine *engine, keyon_bus *bus, struct keyon_bus_facto
                     int32_t target, uint32_t ms)
 {
     // The value is a tick behind any fade that this one replaces.
-    keyon_line_follow(&factor->line, engine->now_ms, &factor->value);
-    keyon_line_start(&factor->line, factor->value, target, engine->now_ms, ms);
+    keyon_ramp_follow(&factor->ramp, engine->now_ms, &factor->value);
+    keyon_ramp_start(&factor->ramp, factor->value, target, engine->now_ms, ms);
     if (!ms)
         factor->value = target;
     engine->moving_buses |= 1u << (bus - engine->buses);
@@ -52,7 +52,7 @@ static void update_duck(keyon_engine *engine, uint32_t index)
     }
     keyon_bus *bus = &engine->buses[index];
     int32_t level = deepest ? (int32_t)deepest->level : KEYON_UNITY;
-    int32_t heading_for = keyon_line_target(&bus->duck.line);
+    int32_t heading_for = keyon_ramp_target(&bus->duck.ramp);
     if (level != heading_for)
         keyon_bus_move(engine, bus, &bus->duck, level,
                        deepest && level < heading_for ? deepest->attack_ms : bus->duck_release_ms);
@@ -62,10 +62,10 @@ static void update_duck(keyon_engine *engine, uint32_t index)
 
 static bool follow_factor(struct keyon_bus_factor *factor, uint32_t now_ms, uint32_t *level)
 {
-    bool is_moving = keyon_line_follow(&factor->line, now_ms, &factor->value);
-    // Flattened, so that it stays put when the clock wraps.
+    bool is_moving = keyon_ramp_follow(&factor->ramp, now_ms, &factor->value);
+    // A finished ramp is made flat, or it would run again when the clock wraps.
     if (!is_moving)
-        keyon_line_start(&factor->line, 0, factor->value, now_ms, 0);
+        keyon_ramp_start(&factor->ramp, 0, factor->value, now_ms, 0);
     *level = keyon_scale(*level, factor->value);
     return is_moving;
 }

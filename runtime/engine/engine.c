@@ -48,17 +48,18 @@ static void remove_bank(keyon_engine *engine, uint32_t slot)
     }
 }
 
-// The record is a tick behind. Starting from it, a fade ordered in every frame would never move.
+// A new fade starts from the old one's value now. The record has the last tick's, from which a fade
+// that is ordered in every frame would never move.
 static void fade_property(keyon_engine *engine, keyon_instance *instance, uint32_t property,
                           int32_t target, uint32_t ms)
 {
     int32_t *value = &instance->record.properties[property];
-    const keyon_line *line = &instance->lines[property];
+    const keyon_ramp *ramp = &instance->ramps[property];
     bool is_moving = instance->moving >> property & 1;
-    if (is_moving ? keyon_line_is_repeated(line, target, engine->now_ms, ms) : *value == target)
+    if (is_moving ? keyon_ramp_is_repeated(ramp, target, engine->now_ms, ms) : *value == target)
         return;
     if (is_moving)
-        keyon_line_follow(line, engine->now_ms, value);
+        keyon_ramp_follow(ramp, engine->now_ms, value);
     keyon_instance_fade(engine, instance, property, *value, target, ms);
 }
 
@@ -102,10 +103,10 @@ static void command_bus(keyon_engine *engine, keyon_bus *bus, const keyon_comman
 {
     if (command->op == KEYON_OP_FADE) {
         const int32_t *values = command->values;
-        if (!keyon_line_is_repeated(&bus->fader.line, values[0], engine->now_ms, values[1]))
+        if (!keyon_ramp_is_repeated(&bus->fader.ramp, values[0], engine->now_ms, values[1]))
             keyon_bus_move(engine, bus, &bus->fader, values[0], values[1]);
     } else if (command->op == KEYON_OP_BUS_SETTING) {
-        // A ramp keeps a mute from clicking, but a sound that starts now must not slip through it.
+        // A ramp keeps a mute from clicking. In silence there is none, or a new sound would blip.
         bool is_heard = engine->mailbox.counters.voices_in_use || bus->playing;
         keyon_bus_move(engine, bus, &bus->setting, command->values[0],
                        is_heard ? BUS_SETTING_MS : 0);

@@ -76,7 +76,7 @@ typedef struct keyon_chip {
     void (*configure)(keyon_engine *engine, const uint32_t *words, uint32_t count);
     // Calls keyon_voice_ended() for each voice that has run out or died away.
     void (*poll)(keyon_engine *engine, uint32_t elapsed_us);
-    // Optional: for what cannot wait until a long tick is over. It is called between its jobs.
+    // Optional: urgent work, such as refilling a ring. A long tick calls it between its jobs.
     void (*keep_up)(keyon_engine *engine);
     // Optional: for whoever measures where a tick's time goes.
     void (*note_task)(keyon_engine *engine, keyon_task task);
@@ -103,26 +103,26 @@ extern const keyon_chip KEYON_CONSOLE_CHIP;
 
 enum {
     KEYON_FADING_PROPERTIES = KEYON_SEND,
-    KEYON_PRESENCE = KEYON_FADING_PROPERTIES, // the line of the fade in or out
-    KEYON_LINE_COUNT,
+    KEYON_PRESENCE = KEYON_FADING_PROPERTIES, // the index of the ramp that fades it in or out
+    KEYON_RAMP_COUNT,
 };
 
 struct keyon_instance {
     keyon_record record;
-    keyon_voice *voices[2]; // which follow its properties; a song has none and follows by itself
+    keyon_voice *voices[2]; // the engine updates these; a song manages its own, elsewhere
     struct keyon_bus *bus;
-    uint32_t gain;        // own_gain through the fade in or out
+    uint32_t gain;        // own_gain times the fade in or out
     uint32_t base_rate;   // a song's is 1, which leaves `rate` as the factor for its notes
     uint32_t level, rate; // from all the above; a loud bus can take `level` over KEYON_UNITY
 
-    uint32_t moving; // a bit for each line in progress
+    uint32_t moving; // a bit for each ramp in progress
     union {
         uint32_t next_end_ms; // when the first of those ends
         keyon_instance *next_free;
     };
-    keyon_line lines[KEYON_LINE_COUNT];
+    keyon_ramp ramps[KEYON_RAMP_COUNT];
     keyon_instance *next_changing;
-    uint8_t is_changing; // on the engine's list, to be worked out again this tick
+    uint8_t is_changing; // on the engine's `changing` list
     uint8_t is_stopping, index;
     uint8_t port; // counted from 1
 
@@ -157,7 +157,7 @@ struct keyon_player {
                     const keyon_command *command);
     // Optional: runs after the commands and fades. Returns whether it needs another tick.
     bool (*tick)(keyon_player *player, keyon_engine *engine, uint32_t elapsed_us);
-    // Its instances, without which it is not ticked. One that needs every tick starts this at 1.
+    // How many instances it has. It is not ticked at 0, so one that needs every tick starts at 1.
     uint32_t users;
 };
 
@@ -171,7 +171,7 @@ typedef struct keyon_bus {
     uint32_t duck_release_ms;
     struct keyon_bus_factor {
         int32_t value;
-        keyon_line line;
+        keyon_ramp ramp;
     } fader, setting, duck;
 } keyon_bus;
 
@@ -204,8 +204,8 @@ struct keyon_engine {
     keyon_instance *changing, *free_instances;
     keyon_instance *instances_end; // none from here on has ever been used
     keyon_voice_set pools[KEYON_POOL_COUNT], free_voices, waiting_voices;
-    keyon_voice *chosen_voices[2]; // for the claims of the play in hand: a port's own, or a pair
-    uint32_t refusal;              // the outcome of the play in hand, if it should fail
+    keyon_voice *chosen_voices[2]; // for the present play to claim first: a port's, or a pair
+    uint32_t refusal;              // the present play's outcome, if it fails
     uint32_t claims;
     uint32_t moving_buses;
     bool ducks_are_stale;
@@ -227,7 +227,7 @@ struct keyon_engine {
 void keyon_engine_init(keyon_engine *engine, const keyon_chip *chip, uint32_t *tables);
 // Returns false if there is nothing for another tick to do until a command arrives.
 bool keyon_engine_tick(keyon_engine *engine, uint32_t elapsed_us);
-// The part of a tick that keeps time, for the time in which it had no ticks.
+// Moves the clock on without a tick, for the time that an idle engine was not ticked.
 void keyon_engine_advance_clock(keyon_engine *engine, uint32_t elapsed_us);
 // The part of a tick that empties the queue.
 void keyon_engine_run_commands(keyon_engine *engine);
@@ -267,21 +267,21 @@ bool keyon_instance_claim(keyon_engine *engine, keyon_instance *instance,
 
 extern const int32_t KEYON_DEFAULT_PROPERTIES[KEYON_PROPERTY_COUNT];
 
-// `line` is a fading property or KEYON_PRESENCE.
-void keyon_instance_fade(keyon_engine *engine, keyon_instance *instance, uint32_t line,
+// `ramp` is a fading property or KEYON_PRESENCE.
+void keyon_instance_fade(keyon_engine *engine, keyon_instance *instance, uint32_t ramp,
                          int32_t from, int32_t to, uint32_t ms);
 // Replaces KEYON_OWN in its send, its direct level and its send's bus.
 void keyon_instance_use_own_sends(keyon_instance *instance);
-// After one of those has changed.
+// Passes its send, direct level and send's bus to its voices.
 void keyon_instance_apply_sends(keyon_engine *engine, keyon_instance *instance);
-// Has its level and rate worked out again in this tick.
+// Puts it on the `changing` list, so that this tick computes its level and rate again.
 void keyon_instance_touch(keyon_engine *engine, keyon_instance *instance);
 void keyon_instances_advance(keyon_engine *engine);
 
 static inline bool keyon_is_fading_out(const keyon_instance *instance)
 {
     return instance->moving & 1 << KEYON_PRESENCE &&
-           !keyon_line_target(&instance->lines[KEYON_PRESENCE]);
+           !keyon_ramp_target(&instance->ramps[KEYON_PRESENCE]);
 }
 
 // The game has stopped it, but it can still be heard.
@@ -315,7 +315,8 @@ static inline void keyon_instance_move_to_bus(keyon_engine *engine, keyon_instan
 
 // A `limit` of no voices leaves the project's pools as they are.
 void keyon_voices_configure(keyon_engine *engine, keyon_voice_range limit);
-// Returns whether the next two claims will both succeed, and steers them to start as one.
+// Returns whether the next two claims will both succeed, and chooses voices that can start
+// together.
 bool keyon_voices_prepare_pair(keyon_engine *engine, keyon_pool pool, uint32_t priority,
                                bool may_steal);
 // Takes a free voice, or else steals the least missed; see stealing.h. NULL if all are higher.

@@ -69,7 +69,8 @@ static void free_instance(keyon_engine *engine, keyon_instance *instance)
 
 void keyon_instance_finish(keyon_engine *engine, keyon_instance *instance, uint32_t outcome)
 {
-    // A later play may share the word. If that was refused, nothing else tells the game so.
+    // A later handle may share this word of `outcomes`. A refusal there is kept, since the word is
+    // the only record of it.
     keyon_handle handle = instance->record.handle;
     uint32_t other =
         keyon_opaque(engine->mailbox.outcomes[handle % KEYON_OUTCOMES]) % KEYON_OUTCOMES;
@@ -285,12 +286,12 @@ void keyon_instance_play(keyon_engine *engine, const keyon_bank *bank, const key
 // A second stop can hasten the end, but not put it off.
 static void fade_out(keyon_engine *engine, keyon_instance *instance, uint32_t ms)
 {
-    const keyon_line *line = &instance->lines[KEYON_PRESENCE];
-    if (keyon_is_fading_out(instance) && !keyon_is_before(engine->now_ms + ms, line->end_ms))
+    const keyon_ramp *ramp = &instance->ramps[KEYON_PRESENCE];
+    if (keyon_is_fading_out(instance) && !keyon_is_before(engine->now_ms + ms, ramp->end_ms))
         return;
     int32_t presence = KEYON_UNITY;
     if (instance->moving & 1 << KEYON_PRESENCE)
-        keyon_line_follow(line, engine->now_ms, &presence);
+        keyon_ramp_follow(ramp, engine->now_ms, &presence);
     keyon_instance_fade(engine, instance, KEYON_PRESENCE, presence, 0, ms);
 }
 
@@ -335,7 +336,7 @@ void keyon_instances_count_down(keyon_engine *engine, uint32_t elapsed_ms)
             continue;
         engine->has_delays = true;
         // Any fade-in waits too.
-        keyon_line_postpone(&instance->lines[KEYON_PRESENCE], elapsed_ms);
+        keyon_ramp_postpone(&instance->ramps[KEYON_PRESENCE], elapsed_ms);
         if (delay_ms < 0)
             continue;
         delay_ms -= (int32_t)elapsed_ms;

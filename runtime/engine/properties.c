@@ -8,7 +8,7 @@ const int32_t KEYON_DEFAULT_PROPERTIES[KEYON_PROPERTY_COUNT] = {
     [KEYON_SEND_BUS] = KEYON_OWN,
 };
 
-enum { COMMON_LINES = (1 << KEYON_LEFT_PAN) - 1 };
+enum { COMMON_RAMPS = (1 << KEYON_LEFT_PAN) - 1 };
 
 void keyon_instance_touch(keyon_engine *engine, keyon_instance *instance)
 {
@@ -19,13 +19,13 @@ void keyon_instance_touch(keyon_engine *engine, keyon_instance *instance)
     engine->changing = instance;
 }
 
-void keyon_instance_fade(keyon_engine *engine, keyon_instance *instance, uint32_t line,
+void keyon_instance_fade(keyon_engine *engine, keyon_instance *instance, uint32_t ramp,
                          int32_t from, int32_t to, uint32_t ms)
 {
-    keyon_line_start(&instance->lines[line], from, to, engine->now_ms, ms);
-    if (!ms && line < KEYON_FADING_PROPERTIES)
-        instance->record.properties[line] = to;
-    instance->moving |= 1u << line;
+    keyon_ramp_start(&instance->ramps[ramp], from, to, engine->now_ms, ms);
+    if (!ms && ramp < KEYON_FADING_PROPERTIES)
+        instance->record.properties[ramp] = to;
+    instance->moving |= 1u << ramp;
     instance->next_end_ms = engine->now_ms;
     keyon_instance_touch(engine, instance);
 }
@@ -55,22 +55,22 @@ static uint32_t equal_power(uint32_t share)
     return keyon_scale(share, (3 * KEYON_UNITY - keyon_scale(share, share)) >> 1);
 }
 
-// The general case: ends lines, and follows the rarer ones. Returns false if it has faded out.
-KEYON_OUT_OF_LINE static bool follow_all_lines(keyon_instance *instance, uint32_t now_ms)
+// The general case: ends ramps, and follows the rarer ones. Returns false if it has faded out.
+KEYON_OUT_OF_LINE static bool follow_all_ramps(keyon_instance *instance, uint32_t now_ms)
 {
     uint32_t next_end_ms = now_ms + KEYON_MOST_FADE_MS;
     int32_t presence = KEYON_OWN;
     for (uint32_t i = 0, rest = instance->moving; rest; i++, rest >>= 1) {
-        const keyon_line *line = &instance->lines[i];
+        const keyon_ramp *ramp = &instance->ramps[i];
         int32_t *value = i == KEYON_PRESENCE ? &presence : &instance->record.properties[i];
         if (!(rest & 1))
             continue;
-        if (!keyon_line_follow(line, now_ms, value))
+        if (!keyon_ramp_follow(ramp, now_ms, value))
             instance->moving &= ~(1u << i);
-        else if (keyon_is_before(line->end_ms, next_end_ms))
-            next_end_ms = line->end_ms;
+        else if (keyon_is_before(ramp->end_ms, next_end_ms))
+            next_end_ms = ramp->end_ms;
     }
-    instance->next_end_ms = instance->moving & ~COMMON_LINES ? now_ms : next_end_ms;
+    instance->next_end_ms = instance->moving & ~COMMON_RAMPS ? now_ms : next_end_ms;
     if (presence == KEYON_OWN)
         return true;
     uint32_t share =
@@ -79,12 +79,12 @@ KEYON_OUT_OF_LINE static bool follow_all_lines(keyon_instance *instance, uint32_
     return presence || instance->moving & 1 << KEYON_PRESENCE;
 }
 
-KEYON_INLINE int32_t follow_line(keyon_instance *instance, uint32_t moving, uint32_t property,
+KEYON_INLINE int32_t follow_ramp(keyon_instance *instance, uint32_t moving, uint32_t property,
                                  uint32_t now_ms)
 {
     int32_t *value = &instance->record.properties[property];
     if (KEYON_LIKELY(moving & 1u << property))
-        return *value = keyon_line_at(&instance->lines[property], now_ms);
+        return *value = keyon_ramp_at(&instance->ramps[property], now_ms);
     return *value;
 }
 
@@ -107,18 +107,18 @@ KEYON_INLINE bool advance_instance(keyon_engine *engine, keyon_instance *instanc
     if (KEYON_UNLIKELY(!moving) && !instance->record.handle)
         return false;
     if (KEYON_UNLIKELY(moving && !keyon_is_before(now_ms, instance->next_end_ms))) {
-        if (!follow_all_lines(instance, now_ms)) {
+        if (!follow_all_ramps(instance, now_ms)) {
             keyon_instance_finish(engine, instance, KEYON_ENDED);
             return false;
         }
         moving = instance->moving;
     }
-    uint32_t volume = follow_line(instance, moving, KEYON_VOLUME, now_ms);
+    uint32_t volume = follow_ramp(instance, moving, KEYON_VOLUME, now_ms);
     uint32_t level = keyon_scale(keyon_scale(instance->gain, volume), instance->bus->level);
-    int32_t pitch = follow_line(instance, moving, KEYON_PITCH, now_ms);
+    int32_t pitch = follow_ramp(instance, moving, KEYON_PITCH, now_ms);
     uint32_t rate = keyon_transpose(instance->base_rate, pitch);
-    rate = keyon_scale_wide(rate, follow_line(instance, moving, KEYON_SPEED, now_ms));
-    int32_t pan = follow_line(instance, moving, KEYON_PAN, now_ms);
+    rate = keyon_scale_wide(rate, follow_ramp(instance, moving, KEYON_SPEED, now_ms));
+    int32_t pan = follow_ramp(instance, moving, KEYON_PAN, now_ms);
     instance->level = level;
     instance->rate = rate;
 

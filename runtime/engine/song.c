@@ -173,7 +173,7 @@ static void forget_song(keyon_player *player, keyon_engine *engine, keyon_instan
     for (keyon_song *other = songs; other < songs + KEYON_MOST_SONGS; other++) {
         if (other->follower != song)
             continue;
-        other->follower = song->follower; // which waits in its place
+        other->follower = song->follower; // the ended song's follower waits in its place
         song->follower = NULL;
     }
     start_follower(song);
@@ -225,15 +225,15 @@ static void command_song(keyon_player *player, keyon_engine *engine, keyon_insta
     }
     uint32_t track = values[0];
     bool is_moving = song->moving_tracks >> track & 1;
-    if (is_moving ? keyon_line_is_repeated(&song->track_lines[track], values[1], engine->now_ms,
+    if (is_moving ? keyon_ramp_is_repeated(&song->track_ramps[track], values[1], engine->now_ms,
                                            values[2])
                   : song->track_volumes[track] == values[1])
         return;
     if (!values[2])
         song->track_volumes[track] = values[1];
     else if (is_moving) // the stored volume is a tick behind
-        keyon_line_follow(&song->track_lines[track], engine->now_ms, &song->track_volumes[track]);
-    keyon_line_start(&song->track_lines[track], song->track_volumes[track], values[1],
+        keyon_ramp_follow(&song->track_ramps[track], engine->now_ms, &song->track_volumes[track]);
+    keyon_ramp_start(&song->track_ramps[track], song->track_volumes[track], values[1],
                      engine->now_ms, values[2]);
     song->moving_tracks |= 1u << track;
 }
@@ -242,7 +242,7 @@ static void fade_tracks(keyon_song *song)
 {
     for (uint32_t rest = song->moving_tracks; rest; rest &= rest - 1) {
         uint32_t track = keyon_lowest_bit(rest);
-        if (!keyon_line_follow(&song->track_lines[track], song->engine->now_ms,
+        if (!keyon_ramp_follow(&song->track_ramps[track], song->engine->now_ms,
                                &song->track_volumes[track]))
             song->moving_tracks &= ~(1u << track);
     }
@@ -283,7 +283,8 @@ KEYON_OUT_OF_LINE static void advance_song(keyon_song *song, uint32_t elapsed_us
     }
     if (song->pending)
         keyon_song_sound(song);
-    if (song->stale_visits | song->vibrato_visits && !(is_due && lead_us)) // a crowd fills its tick
+    // A tick that starts a large chord has no time for more.
+    if (song->stale_visits | song->vibrato_visits && !(is_due && lead_us))
         keyon_song_visit(song, elapsed_us);
 }
 

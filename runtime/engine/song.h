@@ -5,7 +5,8 @@
 #include "engine/song_chip.h"
 #include "engine/song_format.h"
 
-// What a slot is waiting to have done.
+// A slot holds one sounding note. These are the jobs that it can have pending; a strike is a
+// note-on.
 enum {
     KEYON_SLOT_STRIKE = 1,
     KEYON_SLOT_UPDATE = 2,
@@ -41,17 +42,18 @@ typedef struct keyon_song {
     const uint8_t *after_repeat;
     uint32_t repeat_waits;
     int32_t due_us;  // until the next event, at the written tempo
-    int32_t lead_us; // by which it is to be started early
+    int32_t lead_us; // how early to start that event, if it is a large chord
     uint32_t tick_us, tick_fraction, due_fraction;
     uint32_t speed_fraction, time_fraction;
     uint32_t clock_us;  // real time, for vibrato
-    uint8_t is_fresh;   // it starts in this tick, so none of the tick's time has passed for it
-    uint8_t is_waiting; // to follow another
+    uint8_t is_fresh;   // it starts in this tick, so the tick's time does not count
+    uint8_t is_waiting; // for another song's cue
     uint8_t has_closed, is_leaving;
 
     keyon_slot *pending;
     uint32_t transposition; // KEYON_UNITY is none
-    // Slots are visited in turn, while any may be out of date or have vibrato.
+    // Each tick updates a few slots in rotation. The two counts are of the updates still owed to a
+    // change of level or pitch, and to vibrato.
     uint32_t next_visit, stale_visits, vibrato_visits;
 
     struct keyon_song *follower;
@@ -59,7 +61,7 @@ typedef struct keyon_song {
 
     uint32_t moving_tracks;
     int32_t track_volumes[SONG_MOST_TRACKS];
-    keyon_line track_lines[SONG_MOST_TRACKS];
+    keyon_ramp track_ramps[SONG_MOST_TRACKS];
     keyon_slot slots[SONG_MOST_SLOTS];
 } keyon_song;
 

@@ -2,7 +2,7 @@
 #include "engine/song.h"
 
 enum {
-    MOST_LEAPS_A_TICK = 256,
+    MOST_JUMPS_A_TICK = 256,
     STALE_NOTE_US = 100000, // a note this late that is over already is not worth striking
     LONGEST_WAIT_US = 1 << 27,
 };
@@ -99,7 +99,7 @@ KEYON_INLINE const uint8_t *wait(keyon_song *song, uint32_t ticks, const uint8_t
     return song->repeat_waits && !--song->repeat_waits ? song->after_repeat : at;
 }
 
-static const uint8_t *leap(const keyon_song *song, const uint8_t *from, uint32_t bytes)
+static const uint8_t *skip_events(const keyon_song *song, const uint8_t *from, uint32_t bytes)
 {
     return from + keyon_min(bytes, (uint32_t)(song->events_end - from));
 }
@@ -118,12 +118,12 @@ static const uint8_t *jump_back(keyon_song *song)
     record->player_words[KEYON_SONG_WORD_PLACE] = song->header->loop_place;
     uint32_t since = song->due_us < 0 ? (uint32_t)-song->due_us >> SONG_TIME_SHIFT : 0;
     record->progress.position = song->header->loop_time + since;
-    return leap(song, song->events, song->header->loop_offset);
+    return skip_events(song, song->events, song->header->loop_offset);
 }
 
 // The rarer events, of which none is a note or a wait.
-KEYON_OUT_OF_LINE static const uint8_t *read_direction(keyon_song *song, uint32_t op,
-                                                       const uint8_t *at)
+KEYON_OUT_OF_LINE static const uint8_t *read_rare_event(keyon_song *song, uint32_t op,
+                                                        const uint8_t *at)
 {
     const keyon_instance *instance = song->instance;
     uint32_t *words = song->instance->record.player_words, number;
@@ -151,11 +151,11 @@ KEYON_OUT_OF_LINE static const uint8_t *read_direction(keyon_song *song, uint32_
         song->repeat_waits = read_number(&at);
         number = read_number(&at);
         song->after_repeat = at;
-        return leap(song, song->events, number);
+        return skip_events(song, song->events, number);
     case SONG_LOOP:
         number = read_number(&at);
         if (instance->passes && words[KEYON_SONG_WORD_PASS] >= instance->passes)
-            return at < song->events_end ? leap(song, at, number) : at;
+            return at < song->events_end ? skip_events(song, at, number) : at;
         pass_cue(song, 1 << KEYON_ON_END);
         return at;
     case SONG_JUMP:
@@ -172,7 +172,7 @@ KEYON_OUT_OF_LINE static const uint8_t *read_direction(keyon_song *song, uint32_
 bool keyon_song_read(keyon_song *song, int32_t ahead_us)
 {
     const uint8_t *at = song->next, *end = song->events_end;
-    uint32_t leaps = 0;
+    uint32_t jumps = 0;
     song->lead_us = 0;
     while (at < end) {
         uint32_t op = keyon_opaque(*at++);
@@ -192,10 +192,10 @@ bool keyon_song_read(keyon_song *song, int32_t ahead_us)
         } else if (op < SONG_WAIT) {
             at = read_change(song, op, at);
         } else {
-            at = read_direction(song, op, at);
+            at = read_rare_event(song, op, at);
             if (!song->next) // it has handed over
                 return true;
-            if ((op == SONG_REPEAT || op == SONG_JUMP) && ++leaps == MOST_LEAPS_A_TICK)
+            if ((op == SONG_REPEAT || op == SONG_JUMP) && ++jumps == MOST_JUMPS_A_TICK)
                 break;
         }
     }

@@ -26,7 +26,7 @@ typedef struct song_header {
     uint32_t loop_offset; // in the events
     uint32_t loop_time;
     uint32_t loop_place; // of the last beat before the loop
-    uint32_t first_lead; // as SONG_CROWD: the first chord cannot be begun early, so the rest waits
+    uint32_t first_lead; // delays the song by the time that its first chord needs; see SONG_CROWD
     uint32_t waits[SONG_COMMON_WAITS];
 } song_header;
 

@@ -23,7 +23,7 @@ KEYON_OUT_OF_LINE static int32_t vibrato_of(keyon_song *song, const keyon_slot *
     return height * slot->vibrato * PITCH_TO_ENGINE >> QUARTER_BITS;
 }
 
-KEYON_INLINE void work_out(keyon_song *song, const keyon_slot *slot, keyon_voice *voice)
+KEYON_INLINE void compute_voice(keyon_song *song, const keyon_slot *slot, keyon_voice *voice)
 {
     const keyon_instance *instance = song->instance;
     const keyon_sample *sample = voice->sample;
@@ -46,7 +46,7 @@ KEYON_INLINE void work_out(keyon_song *song, const keyon_slot *slot, keyon_voice
 KEYON_OUT_OF_LINE static void update(keyon_song *song, const keyon_slot *slot)
 {
     keyon_keep_up(song->engine);
-    work_out(song, slot, slot->voice);
+    compute_voice(song, slot, slot->voice);
     KEYON_NOTE_CHIP(song->player)->update(song->engine, slot->voice);
 }
 
@@ -58,7 +58,8 @@ static uint32_t takeover_rank(const keyon_song *song, const keyon_slot *slot)
     return 1 + !song->is_leaving * 2 + slot->is_held;
 }
 
-// From any song that does not outrank this one. It is not waited for: the note would be late.
+// Takes a note's voice from any song that does not outrank this one. The voice is not left to fade
+// first, since the new note would be late.
 static keyon_voice *take_over_voice(keyon_song *song)
 {
     keyon_least_missed search = {.rank = UINT32_MAX};
@@ -85,7 +86,8 @@ static keyon_voice *take_over_voice(keyon_song *song)
     return voice;
 }
 
-// As keyon_voice_claim() would, but leaving what a strike sets: a chord may need twenty at once.
+// A quicker keyon_voice_claim(), since a chord may need twenty voices. It does not clear the fields
+// that strike() sets.
 KEYON_INLINE keyon_voice *take_free_voice(keyon_engine *engine)
 {
     for (uint32_t word = 0; word < KEYON_VOICE_WORDS; word++) {
@@ -143,7 +145,7 @@ KEYON_INLINE bool strike(keyon_song *song, keyon_slot *slot)
     voice->direct = properties[KEYON_DIRECT];
     voice->send_bus = properties[KEYON_SEND_BUS];
     slot->struck_at = song->clock_us;
-    work_out(song, slot, voice);
+    compute_voice(song, slot, voice);
     KEYON_NOTE_CHIP(song->player)->strike(engine, voice, patch->envelope);
     return true;
 }

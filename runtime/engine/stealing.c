@@ -5,7 +5,7 @@ uint32_t keyon_audibility(const keyon_instance *instance)
     // Its `level` may not have been worked out yet, or may be on its way up.
     uint32_t volume = instance->record.properties[KEYON_VOLUME];
     if (instance->moving & 1 << KEYON_VOLUME) {
-        uint32_t target = keyon_line_target(&instance->lines[KEYON_VOLUME]);
+        uint32_t target = keyon_ramp_target(&instance->ramps[KEYON_VOLUME]);
         volume = target > volume ? target : volume;
     }
     uint32_t gain = keyon_is_fading_out(instance) ? instance->gain / 2 : instance->own_gain;

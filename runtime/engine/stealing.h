@@ -8,7 +8,7 @@ typedef struct keyon_least_missed {
     uint32_t rank; // start it at the highest that may be taken, and the rest at zero
     void *found;
     uint32_t level, age;
-    uint32_t quietest; // of all that have had this rank
+    uint32_t quietest; // the lowest level offered at this rank
 } keyon_least_missed;
 
 // Levels within 2 dB of the quietest count as equal, since like sounds differ by that much.
@@ -44,7 +44,7 @@ KEYON_INLINE uint32_t keyon_highest_rank_for(uint32_t priority, bool may_steal)
                      : KEYON_RANK_OWNERLESS;
 }
 
-// A level as the sound's recording makes it heard, with some bits of fraction.
+// `level` scaled by how loud the sound's recording is, with 8 bits of fraction.
 KEYON_INLINE uint32_t keyon_level_as_heard(const keyon_instance *instance, uint32_t level)
 {
     uint32_t steps = instance->sound->flags >> KEYON_QUIETNESS_SHIFT;
@@ -54,7 +54,7 @@ KEYON_INLINE uint32_t keyon_level_as_heard(const keyon_instance *instance, uint3
 // How loud it is, or is about to be. A paused sound comes just above a silent one.
 uint32_t keyon_audibility(const keyon_instance *instance);
 
-// The same, but quick while its level is steady.
+// As keyon_audibility(), with a short cut while its level is steady.
 KEYON_INLINE uint32_t keyon_instance_audibility(const keyon_instance *instance)
 {
     if (KEYON_UNLIKELY(instance->is_changing || instance->record.state == KEYON_PAUSED))

@@ -179,7 +179,7 @@ void keyon_voice_release(keyon_engine *engine, keyon_voice *voice, keyon_release
 void keyon_voice_ended(keyon_engine *engine, keyon_voice *voice)
 {
     voice->is_sounding = false;
-    // Otherwise it was what played before the present owner that ended.
+    // If the present owner has not started it, what ended was the voice's previous sound.
     if (!keyon_voice_is_started(voice))
         return;
     keyon_instance *owner = voice->owner;

@@ -48,7 +48,7 @@ static void rest(disc_player *disc)
     disc->phase = DISC_RESTING;
 }
 
-// It will start again, if it does, from the position that it has now.
+// Begins to stop the drive. The sound keeps its position, in case it is resumed.
 static void let_go(disc_player *disc)
 {
     if (disc->phase == DISC_SEEKING || disc->phase == DISC_PLAYING)
@@ -222,7 +222,7 @@ static bool find_track(const disc_player *disc, const keyon_bank *bank, const ke
     return true;
 }
 
-static void take_track(disc_player *disc, const found_track *found)
+static void copy_found_track(disc_player *disc, const found_track *found)
 {
     keyon_copy_words((uint32_t *)&disc->track, (const uint32_t *)found->track,
                      KEYON_WORDS_OF(disc->track));
@@ -253,7 +253,7 @@ static bool start(keyon_player *player, keyon_engine *engine, keyon_instance *in
         keyon_instance_finish(engine, last, is_kept ? KEYON_STOLEN : KEYON_ENDED);
     sound->last_variant = variant + 1;
     disc->instance = instance;
-    take_track(disc, &found);
+    copy_found_track(disc, &found);
     instance->own_gain = found.sample->gain;
     disc->passes_done = 0;
     disc->starts_cleanly = disc->is_new = true;
@@ -321,7 +321,7 @@ static void switch_track(keyon_player *player, keyon_engine *engine, keyon_insta
     else if (is_xa(found.track) && disc->user.is_using)
         drive_of(disc)->filter(drive_of(disc)->context, found.track->xa_file,
                                found.track->xa_channel);
-    take_track(disc, &found);
+    copy_found_track(disc, &found);
 }
 
 // ---- The game's calls ----

@@ -50,8 +50,8 @@ static void close_link(keyon_client *client)
     ps1->engine.mailbox.newest_handle = client->newest_handle;
 }
 
-// Otherwise its clock, and so the steps of a fade, would depend on which ticks it had slept
-// through.
+// An idle engine is not ticked, but must still be told the time. Otherwise the steps of a fade
+// would depend on which ticks it had skipped.
 KEYON_INLINE void tell_time_asleep(keyon_ps1 *ps1, uint32_t tick_us)
 {
     uint32_t asleep_us = (uint32_t)ps1->clock_us - tick_us - ps1->engine_clock_us;

@@ -20,7 +20,7 @@ typedef struct keyon_ps1_voice {
 typedef struct keyon_ps1 {
     uint32_t is_awake; // a tick has more to do than keep time
     uint64_t clock_us;
-    uint32_t engine_clock_us; // how much of that the engine has been told of
+    uint32_t engine_clock_us; // clock_us when the engine was last told the time
     uint32_t folded_wraps;    // of the clock's low word, which the voices' origins include
     keyon_spu_bus *bus;
     // Set while streams are enabled:
@@ -29,15 +29,17 @@ typedef struct keyon_ps1 {
 
     // A bit for each voice:
     uint32_t owned;
-    uint32_t to_start, to_park;      // at the end of this tick
-    uint32_t unconfirmed;            // keyed on, and not yet seen to sound
-    uint32_t one_shots;              // which end at their end flag
-    uint32_t counted;                // loops that have yet to be steered out
-    uint32_t steered_out, keyed_off; // which end when their envelope reaches zero
-    uint32_t cut;                    // keyed off, and expected to be silent at once
-    uint32_t notes_off;              // a song's, to be keyed off in this tick and not watched
+    uint32_t to_start, to_park; // to be keyed on, or silenced, at the end of this tick
+    uint32_t unconfirmed;       // keyed on, and not yet seen to sound
+    uint32_t one_shots;         // which end at their end flag
+    uint32_t counted;           // counted loops that are before their last pass
+    uint32_t steered_out;       // counted loops in their last pass
+    uint32_t keyed_off;         // released, and over once the envelope reaches zero
+    uint32_t cut;               // keyed off, and expected to be silent at once
+    uint32_t notes_off;         // a song's, to be keyed off in this tick and not watched
     uint32_t paused;
-    uint32_t written, unverified; // level and pitch, in this tick and in earlier ones
+    uint32_t written;    // level and pitch were set in this tick
+    uint32_t unverified; // level and pitch were set earlier, and have not been read back
     uint32_t reverberant, sends_changed;
     bool has_reverb, has_end_bits;
     bool is_first_project; // none has been configured yet

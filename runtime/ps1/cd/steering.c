@@ -51,7 +51,7 @@ enum {
 
 static struct drive {
     uint32_t due, sent;
-    bool is_resting; // after an error, until the next beat of the clock
+    bool is_resting; // after an error, until the next tick of the clock
     uint32_t us_since_command, us_since_sector;
     // The drive drops a data sector among XA if the answer to a command is waiting when it comes.
     // So while such sectors flow it is not asked for its position, which their headers give.
@@ -100,7 +100,7 @@ static bool send(uint32_t step)
                          NULL, 0);
 }
 
-// A command that the drive cannot take now stays due until the next answer or beat of the clock.
+// A command that the drive cannot take now stays due until the next answer or tick of the clock.
 static void send_next(void)
 {
     uint32_t step = drive.due & -drive.due;

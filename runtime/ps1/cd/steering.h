@@ -35,7 +35,7 @@ bool keyon_cd_position(void *context, uint32_t *sector);
 
 // In the drive's interrupt.
 void keyon_cd_on_interrupt(void);
-// In its place, if another handler has taken a KEYON_CD_ERROR.
+// Call this instead if another handler has taken a KEYON_CD_ERROR.
 void keyon_cd_on_error(void);
 // At least once a video frame.
 void keyon_cd_on_clock(uint32_t elapsed_us);
