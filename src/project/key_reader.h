@@ -21,6 +21,12 @@ static inline bool key_is_on(const key_row *row, unsigned machines)
     return !row->machines || row->machines & machines;
 }
 
+// To point a message at a key's name.
+static inline source_span node_key_span(const node *name)
+{
+    return (source_span){.at = name->at, .name = name->text};
+}
+
 // The group's row of that name for those machines, or else for any machine, or else NULL.
 const key_row *key_find(const key_type *group, const char *name, unsigned machines);
 // The row's field in the group's struct.

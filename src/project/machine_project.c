@@ -23,18 +23,19 @@ static void clear_idle_key(void *element)
     g_free(((idle_key *)element)->advice);
 }
 
-static void note_idle_key(GArray *idle_keys, source_span name, const char *where,
+static void note_idle_key(GArray *idle_keys, const node *name, const char *where,
                           const char *advice)
 {
     for (unsigned i = 0; i < idle_keys->len; i++) {
         idle_key *earlier = &g_array_index(idle_keys, idle_key, i);
-        if (g_str_equal(earlier->first.name, name.name) && g_str_equal(earlier->where, where) &&
+        if (g_str_equal(earlier->first.name, name->text) && g_str_equal(earlier->where, where) &&
             g_str_equal(earlier->advice, advice)) {
             earlier->sounds++;
             return;
         }
     }
-    g_array_append_val(idle_keys, ((idle_key){name, g_strdup(where), g_strdup(advice), 1}));
+    g_array_append_val(idle_keys,
+                       ((idle_key){node_key_span(name), g_strdup(where), g_strdup(advice), 1}));
 }
 
 static void report_idle_keys(const GArray *idle_keys, diagnostics *diag)
@@ -92,16 +93,25 @@ static char *advise(const key_row *row, unsigned users)
     return g_string_free(advice, false);
 }
 
+// A recording's `rate` is no mistake where a chip plays something else in its place.
+static bool describes_other_source(const sound_reader *in, const key_row *row)
+{
+    bool shapes_source = row->gives || row->affects_encoding || row->type == &loop_point_key_TYPE ||
+                         (row->machines && (row->sources || row->modes));
+    unsigned users = shapes_source ? other_users(in, row, true) : 0;
+    // What a machine has in its own block is not what the shared keys describe.
+    for (machine_id other = 0; in->sources[in->machine].is_shared && other < MACHINE_COUNT; other++)
+        users &= ~((unsigned)!in->sources[other].is_shared << other);
+    return users;
+}
+
 static bool acts_on_sound(key_reader *reader, const key_row *row, const node *name)
 {
     sound_reader *in = (sound_reader *)reader;
     sound_source source = in->sources[in->machine];
     if (key_acts_on(row, in->machine, source))
         return !(row->unless_shared & source.kind && other_users(in, row, true) & ON_SAMPLED);
-    // A recording's `rate` is no mistake where a chip plays something else in its place.
-    bool shapes_source =
-        row->affects_encoding || row->sources || row->modes || row->type == &loop_point_key_TYPE;
-    if (shapes_source && other_users(in, row, true))
+    if (describes_other_source(in, row))
         return false;
 
     unsigned users = other_users(in, row, false);
@@ -109,13 +119,20 @@ static bool acts_on_sound(key_reader *reader, const key_row *row, const node *na
                         ? !users && !row->is_harmless && source.kind != FROM_ROUTINE
                         : !in->is_shared && key_find(&sound_keys_TYPE, name->text, 0) == row &&
                               !row->is_harmless;
-    source_span written = {.at = name->at, .name = name->text};
     g_autofree char *where = describe_place(in, row), *advice = advise(row, users);
     if (is_error)
-        report_no_effect(reader->diag, true, written, where, advice);
+        report_no_effect(reader->diag, true, node_key_span(name), where, advice);
     else
-        note_idle_key(in->idle_keys, written, where, advice);
+        note_idle_key(in->idle_keys, name, where, advice);
     return false;
+}
+
+static void note_unused_source(const sound_reader *in, const key_row *row, const node *name)
+{
+    g_autofree char *where = g_strdup_printf("the %s, which plays the sound's other source",
+                                             MACHINE_TITLES[in->machine]);
+    if (row->last_resort_on & in->keys.machines && !other_users(in, row, true))
+        note_idle_key(in->idle_keys, name, where, "remove it");
 }
 
 // Reads the entries of `map` that `block` does not override. False if the source has a mistake.
@@ -126,17 +143,12 @@ static bool read_entries(sound_reader *in, const node *map, const node *block, s
     for (unsigned i = 0; map && map->kind == NODE_MAP && i < map->count; i++) {
         const key_row *row = key_find(&sound_keys_TYPE, map->keys[i]->text, in->keys.machines);
         bool is_source = map->items[i] == in->sources[in->machine].value;
-        if (row && row->last_resort_on & in->keys.machines && !is_source &&
-            !other_users(in, row, true) && !node_get(block, row->name)) {
-            g_autofree char *where = g_strdup_printf("the %s, which plays the sound's other source",
-                                                     MACHINE_TITLES[in->machine]);
-            note_idle_key(in->idle_keys, (source_span){map->keys[i]->at, .name = row->name}, where,
-                          "remove it");
-        }
-        if (!row || node_get(block, row->name) ||
-            (row->gives && !is_source && in->is_shared &&
-             (other_users(in, row, true) || key_is_on(row, in->keys.machines))))
+        if (!row || node_get(block, row->name))
             continue;
+        if (row->gives && !is_source && key_is_on(row, in->keys.machines)) {
+            note_unused_source(in, row, map->keys[i]);
+            continue;
+        }
         unsigned errors = diagnostics_error_count(in->keys.diag);
         in->keys.serves_other_source =
             row->type->members && other_users(in, row, true) & ON_SAMPLED;
@@ -195,8 +207,7 @@ static bool acts_on_machine(key_reader *in, const key_row *row, const node *name
     g_autofree char *where =
         g_strconcat("the ", MACHINE_TITLES[g_bit_nth_lsf(in->machines, -1)], NULL);
     if (!key_is_on(row, in->machines))
-        report_no_effect(in->diag, true, (source_span){.at = name->at, .name = name->text}, where,
-                         "remove it");
+        report_no_effect(in->diag, true, node_key_span(name), where, "remove it");
     return key_is_on(row, in->machines);
 }
 

@@ -43,8 +43,7 @@ static bool acts_on_a_target(key_reader *in, const key_row *row, const node *nam
          machine++) {
         g_autofree char *where = g_strconcat("the ", MACHINE_TITLES[machine], NULL);
         if (in->machines >> machine & 1)
-            report_no_effect(in->diag, false, (source_span){.at = name->at, .name = name->text},
-                             where, "remove it");
+            report_no_effect(in->diag, false, node_key_span(name), where, "remove it");
     }
     return key_is_on(row, in->machines);
 }

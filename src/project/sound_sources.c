@@ -53,7 +53,8 @@ sound_source sound_source_of(const node *entry, machine_id machine)
         return (sound_source){0};
     const char *name = found.map->keys[found.first]->text;
     sound_source source = {.value = found.map->items[found.first],
-                           .format = importer_for_key(name)};
+                           .format = importer_for_key(name),
+                           .is_shared = found.map == entry};
     source.kind = key_find(&sound_keys_TYPE, name, 1U << machine)->gives;
     if (source.kind == FROM_RECORDING) {
         source.format = importer_for_path(source.value->text);

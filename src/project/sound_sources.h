@@ -11,6 +11,7 @@ typedef struct sound_source {
     source_kind kind;
     const importer *format; // of a score
     play_mode mode;
+    bool is_shared; // it is outside the machine's block
 } sound_source;
 
 sound_source sound_source_of(const node *entry, machine_id machine);

@@ -43,3 +43,10 @@ def test_a_key_of_the_project_needs_only_one_machine_that_uses_it(keyon):
     assert not build(keyon, "ps1, vcs", BEEP, top="headroom: 9dB")
     assert build(keyon, "vcs", BEEP, top="headroom: 9dB") == [
         "keyon.yaml:5:1: warning: 'headroom' has no effect on the Atari 2600; remove it"]
+
+
+def test_another_machines_own_source_does_not_excuse_a_key(keyon):
+    [line] = build(keyon, "ps1, vcs", f"file: a.wav, mode: xa, pitch: 2st, vcs: {{{BEEP}}}")
+    assert "'pitch' has no effect on XA audio on the PlayStation; move it" in line
+    [line] = build(keyon, "ps1, bbc", "file: a.wav, repeat: 1s, bbc: {basic: 'SOUND 1,-9,1,1'}")
+    assert "'repeat' has no effect on the PlayStation; move it" in line
