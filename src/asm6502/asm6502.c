@@ -1,5 +1,7 @@
 #include "asm6502/program.h"
 
+#include <string.h>
+
 enum { STRING_CHUNK_SIZE = 4096 };
 
 static void free_statement(gpointer data)
@@ -29,8 +31,6 @@ asm6502 *asm6502_new(void)
 
 void asm6502_free(asm6502 *assembler)
 {
-    if (!assembler)
-        return;
     g_string_chunk_free(assembler->strings);
     g_hash_table_unref(assembler->files);
     g_hash_table_unref(assembler->macros);
@@ -55,7 +55,7 @@ void asm_error(asm6502 *assembler, asm_position position, const char *format, ..
 
 void asm_add_symbol(asm6502 *assembler, asm_position position, asm6502_symbol symbol)
 {
-    if (asm6502_find(assembler, symbol.name)) {
+    if (g_hash_table_contains(assembler->symbols_by_name, symbol.name)) {
         asm_error(assembler, position, "'%s' is already defined", symbol.name);
         return;
     }
@@ -72,10 +72,18 @@ void asm6502_define(asm6502 *assembler, const char *name, int32_t value)
     asm_add_symbol(assembler, position, (asm6502_symbol){.name = name, .value = value});
 }
 
-void asm6502_add_file(asm6502 *assembler, const char *name, const char *text, gssize length)
+void asm6502_add_file(asm6502 *assembler, const char *name, const char *text)
 {
     g_hash_table_insert(assembler->files, g_string_chunk_insert(assembler->strings, name),
-                        g_string_chunk_insert_len(assembler->strings, text, length));
+                        g_string_chunk_insert(assembler->strings, text));
+}
+
+void asm6502_add_files(asm6502 *assembler, const char *embedded)
+{
+    for (const char *name = embedded, *text; *name; name = text + strlen(text) + 1) {
+        text = name + strlen(name) + 1;
+        asm6502_add_file(assembler, name, text);
+    }
 }
 
 bool asm6502_assemble(asm6502 *assembler, const char *file, uint16_t origin)
@@ -88,6 +96,12 @@ bool asm6502_assemble(asm6502 *assembler, const char *file, uint16_t origin)
     return assembler->errors->len == 0;
 }
 
+void asm6502_must_assemble(asm6502 *assembler, const char *file, uint16_t origin)
+{
+    if (!asm6502_assemble(assembler, file, origin))
+        g_error("%s did not assemble:\n%s", file, assembler->errors->str);
+}
+
 const char *asm6502_errors(const asm6502 *assembler)
 {
     return assembler->errors->str;
@@ -98,14 +112,9 @@ const GByteArray *asm6502_bytes(const asm6502 *assembler)
     return assembler->bytes;
 }
 
-const asm6502_symbol *asm6502_find(const asm6502 *assembler, const char *name)
-{
-    return g_hash_table_lookup(assembler->symbols_by_name, name);
-}
-
 int32_t asm6502_value(const asm6502 *assembler, const char *name)
 {
-    const asm6502_symbol *symbol = asm6502_find(assembler, name);
+    const asm6502_symbol *symbol = g_hash_table_lookup(assembler->symbols_by_name, name);
     if (!symbol)
         g_error("the 6502 source defines no '%s'", name);
     return symbol->value;

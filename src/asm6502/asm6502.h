@@ -33,21 +33,22 @@ asm6502 *asm6502_new(void);
 void asm6502_free(asm6502 *assembler);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(asm6502, asm6502_free)
 
-// Before assembling. Names and text are copied; `length` is -1 for terminated text.
+// Before assembling. Names and text are copied.
 void asm6502_define(asm6502 *assembler, const char *name, int32_t value);
-void asm6502_add_file(asm6502 *assembler, const char *name, const char *text, gssize length);
+void asm6502_add_file(asm6502 *assembler, const char *name, const char *text);
+// Adds each file of a list that keyon_embed_named() has built into the tool.
+void asm6502_add_files(asm6502 *assembler, const char *embedded);
 
 // Assembles one of the added files to run at `origin`. Once for each assembler.
 bool asm6502_assemble(asm6502 *assembler, const char *file, uint16_t origin);
+// The same for source that no project can get wrong, so that an error is a bug and aborts.
+void asm6502_must_assemble(asm6502 *assembler, const char *file, uint16_t origin);
 
 // Lines of the form "file:line:column: error: ...".
 const char *asm6502_errors(const asm6502 *assembler);
 
 // The program from its origin on.
 const GByteArray *asm6502_bytes(const asm6502 *assembler);
-
-// NULL where there is no such symbol.
-const asm6502_symbol *asm6502_find(const asm6502 *assembler, const char *name);
 
 // The value of a symbol that must exist.
 int32_t asm6502_value(const asm6502 *assembler, const char *name);
@@ -56,8 +57,19 @@ int32_t asm6502_value(const asm6502 *assembler, const char *name);
 const GPtrArray *asm6502_symbols(const asm6502 *assembler);
 
 // Source that gives the same bytes at the same origin, to be included in a user's program: it names
-// no processor, segment or origin. It opens with the predefined symbols that it uses. g_free it.
-char *asm6502_source(const asm6502 *assembler, asm6502_dialect dialect);
+// no processor, segment or origin. It is that of one `file`, or with NULL the whole program, after
+// the predefined symbols that it uses. g_free it.
+char *asm6502_source(const asm6502 *assembler, asm6502_dialect dialect, const char *file);
 
-// The same for the lines of one file alone, with no predefined symbols.
-char *asm6502_file_source(const asm6502 *assembler, asm6502_dialect dialect, const char *file);
+// For making source. Appends lines of `directive` and decimal bytes.
+void asm6502_append_bytes(GString *text, const char *directive, const uint8_t *bytes, size_t count);
+// Appends the tables NAME_low and NAME_high, of the addresses NAME_0, NAME_1 and so on.
+void asm6502_append_addresses(GString *text, const char *name, unsigned count);
+
+// The most cycles that the routine at `entry` can take, over every path through its code.
+// `code` runs at `origin`. The count includes the JSR to `entry`, and holds wherever the code and
+// its data are placed: every indexed read crosses a page, and the worst of the 256 alignments
+// decides which branches do. Both ways of a branch count unless constants loaded into X, or an
+// earlier branch on the same flag, rule one out. A JSR out of `code` counts as a JSR and an RTS
+// that keep X. Returns -1 for a loop that a constant in X does not end, or a jump it cannot follow.
+int asm6502_cycle_bound(const GByteArray *code, uint16_t origin, uint16_t entry);

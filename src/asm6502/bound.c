@@ -1,4 +1,5 @@
-#include "asm6502/bound.h"
+// Finds the longest path through a routine, in cycles.
+#include "asm6502/asm6502.h"
 
 #include "base/endian.h"
 #include "chips/m6502.h"
@@ -99,8 +100,8 @@ static void apply(knowledge *state, m6502_operation operation, int constant)
     }
 }
 
-// Counts a way on that takes `extra` cycles, and one more where it goes from `from` to another
-// page.
+// Counts the path through `next`, which costs `extra` cycles to reach, and one more if `next` is
+// on another page than `from`.
 static bool follow(search *paths, tally *longest, knowledge next, int extra, uint16_t from)
 {
     const tally *rest = longest_from(paths, next);

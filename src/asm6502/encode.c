@@ -1,12 +1,6 @@
 // The second pass: turns placed statements into bytes.
-#include <string.h>
-
 #include "asm6502/program.h"
-
-static void put_byte(asm6502 *assembler, int32_t value)
-{
-    g_byte_array_append(assembler->bytes, &(guint8){(guint8)value}, 1);
-}
+#include "base/bytes.h"
 
 static int32_t evaluate_up_to(asm6502 *assembler, const asm_expression *expression, int32_t most)
 {
@@ -19,17 +13,16 @@ static int32_t evaluate_up_to(asm6502 *assembler, const asm_expression *expressi
 static int32_t put_word(asm6502 *assembler, const asm_expression *expression)
 {
     int32_t value = evaluate_up_to(assembler, expression, UINT16_MAX);
-    put_byte(assembler, value);
-    put_byte(assembler, value >> 8);
+    append_le16(assembler->bytes, value);
     return value;
 }
 
 static void put_item(asm6502 *assembler, const asm_expression *item)
 {
     if (item->term == ASM_TEXT)
-        g_byte_array_append(assembler->bytes, (const guint8 *)item->text, strlen(item->text));
+        append_data(assembler->bytes, item->text, strlen(item->text));
     else
-        put_byte(assembler, evaluate_up_to(assembler, item, UINT8_MAX));
+        append_u8(assembler->bytes, evaluate_up_to(assembler, item, UINT8_MAX));
 }
 
 static void put_branch_offset(asm6502 *assembler, const asm_statement *statement)
@@ -39,19 +32,19 @@ static void put_branch_offset(asm6502 *assembler, const asm_statement *statement
     offset -= statement->address + statement->size;
     if (asm_is_known(assembler, target) && (offset < INT8_MIN || offset > INT8_MAX))
         asm_error(assembler, target->position, "a branch cannot reach %d bytes", offset);
-    put_byte(assembler, offset);
+    append_u8(assembler->bytes, offset);
 }
 
 static void put_instruction(asm6502 *assembler, const asm_statement *statement)
 {
-    put_byte(assembler, statement->opcode);
+    append_u8(assembler->bytes, statement->opcode);
     if (statement->size == 1)
         return;
     const asm_expression *operand = asm_operand(statement, 0);
     if (m6502_opcodes[statement->opcode].mode == M6502_RELATIVE)
         put_branch_offset(assembler, statement);
     else if (statement->size == 2)
-        put_byte(assembler, evaluate_up_to(assembler, operand, UINT8_MAX));
+        append_u8(assembler->bytes, evaluate_up_to(assembler, operand, UINT8_MAX));
     else if (put_word(assembler, operand) < M6502_PAGE_SIZE && statement->assumed_absolute &&
              asm_is_known(assembler, operand))
         asm_error(assembler, operand->position, "define this zero-page address before its use");
@@ -72,8 +65,7 @@ static void put_statement(asm6502 *assembler, const asm_statement *statement)
             put_word(assembler, asm_operand(statement, i));
         break;
     case ASM_RESERVE:
-        for (int32_t i = 0; i < statement->size; i++)
-            put_byte(assembler, 0);
+        append_zeros(assembler->bytes, statement->size);
         break;
     case ASM_ASSERT:
         if (!asm_evaluate(assembler, asm_operand(statement, 0)))

@@ -199,7 +199,7 @@ bool asm_is_known(const asm6502 *assembler, const asm_expression *expression)
     if (!expression)
         return true;
     if (expression->term == ASM_SYMBOL)
-        return asm6502_find(assembler, expression->text) != NULL;
+        return g_hash_table_contains(assembler->symbols_by_name, expression->text);
     return asm_is_known(assembler, expression->left) && asm_is_known(assembler, expression->right);
 }
 

@@ -4,7 +4,7 @@
 #include "asm6502/program.h"
 
 #define INDENT "        "
-enum { COMMENT_COLUMN = 40 };
+enum { COMMENT_COLUMN = 40, BYTES_PER_LINE = 16 };
 
 typedef struct writer {
     bool dasm;
@@ -121,23 +121,15 @@ static void put_assertion(writer *out, const asm_statement *statement)
 
 static void put_operation(writer *out, const asm_statement *statement)
 {
-    switch (statement->kind) {
-    case ASM_INSTRUCTION:
+    if (statement->kind == ASM_INSTRUCTION) {
         put_instruction(out, statement);
-        break;
-    case ASM_BYTES:
-        put_operands(out, ".byte ", statement);
-        break;
-    case ASM_WORDS:
-        put_operands(out, ".word ", statement);
-        break;
-    case ASM_RESERVE:
+    } else if (statement->kind == ASM_ASSERT) {
+        put_assertion(out, statement);
+    } else if (statement->kind == ASM_RESERVE) {
         put_operands(out, out->dasm ? "ds " : ".res ", statement);
         put(out, ", 0");
-        break;
-    default:
-        put_assertion(out, statement);
-        break;
+    } else {
+        put_operands(out, statement->kind == ASM_WORDS ? ".word " : ".byte ", statement);
     }
 }
 
@@ -173,38 +165,46 @@ static void put_statement(writer *out, const asm_statement *statement)
         end_line(out);
 }
 
-// All files if `file` is NULL.
-static char *write_statements(const asm6502 *assembler, asm6502_dialect dialect, const char *file,
-                              GHashTable *used)
+char *asm6502_source(const asm6502 *assembler, asm6502_dialect dialect, const char *file)
 {
-    writer out = {
-        .dasm = dialect == ASM6502_DASM, .text = g_string_new(NULL), .used_symbols = used};
+    g_autoptr(GHashTable) used = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GString) body = g_string_new(NULL);
+    writer out = {.dasm = dialect == ASM6502_DASM, .text = body, .used_symbols = used};
     for (guint i = 0; i < assembler->statements->len; i++) {
         const asm_statement *statement = g_ptr_array_index(assembler->statements, i);
         if (!file || g_str_equal(statement->position.file, file))
             put_statement(&out, statement);
     }
-    return g_string_free(out.text, FALSE);
-}
-
-char *asm6502_file_source(const asm6502 *assembler, asm6502_dialect dialect, const char *file)
-{
-    g_autoptr(GHashTable) used = g_hash_table_new(g_str_hash, g_str_equal);
-    return write_statements(assembler, dialect, file, used);
-}
-
-char *asm6502_source(const asm6502 *assembler, asm6502_dialect dialect)
-{
-    g_autoptr(GHashTable) used = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autofree char *body = write_statements(assembler, dialect, NULL, used);
 
     GString *source = g_string_new(NULL);
-    for (guint i = 0; i < assembler->predefined_count; i++) {
+    for (guint i = 0; !file && i < assembler->predefined_count; i++) {
         const asm6502_symbol *symbol = g_ptr_array_index(assembler->symbols, i);
         if (g_hash_table_contains(used, symbol->name))
             g_string_append_printf(source, "%s = %s$%02X\n", symbol->name,
                                    symbol->value < 0 ? "-" : "", ABS(symbol->value));
     }
-    g_string_append_printf(source, "%s%s", source->len > 0 ? "\n" : "", body);
+    g_string_append_printf(source, "%s%s", source->len > 0 ? "\n" : "", body->str);
     return g_string_free(source, FALSE);
+}
+
+void asm6502_append_bytes(GString *text, const char *directive, const uint8_t *bytes, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (i % BYTES_PER_LINE == 0)
+            g_string_append_printf(text, INDENT "%s %u", directive, bytes[i]);
+        else
+            g_string_append_printf(text, ", %u", bytes[i]);
+        if (i + 1 == count || (i + 1) % BYTES_PER_LINE == 0)
+            g_string_append_c(text, '\n');
+    }
+}
+
+void asm6502_append_addresses(GString *text, const char *name, unsigned count)
+{
+    g_string_append_printf(text, "%s_low:\n", name);
+    for (unsigned i = 0; i < count; i++)
+        g_string_append_printf(text, INDENT ".byte <%s_%u\n", name, i);
+    g_string_append_printf(text, "%s_high:\n", name);
+    for (unsigned i = 0; i < count; i++)
+        g_string_append_printf(text, INDENT ".byte >%s_%u\n", name, i);
 }

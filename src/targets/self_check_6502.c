@@ -11,23 +11,20 @@ static void define_layout(asm6502 *assembler, const check_list *list)
     int32_t first_heard = 0;
     while (!list->items[first_heard].heard)
         first_heard++;
-    const asm6502_symbol constants[] = {
-        {"CHECK_COUNT", (int32_t)list->count},
-        {"FIRST_HEARD", first_heard},
-        {"CODE_BYTES", (int32_t)check_code_size(list)},
-        {"CODE_HEAD", (int32_t)(list->machine << 4 | list->version)},
-        {"FIRST_VALUE", (int32_t)check_values_offset(list)},
-        {"OUTCOME_BYTES", (int32_t)(check_values_offset(list) - 1) * CHECK_OUTCOMES_A_BYTE},
-        {"OUTCOME_NOT_RUN", CHECK_NOT_RUN},
-        {"OUTCOME_PASS", CHECK_PASS},
-        {"OUTCOME_FAIL", CHECK_FAIL},
-        {"OR_MORE", CHECK_BYTE_OR_MORE},
-        {"NO_VALUE", CHECK_BYTE_NO_VALUE},
-        {"CRC_START", CHECK_CRC_START},
-        {"CRC_POLYNOMIAL", CHECK_CRC_POLYNOMIAL},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(constants); i++)
-        asm6502_define(assembler, constants[i].name, constants[i].value);
+    asm6502_define(assembler, "CHECK_COUNT", (int32_t)list->count);
+    asm6502_define(assembler, "FIRST_HEARD", first_heard);
+    asm6502_define(assembler, "CODE_BYTES", (int32_t)check_code_size(list));
+    asm6502_define(assembler, "CODE_HEAD", (int32_t)(list->machine << 4 | list->version));
+    asm6502_define(assembler, "FIRST_VALUE", (int32_t)check_values_offset(list));
+    asm6502_define(assembler, "OUTCOME_BYTES",
+                   (int32_t)(check_values_offset(list) - 1) * CHECK_OUTCOMES_A_BYTE);
+    asm6502_define(assembler, "OUTCOME_NOT_RUN", CHECK_NOT_RUN);
+    asm6502_define(assembler, "OUTCOME_PASS", CHECK_PASS);
+    asm6502_define(assembler, "OUTCOME_FAIL", CHECK_FAIL);
+    asm6502_define(assembler, "OR_MORE", CHECK_BYTE_OR_MORE);
+    asm6502_define(assembler, "NO_VALUE", CHECK_BYTE_NO_VALUE);
+    asm6502_define(assembler, "CRC_START", CHECK_CRC_START);
+    asm6502_define(assembler, "CRC_POLYNOMIAL", CHECK_CRC_POLYNOMIAL);
 }
 
 void check_add_6502_code(asm6502 *assembler, const check_list *list)
@@ -46,11 +43,5 @@ void check_add_6502_code(asm6502 *assembler, const check_list *list)
         asm6502_define(assembler, least, (int32_t)(measure->least / MAX(measure->step, 1)));
     }
     g_string_append(text, places->str);
-    asm6502_add_file(assembler, "code.s", text->str, -1);
-}
-
-void check_assemble_6502(asm6502 *assembler, const char *file, uint16_t origin)
-{
-    if (!asm6502_assemble(assembler, file, origin))
-        g_error("the self-check did not assemble:\n%s", asm6502_errors(assembler));
+    asm6502_add_file(assembler, "code.s", text->str);
 }

@@ -6,6 +6,3 @@
 
 // Adds "code.s", which is soundtest/check/code.s, with the constants and tables that it names.
 void check_add_6502_code(asm6502 *assembler, const check_list *list);
-
-// A self-check has no input, so it is a bug in Keyon if this fails.
-void check_assemble_6502(asm6502 *assembler, const char *file, uint16_t origin);

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "asm6502/asm6502.h"
-#include "asm6502/bound.h"
 #include "chips/m6502_opcodes.h"
 
 enum { ORIGIN = 0x1000 };
@@ -15,8 +14,8 @@ static asm6502 *assemble(const char *text)
     asm6502 *assembler = asm6502_new();
     asm6502_define(assembler, "RAM", 0x80);
     asm6502_define(assembler, "FEATURE", 1);
-    asm6502_add_file(assembler, "main.s", text, -1);
-    asm6502_add_file(assembler, "other.s", "included: .byte 7", -1);
+    asm6502_add_file(assembler, "main.s", text);
+    asm6502_add_file(assembler, "other.s", "included: .byte 7");
     asm6502_assemble(assembler, "main.s", ORIGIN);
     return assembler;
 }
@@ -25,7 +24,7 @@ static void assert_peer_agrees(const asm6502 *assembler, asm6502_dialect dialect
 {
     bool dasm = dialect == ASM6502_DASM;
     g_autofree char *folder = g_dir_make_tmp("asm6502-XXXXXX", NULL);
-    g_autofree char *source = asm6502_source(assembler, dialect);
+    g_autofree char *source = asm6502_source(assembler, dialect, NULL);
     g_autofree char *program =
         g_strconcat(dasm ? " processor 6502\n org $1000\n" : " .org $1000\n", source, NULL);
     g_autofree char *input = g_build_filename(folder, "in.s", NULL);
@@ -97,7 +96,7 @@ TEST(the_whole_language_matches_the_peers)
     assert_int_equal(asm6502_value(assembler, "start_done"), ORIGIN + 15);
     assert_peers_agree(assembler);
 
-    g_autofree char *source = asm6502_source(assembler, ASM6502_DASM);
+    g_autofree char *source = asm6502_source(assembler, ASM6502_DASM, NULL);
     assert_non_null(strstr(source, "; kept"));
     assert_null(strstr(source, "dropped"));
     assert_null(strstr(source, "FEATURE"));

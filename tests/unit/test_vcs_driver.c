@@ -92,7 +92,7 @@ static void assert_tick_plays(console *vcs, vcs_frame expected)
 // From garbage in its RAM and the TIA, KEYON_STOP in every track is all that the driver needs.
 static void restart(console *vcs, uint32_t seed)
 {
-    const vcs_plan *plan = vcs->program->plan;
+    const vcs_plan *plan = &vcs->program->plan;
     m6502_init(&vcs->cpu, (m6502_bus){read_bus, write_bus, vcs});
     garbage_fill(vcs->page_zero, sizeof vcs->page_zero, &seed);
     memset(vcs->page_zero + plan->ram, VCS_ID_STOP, vcs_plan_tracks(plan));
@@ -105,8 +105,8 @@ static void assert_plays(const vcs_program *program, const vcs_sound *sound)
 {
     console vcs = {.program = program};
     restart(&vcs, sound->source->index + program->rom_bytes);
-    uint8_t *tracks = vcs.page_zero + program->plan->ram;
-    tracks[0] = tracks[vcs_plan_track(program->plan, sound, 0)] =
+    uint8_t *tracks = vcs.page_zero + program->plan.ram;
+    tracks[0] = tracks[vcs_plan_track(&program->plan, sound, 0)] =
         vcs_layout_id(program->layout, sound, 0);
     unsigned count = vcs_sound_frames(sound);
     for (unsigned at = 0; at < count; at++)
@@ -136,8 +136,7 @@ static void check_build(const vcs_plan *plan, unsigned features)
 TEST(every_build_plays_its_frames_within_its_bound)
 {
     for (unsigned features = 0; features < COMBINATIONS; features++) {
-        vcs_plan *plan = g_new(vcs_plan, 1);
-        *plan = (vcs_plan){
+        vcs_plan *plan = &(vcs_plan){
             .ram = VCS_RAM_START,
             .short_messages = features & SHORT ? AUTOMATIC_ON : AUTOMATIC_OFF,
             .borrows = features & BORROW,
@@ -150,7 +149,7 @@ TEST(every_build_plays_its_frames_within_its_bound)
             lengthen_sounds(plan, features, pages, &frames_each);
             check_build(plan, features);
         }
-        vcs_plan_free(plan);
+        g_ptr_array_unref(plan->sounds);
     }
 }
 

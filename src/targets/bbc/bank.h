@@ -16,7 +16,7 @@ enum {
     BBC_VGM_BUFFER_BYTES = 256 * BBC_VGM_STREAMS,
 };
 
-// What a byte of the driver's can index.
+// The driver indexes each of its tables with one byte.
 enum { BBC_MOST_SOUNDS = 254, BBC_MOST_NOTES = 255, BBC_MOST_ENVELOPES = 63, BBC_MOST_FRAMES = 64 };
 
 // ENVELOPE's parameters after its number, as bytes.
@@ -38,7 +38,7 @@ typedef struct bbc_note {
     bool flush, hold;
     bool is_fixed; // a pitch given at the call leaves it alone
     bbc_voice voice;
-    unsigned voice_index; // loudness from 0 to 15, or a place in the bank's envelopes or frames
+    unsigned voice_index; // loudness from 0 to 15, or an index in the bank's envelopes or frames
     uint8_t pitch, duration;
 } bbc_note;
 
@@ -111,16 +111,21 @@ typedef struct bbc_bank {
     GArray *envelopes; // bbc_envelope
     GArray *frames;    // bbc_script
     unsigned note_count;
+    // The operating system's number for each of `envelopes`, and how many of its numbers they use.
+    uint8_t envelope_numbers[BBC_MOST_ENVELOPES];
+    unsigned number_count;
 } bbc_bank;
 
 bbc_bank *bbc_bank_new(project *proj);
 void bbc_bank_free(bbc_bank *bank);
 bbc_sound *bbc_bank_add_sound(bbc_bank *bank, const machine_sound *model);
-// These return a place, which an equal one may already have.
+// These return its index in the bank, where equal ones are stored once.
 unsigned bbc_bank_add_envelope(bbc_bank *bank, bbc_envelope envelope, double decibels);
 unsigned bbc_bank_add_frames(bbc_bank *bank, bbc_script frames);
-// Gives the sounds their IDs and ranks.
+// Gives the sounds their IDs, and their ranks in order of priority.
 void bbc_bank_number(bbc_bank *bank);
+// Gives the envelopes their numbers, which they share if need be.
+void bbc_number_envelopes(bbc_bank *bank);
 // 0 for a sound that the BBC Micro lacks.
 unsigned bbc_bank_id(const bbc_bank *bank, const project_sound *source);
 

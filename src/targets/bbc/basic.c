@@ -26,7 +26,7 @@ typedef struct sound_statement {
 typedef struct parser {
     const source_span *listing;
     diagnostics *diag;
-    const char *text, *next;
+    const char *next;
     unsigned depth;
     GArray *statements; // sound_statement; NULL where SOUND is not allowed
     bbc_envelope_set *set;
@@ -34,7 +34,7 @@ typedef struct parser {
 
 static position position_of(const parser *in, const char *text)
 {
-    return span_position_at(in->listing, (size_t)(text - in->text));
+    return span_position_at(in->listing, (size_t)(text - in->listing->text));
 }
 
 static void skip_spaces(parser *in)
@@ -274,8 +274,8 @@ static bool parse_statement(parser *in)
 
 static void parse_listing(parser *in)
 {
-    in->next = in->text;
-    if (!in->text)
+    in->next = in->listing->text;
+    if (!in->next)
         return;
     do {
         accept(in, ">");
@@ -290,7 +290,7 @@ static void parse_listing(parser *in)
 
 void bbc_read_envelopes(const source_span *listing, bbc_envelope_set *set, diagnostics *diag)
 {
-    parse_listing(&(parser){.listing = listing, .diag = diag, .text = listing->text, .set = set});
+    parse_listing(&(parser){.listing = listing, .diag = diag, .set = set});
 }
 
 static void choose_voice(parser *in, bbc_bank *bank, double decibels, parameter amplitude,
@@ -319,11 +319,7 @@ void bbc_read_basic(bbc_bank *bank, bbc_sound *sound, diagnostics *diag)
     bbc_envelope_set own = {0};
     unsigned errors_before = diagnostics_error_count(diag);
     const source_span *listing = &sound->model->keys.basic.from;
-    parser in = {.listing = listing,
-                 .diag = diag,
-                 .text = listing->text,
-                 .statements = statements,
-                 .set = &own};
+    parser in = {.listing = listing, .diag = diag, .statements = statements, .set = &own};
     parse_listing(&in);
     if (diagnostics_error_count(diag) != errors_before)
         return;

@@ -1,8 +1,6 @@
 // What a build costs in bytes and cycles, for people and as JSON.
 #include "base/text.h"
 #include "targets/bbc/program.h"
-#include "targets/bbc/slots.h"
-#include "targets/bbc/tables.h"
 
 enum { NAME_WIDTH = 22 };
 
@@ -104,7 +102,7 @@ void bbc_report(target_build *build, const bbc_bank *bank, const asm6502 *driver
     report_memory(build, bank, driver);
     if (!has_cycles) {
         g_string_append_printf(build->budget, "  Envelopes  the operating system's 1 to %u\n",
-                               bbc_choose_slots(bank).count);
+                               bank->number_count);
         return;
     }
     unsigned interval =

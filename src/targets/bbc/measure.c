@@ -4,25 +4,19 @@
 // A sound that outlasts what it was given by this much has a release that never ends.
 enum { LONGEST_RELEASE_SECONDS = 20 };
 
-typedef struct estimate {
-    double seconds; // at most, releases aside
-    bool is_endless;
-} estimate;
-
-static estimate estimate_length(const bbc_sound *sound)
+// The most that it can last, releases aside; or one pass of an endless sound.
+static double estimate_seconds(const bbc_sound *sound)
 {
-    estimate length = {sound->seconds + (double)sound->delay / BBC_COUNT_HERTZ, sound->is_endless};
+    double seconds = sound->seconds + (double)sound->delay / BBC_COUNT_HERTZ;
     if (sound->kind >= BBC_TUNE)
-        return length;
-    length.seconds +=
-        (double)(MAX(sound->effect.count, 1) * sound->effect.longest_wait) / BBC_COUNT_HERTZ;
-    length.is_endless |= sound->effect.count == 0;
+        return seconds;
+    seconds += (double)(MAX(sound->effect.count, 1) * sound->effect.longest_wait) / BBC_COUNT_HERTZ;
     for (unsigned i = 0; i < sound->notes->len; i++) {
         const bbc_note *note = bbc_note_at(sound, i);
         if (note->duration != BBC_FOREVER)
-            length.seconds += (double)note->duration / BBC_DURATION_HERTZ;
+            seconds += (double)note->duration / BBC_DURATION_HERTZ;
     }
-    return length;
+    return seconds;
 }
 
 static unsigned time_update(bbc_computer *computer)
@@ -44,9 +38,10 @@ static void measure_sound(bbc_computer *computer, bbc_sound *sound)
     bbc_computer_call(computer, (bbc_call){.entry = BBC_PLAY, .a = (uint8_t)sound->id});
     sound->cost.start = (unsigned)(computer->cpu.cycles - before);
 
-    estimate length = estimate_length(sound);
+    double seconds = estimate_seconds(sound);
+    sound->is_endless |= sound->kind < BBC_TUNE && sound->effect.count == 0;
     double rate = (double)BBC_TICK_HERTZ / bbc_ticks_per_update(computer->program.update);
-    double most = rate * (length.seconds + (length.is_endless ? 0 : LONGEST_RELEASE_SECONDS));
+    double most = rate * (seconds + (sound->is_endless ? 0 : LONGEST_RELEASE_SECONDS));
     uint64_t total = 0;
     unsigned updates = 0;
     do {
@@ -56,8 +51,8 @@ static void measure_sound(bbc_computer *computer, bbc_sound *sound)
     } while (++updates < most && is_playing(computer, sound));
     sound->cost.mean = (unsigned)(total / updates);
 
-    sound->is_endless = length.is_endless || is_playing(computer, sound);
-    sound->seconds = sound->is_endless ? length.seconds : updates / rate;
+    sound->is_endless = sound->is_endless || is_playing(computer, sound);
+    sound->seconds = sound->is_endless ? seconds : updates / rate;
 }
 
 unsigned bbc_measure(bbc_bank *bank, const bbc_program *program)

@@ -1,4 +1,5 @@
-#include "targets/bbc/memory.h"
+// Where the driver lies in the BBC Micro's memory.
+#include "targets/bbc/program.h"
 
 #include <string.h>
 
@@ -12,10 +13,10 @@ enum {
     HIGHEST_ZERO_PAGE = 0xF0,
 };
 
-typedef struct span {
+typedef struct region {
     const char *name;
     int start, size;
-} span;
+} region;
 
 // BBC Micro programmers think in hexadecimal, so a round decimal number has probably lost its mark.
 static void warn_if_decimal(const source_span *value, int address, diagnostics *diag)
@@ -27,20 +28,17 @@ static void warn_if_decimal(const source_span *value, int address, diagnostics *
                        value->text, address, value->text, value->text);
 }
 
-static void read_address(const whole_key *written, int least, int most, int *address,
-                         diagnostics *diag)
+static int read_address(const whole_key *key, int least, int most, int usual, diagnostics *diag)
 {
-    const source_span *value = &written->from;
-    int given = written->value;
-    if (!GIVEN(*written))
-        return;
-    if (given < least || given > most) {
-        report_error(diag, value->at, "'%s' is %s, but must be from 0x%X to 0x%X", value->name,
-                     value->text, least, most);
-        return;
+    if (!GIVEN(*key))
+        return usual;
+    if (key->value < least || key->value > most) {
+        report_error(diag, key->from.at, "'%s' is %s, but must be from 0x%X to 0x%X",
+                     key->from.name, key->from.text, least, most);
+        return usual;
     }
-    warn_if_decimal(value, given, diag);
-    *address = given;
+    warn_if_decimal(&key->from, key->value, diag);
+    return key->value;
 }
 
 static void check_stays_paged_in(const source_span *value, int last, const bbc_settings *settings,
@@ -57,12 +55,12 @@ void bbc_read_memory(const machine_keys *keys, bbc_settings *settings, diagnosti
 {
     const whole_key *origin = &keys->origin, *zero_page = &keys->zero_page,
                     *buffer = &keys->vgm_buffer;
-    settings->origin = BBC_DEFAULT_ORIGIN;
-    settings->zero_page = BBC_DEFAULT_ZERO_PAGE;
-    read_address(origin, LOWEST_ORIGIN, SIDEWAYS_END - 1, &settings->origin, diag);
-    read_address(zero_page, 0, HIGHEST_ZERO_PAGE, &settings->zero_page, diag);
-    read_address(buffer, LOWEST_ORIGIN, SIDEWAYS_END - BBC_VGM_BUFFER_BYTES, &settings->vgm_buffer,
-                 diag);
+    settings->origin =
+        read_address(origin, LOWEST_ORIGIN, SIDEWAYS_END - 1, BBC_DEFAULT_ORIGIN, diag);
+    settings->zero_page =
+        read_address(zero_page, 0, HIGHEST_ZERO_PAGE, BBC_DEFAULT_ZERO_PAGE, diag);
+    settings->vgm_buffer =
+        read_address(buffer, LOWEST_ORIGIN, SIDEWAYS_END - BBC_VGM_BUFFER_BYTES, 0, diag);
 
     if (settings->zero_page > LAST_SAFE_ZERO_PAGE && settings->update != BBC_UPDATE_MANUAL)
         report_warning(diag, zero_page->from.at,
@@ -79,7 +77,8 @@ void bbc_read_memory(const machine_keys *keys, bbc_settings *settings, diagnosti
     settings->memory = key_within(&keys->memory, 1, room, settings->memory, diag);
 }
 
-static bool check_apart(span first, span second, const char *cure, position at, diagnostics *diag)
+static bool check_apart(region first, region second, const char *cure, position at,
+                        diagnostics *diag)
 {
     if (!first.size || !second.size || first.start >= second.start + second.size ||
         second.start >= first.start + first.size)
@@ -97,11 +96,11 @@ bool bbc_check_memory(const bbc_settings *settings, int size, diagnostics *diag)
                             "are %d; remove sounds, or change 'origin' or 'memory'",
                             size, settings->origin, settings->memory);
     bool needs_os = settings->update != BBC_UPDATE_MANUAL || settings->uses_osword;
-    span driver = {"the driver", settings->origin, size};
-    span buffer = {"'vgm-buffer'", settings->vgm_buffer,
-                   settings->vgm_buffer ? BBC_VGM_BUFFER_BYTES : 0};
-    span workspace = {"the operating system's sound workspace", SOUND_WORKSPACE,
-                      needs_os ? SOUND_WORKSPACE_BYTES : 0};
+    region driver = {"the driver", settings->origin, size};
+    region buffer = {"'vgm-buffer'", settings->vgm_buffer,
+                     settings->vgm_buffer ? BBC_VGM_BUFFER_BYTES : 0};
+    region workspace = {"the operating system's sound workspace", SOUND_WORKSPACE,
+                        needs_os ? SOUND_WORKSPACE_BYTES : 0};
     return check_apart(buffer, driver, "move one of them", settings->at, diag) &&
            check_apart(driver, workspace, "raise 'origin'", settings->at, diag) &&
            check_apart(buffer, workspace, "raise it", settings->at, diag);

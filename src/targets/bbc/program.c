@@ -1,39 +1,8 @@
 #include "targets/bbc/program.h"
 
 #include "base/embedded.h"
-#include "targets/bbc/memory.h"
-#include "targets/bbc/slots.h"
-#include "targets/bbc/tables.h"
 
-DECLARE_EMBEDDED(bbc_channels);
-DECLARE_EMBEDDED(bbc_chip);
-DECLARE_EMBEDDED(bbc_control);
-DECLARE_EMBEDDED(bbc_driver);
-DECLARE_EMBEDDED(bbc_frames);
-DECLARE_EMBEDDED(bbc_install);
-DECLARE_EMBEDDED(bbc_machine);
-DECLARE_EMBEDDED(bbc_notes);
-DECLARE_EMBEDDED(bbc_osword);
-DECLARE_EMBEDDED(bbc_play);
-DECLARE_EMBEDDED(bbc_processor);
-DECLARE_EMBEDDED(bbc_script);
-DECLARE_EMBEDDED(bbc_tick);
-DECLARE_EMBEDDED(bbc_tune);
-DECLARE_EMBEDDED(bbc_variables);
-DECLARE_EMBEDDED(bbc_vgm);
-
-static const struct {
-    const char *name, *text;
-} FILES[] = {
-    {"channels.s", EMBEDDED_TEXT(bbc_channels)},   {"chip.s", EMBEDDED_TEXT(bbc_chip)},
-    {"control.s", EMBEDDED_TEXT(bbc_control)},     {"driver.s", EMBEDDED_TEXT(bbc_driver)},
-    {"frames.s", EMBEDDED_TEXT(bbc_frames)},       {"install.s", EMBEDDED_TEXT(bbc_install)},
-    {"machine.s", EMBEDDED_TEXT(bbc_machine)},     {"notes.s", EMBEDDED_TEXT(bbc_notes)},
-    {"osword.s", EMBEDDED_TEXT(bbc_osword)},       {"play.s", EMBEDDED_TEXT(bbc_play)},
-    {"processor.s", EMBEDDED_TEXT(bbc_processor)}, {"script.s", EMBEDDED_TEXT(bbc_script)},
-    {"tick.s", EMBEDDED_TEXT(bbc_tick)},           {"tune.s", EMBEDDED_TEXT(bbc_tune)},
-    {"variables.s", EMBEDDED_TEXT(bbc_variables)}, {"vgm.s", EMBEDDED_TEXT(bbc_vgm)},
-};
+DECLARE_EMBEDDED(bbc_sources);
 
 // The ID that the first sound of this kind has, or would have.
 static int first_of(const bbc_bank *bank, bbc_kind kind)
@@ -71,17 +40,16 @@ static void define_features(asm6502 *assembler, const bbc_bank *bank)
 asm6502 *bbc_assembler_new(const bbc_bank *bank, const bbc_settings *settings)
 {
     asm6502 *assembler = asm6502_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(FILES); i++)
-        asm6502_add_file(assembler, FILES[i].name, FILES[i].text, -1);
+    asm6502_add_files(assembler, EMBEDDED_TEXT(bbc_sources));
     g_autoptr(GString) tables = bbc_write_tables(bank, settings);
-    asm6502_add_file(assembler, "tables.s", tables->str, -1);
+    asm6502_add_file(assembler, "tables.s", tables->str);
 
     define_features(assembler, bank);
     asm6502_define(assembler, "ZERO_PAGE", settings->zero_page);
     asm6502_define(assembler, "BUFFER_ADDRESS", settings->vgm_buffer);
     asm6502_define(assembler, "UPDATE", settings->update);
     asm6502_define(assembler, "USE_OSWORD", settings->uses_osword);
-    asm6502_define(assembler, "ENVELOPE_SLOTS", (int32_t)bbc_choose_slots(bank).count);
+    asm6502_define(assembler, "ENVELOPE_SLOTS", (int32_t)bank->number_count);
     asm6502_define(assembler, "PING_SOUND", (int32_t)bbc_bank_id(bank, settings->ping));
     asm6502_define(assembler, "PING_COUNTS", (int32_t)settings->ping_counts);
     return assembler;

@@ -3,7 +3,24 @@
 
 #include "targets/bbc/bank.h"
 
-// An assembler that holds the driver's files. `settings` may differ from the bank's own.
+enum { BBC_DEFAULT_ORIGIN = 0x1900, BBC_DEFAULT_ZERO_PAGE = 0x70, BBC_MODE_7_SCREEN = 0x7C00 };
+
+extern const target BBC_TARGET;
+
+// Reads the bbc block's addresses. The settings' `update` and `uses_osword` decide which are safe.
+void bbc_read_memory(const machine_keys *keys, bbc_settings *settings, diagnostics *diag);
+// Whether `size` bytes from the origin fit, and keep clear of everything else.
+bool bbc_check_memory(const bbc_settings *settings, int size, diagnostics *diag);
+
+// Source for runtime/bbc/driver.s to include as "tables.s".
+GString *bbc_write_tables(const bbc_bank *bank, const bbc_settings *settings);
+// What the sound adds to the tables.
+size_t bbc_sound_bytes(const bbc_bank *bank, const bbc_sound *sound);
+// Appends OSWORD 8's block for one of the bank's envelopes, as a line of `directive`.
+void bbc_append_envelope(GString *text, const char *directive, const bbc_bank *bank,
+                         unsigned index);
+
+// An assembler that holds the machine's source files. `settings` may differ from the bank's own.
 asm6502 *bbc_assembler_new(const bbc_bank *bank, const bbc_settings *settings);
 // Returns false after reporting a program that does not fit in memory.
 bool bbc_assemble(asm6502 *assembler, const char *file, const bbc_settings *settings,
@@ -21,9 +38,8 @@ void bbc_add_driver_files(target_build *build, const bbc_bank *bank, const asm65
 // OSWORD 7 and 8 blocks, and a BASIC listing, for games that use no driver.
 void bbc_add_mos_files(target_build *build, const bbc_bank *bank);
 
-// A bootable disc image; NULL after errors. `timeline` may be NULL.
-GBytes *bbc_soundtest(const bbc_bank *bank, const scene *timeline, diagnostics *diag);
+void bbc_write_soundtest(const target_build *build, const scene *timeline, const char *path,
+                         GPtrArray *outputs, diagnostics *diag);
+void bbc_write_self_check(const char *path, GPtrArray *outputs, diagnostics *diag);
 // A disc that loads the program at BBC_DEFAULT_ORIGIN, and runs it from its label `start`.
 GBytes *bbc_boot_disc(const char *project_name, const asm6502 *assembled);
-// The self-check's disc. `bank` is that of soundtest/check/bbc/keyon.yaml.
-GBytes *bbc_self_check(const bbc_bank *bank);

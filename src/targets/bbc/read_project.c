@@ -1,7 +1,7 @@
 // The bbc block's settings, and each sound in turn.
 #include "targets/bbc/basic.h"
-#include "targets/bbc/memory.h"
 #include "targets/bbc/pitch.h"
+#include "targets/bbc/program.h"
 #include "targets/bbc/sources.h"
 
 static void read_driver(const machine_keys *keys, bbc_settings *settings, diagnostics *diag)

@@ -2,15 +2,11 @@
 #include "base/embedded.h"
 #include "soundtest/check/bbc/list.h"
 #include "targets/bbc/program.h"
-#include "targets/bbc/tables.h"
 #include "targets/self_check_6502.h"
 
 #include <string.h>
 
-DECLARE_EMBEDDED(bbc_check_checks);
-DECLARE_EMBEDDED(bbc_check_runner);
-DECLARE_EMBEDDED(bbc_check_stopwatch);
-DECLARE_EMBEDDED(bbc_screen);
+DECLARE_EMBEDDED(bbc_check_project);
 
 // Until the real figure is known, any that assembles will do.
 enum { STAND_IN_CYCLES = 100000 };
@@ -25,7 +21,7 @@ static void write_table(GString *source, const char *label, bool of_heard)
             continue;
         g_string_append_printf(source, ".word @text%u\n", i);
         g_string_append_printf(texts, "@text%u:\n", i);
-        bbc_append_bytes(texts, ".byte", (const uint8_t *)text, strlen(text));
+        asm6502_append_bytes(texts, ".byte", (const uint8_t *)text, strlen(text));
         g_string_append(texts, ".byte END_OF_TEXT\n");
     }
     g_string_append(source, texts->str);
@@ -44,12 +40,8 @@ static asm6502 *assemble(const bbc_bank *bank, int32_t preview_cycles)
     g_autoptr(GString) texts = g_string_new("");
     write_table(texts, "titles", false);
     write_table(texts, "heard_texts", true);
-    asm6502_add_file(assembler, "texts.s", texts->str, -1);
-    asm6502_add_file(assembler, "screen.s", EMBEDDED_TEXT(bbc_screen), -1);
-    asm6502_add_file(assembler, "stopwatch.s", EMBEDDED_TEXT(bbc_check_stopwatch), -1);
-    asm6502_add_file(assembler, "checks.s", EMBEDDED_TEXT(bbc_check_checks), -1);
-    asm6502_add_file(assembler, "runner.s", EMBEDDED_TEXT(bbc_check_runner), -1);
-    check_assemble_6502(assembler, "runner.s", (uint16_t)bank->settings.origin);
+    asm6502_add_file(assembler, "texts.s", texts->str);
+    asm6502_must_assemble(assembler, "runner.s", (uint16_t)bank->settings.origin);
     return assembler;
 }
 
@@ -67,9 +59,12 @@ static int32_t time_in_preview(const asm6502 *assembled, const bbc_settings *set
     return (int32_t)(computer->cpu.cycles - before);
 }
 
-GBytes *bbc_self_check(const bbc_bank *bank)
+void bbc_write_self_check(const char *path, GPtrArray *outputs, diagnostics *diag)
 {
+    g_autoptr(project) proj = project_parse("keyon.yaml", EMBEDDED_TEXT(bbc_check_project), diag);
+    g_autoptr(target_build) build = target_build_project(&BBC_TARGET, proj, diag);
+    const bbc_bank *bank = build->state;
     g_autoptr(asm6502) draft = assemble(bank, STAND_IN_CYCLES);
     g_autoptr(asm6502) finished = assemble(bank, time_in_preview(draft, &bank->settings));
-    return bbc_boot_disc(bank->proj->name, finished);
+    output_list_add(outputs, path, bbc_boot_disc(proj->name, finished));
 }

@@ -1,15 +1,8 @@
 // The sound test: the driver and a menu or a scene, as the !BOOT file of a DFS disc.
 #include "base/bytes.h"
-#include "base/embedded.h"
 #include "base/text.h"
 #include "preview/bbc_machine.h"
-#include "targets/bbc/memory.h"
 #include "targets/bbc/program.h"
-#include "targets/bbc/tables.h"
-
-DECLARE_EMBEDDED(bbc_menu);
-DECLARE_EMBEDDED(bbc_scene);
-DECLARE_EMBEDDED(bbc_screen);
 
 enum { NAME_BYTES = 32, LAST_TICK = 0xFE00 };
 
@@ -30,7 +23,7 @@ static GString *write_names(const bbc_bank *bank)
         g_autofree char *name =
             text_to_comment(i < count ? bbc_sound_at(bank, i)->source->name : "");
         g_autofree char *line = g_strdup_printf(" %-*s", NAME_BYTES, name);
-        bbc_append_bytes(text, ".byte", (const uint8_t *)line, NAME_BYTES);
+        asm6502_append_bytes(text, ".byte", (const uint8_t *)line, NAME_BYTES);
     }
     return text;
 }
@@ -83,8 +76,10 @@ GBytes *bbc_boot_disc(const char *project_name, const asm6502 *assembled)
     return g_byte_array_free_to_bytes(disc);
 }
 
-GBytes *bbc_soundtest(const bbc_bank *bank, const scene *timeline, diagnostics *diag)
+void bbc_write_soundtest(const target_build *build, const scene *timeline, const char *path,
+                         GPtrArray *outputs, diagnostics *diag)
 {
+    const bbc_bank *bank = build->state;
     // It has the machine to itself, wherever the game puts the driver.
     bbc_settings settings = bank->settings;
     settings.origin = BBC_DEFAULT_ORIGIN;
@@ -93,14 +88,10 @@ GBytes *bbc_soundtest(const bbc_bank *bank, const scene *timeline, diagnostics *
     settings.vgm_buffer = 0;
     g_autoptr(asm6502) assembler = bbc_assembler_new(bank, &settings);
     g_autoptr(GString) data = timeline ? write_events(bank, timeline, diag) : write_names(bank);
-    asm6502_add_file(assembler, timeline ? "events.s" : "names.s", data->str, -1);
-    asm6502_add_file(assembler, "screen.s", EMBEDDED_TEXT(bbc_screen), -1);
-    asm6502_add_file(assembler, "main.s",
-                     timeline ? EMBEDDED_TEXT(bbc_scene) : EMBEDDED_TEXT(bbc_menu), -1);
+    asm6502_add_file(assembler, timeline ? "events.s" : "names.s", data->str);
     asm6502_define(assembler, "ENTRY_COUNT", BBC_ENTRY_COUNT);
     asm6502_define(assembler, "NAME_COUNT", (int32_t)bank->sounds->len);
     asm6502_define(assembler, "NAME_BYTES", NAME_BYTES);
-    if (!bbc_assemble(assembler, "main.s", &settings, diag))
-        return NULL;
-    return bbc_boot_disc(bank->proj->name, assembler);
+    if (bbc_assemble(assembler, timeline ? "scene.s" : "menu.s", &settings, diag))
+        output_list_add(outputs, path, bbc_boot_disc(bank->proj->name, assembler));
 }

@@ -1,8 +1,9 @@
-// runtime/bbc/notes.s and channels.s describe the columns.
-#include "targets/bbc/tables.h"
+// A bank as the driver's tables. runtime/bbc/notes.s and channels.s describe the columns.
+#include "targets/bbc/program.h"
 
 #include "targets/bbc/pitch.h"
-#include "targets/bbc/slots.h"
+
+#include <string.h>
 
 enum {
     NOTE_FLUSH = 0x80,
@@ -15,7 +16,6 @@ enum {
     CHANNEL_ANY = 0x80,
     FIRST_CHANNEL_SHIFT = 4,
     ENVELOPE_ROWS = 4,
-    BYTES_PER_LINE = 16,
     JUMP_BYTES = 3,
 };
 
@@ -35,18 +35,6 @@ static void table_add(table *out, const uint8_t *row)
     g_byte_array_append(out->rows, row, g_strv_length((char **)out->columns));
 }
 
-void bbc_append_bytes(GString *text, const char *directive, const uint8_t *bytes, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (i % BYTES_PER_LINE == 0)
-            g_string_append_printf(text, "        %s %u", directive, bytes[i]);
-        else
-            g_string_append_printf(text, ", %u", bytes[i]);
-        if (i + 1 == count || (i + 1) % BYTES_PER_LINE == 0)
-            g_string_append_c(text, '\n');
-    }
-}
-
 // The first row has the index `first`.
 static void table_finish(table *out, GString *text, unsigned first)
 {
@@ -56,7 +44,7 @@ static void table_finish(table *out, GString *text, unsigned first)
         for (unsigned row = 0; row < height; row++)
             cells[row] = out->rows->data[row * width + column];
         g_string_append_printf(text, "%s = * - %u\n", out->columns[column], first);
-        bbc_append_bytes(text, ".byte", cells, height);
+        asm6502_append_bytes(text, ".byte", cells, height);
     }
     g_byte_array_unref(out->rows);
 }
@@ -168,21 +156,10 @@ static void write_dividers(GString *text, const bbc_settings *settings)
                            settings->is_equal_tempered ? "0, 0" : "1, 2");
 }
 
-// Columns of the addresses NAME_0, NAME_1 and so on.
-static void write_addresses(GString *text, const char *name, unsigned count)
-{
-    g_string_append_printf(text, "%s_low:\n", name);
-    for (unsigned i = 0; i < count; i++)
-        g_string_append_printf(text, "        .byte <%s_%u\n", name, i);
-    g_string_append_printf(text, "%s_high:\n", name);
-    for (unsigned i = 0; i < count; i++)
-        g_string_append_printf(text, "        .byte >%s_%u\n", name, i);
-}
-
 static void write_script(GString *text, const char *label, const bbc_script *script)
 {
     g_string_append_printf(text, "%s:\n", label);
-    bbc_append_bytes(text, ".byte", script->bytes->data, script->bytes->len);
+    asm6502_append_bytes(text, ".byte", script->bytes->data, script->bytes->len);
     if (script->loop_offset < 0)
         g_string_append(text, "        .byte 0, 0, 0\n");
     else
@@ -192,22 +169,26 @@ static void write_script(GString *text, const char *label, const bbc_script *scr
 
 static void write_frames(GString *text, const bbc_bank *bank)
 {
-    write_addresses(text, "frames", bank->frames->len);
+    asm6502_append_addresses(text, "frames", bank->frames->len);
     for (unsigned i = 0; i < bank->frames->len; i++) {
         g_autofree char *label = g_strdup_printf("frames_%u", i);
         write_script(text, label, &g_array_index(bank->frames, bbc_script, i));
     }
 }
 
+void bbc_append_envelope(GString *text, const char *directive, const bbc_bank *bank, unsigned index)
+{
+    uint8_t block[1 + sizeof(bbc_envelope)] = {bank->envelope_numbers[index]};
+    memcpy(block + 1, bbc_envelope_at(bank, index), sizeof(bbc_envelope));
+    asm6502_append_bytes(text, directive, block, sizeof block);
+}
+
 static void write_envelope_blocks(GString *text, const bbc_bank *bank)
 {
-    bbc_slots slots = bbc_choose_slots(bank);
-    write_addresses(text, "envelopes", bank->envelopes->len);
+    asm6502_append_addresses(text, "envelopes", bank->envelopes->len);
     for (unsigned i = 0; i < bank->envelopes->len; i++) {
-        uint8_t block[BBC_ENVELOPE_BLOCK_BYTES];
-        bbc_envelope_block(bank, &slots, i, block);
         g_string_append_printf(text, "envelopes_%u:\n", i);
-        bbc_append_bytes(text, ".byte", block, sizeof block);
+        bbc_append_envelope(text, ".byte", bank, i);
     }
 }
 
@@ -231,7 +212,7 @@ static void write_music(GString *text, const bbc_bank *bank)
         }
         count++;
     }
-    write_addresses(text, "music", count);
+    asm6502_append_addresses(text, "music", count);
 }
 
 GString *bbc_write_tables(const bbc_bank *bank, const bbc_settings *settings)

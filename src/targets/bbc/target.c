@@ -1,17 +1,11 @@
 // The BBC Micro as one of Keyon's targets.
-#include "targets/bbc/target.h"
 
 #include "base/bytes.h"
-#include "base/embedded.h"
 #include "preview/bbc_machine.h"
 #include "soundtest/check/bbc/list.h"
-#include "targets/bbc/memory.h"
 #include "targets/bbc/program.h"
 #include "targets/bbc/sources.h"
-#include "targets/bbc/studio.h"
-#include "targets/bbc/tables.h"
-
-DECLARE_EMBEDDED(bbc_check_project);
+#include "targets/studio.h"
 
 // Sounds that would not even assemble below &FFFF are refused before the attempt.
 enum { DRIVER_ALLOWANCE = 0x2000, ADDRESS_SPACE = 0x10000 };
@@ -72,6 +66,7 @@ static void build_project(target_build *build, diagnostics *diag)
     build->free_state = (GDestroyNotify)bbc_bank_free;
     if (diagnostics_error_count(diag) || !check_size(bank, diag))
         return;
+    bbc_number_envelopes(bank);
     bbc_settings preview = settings_for_preview(bank->settings);
     g_autoptr(asm6502) driver = assemble_driver(bank, &bank->settings, diag);
     g_autoptr(asm6502) stand_in =
@@ -89,24 +84,19 @@ static void build_project(target_build *build, diagnostics *diag)
     bbc_report(build, bank, driver, bbc_measure(bank, &program));
 }
 
-static void write_soundtest(const target_build *build, const scene *timeline, const char *path,
-                            GPtrArray *outputs, diagnostics *diag)
-{
-    GBytes *disc = bbc_soundtest(build->state, timeline, diag);
-    if (disc)
-        output_list_add(outputs, path, disc);
-}
-
-static void write_self_check(const char *path, GPtrArray *outputs, diagnostics *diag)
-{
-    g_autoptr(project) proj = project_parse("keyon.yaml", EMBEDDED_TEXT(bbc_check_project), diag);
-    g_autoptr(target_build) build = target_build_project(&BBC_TARGET, proj, diag);
-    output_list_add(outputs, path, bbc_self_check(build->state));
-}
-
 static const char *register_name(uint32_t address G_GNUC_UNUSED)
 {
     return "SN76489";
+}
+
+static void describe_for_studio(const target_build *build, studio_description *description)
+{
+    const bbc_bank *bank = build->state;
+    description->memory_name = "Memory";
+    description->memory_origin = bank->settings.origin;
+    description->tone_frame_rate =
+        (double)BBC_TICK_HERTZ / bbc_ticks_per_update(bank->settings.update);
+    description->tone_most_volume = BBC_LOUDEST;
 }
 
 const target BBC_TARGET = {
@@ -115,9 +105,9 @@ const target BBC_TARGET = {
     .scene_features = SCENE_6502 | SCENE_BBC,
     .machine = &BBC_MACHINE,
     .register_name = register_name,
-    .describe_for_studio = bbc_describe_for_studio,
+    .describe_for_studio = describe_for_studio,
     .soundtest_extensions = WORDS(".ssd"),
-    .soundtest = write_soundtest,
+    .soundtest = bbc_write_soundtest,
     .checks = &BBC_CHECKS,
-    .self_check = write_self_check,
+    .self_check = bbc_write_self_check,
 };

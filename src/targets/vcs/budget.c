@@ -65,7 +65,7 @@ static void report_sound(target_build *build, const vcs_program *program, const 
     }
     bool loops = sound->loop_frame != VCS_NO_LOOP;
     uint8_t id = vcs_layout_id(program->layout, sound, 0);
-    double seconds = frames / vcs_frame_rate(vcs_timing_of(program->plan->is_pal));
+    double seconds = frames / vcs_frame_rate(vcs_timing_of(program->plan.is_pal));
     json_t *entry =
         target_report_sound(build, sound->source, bytes, seconds, loops || sound->routine);
     json_object_set_new(entry, "id", json_integer(id));
@@ -102,11 +102,11 @@ static void report_features(target_build *build, const vcs_program *program)
         const char *name;
         bool is_used;
     } features[] = {
-        {"routine", program->plan->routine != VCS_NO_ROUTINE},
+        {"routine", program->plan.routine != VCS_NO_ROUTINE},
         {"short-messages", program->layout->has_short_messages},
         {"chains", program->layout->has_chains},
-        {"auto-channel", program->plan->has_play},
-        {"borrow", program->plan->borrows},
+        {"auto-channel", program->plan.has_play},
+        {"borrow", program->plan.borrows},
     };
     json_t *used = json_array();
     unsigned pages = program->layout->page_count;
@@ -132,7 +132,7 @@ static void report_cycles(target_build *build, const vcs_program *program)
         g_string_append_printf(text, "          This does not fit VSYNC's %d.\n", VCS_VSYNC_CYCLES);
     else
         g_string_append_printf(text, "          This fits VSYNC, with %d to spare.\n", spare);
-    if (program->plan->routine == VCS_GAME_ROUTINE)
+    if (program->plan.routine == VCS_GAME_ROUTINE)
         g_string_append(text, "          The game's keyon_routine counts here as a bare RTS.\n");
     if (!is_in_vsync)
         g_string_append(text, "          KEYON_IN_VSYNC is 0: call keyon_tick in vertical blank "
@@ -147,7 +147,7 @@ static void report_memory(target_build *build, const vcs_program *program)
     int code = (int)program->code_bytes, routine = (int)program->routine_bytes;
     int data = (int)program->layout->data_bytes;
     int tables = (int)program->rom_bytes - code - routine - data;
-    int start = program->plan->ram, ram = (int)vcs_plan_ram_bytes(program->plan);
+    int start = program->plan.ram, ram = (int)vcs_plan_ram_bytes(&program->plan);
     g_autofree char *total = text_with_thousands(program->rom_bytes);
     GString *text = build->budget;
     g_string_append_printf(text, "  ROM     %s bytes: driver %d, ", total, code);
@@ -168,7 +168,7 @@ static void report_memory(target_build *build, const vcs_program *program)
 
 void vcs_report(target_build *build, const vcs_program *program)
 {
-    const vcs_plan *plan = program->plan;
+    const vcs_plan *plan = &program->plan;
     g_string_append_printf(build->budget, "  %-*s  ID  Bytes  Frames\n", NAME_WIDTH, "Sound");
     for (unsigned i = 0; i < plan->sounds->len; i++)
         report_sound(build, program, plan->sounds->pdata[i]);

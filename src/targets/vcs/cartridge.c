@@ -1,24 +1,20 @@
-#include "targets/vcs/cartridge.h"
+// The program as a cartridge: for the preview to call into, and as a sound test.
+#include "targets/vcs/program.h"
 
 #include "base/bytes.h"
-#include "base/embedded.h"
 #include "base/text.h"
-
-DECLARE_EMBEDDED(vcs_cartridge);
-DECLARE_EMBEDDED(vcs_font);
-DECLARE_EMBEDDED(vcs_picture);
 
 enum { CALL_WAIT = VCS_CALL_STOP + 1, CALL_END, EVENT_BYTES = 1 + sizeof(vcs_call) };
 enum { MOST_CALLS_IN_A_FRAME = 16 };
 enum { FEWEST_COLUMNS = 4, GLYPH_HEIGHT = 5 };
-enum { VECTOR_BYTES = 4 };
+enum { VECTOR_BYTES = 4, ROOM = VCS_ROM_SIZE - VECTOR_BYTES };
 
 static const char GLYPHS[] = " 0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"; // as in soundtest/vcs/font.s
 
 static vcs_call call_to_play(const vcs_program *program, const vcs_sound *sound)
 {
-    int track = vcs_plan_track(program->plan, sound, 0);
-    bool is_chosen = program->plan->has_play || track == VCS_ANY_CHANNEL;
+    int track = vcs_plan_track(&program->plan, sound, 0);
+    bool is_chosen = program->plan.has_play || track == VCS_ANY_CHANNEL;
     return (vcs_call){
         .where = (uint8_t)(is_chosen ? VCS_CALL_PLAY : track),
         .first = vcs_layout_id(program->layout, sound, 0),
@@ -31,10 +27,10 @@ static GBytes *make_directory(const project *proj, const vcs_program *program)
     const asm6502 *assembled = program->assembled;
     size_t size = sizeof(vcs_directory) + proj->sound_count * sizeof(vcs_directory_sound);
     vcs_directory *directory = g_malloc0(size);
-    directory->is_pal = program->plan->is_pal;
-    directory->track_count = (uint8_t)vcs_plan_tracks(program->plan);
-    directory->tracks_address = (uint8_t)program->plan->ram;
-    directory->ram_size = (uint8_t)vcs_plan_ram_bytes(program->plan);
+    directory->is_pal = program->plan.is_pal;
+    directory->track_count = (uint8_t)vcs_plan_tracks(&program->plan);
+    directory->tracks_address = (uint8_t)program->plan.ram;
+    directory->ram_size = (uint8_t)vcs_plan_ram_bytes(&program->plan);
     directory->call_address = (uint8_t)asm6502_value(assembled, "call_where");
     directory->stack_top = (uint8_t)asm6502_value(assembled, "STACK_TOP");
     write_le16(directory->tick, (uint32_t)asm6502_value(assembled, "keyon_tick"));
@@ -58,7 +54,7 @@ GBytes *vcs_cartridge_image(const asm6502 *assembled, const char *entry, const G
     append_data(image, asm6502_bytes(assembled)->data, asm6502_bytes(assembled)->len);
     if (appended)
         append_data(image, appended->data, appended->len);
-    append_zeros(image, VCS_ROM_SIZE - VECTOR_BYTES - image->len);
+    append_zeros(image, ROOM - image->len);
     for (int i = 0; i < VECTOR_BYTES; i += 2)
         append_le16(image, (uint32_t)asm6502_value(assembled, entry));
     return g_byte_array_free_to_bytes(image);
@@ -77,15 +73,13 @@ int vcs_glyph(char letter)
     return glyph ? (int)(glyph - GLYPHS) * GLYPH_HEIGHT : 0;
 }
 
-asm6502 *vcs_cartridge_assembler(const vcs_program *program, const char *source, int columns)
+asm6502 *vcs_cartridge_assembler(const vcs_program *program, const char *file, int columns)
 {
     asm6502 *assembler = vcs_program_assembler(program);
-    asm6502_define(assembler, "LINES", (int32_t)vcs_timing_of(program->plan->is_pal).lines);
+    asm6502_define(assembler, "LINES", (int32_t)vcs_timing_of(program->plan.is_pal).lines);
     asm6502_define(assembler, "COLUMNS", columns);
-    asm6502_add_file(assembler, "picture.s", EMBEDDED_TEXT(vcs_picture), -1);
-    asm6502_add_file(assembler, "font.s", EMBEDDED_TEXT(vcs_font), -1);
-    asm6502_add_file(assembler, "cartridge.s", source, -1);
-    asm6502_add_file(assembler, "main.s", ".include \"program.s\"\n.include \"cartridge.s\"", -1);
+    g_autofree char *both = g_strdup_printf(".include \"program.s\"\n.include \"%s\"", file);
+    asm6502_add_file(assembler, "main.s", both);
     return assembler;
 }
 
@@ -102,7 +96,7 @@ static void put_name(GString *list, const char *symbol, size_t letters)
 
 static void put_menu(GString *list, const vcs_program *program, int columns)
 {
-    const GPtrArray *sounds = program->plan->sounds;
+    const GPtrArray *sounds = program->plan.sounds;
     for (unsigned i = 0; i < round_up(sounds->len, VCS_ROWS); i++) {
         const vcs_sound *sound = i < sounds->len ? sounds->pdata[i] : NULL;
         put_name(list, sound ? sound->source->symbol : "", 2 * (size_t)columns);
@@ -160,28 +154,22 @@ static asm6502 *assemble_test(const vcs_program *program, const char *title, boo
     } else {
         put_menu(list, program, columns);
     }
-    asm6502 *assembler = vcs_cartridge_assembler(program, EMBEDDED_TEXT(vcs_cartridge), columns);
+    asm6502 *assembler = vcs_cartridge_assembler(program, "cartridge.s", columns);
     asm6502_define(assembler, "IN_VSYNC", vcs_program_runs_in_vsync(program));
     asm6502_define(assembler, "SCENE", is_scene);
-    asm6502_define(assembler, "SOUND_COUNT", is_scene ? 1 : (int32_t)program->plan->sounds->len);
+    asm6502_define(assembler, "SOUND_COUNT", is_scene ? 1 : (int32_t)program->plan.sounds->len);
     asm6502_define(assembler, "CALL_WAIT", CALL_WAIT);
     asm6502_define(assembler, "CALL_END", CALL_END);
-    asm6502_add_file(assembler, "list.s", list->str, -1);
+    asm6502_add_file(assembler, "list.s", list->str);
     asm6502_assemble(assembler, "main.s", VCS_ROM_START);
     return assembler;
-}
-
-static bool fits_cartridge(const asm6502 *assembled)
-{
-    return !*asm6502_errors(assembled) &&
-           asm6502_bytes(assembled)->len <= VCS_ROM_SIZE - VECTOR_BYTES;
 }
 
 static GBytes *make_menu_test(const vcs_program *program, diagnostics *diag)
 {
     for (int columns = VCS_MOST_COLUMNS; columns >= FEWEST_COLUMNS; columns--) {
         g_autoptr(asm6502) assembled = assemble_test(program, NULL, false, columns);
-        if (fits_cartridge(assembled))
+        if (!*asm6502_errors(assembled) && asm6502_bytes(assembled)->len <= ROOM)
             return vcs_cartridge_image(assembled, "reset", NULL);
     }
     report_error(diag, NOWHERE, "the sounds and their list do not fit in 4K; use --scene");
@@ -195,7 +183,7 @@ static GBytes *make_scene_test(const target_build *build, const vcs_program *pro
     g_autoptr(GByteArray) events = encode_scene(g_bytes_get_data(directory, NULL), timeline, diag);
     g_autofree char *title = text_to_symbol(build->proj->name);
     g_autoptr(asm6502) assembled = assemble_test(program, title, true, VCS_MOST_COLUMNS);
-    unsigned room = VCS_ROM_SIZE - VECTOR_BYTES - asm6502_bytes(assembled)->len;
+    unsigned room = ROOM - asm6502_bytes(assembled)->len;
     if (events->len <= room)
         return vcs_cartridge_image(assembled, "reset", events);
     report_error(diag, NOWHERE, "the scene needs %u events, and 4K has room for %u; shorten it",
@@ -203,11 +191,11 @@ static GBytes *make_scene_test(const target_build *build, const vcs_program *pro
     return NULL;
 }
 
-void vcs_write_soundtest(const target_build *build, const vcs_program *program,
-                         const scene *timeline, const char *path, GPtrArray *outputs,
-                         diagnostics *diag)
+void vcs_write_soundtest(const target_build *build, const scene *timeline, const char *path,
+                         GPtrArray *outputs, diagnostics *diag)
 {
-    if (program->plan->sounds->len == 0) {
+    const vcs_program *program = build->state;
+    if (program->plan.sounds->len == 0) {
         report_error(diag, NOWHERE, "the project has no sound for vcs; add one");
         return;
     }

@@ -6,12 +6,6 @@ enum { RAM_END = VCS_RAM_START + VCS_RAM_SIZE, RETURN_ADDRESS_BYTES = 2, DEEPEST
 // Tunes without a priority of their own come before every effect.
 enum { TUNE_PRIORITY = 256 };
 
-void vcs_plan_free(vcs_plan *plan)
-{
-    g_ptr_array_unref(plan->sounds);
-    g_free(plan);
-}
-
 unsigned vcs_plan_tracks(const vcs_plan *plan)
 {
     return TIA_CHANNELS + plan->borrows;
@@ -128,21 +122,19 @@ static void check_ram(const vcs_plan *plan, position at, diagnostics *diag)
                      bytes, plan->ram, stack, highest);
 }
 
-vcs_plan *vcs_plan_read(const target_build *build, diagnostics *diag)
+vcs_plan vcs_plan_read(const target_build *build, diagnostics *diag)
 {
     const machine_keys *settings = &build->model->settings;
-    unsigned errors_before = diagnostics_error_count(diag);
-    vcs_plan *plan = g_new0(vcs_plan, 1);
-    plan->is_pal = settings->region.value == REGION_PAL;
-    plan->ram = settings->ram.value;
-    plan->dialect = (asm6502_dialect)settings->assembler.value;
-    plan->short_messages = (automatic)settings->short_messages.value;
-    plan->sounds = g_ptr_array_new_with_free_func((GDestroyNotify)vcs_sound_free);
-    read_sounds(plan, build, diag);
-    choose_features(plan, settings, diag);
-    check_sounds(plan, diag);
-    check_ram(plan, settings->ram.from.at, diag);
-    if (diagnostics_error_count(diag) != errors_before)
-        g_clear_pointer(&plan, vcs_plan_free);
+    vcs_plan plan = {
+        .is_pal = settings->region.value == REGION_PAL,
+        .ram = settings->ram.value,
+        .dialect = (asm6502_dialect)settings->assembler.value,
+        .short_messages = (automatic)settings->short_messages.value,
+        .sounds = g_ptr_array_new_with_free_func((GDestroyNotify)vcs_sound_free),
+    };
+    read_sounds(&plan, build, diag);
+    choose_features(&plan, settings, diag);
+    check_sounds(&plan, diag);
+    check_ram(&plan, settings->ram.from.at, diag);
     return plan;
 }

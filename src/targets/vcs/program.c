@@ -1,13 +1,8 @@
 #include "targets/vcs/program.h"
 
-#include "asm6502/bound.h"
 #include "base/embedded.h"
 
-DECLARE_EMBEDDED(vcs_driver);
-DECLARE_EMBEDDED(vcs_play);
-DECLARE_EMBEDDED(vcs_random);
-DECLARE_EMBEDDED(vcs_messages);
-DECLARE_EMBEDDED(vcs_perform);
+DECLARE_EMBEDDED(vcs_sources);
 
 enum { TEST_RAM_BYTES = 41 };
 
@@ -24,6 +19,7 @@ static const char PROGRAM[] = ".include \"constants.s\"\n"
 
 void vcs_program_free(vcs_program *program)
 {
+    g_ptr_array_unref(program->plan.sounds);
     vcs_layout_free(program->layout);
     g_string_free(program->constants, true);
     g_string_free(program->tables, true);
@@ -33,14 +29,14 @@ void vcs_program_free(vcs_program *program)
 
 bool vcs_program_runs_in_vsync(const vcs_program *program)
 {
-    return program->cycles <= VCS_VSYNC_CYCLES && program->plan->routine != VCS_GAME_ROUTINE;
+    return program->cycles <= VCS_VSYNC_CYCLES && program->plan.routine != VCS_GAME_ROUTINE;
 }
 
 uint8_t vcs_program_second_id(const vcs_program *program, const vcs_sound *sound)
 {
     // A tune of one voice must also silence the second voice of the tune that it replaces.
     bool is_solo = sound->is_tune && sound->part_count == 1 && sound->channel == VCS_ANY_CHANNEL;
-    if (is_solo && program->plan->solos_end_duets)
+    if (is_solo && program->plan.solos_end_duets)
         return VCS_ID_STOP;
     return vcs_layout_id(program->layout, sound, 1);
 }
@@ -56,46 +52,35 @@ static bool has_fixed_track(const vcs_plan *plan)
 
 static void define_features(asm6502 *assembler, const vcs_program *program)
 {
-    const vcs_plan *plan = program->plan;
+    const vcs_plan *plan = &program->plan;
     const vcs_layout *layout = program->layout;
     bool has_room_below = plan->ram >= VCS_RAM_START + TEST_RAM_BYTES;
-    const asm6502_symbol features[] = {
-        {"PAGES", (int32_t)layout->page_count},
-        {"SHARED_NUMBERS", layout->shares_numbers},
-        {"SHORT", layout->has_short_messages},
-        {"CHAIN", layout->has_chains},
-        {"ROUTINE", plan->routine != VCS_NO_ROUTINE},
-        {"RANDOM_ROUTINE", plan->routine == VCS_RANDOM_ROUTINE},
-        {"GAME_ROUTINE", plan->routine == VCS_GAME_ROUTINE},
-        {"BORROW", plan->borrows},
-        {"PLAY", plan->has_play},
-        {"FIXED", has_fixed_track(plan)},
-        {"SOLOS_END_DUETS", plan->solos_end_duets},
-        {"PAIRS", (int32_t)program->pair_count},
-        {"CALL_PLAY", VCS_CALL_PLAY},
-        {"CALL_STOP", VCS_CALL_STOP},
-        {"TEST_RAM", has_room_below ? VCS_RAM_START : plan->ram + (int)vcs_plan_ram_bytes(plan)},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(features); i++)
-        asm6502_define(assembler, features[i].name, features[i].value);
+    asm6502_define(assembler, "PAGES", (int32_t)layout->page_count);
+    asm6502_define(assembler, "SHARED_NUMBERS", layout->shares_numbers);
+    asm6502_define(assembler, "SHORT", layout->has_short_messages);
+    asm6502_define(assembler, "CHAIN", layout->has_chains);
+    asm6502_define(assembler, "ROUTINE", plan->routine != VCS_NO_ROUTINE);
+    asm6502_define(assembler, "RANDOM_ROUTINE", plan->routine == VCS_RANDOM_ROUTINE);
+    asm6502_define(assembler, "GAME_ROUTINE", plan->routine == VCS_GAME_ROUTINE);
+    asm6502_define(assembler, "BORROW", plan->borrows);
+    asm6502_define(assembler, "PLAY", plan->has_play);
+    asm6502_define(assembler, "FIXED", has_fixed_track(plan));
+    asm6502_define(assembler, "SOLOS_END_DUETS", plan->solos_end_duets);
+    asm6502_define(assembler, "PAIRS", (int32_t)program->pair_count);
+    asm6502_define(assembler, "CALL_PLAY", VCS_CALL_PLAY);
+    asm6502_define(assembler, "CALL_STOP", VCS_CALL_STOP);
+    asm6502_define(assembler, "TEST_RAM",
+                   has_room_below ? VCS_RAM_START : plan->ram + (int)vcs_plan_ram_bytes(plan));
 }
 
 asm6502 *vcs_program_assembler(const vcs_program *program)
 {
     asm6502 *assembler = asm6502_new();
     define_features(assembler, program);
-    const char *const files[][2] = {
-        {"program.s", PROGRAM},
-        {"constants.s", program->constants->str},
-        {"messages.s", EMBEDDED_TEXT(vcs_messages)},
-        {"driver.s", EMBEDDED_TEXT(vcs_driver)},
-        {"play.s", EMBEDDED_TEXT(vcs_play)},
-        {"random.s", EMBEDDED_TEXT(vcs_random)},
-        {"tables.s", program->tables->str},
-        {"perform.s", EMBEDDED_TEXT(vcs_perform)},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
-        asm6502_add_file(assembler, files[i][0], files[i][1], -1);
+    asm6502_add_files(assembler, EMBEDDED_TEXT(vcs_sources));
+    asm6502_add_file(assembler, "program.s", PROGRAM);
+    asm6502_add_file(assembler, "constants.s", program->constants->str);
+    asm6502_add_file(assembler, "tables.s", program->tables->str);
     return assembler;
 }
 
@@ -105,15 +90,15 @@ static vcs_program *compile(const vcs_plan *plan, bool use_short, diagnostics *d
     if (!layout)
         return NULL;
     vcs_program *program = g_new(vcs_program, 1);
-    *program = (vcs_program){.plan = plan, .layout = layout};
+    *program = (vcs_program){.plan = *plan, .layout = layout};
+    g_ptr_array_ref(plan->sounds);
     for (unsigned i = 0; i < plan->sounds->len && plan->has_play; i++)
         program->pair_count += vcs_program_second_id(program, plan->sounds->pdata[i]) != 0;
     program->constants = vcs_write_constants(program);
     program->tables = vcs_write_tables(program);
 
     asm6502 *assembled = program->assembled = vcs_program_assembler(program);
-    if (!asm6502_assemble(assembled, "program.s", VCS_ROM_START))
-        g_error("the 2600's driver did not assemble:\n%s", asm6502_errors(assembled));
+    asm6502_must_assemble(assembled, "program.s", VCS_ROM_START);
     program->code_bytes = (unsigned)asm6502_value(assembled, "code_end") - VCS_ROM_START;
     program->routine_bytes =
         (unsigned)(asm6502_value(assembled, "routine_end") - asm6502_value(assembled, "code_end"));

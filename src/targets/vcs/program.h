@@ -11,6 +11,9 @@ enum {
     VCS_TUNE_TRACK = 2,
     VCS_MOST_RANK = 63,
 };
+enum { VCS_ROWS = 8, VCS_MOST_COLUMNS = 6 }; // of text on the screen; a column is two letters
+
+extern const target VCS_TARGET;
 
 // What the project asks for, whichever way its data is then packed.
 typedef struct vcs_plan {
@@ -18,26 +21,26 @@ typedef struct vcs_plan {
     int ram;
     asm6502_dialect dialect;
     automatic short_messages;
-    bool borrows, has_play;
-    bool solos_end_duets; // a tune of one voice can stop the last track, where no effect plays
+    bool borrows;         // an effect may take channel 1 from a tune, which plays on unheard
+    bool has_play;        // the driver has keyon_play, which chooses a channel by priority
+    bool solos_end_duets; // starting a one-voice tune stops the second voice of the tune before
     vcs_routine routine;
     GPtrArray *sounds; // vcs_sound
 } vcs_plan;
 
 typedef struct vcs_program {
-    const vcs_plan *plan;
+    vcs_plan plan;
     vcs_layout *layout;
-    GString *constants; // source that dasm, ca65 and Keyon all read
-    GString *tables;    // likewise, with the sound data
-    unsigned pair_count;
-    asm6502 *assembled; // with soundtest/vcs/perform.s after it
+    GString *constants;  // source that dasm, ca65 and Keyon all read
+    GString *tables;     // likewise, with the sound data
+    unsigned pair_count; // of the sounds that have a second ID
+    asm6502 *assembled;  // with soundtest/vcs/perform.s after it
     unsigned code_bytes, routine_bytes, rom_bytes;
     int cycles;
 } vcs_program;
 
-// Reads the project's settings and sounds. NULL after errors.
-vcs_plan *vcs_plan_read(const target_build *build, diagnostics *diag);
-void vcs_plan_free(vcs_plan *plan);
+// Reads the project's settings and sounds. The caller releases `sounds`, even after errors.
+vcs_plan vcs_plan_read(const target_build *build, diagnostics *diag);
 unsigned vcs_plan_tracks(const vcs_plan *plan);
 unsigned vcs_plan_ram_bytes(const vcs_plan *plan);
 // The track that a part always plays on, or VCS_ANY_CHANNEL.
@@ -45,7 +48,7 @@ int vcs_plan_track(const vcs_plan *plan, const vcs_sound *sound, unsigned part);
 // From 1, in the order of the priorities.
 unsigned vcs_plan_rank(const vcs_plan *plan, const vcs_sound *sound);
 
-// NULL after errors. The plan must outlast it.
+// NULL after errors.
 vcs_program *vcs_program_new(const vcs_plan *plan, diagnostics *diag);
 void vcs_program_free(vcs_program *program);
 // An assembler that holds the program as "program.s" and knows its features.
@@ -62,3 +65,18 @@ void vcs_add_source_files(target_build *build, const vcs_program *program);
 
 // budget.c
 void vcs_report(target_build *build, const vcs_program *program);
+
+// cartridge.c. Where a capital or a digit is in the font. Anything else is a space.
+int vcs_glyph(char letter);
+// An assembler whose "main.s" is the program and then `file`, which may include the picture and
+// the font of soundtest/vcs.
+asm6502 *vcs_cartridge_assembler(const vcs_program *program, const char *file, int columns);
+// 4K that start at the label `entry`. `appended` may be NULL.
+GBytes *vcs_cartridge_image(const asm6502 *assembled, const char *entry,
+                            const GByteArray *appended);
+void vcs_add_preview_files(target_build *build, const vcs_program *program);
+void vcs_write_soundtest(const target_build *build, const scene *timeline, const char *path,
+                         GPtrArray *outputs, diagnostics *diag);
+
+// self_check.c
+void vcs_write_self_check(const char *path, GPtrArray *outputs, diagnostics *diag);

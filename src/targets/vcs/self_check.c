@@ -3,12 +3,11 @@
 #include "soundtest/check/code.h"
 #include "soundtest/check/vcs/list.h"
 #include "targets/self_check_6502.h"
-#include "targets/vcs/cartridge.h"
+#include "targets/vcs/program.h"
 
 #include <string.h>
 
-DECLARE_EMBEDDED(vcs_check_checks);
-DECLARE_EMBEDDED(vcs_check_runner);
+DECLARE_EMBEDDED(vcs_check_project);
 
 enum { ROW_LETTERS = 2 * VCS_MOST_COLUMNS, CODE_ROWS = 2, HEARD_ROWS = 4 };
 enum { PAGE_CHECKS = VCS_ROWS - 1 - CODE_ROWS };
@@ -40,7 +39,7 @@ static void put_row(screens *out, const char *letters)
 
 static void start_screen(screens *out, const char *heading)
 {
-    g_string_append_printf(out->text, "screen_%u:\n", out->count++);
+    g_string_append_printf(out->text, "screens_%u:\n", out->count++);
     out->next_cell = 0;
     put_row(out, heading);
 }
@@ -74,13 +73,6 @@ static void put_question(screens *out, const char *heard)
     put_row(out, "Fire again");
 }
 
-static void put_addresses(screens *out, const char *label, char half)
-{
-    g_string_append_printf(out->text, "%s:\n", label);
-    for (unsigned i = 0; i < out->count; i++)
-        g_string_append_printf(out->text, ".byte %cscreen_%u\n", half, i);
-}
-
 static GString *write_screens(unsigned page_count)
 {
     screens out = {.text = g_string_new("outcome_words:\n")};
@@ -91,25 +83,25 @@ static GString *write_screens(unsigned page_count)
         if (VCS_CHECKS.items[i].heard)
             put_question(&out, VCS_CHECKS.items[i].heard);
     }
-    put_addresses(&out, "screens_low", '<');
-    put_addresses(&out, "screens_high", '>');
+    asm6502_append_addresses(out.text, "screens", out.count);
     return out.text;
 }
 
-GBytes *vcs_self_check(const vcs_program *program)
+void vcs_write_self_check(const char *path, GPtrArray *outputs, diagnostics *diag)
 {
+    g_autoptr(project) proj = project_parse("keyon.yaml", EMBEDDED_TEXT(vcs_check_project), diag);
+    g_autoptr(target_build) build = target_build_project(&VCS_TARGET, proj, diag);
+    const vcs_program *program = build->state;
     // The pages are full, and so are the code's rows.
     g_assert(VCS_CHECKS.count % PAGE_CHECKS == 0 && check_code_size(&VCS_CHECKS) == 4 * CODE_ROWS);
     unsigned page_count = VCS_CHECKS.count / PAGE_CHECKS;
     g_autoptr(GString) text = write_screens(page_count);
-    g_autoptr(asm6502) assembler =
-        vcs_cartridge_assembler(program, EMBEDDED_TEXT(vcs_check_runner), VCS_MOST_COLUMNS);
+    g_autoptr(asm6502) assembler = vcs_cartridge_assembler(program, "runner.s", VCS_MOST_COLUMNS);
     check_add_6502_code(assembler, &VCS_CHECKS);
     asm6502_define(assembler, "PAGE_CHECKS", PAGE_CHECKS);
     asm6502_define(assembler, "PAGE_COUNT", (int32_t)page_count);
     asm6502_define(assembler, "DRIVER_BOUND", program->cycles);
-    asm6502_add_file(assembler, "checks.s", EMBEDDED_TEXT(vcs_check_checks), -1);
-    asm6502_add_file(assembler, "screens.s", text->str, -1);
-    check_assemble_6502(assembler, "main.s", VCS_ROM_START);
-    return vcs_cartridge_image(assembler, "reset", NULL);
+    asm6502_add_file(assembler, "screens.s", text->str);
+    asm6502_must_assemble(assembler, "main.s", VCS_ROM_START);
+    output_list_add(outputs, path, vcs_cartridge_image(assembler, "reset", NULL));
 }

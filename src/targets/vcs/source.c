@@ -23,7 +23,7 @@ static void put_sound_ids(GString *text, const vcs_program *program, const vcs_s
 {
     g_autofree char *name = text_to_comment(sound->source->name);
     for (unsigned part = 0; part < MAX(1, sound->part_count); part++) {
-        int track = vcs_plan_track(program->plan, sound, part);
+        int track = vcs_plan_track(&program->plan, sound, part);
         g_autofree char *comment = track == VCS_ANY_CHANNEL
                                        ? g_strdup(name)
                                        : g_strdup_printf("%s, on track %d", name, track);
@@ -34,7 +34,7 @@ static void put_sound_ids(GString *text, const vcs_program *program, const vcs_s
 
 GString *vcs_write_constants(const vcs_program *program)
 {
-    const vcs_plan *plan = program->plan;
+    const vcs_plan *plan = &program->plan;
     GString *text = g_string_new("; To start a sound, store its ID in keyon_sound+TRACK. That "
                                  "reads 0 once it has ended.\n");
     unsigned ram = (unsigned)plan->ram, tracks = vcs_plan_tracks(plan);
@@ -115,15 +115,15 @@ static void put_id_tables(GString *text, const vcs_program *program)
         if (piece->bytes)
             entries[index] =
                 g_strdup_printf("keyon_data_%02X-keyon_page%u+1", piece->id, piece->page);
-        if (program->plan->has_play) {
+        if (program->plan.has_play) {
             index += rank_offset;
-            entries[index] = g_strdup_printf("$%02X", rank_entry(program->plan, piece));
+            entries[index] = g_strdup_printf("$%02X", rank_entry(&program->plan, piece));
         }
         size = index + 1;
     }
     g_string_append(text, "\nkeyon_starts:");
     for (unsigned i = 0, on_line = 0; i < size; i++) {
-        if (program->plan->has_play && i == (layout->shares_numbers ? rank_offset : 0)) {
+        if (program->plan.has_play && i == (layout->shares_numbers ? rank_offset : 0)) {
             g_string_append(text, "\nkeyon_ranks:");
             on_line = 0;
         }
@@ -139,8 +139,8 @@ static void put_id_tables(GString *text, const vcs_program *program)
 static void put_pairs(GString *text, const vcs_program *program, bool seconds)
 {
     g_string_append_printf(text, "keyon_%s:\n", seconds ? "seconds" : "firsts");
-    for (unsigned i = 0; i < program->plan->sounds->len; i++) {
-        const vcs_sound *sound = program->plan->sounds->pdata[i];
+    for (unsigned i = 0; i < program->plan.sounds->len; i++) {
+        const vcs_sound *sound = program->plan.sounds->pdata[i];
         uint8_t second = vcs_program_second_id(program, sound);
         if (second)
             g_string_append_printf(text, INDENT ".byte $%02X\n",
@@ -163,7 +163,7 @@ GString *vcs_write_tables(const vcs_program *program)
 // Both files hold the constants, so that either may be included first, or alone.
 static GString *start_file(const vcs_program *program, const char *purpose)
 {
-    bool is_dasm = program->plan->dialect == ASM6502_DASM;
+    bool is_dasm = program->plan.dialect == ASM6502_DASM;
     GString *text = g_string_new("");
     g_string_printf(text, "; %s\n; Written by Keyon. Change the project, not this file.\n\n",
                     purpose);
@@ -171,18 +171,17 @@ static GString *start_file(const vcs_program *program, const char *purpose)
                            program->constants->str);
     put_constant(text, "", "KEYON_IN_VSYNC", vcs_program_runs_in_vsync(program),
                  "1 if keyon_tick fits there, or 0 for vertical blank");
-    put_constant(text, "", "KEYON_PAL", program->plan->is_pal, "1 for 312 lines, or 0 for 262");
+    put_constant(text, "", "KEYON_PAL", program->plan.is_pal, "1 for 312 lines, or 0 for 262");
     g_string_append_printf(text, INDENT "%s\n", is_dasm ? "endif" : ".endif");
     return text;
 }
 
 void vcs_add_source_files(target_build *build, const vcs_program *program)
 {
-    bool is_dasm = program->plan->dialect == ASM6502_DASM;
+    bool is_dasm = program->plan.dialect == ASM6502_DASM;
     GString *source = start_file(program, "The sound driver and its data, for any address in ROM.");
     for (const char *const *file = WORDS("driver.s", "play.s", "random.s"); *file; file++) {
-        g_autofree char *code =
-            asm6502_file_source(program->assembled, program->plan->dialect, *file);
+        g_autofree char *code = asm6502_source(program->assembled, program->plan.dialect, *file);
         if (*code)
             g_string_append_printf(source, "\n%s", code);
     }

@@ -1,56 +1,26 @@
 // The Atari 2600 as one of Keyon's targets.
-#include "targets/vcs/target.h"
-
-#include "base/embedded.h"
 #include "soundtest/check/vcs/list.h"
-#include "targets/vcs/cartridge.h"
-#include "targets/vcs/studio.h"
-
-DECLARE_EMBEDDED(vcs_check_project);
-
-typedef struct vcs_build {
-    vcs_plan *plan;
-    vcs_program *program;
-} vcs_build;
-
-static void free_state(void *data)
-{
-    vcs_build *state = data;
-    g_clear_pointer(&state->program, vcs_program_free);
-    g_clear_pointer(&state->plan, vcs_plan_free);
-    g_free(state);
-}
+#include "targets/studio.h"
+#include "targets/vcs/program.h"
 
 static void build_project(target_build *build, diagnostics *diag)
 {
-    vcs_build *state = build->state = g_new0(vcs_build, 1);
-    build->free_state = free_state;
-    state->plan = vcs_plan_read(build, diag);
+    vcs_plan plan = vcs_plan_read(build, diag);
     // A project with errors may have names that would not assemble.
-    if (diagnostics_error_count(diag) || !(state->program = vcs_program_new(state->plan, diag)))
+    vcs_program *program = diagnostics_error_count(diag) ? NULL : vcs_program_new(&plan, diag);
+    g_ptr_array_unref(plan.sounds);
+    if (!program)
         return;
-    vcs_add_source_files(build, state->program);
-    vcs_add_preview_files(build, state->program);
-    vcs_report(build, state->program);
-}
-
-static void write_soundtest(const target_build *build, const scene *timeline, const char *path,
-                            GPtrArray *outputs, diagnostics *diag)
-{
-    const vcs_build *state = build->state;
-    vcs_write_soundtest(build, state->program, timeline, path, outputs, diag);
-}
-
-static void write_self_check(const char *path, GPtrArray *outputs, diagnostics *diag)
-{
-    g_autoptr(project) proj = project_parse("keyon.yaml", EMBEDDED_TEXT(vcs_check_project), diag);
-    g_autoptr(target_build) build = target_build_project(&VCS_TARGET, proj, diag);
-    output_list_add(outputs, path, vcs_self_check(((vcs_build *)build->state)->program));
+    build->state = program;
+    build->free_state = (GDestroyNotify)vcs_program_free;
+    vcs_add_source_files(build, program);
+    vcs_add_preview_files(build, program);
+    vcs_report(build, program);
 }
 
 static const vcs_sound *find_sound(const target_build *build, unsigned index)
 {
-    const GPtrArray *sounds = ((const vcs_build *)build->state)->plan->sounds;
+    const GPtrArray *sounds = ((const vcs_program *)build->state)->plan.sounds;
     unsigned i = 0;
     while (((const vcs_sound *)sounds->pdata[i])->source->index != index)
         i++;
@@ -78,6 +48,14 @@ static const char *register_name(uint32_t address)
     return address >= TIA_AUDC0 && address < TIA_AUDIO_END ? NAMES[address - TIA_AUDC0] : NULL;
 }
 
+static void describe_for_studio(const target_build *build, studio_description *description)
+{
+    const vcs_program *program = build->state;
+    description->memory_name = "ROM";
+    description->tone_frame_rate = vcs_frame_rate(vcs_timing_of(program->plan.is_pal));
+    description->tone_most_volume = TIA_MOST_AUDV;
+}
+
 const target VCS_TARGET = {
     .id = MACHINE_VCS,
     .build = build_project,
@@ -85,9 +63,9 @@ const target VCS_TARGET = {
     .check_scene = check_scene,
     .machine = &VCS_MACHINE,
     .register_name = register_name,
-    .describe_for_studio = vcs_describe_for_studio,
+    .describe_for_studio = describe_for_studio,
     .soundtest_extensions = WORDS(".a26"),
-    .soundtest = write_soundtest,
+    .soundtest = vcs_write_soundtest,
     .checks = &VCS_CHECKS,
-    .self_check = write_self_check,
+    .self_check = vcs_write_self_check,
 };

@@ -100,26 +100,26 @@ static bool parse_expression(const char *text, guint64 *number)
     return true;
 }
 
-static bool take_number(listing *in, const char *what, unsigned most, uint8_t *value)
+static bool read_number(listing *in, const char *what, unsigned most, uint8_t *value)
 {
     const word *last = &g_array_index(in->words, word, in->words->len - 1);
     if (in->next == in->words->len)
         return report_error(in->diag, last->at, "the data ends here; %s should follow", what);
-    const word *taken = &g_array_index(in->words, word, in->next++);
+    const word *given = &g_array_index(in->words, word, in->next++);
     guint64 sum;
-    if (!parse_expression(taken->text, &sum))
-        return report_error(in->diag, taken->at,
+    if (!parse_expression(given->text, &sum))
+        return report_error(in->diag, given->at,
                             "'%.40s' is not %s; write a number such as 12 or $8C, or a macro "
                             "such as SUSTAIN 3",
-                            taken->text, what);
+                            given->text, what);
     if (sum > most)
-        return report_error(in->diag, taken->at, "%s is out of range; %s is 0 to %u", taken->text,
+        return report_error(in->diag, given->at, "%s is out of range; %s is 0 to %u", given->text,
                             what, most);
     *value = (uint8_t)sum;
     return true;
 }
 
-static bool take_macro(listing *in, const char *name)
+static bool accept_macro(listing *in, const char *name)
 {
     const char *text = g_array_index(in->words, word, in->next).text;
     if (g_str_has_prefix(text, "keyon_"))
@@ -129,49 +129,49 @@ static bool take_macro(listing *in, const char *name)
     return found;
 }
 
-static bool take_bare_byte(listing *in, uint8_t *first)
+static bool read_bare_byte(listing *in, uint8_t *first)
 {
-    const word *taken = &g_array_index(in->words, word, in->next);
-    if (!take_number(in, "a byte", UINT8_MAX, first))
+    const word *given = &g_array_index(in->words, word, in->next);
+    if (!read_number(in, "a byte", UINT8_MAX, first))
         return false;
     if (*first < VCS_VOLUME || *first >= VCS_SUSTAIN || in->allows_short_bytes)
         return true;
-    return report_error(in->diag, taken->at,
+    return report_error(in->diag, given->at,
                         "%s is out of range; AUDC is 0 to %d. For a short message, write VOLUME "
                         "or STEP, or set 'short-messages: true'",
-                        taken->text, TIA_MOST_AUDC);
+                        given->text, TIA_MOST_AUDC);
 }
 
-static bool take_first_byte(listing *in, uint8_t *first)
+static bool read_first_byte(listing *in, uint8_t *first)
 {
     uint8_t value = 0, fall = 0;
     bool ok = true;
-    if (take_macro(in, "update"))
-        return take_number(in, "AUDC", TIA_MOST_AUDC, first);
-    if (take_macro(in, "end")) {
+    if (accept_macro(in, "update"))
+        return read_number(in, "AUDC", TIA_MOST_AUDC, first);
+    if (accept_macro(in, "end")) {
         *first = VCS_END;
-    } else if (take_macro(in, "sustain")) {
-        ok = take_number(in, "a sustain", VCS_MOST_SUSTAIN, &value);
+    } else if (accept_macro(in, "sustain")) {
+        ok = read_number(in, "a sustain", VCS_MOST_SUSTAIN, &value);
         *first = VCS_SUSTAIN + value;
-    } else if (take_macro(in, "volume")) {
-        ok = take_number(in, "AUDV", TIA_MOST_AUDV, &value);
+    } else if (accept_macro(in, "volume")) {
+        ok = read_number(in, "AUDV", TIA_MOST_AUDV, &value);
         *first = VCS_VOLUME + value;
-    } else if (take_macro(in, "step")) {
-        ok = take_number(in, "AUDF", TIA_MOST_AUDF, &value) &&
-             take_number(in, "a fall", VCS_MOST_FALL, &fall);
+    } else if (accept_macro(in, "step")) {
+        ok = read_number(in, "AUDF", TIA_MOST_AUDF, &value) &&
+             read_number(in, "a fall", VCS_MOST_FALL, &fall);
         *first = vcs_step_byte(value, fall);
     } else {
-        ok = take_bare_byte(in, first);
+        ok = read_bare_byte(in, first);
     }
     return ok;
 }
 
-static bool take_update(listing *in, uint8_t audc)
+static bool read_update(listing *in, uint8_t audc)
 {
     in->frame.audc = audc;
     in->has_update = in->knows_volume = true;
-    bool ok = take_number(in, "AUDF", TIA_MOST_AUDF, &in->frame.audf) &&
-              take_number(in, "AUDV", TIA_MOST_AUDV, &in->frame.audv);
+    bool ok = read_number(in, "AUDF", TIA_MOST_AUDF, &in->frame.audf) &&
+              read_number(in, "AUDV", TIA_MOST_AUDV, &in->frame.audv);
     append_u8(in->sound->written, in->frame.audf);
     append_u8(in->sound->written, in->frame.audv);
     return ok;
@@ -199,7 +199,7 @@ static bool apply_short_message(listing *in, uint8_t message, position at)
     return true;
 }
 
-static bool take_message(listing *in)
+static bool read_message(listing *in)
 {
     position at = g_array_index(in->words, word, in->next).at;
     if (in->has_ended)
@@ -207,7 +207,7 @@ static bool take_message(listing *in)
                             "this follows the $FF that ends the sound; give each "
                             "sound an entry of its own");
     uint8_t first = 0;
-    if (!take_first_byte(in, &first))
+    if (!read_first_byte(in, &first))
         return false;
     append_u8(in->sound->written, first);
     in->has_ended = first == VCS_END;
@@ -215,7 +215,7 @@ static bool take_message(listing *in)
     if (first >= VCS_SUSTAIN) {
         frames = in->has_ended ? 0 : first - VCS_SUSTAIN + 1;
         in->knows_volume = false;
-    } else if (!(first < VCS_VOLUME ? take_update(in, first)
+    } else if (!(first < VCS_VOLUME ? read_update(in, first)
                                     : apply_short_message(in, first, at))) {
         return false;
     }
@@ -238,7 +238,7 @@ void vcs_read_written(const vcs_reader *reader, vcs_sound *sound)
                   .allows_short_bytes = reader->allows_short_bytes,
                   .diag = reader->diag};
     while (in.next < words->len) {
-        if (!take_message(&in))
+        if (!read_message(&in))
             return;
     }
     if (vcs_sound_frames(sound) == 0)

@@ -223,7 +223,7 @@ static void load_os(micro *bbc)
 {
     g_autoptr(asm6502) os = asm6502_new();
     asm6502_define(os, "CLEARS_DECIMAL", bbc->fault != STAYS_DECIMAL);
-    asm6502_add_file(os, "os.s", OS, -1);
+    asm6502_add_file(os, "os.s", OS);
     if (!asm6502_assemble(os, "os.s", OS_START))
         g_error("%s", asm6502_errors(os));
     uint8_t *memory = bbc->computer.memory;

@@ -1,10 +1,8 @@
 // Shares the operating system's four envelope numbers among a project's envelopes. Numbers 5 to 16
 // lie over its serial and cassette buffers, so they are used only when one sound needs them.
-#include "targets/bbc/slots.h"
+#include "targets/bbc/bank.h"
 
-#include <string.h>
-
-enum { SAFE_SLOTS = 4 };
+enum { SAFE_NUMBERS = 4 };
 
 // Loading an envelope changes any note that is using its number. That is certain within a sound,
 // possible across channels, and unlikely on one channel, where a new sound replaces the old. So
@@ -38,13 +36,12 @@ static unsigned clash(const usage *uses, unsigned first, unsigned second)
     return uses[first].channels == uses[second].channels ? SAME_CHANNEL : OTHER_CHANNEL;
 }
 
-static unsigned cost_of(const bbc_slots *slots, const usage *uses, unsigned envelope,
-                        unsigned number)
+static unsigned cost_of(const bbc_bank *bank, const usage *uses, unsigned envelope, unsigned number)
 {
     unsigned cost = 0;
     bool is_used = false;
     for (unsigned earlier = 0; earlier < envelope; earlier++) {
-        if (slots->numbers[earlier] == number) {
+        if (bank->envelope_numbers[earlier] == number) {
             cost += clash(uses, envelope, earlier);
             is_used = true;
         }
@@ -52,33 +49,25 @@ static unsigned cost_of(const bbc_slots *slots, const usage *uses, unsigned enve
     return is_used ? cost : UNUSED;
 }
 
-static unsigned choose_number(bbc_slots *slots, const usage *uses, unsigned envelope)
+static unsigned choose_number(bbc_bank *bank, const usage *uses, unsigned envelope)
 {
     unsigned best = 1;
-    for (unsigned number = 2; number <= slots->count; number++) {
-        if (cost_of(slots, uses, envelope, number) < cost_of(slots, uses, envelope, best))
+    for (unsigned number = 2; number <= bank->number_count; number++) {
+        if (cost_of(bank, uses, envelope, number) < cost_of(bank, uses, envelope, best))
             best = number;
     }
-    bool needs_another = cost_of(slots, uses, envelope, best) >= SAME_SOUND;
-    return needs_another && slots->count < BBC_ENVELOPE_NUMBERS ? ++slots->count : best;
+    bool needs_another = cost_of(bank, uses, envelope, best) >= SAME_SOUND;
+    return needs_another && bank->number_count < BBC_ENVELOPE_NUMBERS ? ++bank->number_count : best;
 }
 
-bbc_slots bbc_choose_slots(const bbc_bank *bank)
+void bbc_number_envelopes(bbc_bank *bank)
 {
     usage uses[BBC_MOST_ENVELOPES] = {0};
     for (unsigned i = 0; i < bank->sounds->len; i++)
         note_usage(bbc_sound_at(bank, i), uses);
 
-    bbc_slots slots = {.count = SAFE_SLOTS};
-    bool has_enough = bank->envelopes->len <= SAFE_SLOTS;
+    bank->number_count = SAFE_NUMBERS;
+    bool has_enough = bank->envelopes->len <= SAFE_NUMBERS;
     for (unsigned i = 0; i < bank->envelopes->len; i++)
-        slots.numbers[i] = (uint8_t)(has_enough ? i + 1 : choose_number(&slots, uses, i));
-    return slots;
-}
-
-void bbc_envelope_block(const bbc_bank *bank, const bbc_slots *slots, unsigned index,
-                        uint8_t block[BBC_ENVELOPE_BLOCK_BYTES])
-{
-    block[0] = slots->numbers[index];
-    memcpy(block + 1, bbc_envelope_at(bank, index), sizeof(bbc_envelope));
+        bank->envelope_numbers[i] = (uint8_t)(has_enough ? i + 1 : choose_number(bank, uses, i));
 }

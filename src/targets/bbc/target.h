@@ -1,5 +1,0 @@
-#pragma once
-
-#include "targets/target.h"
-
-extern const target BBC_TARGET;

@@ -1,5 +1,0 @@
-#pragma once
-
-#include "targets/target.h"
-
-extern const target VCS_TARGET;
