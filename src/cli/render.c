@@ -1,6 +1,6 @@
 // `render` and `play`, which differ only in where the samples go.
 #include "cli/project_arguments.h"
-#include "listen/speakers.h"
+#include "listen/performance.h"
 #include "targets/scenes.h"
 #include "yaml/quantity.h"
 

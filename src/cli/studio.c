@@ -1,5 +1,5 @@
+#include "studio/studio.h"
 #include "cli/project_arguments.h"
-#include "studio/watch.h"
 #include "yaml/quantity.h"
 
 enum { DEFAULT_SOURCE_SECONDS = 60, MOST_SOURCE_SECONDS = 600 };

@@ -16,6 +16,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(performance, performance_free)
 uint32_t performance_render(performance *run, int16_t *samples, uint32_t frames);
 // The rest of it as a WAV file.
 GBytes *performance_to_wav(performance *run);
+// Plays the rest of it on the default sound device, and returns when that has been heard.
+bool speakers_play(performance *run, diagnostics *diag);
 
 // Warns of what a listener might miss: clipping, refusals, underruns, overload and failed calls.
 void performance_report(performance *run, diagnostics *diag);

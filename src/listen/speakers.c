@@ -1,4 +1,4 @@
-#include "listen/speakers.h"
+#include "listen/performance.h"
 
 #ifdef KEYON_HAVE_SDL2
 
@@ -40,9 +40,8 @@ bool speakers_play(performance *run, diagnostics *diag)
 
 #else
 
-bool speakers_play(performance *run, diagnostics *diag)
+bool speakers_play(performance *run G_GNUC_UNUSED, diagnostics *diag)
 {
-    (void)run;
     return report_error(diag, NOWHERE,
                         "this Keyon was built without SDL2; install libsdl2-dev and build it "
                         "again, or use 'keyon render'");

@@ -7,42 +7,34 @@ enum { MOST_WARNINGS = 20, MOST_NAMES = 3, CLIPPING_GAP_MS = 1000 };
 // An incident, and its repeats.
 typedef struct trouble {
     incident first;
-    char *playing; // the names of the sounds that had the voices
+    const char *playing; // the names of the sounds that had the voices
     unsigned repeats;
     uint32_t last_ms;
 } trouble;
 
 typedef struct clipping {
     uint32_t at_ms, last_ms, samples;
-    char *loudest;
+    const char *loudest;
 } clipping;
 
 struct troubles {
     const target_build *build;
     const scene *timeline;
-    GArray *incidents; // trouble
-    GArray *clippings; // clipping
-    GArray *overloads; // machine_overload
+    GArray *incidents;   // trouble
+    GArray *clippings;   // clipping
+    GArray *overloads;   // machine_overload
+    GStringChunk *names; // owns `playing` and `loudest`
 };
-
-static void clear_trouble(void *element)
-{
-    g_free(((trouble *)element)->playing);
-}
-
-static void clear_clipping(void *element)
-{
-    g_free(((clipping *)element)->loudest);
-}
 
 troubles *troubles_new(const target_build *build, const scene *timeline)
 {
     troubles *self = g_new(troubles, 1);
-    *self = (troubles){build, timeline, g_array_new(false, false, sizeof(trouble)),
+    *self = (troubles){build,
+                       timeline,
+                       g_array_new(false, false, sizeof(trouble)),
                        g_array_new(false, false, sizeof(clipping)),
-                       g_array_new(false, false, sizeof(machine_overload))};
-    g_array_set_clear_func(self->incidents, clear_trouble);
-    g_array_set_clear_func(self->clippings, clear_clipping);
+                       g_array_new(false, false, sizeof(machine_overload)),
+                       g_string_chunk_new(256)};
     return self;
 }
 
@@ -51,12 +43,14 @@ void troubles_free(troubles *self)
     g_array_unref(self->incidents);
     g_array_unref(self->clippings);
     g_array_unref(self->overloads);
+    g_string_chunk_free(self->names);
     g_free(self);
 }
 
 // "'shot' (20 voices), 'theme' and 3 others", by their number of voices or by their levels.
-static char *name_playing(const project *proj, const machine_view *view, bool is_by_level)
+static const char *name_playing(troubles *self, const machine_view *view, bool is_by_level)
 {
+    const project *proj = self->build->proj;
     g_autofree uint32_t *voices = g_new0(uint32_t, proj->sound_count + 1);
     g_autofree uint32_t *weights = g_new0(uint32_t, proj->sound_count + 1);
     unsigned count = 0;
@@ -67,7 +61,7 @@ static char *name_playing(const project *proj, const machine_view *view, bool is
         count += !voices[voice->sound]++;
         weights[voice->sound] += is_by_level ? voice->level : 1;
     }
-    GString *text = g_string_new("");
+    g_autoptr(GString) text = g_string_new("");
     for (unsigned named = 0; named < MIN(count, MOST_NAMES); named++) {
         unsigned most = 0;
         for (unsigned sound = 0; sound < proj->sound_count; sound++)
@@ -81,12 +75,12 @@ static char *name_playing(const project *proj, const machine_view *view, bool is
     }
     if (count > MOST_NAMES)
         g_string_append_printf(text, " and %u more", count - MOST_NAMES);
-    return g_string_free(text, false);
+    return g_string_chunk_insert(self->names, text->str);
 }
 
 void troubles_add_incident(troubles *self, const incident *what, const machine_view *view)
 {
-    // Reading the scene has already warned of that.
+    // The scene reader has already warned of a play whose bank is not loaded.
     if (what->kind == INCIDENT_NO_BANK && what->event && what->event->op == SCENE_PLAY)
         return;
     for (unsigned i = 0; i < self->incidents->len; i++) {
@@ -99,8 +93,7 @@ void troubles_add_incident(troubles *self, const incident *what, const machine_v
             return;
         }
     }
-    g_array_append_val(self->incidents,
-                       ((trouble){*what, name_playing(self->build->proj, view, false), 0, 0}));
+    g_array_append_val(self->incidents, ((trouble){*what, name_playing(self, view, false), 0, 0}));
 }
 
 void troubles_add_clipping(troubles *self, uint32_t at_ms, uint32_t samples,
@@ -108,8 +101,7 @@ void troubles_add_clipping(troubles *self, uint32_t at_ms, uint32_t samples,
 {
     GArray *all = self->clippings;
     if (!all->len || at_ms - g_array_index(all, clipping, all->len - 1).last_ms > CLIPPING_GAP_MS)
-        g_array_append_val(all,
-                           ((clipping){at_ms, 0, 0, name_playing(self->build->proj, view, true)}));
+        g_array_append_val(all, ((clipping){at_ms, 0, 0, name_playing(self, view, true)}));
     clipping *latest = &g_array_index(all, clipping, all->len - 1);
     latest->last_ms = at_ms;
     latest->samples += samples;
@@ -179,7 +171,7 @@ static void report_incident(const troubles *self, const trouble *known, diagnost
     report_warning(diag, origin ? origin->at : NOWHERE, "%s", text->str);
 }
 
-// Of the last event by then, give or take the tick that takes it.
+// Where the scene has the last event before that time. A driver's 4 ms tick may act on it early.
 static position position_at(const troubles *self, uint32_t at_ms)
 {
     const scene *timeline = self->timeline;

@@ -8,7 +8,7 @@ typedef struct troubles troubles;
 troubles *troubles_new(const target_build *build, const scene *timeline);
 void troubles_free(troubles *self);
 
-// Each takes the machine's view at that moment, or as soon after as may be.
+// `view` shows the machine at that moment, or soon after.
 void troubles_add_incident(troubles *self, const incident *what, const machine_view *view);
 void troubles_add_clipping(troubles *self, uint32_t at_ms, uint32_t samples,
                            const machine_view *view);

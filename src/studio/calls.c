@@ -1,4 +1,5 @@
-#include "studio/calls.h"
+// What the page needs to make a machine's calls and to read its answers.
+#include "studio/parts.h"
 
 #include "engine/engine.h"
 #include "targets/scenes.h"

@@ -1,7 +1,5 @@
-#include "studio/describe.h"
-
-#include "studio/calls.h"
-#include "studio/sources.h"
+// A target's build, as the page reads it.
+#include "studio/parts.h"
 
 #include <math.h>
 

@@ -1,4 +1,5 @@
-#include "studio/scenes.h"
+// The project's scenes, compiled for the page.
+#include "studio/parts.h"
 
 #include "targets/scenes.h"
 #include "yaml/document.h"
@@ -13,18 +14,13 @@ static bool may_be_scene(const char *path)
     return !doc || node_get(document_root(doc), "events");
 }
 
-static bool is_yaml(const char *name)
-{
-    // Editors keep their locks and drafts in hidden files.
-    g_autofree char *lower = g_ascii_strdown(name, -1);
-    return name[0] != '.' && (g_str_has_suffix(lower, ".yaml") || g_str_has_suffix(lower, ".yml"));
-}
-
 static void add_yaml_in(GPtrArray *paths, const char *directory)
 {
     g_autoptr(GDir) listing = g_dir_open(directory, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        if (!is_yaml(name))
+        // Editors keep their locks and drafts in hidden files.
+        if (name[0] == '.' ||
+            !(path_has_extension(name, ".yaml") || path_has_extension(name, ".yml")))
             continue;
         g_autofree char *path = g_build_filename(directory, name, NULL);
         g_ptr_array_add(paths, g_strdup(g_str_has_prefix(path, "./") ? path + 2 : path));

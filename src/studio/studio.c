@@ -1,7 +1,4 @@
-#include "studio/studio.h"
-
-#include "studio/describe.h"
-#include "studio/scenes.h"
+#include "studio/parts.h"
 
 #include <string.h>
 
@@ -79,16 +76,16 @@ static json_t *describe_project(project *proj, const studio_options *options, st
 studio_build *studio_build_new(const studio_options *options, diagnostics *diag)
 {
     studio_build *build = g_new(studio_build, 1);
-    *build = (studio_build){.blobs = studio_blobs_new(),
-                            .messages = json_array(),
-                            .inputs = g_ptr_array_new_with_free_func(g_free)};
-    g_ptr_array_add(build->inputs, g_strdup(options->project_path));
     g_autoptr(project) proj = project_load(options->project_path, diag);
-    if (proj) {
+    *build = (studio_build){
+        .blobs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+        .messages = json_array(),
+        .inputs = proj ? g_ptr_array_ref(proj->inputs) : g_ptr_array_new_with_free_func(g_free),
+    };
+    if (proj)
         build->data = describe_project(proj, options, build->blobs, diag);
-        for (unsigned i = 0; i < proj->inputs->len; i++)
-            g_ptr_array_add(build->inputs, g_strdup(proj->inputs->pdata[i]));
-    }
+    else
+        g_ptr_array_add(build->inputs, g_strdup(options->project_path));
     diagnostics_for_each(diag, add_message, build->messages);
     return build;
 }

@@ -1,7 +1,7 @@
 // `keyon studio`: a project built for its machines, in a page that plays it.
 #pragma once
 
-#include "studio/page.h"
+#include "targets/target.h"
 
 typedef struct studio_options {
     const char *project_path;
@@ -10,16 +10,10 @@ typedef struct studio_options {
     double source_seconds;     // the most of each recording's source that the page holds
 } studio_options;
 
-typedef struct studio_build {
-    json_t *data; // a `Build` of studio/types.d.ts; NULL after errors
-    studio_blobs *blobs;
-    json_t *messages;  // its errors and warnings, each a `Message`
-    GPtrArray *inputs; // the path of each file that it read, or tried to
-} studio_build;
-
-studio_build *studio_build_new(const studio_options *options, diagnostics *diag);
-void studio_build_free(studio_build *build);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(studio_build, studio_build_free)
-
+// False after reporting that this Keyon was built without the page's WebAssembly.
+bool studio_check_installed(diagnostics *diag);
 // Builds the project and writes the page.
 bool studio_write(const studio_options *options, diagnostics *diag);
+// Rebuilds whenever an input changes, until interrupted. A build's errors go to stderr and to the
+// page; `diag` gets only those that end the watch.
+void studio_watch(const studio_options *options, diagnostics *diag);

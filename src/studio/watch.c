@@ -1,9 +1,7 @@
 // A page opened from disk can fetch nothing, but it can load scripts. So beside it lies a
 // directory of them: status.js, which it polls; build.js, which it loads when the status names a
 // new build; and one for each blob, of which it loads only those that it lacks.
-#include "studio/watch.h"
-
-#include "studio/scenes.h"
+#include "studio/parts.h"
 
 #include <glib/gstdio.h>
 #include <signal.h>
@@ -19,11 +17,6 @@ typedef struct watch {
     diagnostics *diag;
 } watch;
 
-typedef struct input_state {
-    char *digest;      // of the inputs' names, sizes and times
-    gint64 changed_us; // the latest of the times, leaving out any in the future
-} input_state;
-
 static volatile sig_atomic_t is_interrupted;
 
 static void interrupt(int number)
@@ -32,47 +25,45 @@ static void interrupt(int number)
     signal(number, SIG_DFL); // a second one does not wait for the build
 }
 
-static void add_status(GChecksum *sum, input_state *state, const char *path)
+// Adds to `state` what any change to the file alters. Returns whether it changed after `since_us`.
+static bool add_status(GString *state, const char *path, gint64 since_us)
 {
     GStatBuf status = {0};
     g_stat(path, &status);
     gint64 changed_us = status.st_ctim.tv_sec * G_USEC_PER_SEC + status.st_ctim.tv_nsec / 1000;
     gint64 facts[] = {(gint64)status.st_ino, status.st_size, changed_us};
-    g_checksum_update(sum, (const guchar *)path, -1);
-    g_checksum_update(sum, (const guchar *)facts, sizeof facts);
-    if (changed_us <= g_get_real_time())
-        state->changed_us = MAX(state->changed_us, changed_us);
+    g_string_append(state, path);
+    g_string_append_len(state, (const char *)facts, sizeof facts);
+    return changed_us >= since_us && changed_us <= g_get_real_time();
 }
 
-static input_state look_at_inputs(const watch *self)
+// The same for all the inputs, in place of what `state` held.
+static bool look_at_inputs(const watch *self, GString *state, gint64 since_us)
 {
-    input_state state = {0};
-    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_MD5);
+    bool has_changed = false;
+    g_string_truncate(state, 0);
     g_autofree char *directory = g_path_get_dirname(self->options->project_path);
     g_autoptr(GPtrArray) yaml_files = studio_list_yaml(directory);
     for (unsigned i = 0; i < yaml_files->len; i++)
-        add_status(sum, &state, yaml_files->pdata[i]);
+        has_changed |= add_status(state, yaml_files->pdata[i], since_us);
     for (unsigned i = 0; i < self->inputs->len; i++)
-        add_status(sum, &state, self->inputs->pdata[i]);
-    state.digest = g_strdup(g_checksum_get_string(sum));
-    return state;
+        has_changed |= add_status(state, self->inputs->pdata[i], since_us);
+    return has_changed;
 }
 
 // Waits for a change since `built_us`, and then for the files to be still, as they are once an
 // editor has finished saving.
 static void wait_for_change(const watch *self, gint64 built_us)
 {
-    input_state last = look_at_inputs(self);
-    bool has_changed = last.changed_us >= built_us - CLOCK_SLACK_US, is_still = false;
+    g_autoptr(GString) state = g_string_new("");
+    bool has_changed = look_at_inputs(self, state, built_us - CLOCK_SLACK_US), is_still = false;
     while (!is_interrupted && !(has_changed && is_still)) {
+        g_autoptr(GString) before = g_string_new_len(state->str, (gssize)state->len);
         g_usleep(POLL_US);
-        input_state now = look_at_inputs(self);
-        is_still = g_str_equal(now.digest, last.digest);
+        look_at_inputs(self, state, built_us);
+        is_still = g_string_equal(state, before);
         has_changed |= !is_still;
-        g_free(last.digest);
-        last = now;
     }
-    g_free(last.digest);
 }
 
 static char *script_path(const watch *self, const char *name)
@@ -80,26 +71,23 @@ static char *script_path(const watch *self, const char *name)
     return g_strconcat(self->directory, G_DIR_SEPARATOR_S, name, ".js", NULL);
 }
 
-static void add_json_script(const watch *self, GPtrArray *outputs, const char *name,
-                            const json_t *value)
+static void add_script(const watch *self, GPtrArray *outputs, const char *name, const char *value)
 {
     g_autofree char *path = script_path(self, name);
     GString *text = g_string_new("document.currentScript.contents = ");
-    studio_append_json(text, value);
-    output_list_add_text(outputs, path, text);
+    output_list_add_text(outputs, path, g_string_append(text, value));
 }
 
 static void add_blob_scripts(const watch *self, GPtrArray *outputs)
 {
     GHashTableIter each;
     g_hash_table_iter_init(&each, self->good->blobs);
-    for (void *name, *bytes; g_hash_table_iter_next(&each, &name, &bytes);) {
+    for (void *name, *base64; g_hash_table_iter_next(&each, &name, &base64);) {
         g_autofree char *path = script_path(self, name);
         if (g_file_test(path, G_FILE_TEST_EXISTS))
             continue;
-        GString *text = g_string_new("document.currentScript.contents = \"");
-        studio_append_base64(text, bytes);
-        output_list_add_text(outputs, path, g_string_append_c(text, '"'));
+        g_autofree char *quoted = g_strconcat("\"", base64, "\"", NULL);
+        add_script(self, outputs, name, quoted);
     }
 }
 
@@ -119,7 +107,6 @@ static void remove_scripts(const watch *self, studio_blobs *kept)
 
 static bool write_page(const watch *self, bool is_watched)
 {
-    g_autoptr(GHashTable) no_blobs = studio_blobs_new();
     g_autofree char *directory = g_path_get_basename(self->directory);
     g_autofree char *address = g_uri_escape_string(directory, NULL, false);
     const studio_build *good = self->good;
@@ -127,7 +114,7 @@ static bool write_page(const watch *self, bool is_watched)
         json_pack("{s:O*, s:o, s:s*, s:s*}", "build", good ? good->data : NULL, "messages",
                   good ? json_incref(good->messages) : json_array(), "buildName", self->good_name,
                   "watch", is_watched ? address : NULL);
-    return studio_write_page(self->options->output_path, page, good ? good->blobs : no_blobs,
+    return studio_write_page(self->options->output_path, page, good ? good->blobs : NULL,
                              self->inputs, self->diag);
 }
 
@@ -135,12 +122,11 @@ static void keep_good_build(watch *self, studio_build *build, GPtrArray *outputs
 {
     g_clear_pointer(&self->good, studio_build_free);
     self->good = build;
-    g_autoptr(GString) text = g_string_new("");
-    studio_append_json(text, build->data);
+    g_autofree char *json = studio_dump_json(build->data);
     g_free(self->good_name);
-    self->good_name = g_compute_checksum_for_string(G_CHECKSUM_MD5, text->str, -1);
+    self->good_name = g_compute_checksum_for_string(G_CHECKSUM_MD5, json, -1);
     add_blob_scripts(self, outputs);
-    add_json_script(self, outputs, "build", build->data);
+    add_script(self, outputs, "build", json);
 }
 
 static bool rebuild(watch *self)
@@ -158,7 +144,8 @@ static bool rebuild(watch *self)
     if (is_good)
         keep_good_build(self, g_steal_pointer(&build), outputs);
     json_object_set_new(status, "buildName", json_string(self->good_name));
-    add_json_script(self, outputs, "status", status);
+    g_autofree char *json = studio_dump_json(status);
+    add_script(self, outputs, "status", json);
     if (!write_outputs(outputs, self->inputs, self->diag) ||
         ((is_good || is_first) && !write_page(self, true)))
         return false;
