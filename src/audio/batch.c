@@ -1,31 +1,95 @@
+// Outlining and encoding many samples, on all cores and through the cache.
 #include "audio/cache.h"
+#include "audio/coding.h"
+#include "audio/edit.h"
+#include "audio/loudness_profile.h"
 #include "base/bytes.h"
 #include "base/parallel.h"
-#include "codecs/aica_adpcm.h"
+#include "base/progress.h"
+#include "common/arithmetic.h"
 
-typedef struct preparation {
+typedef struct batch_work {
     const sample_batch *batch;
     cache *store;
-    GMutex lock;
     size_t percent_done; // summed over the jobs
-} preparation;
+} batch_work;
 
 typedef struct job_progress {
-    preparation *work;
+    batch_work *work;
     int percent;
 } job_progress;
 
+static uint32_t checksum_of(const void *data, size_t bytes)
+{
+    return keyon_checksum(0, data, (uint32_t)(bytes / 4));
+}
+
+static bool make_outline(sample_job *job, bool measures_loudness)
+{
+    const sample_recipe *recipe = &job->recipe;
+    sample_outline *outline = &job->outline;
+    g_autoptr(recording) source = recipe_read_source(recipe, &job->error);
+    if (!source)
+        return false;
+    g_autoptr(sample) passed = pass_through(source, recipe);
+    if (passed) {
+        *outline =
+            (sample_outline){.layout = {passed->rate, passed->frames, passed->bytes,
+                                        passed->loop_start, passed->loop_end, passed->loop_repeats},
+                             .shape = passed->shape,
+                             .passed_through = true,
+                             .checksum = checksum_of(passed->data[0], passed->bytes)};
+        return true;
+    }
+    g_autoptr(clip) audio = recording_take_clip(source);
+    if (!edit_clip(audio, recipe, &job->error))
+        return false;
+    outline->shape = shape_of(audio);
+    outline->layout = sample_layout_at(recipe, &outline->shape, recipe_rate(recipe, audio->rate));
+    outline->checksum =
+        checksum_of(audio->samples, audio->frames * audio->channels * sizeof(float));
+    if (measures_loudness)
+        measure_loudness_lost(audio, outline->loudness_lost);
+    return true;
+}
+
+static sample *placeholder_for(const sample_outline *outline, const sample_recipe *recipe)
+{
+    sample *result = sample_laid_out(recipe, &outline->layout, outline->shape);
+    memcpy(result->data[0], &outline->checksum, MIN(result->bytes, sizeof outline->checksum));
+    result->restarts = coding_restarts(result, recipe);
+    for (int channel = 0; channel < result->channels; channel++)
+        result->run_ups[channel] = g_malloc0_n(result->restarts, AICA_ADPCM_RUN_UP_BYTES);
+    return result;
+}
+
+static void outline_job(size_t index, void *context)
+{
+    const batch_work *work = context;
+    sample_job *job = &work->batch->jobs[index];
+    bool may_be_fitted = work->batch->fits_rates && !job->recipe.rate;
+    g_auto(cache_key) key =
+        cache_key_of(work->store, &job->recipe, may_be_fitted ? "fit-outline" : "outline");
+    g_autoptr(GBytes) found = cache_read(&key);
+    if (found && g_bytes_get_size(found) == sizeof job->outline) {
+        memcpy(&job->outline, g_bytes_get_data(found, NULL), sizeof job->outline);
+    } else if (make_outline(job, may_be_fitted)) {
+        g_autoptr(GByteArray) entry = g_byte_array_new();
+        append_data(entry, &job->outline, sizeof job->outline);
+        cache_write(&key, entry);
+    }
+    if (!job->error)
+        job->result = placeholder_for(&job->outline, &job->recipe);
+}
+
 static void advance_job(int percent, void *context)
 {
+    static GMutex lock;
+    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
     job_progress *job = context;
-    preparation *work = job->work;
-    const sample_batch *batch = work->batch;
-    g_mutex_lock(&work->lock);
-    work->percent_done += (size_t)(percent - job->percent);
+    job->work->percent_done += (size_t)(percent - job->percent);
     job->percent = percent;
-    if (batch->progress)
-        batch->progress(work->percent_done, 100 * batch->count, batch->context);
-    g_mutex_unlock(&work->lock);
+    progress_show("Encoding", job->work->percent_done, 100 * job->work->batch->count);
 }
 
 // An entry is each plane's data and run-ups, then the warning, then the struct.
@@ -61,11 +125,14 @@ static sample *sample_from_entry(GBytes *entry)
     return self;
 }
 
-static void run_job(sample_job *job, cache *store, job_progress *progress)
+static void encode_job(size_t index, void *context)
 {
+    batch_work *work = context;
+    sample_job *job = &work->batch->jobs[index];
+    job_progress progress = {work, 0};
     sample_recipe recipe = job->recipe;
-    recipe.progress = (sample_progress){advance_job, progress};
-    g_auto(cache_key) key = cache_key_of(store, &job->recipe, "sample");
+    recipe.progress = (sample_progress){advance_job, &progress};
+    g_auto(cache_key) key = cache_key_of(work->store, &job->recipe, "sample");
     g_autoptr(GBytes) found = cache_read(&key);
     job->cached = found && g_bytes_get_size(found) > sizeof(sample);
     job->result = job->cached ? sample_from_entry(g_steal_pointer(&found))
@@ -74,29 +141,32 @@ static void run_job(sample_job *job, cache *store, job_progress *progress)
         g_autoptr(GByteArray) entry = sample_to_entry(job->result);
         cache_write(&key, entry);
     }
-}
-
-static void prepare_one(size_t index, void *context)
-{
-    preparation *work = context;
-    const sample_batch *batch = work->batch;
-    job_progress progress = {work, 0};
-    if (!batch->jobs[index].result && !batch->jobs[index].error)
-        run_job(&batch->jobs[index], work->store, &progress);
     advance_job(100, &progress);
 }
 
-bool sample_prepare(const sample_batch *batch)
+// False if any job failed.
+static bool run_jobs(const sample_batch *batch, void (*run)(size_t index, void *work))
 {
     g_autoptr(cache) store = cache_open(batch->count ? batch->cache_directory : NULL);
-    preparation work = {.batch = batch, .store = store};
-    g_mutex_init(&work.lock);
-    parallel_for(batch->count, prepare_one, &work);
-    g_mutex_clear(&work.lock);
+    parallel_for(batch->count, run, &(batch_work){.batch = batch, .store = store});
     bool succeeded = true;
-    for (size_t i = 0; i < batch->count; i++)
-        succeeded &= !batch->jobs[i].error;
+    for (size_t i = 0; i < batch->count; i++) {
+        sample_job *job = &batch->jobs[i];
+        if (job->error && job->recipe.path)
+            g_prefix_error(&job->error, "%s: ", job->recipe.path);
+        succeeded &= !job->error;
+    }
     return succeeded;
+}
+
+void sample_batch_outline(const sample_batch *batch)
+{
+    run_jobs(batch, outline_job);
+}
+
+bool sample_batch_encode(const sample_batch *batch)
+{
+    return run_jobs(batch, encode_job);
 }
 
 void sample_batch_clear(const sample_batch *batch)

@@ -232,22 +232,6 @@ void cache_write(const cache_key *key, GByteArray *entry)
         g_atomic_int_set(&key->owner->has_grown, true);
 }
 
-bool cache_read_struct(const cache_key *key, void *value, size_t size)
-{
-    g_autoptr(GBytes) found = cache_read(key);
-    if (!found || g_bytes_get_size(found) != size)
-        return false;
-    memcpy(value, g_bytes_get_data(found, NULL), size);
-    return true;
-}
-
-void cache_write_struct(const cache_key *key, const void *value, size_t size)
-{
-    g_autoptr(GByteArray) entry = g_byte_array_new();
-    append_data(entry, value, size);
-    cache_write(key, entry);
-}
-
 typedef struct stored_entry {
     char *path;
     size_t bytes;

@@ -5,7 +5,7 @@
 #include "audio/sample.h"
 
 // Raise this with any change to what a recipe makes, or to how an entry is laid out.
-enum { CACHE_VERSION = 10 };
+enum { CACHE_VERSION = 11 };
 
 enum { CACHE_DIGEST_BYTES = 32 };
 enum { CACHE_MOST_BYTES = 1020 << 20 }; // of entries, which leaves the index room within 1 GiB
@@ -50,9 +50,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(cache_key, cache_key_clear)
 GBytes *cache_read(const cache_key *key);
 // Adds a checksum to `entry` and stores it.
 void cache_write(const cache_key *key, GByteArray *entry);
-// The same, for an entry that is one struct without pointers.
-bool cache_read_struct(const cache_key *key, void *value, size_t size);
-void cache_write_struct(const cache_key *key, const void *value, size_t size);
 
 // Removes the entries that were used longest ago, until the rest take at most `most_bytes`.
 // Closing a cache that has been written to does this.

@@ -10,8 +10,7 @@ enum { CLIP_MOST_SECONDS = 2 * 60 * 60, CLIP_MOST_RATE = 768000 };
 #define CLIP_FULL_SCALE 32768.0f // the 16-bit value of a sample of 1.0
 #define CLIP_MOST_PEAK 100       // beyond this, floats are on another scale altogether
 
-// Errors from src/audio. A message gives the cause and the next step, and starts with the file's
-// name where there is a file.
+// Errors from src/audio. A message gives the cause and the next step. Callers add the file's name.
 #define AUDIO_ERROR (audio_error_quark())
 GQuark audio_error_quark(void);
 

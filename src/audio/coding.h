@@ -12,9 +12,7 @@ double coding_encode(sample *self, int channel, int16_t *pcm, const sample_recip
 void coding_decode(const sample *self, int channel, int16_t *pcm);
 
 // With zeroed data.
-sample *sample_laid_out(const sample_recipe *recipe, const layout *plan, sample_shape shape);
-// False if the recipe's codec cannot have this rate.
-bool recipe_check_rate(const sample_recipe *recipe, double rate, GError **error);
+sample *sample_laid_out(const sample_recipe *recipe, const sample_layout *plan, sample_shape shape);
 
 // How many points it has where playback can start.
 size_t coding_restarts(const sample *self, const sample_recipe *recipe);

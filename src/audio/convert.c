@@ -15,22 +15,13 @@ enum { AICA_MOST_FRAMES = 65534 }; // that KallistiOS plays from one buffer
 
 #define MOST_COMPENSATION_DB 12.0 // more than the filter can need
 
-// The messages of src/audio start with the file's name, which a diagnostic puts first itself.
-static char *report_failure(const char *path, const GError *error, diagnostics *diag)
-{
-    g_autofree char *prefix = g_strconcat(path, ": ", NULL);
-    size_t skipped = g_str_has_prefix(error->message, prefix) ? strlen(prefix) : 0;
-    report_error(diag, WHOLE_FILE(path), "%s", error->message + skipped);
-    return NULL;
-}
-
 static recording *read_or_report(const char *path, const container_options *options,
                                  diagnostics *diag)
 {
     g_autoptr(GError) error = NULL;
     recording *file = recording_read(path, options, &error);
     if (!file)
-        report_failure(path, error, diag);
+        report_error(diag, WHOLE_FILE(path), "%s", error->message);
     return file;
 }
 
@@ -172,8 +163,10 @@ char *convert_encode(const encode_request *request, diagnostics *diag)
     show_encoding(0, NULL);
     g_autoptr(sample) codes = sample_from_recording(&recipe, file, &error);
     show_encoding(100, NULL);
-    if (!codes)
-        return report_failure(input, error, diag);
+    if (!codes) {
+        report_error(diag, WHOLE_FILE(input), "%s", error->message);
+        return NULL;
+    }
     report_any_warning(input, codes->warning, diag);
 
     // The source's name, so that the same input gives the same bytes whatever the output is called.

@@ -1,12 +1,8 @@
 // `fit: auto`. Bytes are given up wherever they cost the least loudness, until the budgets hold.
 // Then whatever room is left goes back to where it does the most good.
-#include "audio/cache.h"
-#include "audio/coding.h"
-#include "audio/edit.h"
 #include "audio/layout.h"
 #include "audio/loudness_profile.h"
 #include "base/bytes.h"
-#include "base/parallel.h"
 
 #include <math.h>
 
@@ -15,21 +11,15 @@
 #define NOISE_IF_BRIGHT 0.01
 #define NOISE_IF_DULL 0.0005
 
-// What is worked out from a source, and cached.
-typedef struct profile {
-    sample_shape shape;
-    size_t passed_bytes; // if the file's own codes will be used
-    float lost[RATE_RUNGS];
-} profile;
-
 typedef struct option {
     double rate, cost;
     size_t bytes;
 } option;
 
+// A job, and the rates that it could have.
 typedef struct member {
     int planes;
-    option options[RATE_RUNGS + 1]; // the recipe's own rate first, and then lower ones
+    option options[FIT_RATE_COUNT + 1]; // the recipe's own rate first, and then lower ones
     int count, chosen;
     GArray *budgets; // indices, once for each time that it is listed
 } member;
@@ -39,67 +29,29 @@ typedef struct fitting {
     const sample_budget *budgets;
     size_t *used; // of each budget
     member *members;
-    cache *store;
 } fitting;
 
-static bool measure(const sample_recipe *recipe, profile *result, GError **error)
+static void list_options(const sample_job *job, member *each)
 {
-    g_autoptr(recording) source = recipe_read_source(recipe, error);
-    if (!source)
-        return false;
-    g_autoptr(sample) passed = pass_through(source, recipe);
-    if (passed) {
-        *result = (profile){.shape = passed->shape, .passed_bytes = passed->bytes};
-        return true;
-    }
-    g_autoptr(clip) audio = recording_take_clip(source);
-    if (!edit_clip(audio, recipe, error))
-        return false;
-    result->shape = shape_of(audio);
-    if (!recipe->rate)
-        loudness_lost_by_rung(audio, result->lost);
-    return true;
-}
-
-static bool profile_of(const sample_recipe *recipe, cache *store, profile *result)
-{
-    g_auto(cache_key) key = cache_key_of(store, recipe, "profile");
-    if (cache_read_struct(&key, result, sizeof *result))
-        return true;
-    // sample_prepare() will meet the same fault, and report it.
-    if (!measure(recipe, result, NULL))
-        return false;
-    cache_write_struct(&key, result, sizeof *result);
-    return true;
-}
-
-static void list_options(size_t index, void *context)
-{
-    fitting *self = context;
-    member *each = &self->members[index];
-    const sample_recipe *recipe = &self->batch->jobs[index].recipe;
-    profile known = {0};
-    each->count = 1;
-    if (!each->budgets->len || !profile_of(recipe, self->store, &known))
+    const sample_recipe *recipe = &job->recipe;
+    const sample_outline *outline = &job->outline;
+    const float *lost = outline->loudness_lost;
+    double top = recipe_rate(recipe, outline->shape.rate), already_lost = 0;
+    each->planes = recipe->codec == SAMPLE_XA ? 1 : outline->shape.channels;
+    each->options[each->count++] = (option){.rate = top, .bytes = outline->layout.bytes};
+    if (recipe->rate || outline->passed_through || recipe->codec == SAMPLE_XA)
         return;
-    double top = recipe_rate(recipe, known.shape.rate), already_lost = 0;
-    size_t bytes =
-        known.passed_bytes ? known.passed_bytes : sample_size_at(recipe, &known.shape, top).bytes;
-    each->planes = recipe->codec == SAMPLE_XA ? 1 : known.shape.channels;
-    each->options[0] = (option){.rate = top, .bytes = bytes};
-    if (recipe->rate || known.passed_bytes || recipe->codec == SAMPLE_XA)
-        return;
-    double noise = NOISE_IF_DULL + NOISE_IF_BRIGHT * known.lost[RATE_RUNGS - 1];
-    for (int rung = 0; rung < RATE_RUNGS; rung++) {
-        option next = {.rate = rung_rate(rung)};
+    double noise = NOISE_IF_DULL + NOISE_IF_BRIGHT * lost[FIT_RATE_COUNT - 1];
+    for (int i = 0; i < FIT_RATE_COUNT; i++) {
+        option next = {.rate = fit_rate(i)};
         if (next.rate >= top) {
-            already_lost = known.lost[rung];
+            already_lost = lost[i];
             continue;
         }
         if (next.rate < recipe->least_rate)
             continue;
-        next.bytes = sample_size_at(recipe, &known.shape, next.rate).bytes;
-        double loss = known.lost[rung] - already_lost;
+        next.bytes = sample_layout_at(recipe, &outline->shape, next.rate).bytes;
+        double loss = lost[i] - already_lost;
         // Squared, because one ruined sound is worse than several that are slightly dulled.
         next.cost = pow(loss + noise * log2(top / next.rate), 2) *
                     (recipe->fit_weight ? recipe->fit_weight : 1);
@@ -191,34 +143,26 @@ static void search(fitting *self)
     }
 }
 
-static bool fit_members(fitting *self, size_t budget_count)
-{
-    for (size_t budget = 0; budget < budget_count; budget++) {
-        for (size_t i = 0; i < self->budgets[budget].count; i++)
-            g_array_append_val(self->members[self->budgets[budget].jobs[i]].budgets, budget);
-    }
-    parallel_for(self->batch->count, list_options, self);
-    for (size_t budget = 0; budget < budget_count; budget++) {
-        for (size_t i = 0; i < self->budgets[budget].count; i++)
-            self->used[budget] +=
-                bytes_in(self, &self->members[self->budgets[budget].jobs[i]], 0, budget);
-    }
-    search(self);
-    for (size_t budget = 0; budget < budget_count; budget++) {
-        if (self->used[budget] > self->budgets[budget].bytes)
-            return false;
-    }
-    return true;
-}
-
 bool sample_fit(const sample_batch *batch, const sample_budget *budgets, size_t budget_count)
 {
-    g_autoptr(cache) store = cache_open(batch->cache_directory);
-    g_autofree size_t *used = g_new0(size_t, budget_count + 1);
-    g_autofree member *members = g_new0(member, batch->count + 1);
-    for (size_t i = 0; i < batch->count; i++)
+    g_autofree size_t *used = g_new0(size_t, budget_count);
+    g_autofree member *members = g_new0(member, batch->count);
+    fitting self = {batch, budgets, used, members};
+    for (size_t i = 0; i < batch->count; i++) {
         members[i].budgets = g_array_new(false, false, sizeof(size_t));
-    bool fits = fit_members(&(fitting){batch, budgets, used, members, store}, budget_count);
+        list_options(&batch->jobs[i], &members[i]);
+    }
+    for (size_t budget = 0; budget < budget_count; budget++) {
+        for (size_t i = 0; i < budgets[budget].count; i++) {
+            member *each = &members[budgets[budget].jobs[i]];
+            g_array_append_val(each->budgets, budget);
+            used[budget] += bytes_in(&self, each, 0, budget);
+        }
+    }
+    search(&self);
+    bool fits = true;
+    for (size_t budget = 0; budget < budget_count; budget++)
+        fits &= used[budget] <= budgets[budget].bytes;
     for (size_t i = 0; i < batch->count; i++) {
         const option *chosen = &members[i].options[members[i].chosen];
         if (fits && members[i].chosen) {

@@ -112,7 +112,7 @@ static size_t stretch_length(const sample_recipe *recipe, double seconds, double
 
 // A loop must be whole blocks. Stretching it to fit changes its rate and not its pitch; repeating
 // it first keeps that change small.
-static layout fit_loop(const sample_recipe *recipe, double seconds, double rate)
+static sample_layout fit_loop(const sample_recipe *recipe, double seconds, double rate)
 {
     bool keeps_rate = recipe->keeps_rate || loops_by_seek(recipe);
     bool avoids_repeats = recipe->is_counted && !keeps_rate;
@@ -121,9 +121,9 @@ static layout fit_loop(const sample_recipe *recipe, double seconds, double rate)
         if (!length && avoids_repeats)
             length = stretch_length(recipe, repeats * seconds, rate);
         if (length)
-            return (layout){.rate = (double)length / (repeats * seconds),
-                            .loop_end = length,
-                            .loop_repeats = repeats};
+            return (sample_layout){.rate = (double)length / (repeats * seconds),
+                                   .loop_end = length,
+                                   .loop_repeats = repeats};
         if (keeps_rate && (repeats + 1) * seconds * rate > MOST_FRAMES_FOR_RATE) {
             keeps_rate = false;
             repeats = 0;
@@ -131,10 +131,10 @@ static layout fit_loop(const sample_recipe *recipe, double seconds, double rate)
     }
 }
 
-static layout plan_loop(const sample_recipe *recipe, const sample_shape *shape, double rate)
+static sample_layout plan_loop(const sample_recipe *recipe, const sample_shape *shape, double rate)
 {
     const codec_rules *rules = &RULES[recipe->codec];
-    layout plan =
+    sample_layout plan =
         fit_loop(recipe, (double)(shape->loop_end - shape->loop_start) / shape->rate, rate);
     // Division leaves the last bits uncertain, and an unchanged rate must compare equal.
     if (fabs(plan.rate / rate - 1) < 1e-12)
@@ -148,9 +148,9 @@ static layout plan_loop(const sample_recipe *recipe, const sample_shape *shape, 
     return plan;
 }
 
-layout layout_plan(const sample_recipe *recipe, const sample_shape *shape, double rate)
+sample_layout sample_layout_at(const sample_recipe *recipe, const sample_shape *shape, double rate)
 {
-    layout plan = {.rate = rate};
+    sample_layout plan = {.rate = rate};
     if (shape->loop_end)
         plan = plan_loop(recipe, shape, rate);
     else
@@ -166,10 +166,4 @@ layout layout_plan(const sample_recipe *recipe, const sample_shape *shape, doubl
     if (recipe->codec == SAMPLE_SPU && !recipe->stream && !plan.loop_end)
         plan.bytes += SPU_ADPCM_BYTES;
     return plan;
-}
-
-sample_size sample_size_at(const sample_recipe *recipe, const sample_shape *shape, double rate)
-{
-    layout plan = layout_plan(recipe, shape, rate);
-    return (sample_size){plan.frames, plan.bytes};
 }

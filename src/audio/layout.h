@@ -3,15 +3,6 @@
 
 #include "audio/sample.h"
 
-typedef struct layout {
-    double rate;
-    size_t frames, bytes;
-    size_t loop_start, loop_end;
-    int loop_repeats;
-} layout;
-
-layout layout_plan(const sample_recipe *recipe, const sample_shape *shape, double rate);
-
 // The recipe's rate, or its default for a source at `source_rate`, within its limit.
 double recipe_rate(const sample_recipe *recipe, double source_rate);
 

@@ -1,20 +1,19 @@
 #include "audio/loudness_profile.h"
 
-#include "audio/sample.h"
 #include "audio/spectrum.h"
 
 #include <math.h>
 
-enum { RUNGS_AN_OCTAVE = 16, WINDOW = 1024, BINS = WINDOW / 2, MOST_WINDOWS = 96 };
+enum { RATES_AN_OCTAVE = 16, WINDOW = 1024, BINS = WINDOW / 2, MOST_WINDOWS = 96 };
 
 #define PASSBAND 0.475        // of the rate: where the resampler is 3 dB down
 #define LOUDNESS_EXPONENT 0.3 // Stevens's law: ten decibels double the loudness
 #define MASKED 1e-6 // the share of the strongest band's power under which nothing is heard
 
-double rung_rate(int rung)
+double fit_rate(int index)
 {
-    int step = 2 * RUNGS_AN_OCTAVE - rung % RUNGS_AN_OCTAVE;
-    return ldexp(SAMPLE_OUTPUT_RATE * step / (2.0 * RUNGS_AN_OCTAVE), -(rung / RUNGS_AN_OCTAVE));
+    int step = 2 * RATES_AN_OCTAVE - index % RATES_AN_OCTAVE;
+    return ldexp(SAMPLE_OUTPUT_RATE * step / (2.0 * RATES_AN_OCTAVE), -(index / RATES_AN_OCTAVE));
 }
 
 // The ear's sensitivity as a ratio of powers, from Terhardt's formula for the threshold of hearing.
@@ -48,7 +47,7 @@ static double excite(const double *power, const double *weights, double bin_hert
     return strongest;
 }
 
-void loudness_lost_by_rung(const clip *audio, float lost[RATE_RUNGS])
+void measure_loudness_lost(const clip *audio, float lost[FIT_RATE_COUNT])
 {
     double bin_hertz = audio->rate / WINDOW, weights[BINS] = {0}, loudness[BINS] = {0};
     for (int bin = 1; bin < BINS; bin++)
@@ -71,9 +70,9 @@ void loudness_lost_by_rung(const clip *audio, float lost[RATE_RUNGS])
         total += heard;
     }
     double above = 0;
-    for (int rung = 0, bin = BINS - 1; rung < RATE_RUNGS; rung++) {
-        for (; bin > 0 && bin * bin_hertz > rung_rate(rung) * PASSBAND; bin--)
+    for (int index = 0, bin = BINS - 1; index < FIT_RATE_COUNT; index++) {
+        for (; bin > 0 && bin * bin_hertz > fit_rate(index) * PASSBAND; bin--)
             above += loudness[bin];
-        lost[rung] = total > 0 ? (float)(above / total) : 0;
+        lost[index] = total > 0 ? (float)(above / total) : 0;
     }
 }

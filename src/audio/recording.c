@@ -92,20 +92,15 @@ static bool read_file(recording *self, const char *path, const container_options
     return true;
 }
 
-static bool check_entry(const recording *self, int entry, GError **error)
-{
-    return entry < self->entries ||
-           audio_fail(error, "it holds one sound, so there is no entry %d", entry);
-}
-
 recording *recording_read(const char *path, const container_options *options, GError **error)
 {
     g_autoptr(recording) self = g_new0(recording, 1);
     self->entries = 1;
-    container_options given = options ? *options : (container_options){0};
-    if (read_file(self, path, &given, error) && check_entry(self, given.entry, error))
+    if (!read_file(self, path, options, error))
+        return NULL;
+    if (options->entry < self->entries)
         return g_steal_pointer(&self);
-    g_prefix_error(error, "%s: ", path);
+    audio_fail(error, "it holds one sound, so there is no entry %d", options->entry);
     return NULL;
 }
 

@@ -13,7 +13,6 @@ typedef struct recording {
     int entries; // how many sounds the file holds, of which this is one
 } recording;
 
-// `options` may be NULL.
 recording *recording_read(const char *path, const container_options *options, GError **error);
 void recording_free(recording *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(recording, recording_free)

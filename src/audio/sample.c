@@ -6,7 +6,6 @@
 #include "base/endian.h"
 #include "base/parallel.h"
 #include "codecs/pcm.h"
-#include "codecs/xa_adpcm.h"
 
 #include <math.h>
 
@@ -116,7 +115,7 @@ static sample *encode_channels(encoding *work)
     return result;
 }
 
-sample *sample_laid_out(const sample_recipe *recipe, const layout *plan, sample_shape shape)
+sample *sample_laid_out(const sample_recipe *recipe, const sample_layout *plan, sample_shape shape)
 {
     sample *result = sample_new(recipe->codec, shape.channels, plan->bytes, plan->rate);
     result->frames = plan->frames;
@@ -128,8 +127,8 @@ sample *sample_laid_out(const sample_recipe *recipe, const layout *plan, sample_
 }
 
 // An empty sample, and silent frames for it.
-static encoding start_encoding(const sample_recipe *recipe, const layout *plan, sample_shape shape,
-                               const char *warning)
+static encoding start_encoding(const sample_recipe *recipe, const sample_layout *plan,
+                               sample_shape shape, const char *warning)
 {
     sample *result = sample_laid_out(recipe, plan, shape);
     result->warning = g_strdup(warning);
@@ -146,7 +145,7 @@ static sample *encode_clip(recording *source, const sample_recipe *recipe, doubl
     if (!edit_clip(audio, recipe, error))
         return NULL;
     sample_shape shape = shape_of(audio);
-    layout plan = layout_plan(recipe, &shape, rate);
+    sample_layout plan = sample_layout_at(recipe, &shape, rate);
     if (!waveform_make(audio, &plan, recipe, error))
         return NULL;
     float peak = clip_peak(audio);
@@ -176,7 +175,7 @@ static sample *encode_pcm16(const recording *source, const sample_recipe *recipe
 {
     sample_shape shape = recording_shape(source);
     shape.loop_start = shape.loop_end = 0;
-    layout plan = layout_plan(recipe, &shape, shape.rate);
+    sample_layout plan = sample_layout_at(recipe, &shape, shape.rate);
     encoding work = start_encoding(recipe, &plan, shape, source->audio->warning);
     if (shape.channels == 1)
         pcm16_decode(source->pcm16, shape.frames, work.pcm[0]);
@@ -186,14 +185,6 @@ static sample *encode_pcm16(const recording *source, const sample_recipe *recipe
                 (int16_t)read_le16(source->pcm16 + 2 * (i * shape.channels + channel));
     }
     return encode_channels(&work);
-}
-
-bool recipe_check_rate(const sample_recipe *recipe, double rate, GError **error)
-{
-    if (recipe->codec != SAMPLE_XA || rate == XA_ADPCM_FULL_RATE || rate == XA_ADPCM_HALF_RATE)
-        return true;
-    audio_fail(error, "XA has no rate of %.0f Hz; choose 37800 or 18900", rate);
-    return false;
 }
 
 sample *sample_from_recording(const sample_recipe *recipe, recording *source, GError **error)
@@ -208,13 +199,9 @@ sample *sample_from_recording(const sample_recipe *recipe, recording *source, GE
         return result;
     }
     double rate = recipe_rate(recipe, recording_shape(source).rate);
-    if (recipe_check_rate(recipe, rate, error))
-        result = source->pcm16 && leaves_frames_alone(recipe, source->audio, rate)
-                     ? encode_pcm16(source, recipe)
-                     : encode_clip(source, recipe, rate, error);
-    if (!result && recipe->path)
-        g_prefix_error(error, "%s: ", recipe->path);
-    return result;
+    return source->pcm16 && leaves_frames_alone(recipe, source->audio, rate)
+               ? encode_pcm16(source, recipe)
+               : encode_clip(source, recipe, rate, error);
 }
 
 recording *recipe_read_source(const sample_recipe *recipe, GError **error)

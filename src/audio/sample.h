@@ -61,7 +61,7 @@ typedef struct sample_recipe {
     // A stream has no SPU flags and no closing block. An AICA stream that does not loop ends in the
     // state of key-on, so that another can follow it.
     bool stream;
-    double rate;      // default: the source's, up to 44,100 Hz; for XA, 37,800 Hz
+    double rate;      // default: the source's, up to 44,100 Hz. XA has only 37,800 or 18,900
     int channels;     // default: one, but a stream or XA keeps a stereo source's two
     sample_side side; // of the source, where `channels` is 1
     sample_loop loop;
@@ -148,20 +148,35 @@ static inline int sample_planes(const sample *self)
 // The coding byte for an XA sample's subheaders.
 uint8_t sample_xa_coding(const sample *self);
 
-typedef struct sample_size {
-    size_t frames;
-    size_t bytes; // a channel, unpadded
-} sample_size;
+// A sample's size and loop at one rate. The fields are as in `sample`.
+typedef struct sample_layout {
+    double rate;
+    size_t frames, bytes;
+    size_t loop_start, loop_end;
+    int loop_repeats;
+} sample_layout;
 
-// What the recipe would take at another rate. Exact, and cheap: `shape` is from its sample.
-sample_size sample_size_at(const sample_recipe *recipe, const sample_shape *shape, double rate);
+// What the recipe makes of a source of this shape at `rate`. Exact, and cheap.
+sample_layout sample_layout_at(const sample_recipe *recipe, const sample_shape *shape, double rate);
 
 // ---- Many samples at once, on all cores and through a cache
 
+enum { FIT_RATE_COUNT = 57 }; // how many rates `fit: auto` chooses from
+
+// What is known of a sample once its source has been read, before it is encoded.
+typedef struct sample_outline {
+    sample_layout layout;
+    sample_shape shape;
+    bool passed_through;
+    uint32_t checksum;                   // of the audio
+    float loudness_lost[FIT_RATE_COUNT]; // at each of those rates, if the batch fits rates
+} sample_outline;
+
 typedef struct sample_job {
     sample_recipe recipe;
+    sample_outline outline;
     sample *result; // NULL on failure
-    GError *error;
+    GError *error;  // its message starts with the file's name, if there is a file
     bool cached;
     // Set by sample_fit when it lowers the recipe's rate.
     double rate_before_fit;
@@ -171,17 +186,15 @@ typedef struct sample_batch {
     sample_job *jobs;
     size_t count;
     const char *cache_directory; // made when needed; NULL for no cache
-    // Optional. Called from any thread, one call at a time.
-    void (*progress)(size_t done, size_t total, void *context);
-    void *context;
+    bool fits_rates;             // sample_fit will be called
 } sample_batch;
 
-// Gives every job an error, or a result of the right size and shape without encoding anything. Its
-// data only tells different audio apart. Clear the batch before preparing it.
-void sample_outline(const sample_batch *batch);
+// Gives every job an error, or else its outline and a placeholder result, whose size and loop are
+// right but whose data is only a checksum. This finds mistakes without the wait for encoding.
+void sample_batch_outline(const sample_batch *batch);
 
-// Gives every job that has neither a result nor an error one or the other. False if any failed.
-bool sample_prepare(const sample_batch *batch);
+// Gives every job of a new or cleared batch a result or an error. False if any failed.
+bool sample_batch_encode(const sample_batch *batch);
 
 // Frees the jobs' results and errors.
 void sample_batch_clear(const sample_batch *batch);
@@ -194,7 +207,7 @@ typedef struct sample_budget {
     size_t alignment; // to which each channel is padded
 } sample_budget;
 
-// `fit: auto`; call it before sample_prepare. Lowers the rates of recipes that name none, with the
+// `fit: auto`, between outlining and encoding. Lowers the rates of recipes that name none, with the
 // least loss as heard, until every budget holds. False, with no rate changed, if even the lowest
 // rates do not fit.
 bool sample_fit(const sample_batch *batch, const sample_budget *budgets, size_t budget_count);

@@ -56,7 +56,7 @@ static void unroll_loop(clip *audio, size_t frames)
 
 // The loop's first frames still feel what came before them, so they are taken from a later pass.
 // So are the frames before the loop, if they too are part of the source's.
-static void fold_loop(clip *audio, const layout *plan, size_t settled_end, bool has_intro)
+static void fold_loop(clip *audio, const sample_layout *plan, size_t settled_end, bool has_intro)
 {
     size_t length = plan->loop_end - plan->loop_start;
     for (size_t i = plan->loop_end; i < settled_end; i++)
@@ -66,7 +66,8 @@ static void fold_loop(clip *audio, const layout *plan, size_t settled_end, bool 
     audio->frames = plan->loop_end;
 }
 
-bool waveform_make(clip *audio, const layout *plan, const sample_recipe *recipe, GError **error)
+bool waveform_make(clip *audio, const sample_layout *plan, const sample_recipe *recipe,
+                   GError **error)
 {
     double ratio = plan->rate / audio->rate;
     size_t settling = (size_t)(SETTLING_FRAMES * MAX(ratio, 1)), frames = plan->frames;

@@ -68,8 +68,12 @@ static clip *excerpt_of(const clip *audio, double most_seconds)
 static GByteArray *encode_source(const studio_recording *entry, double most_seconds, GError **error)
 {
     g_autoptr(recording) file = recipe_read_source(entry->recipe, error);
-    g_autoptr(clip) audio = file ? recording_take_clip(file) : NULL;
-    if (!audio || !edit_clip(audio, entry->recipe, error))
+    if (!file) {
+        g_prefix_error(error, "%s: ", entry->recipe->path);
+        return NULL;
+    }
+    g_autoptr(clip) audio = recording_take_clip(file);
+    if (!edit_clip(audio, entry->recipe, error))
         return NULL;
     g_autoptr(clip) excerpt = excerpt_of(audio, most_seconds);
     return to_flac(excerpt, studio_source_stated_rate(entry->encoded), error);

@@ -59,7 +59,7 @@ static void read_recording(const char *path, const container_options *options)
 static void run_wav(const uint8_t *data, size_t size)
 {
     write_input("input.wav", data, size);
-    read_recording("input.wav", NULL);
+    read_recording("input.wav", &(container_options){0});
 }
 
 // The first byte gives the extension, and the options that `keyon decode` takes.

@@ -32,7 +32,7 @@ TEST(every_loop_length_is_fitted_in_tune_at_every_rate)
             double rate = rates[i / (2 * SAMPLE_XA)];
             sample_recipe recipe = {.codec = i % SAMPLE_XA, .keeps_rate = i / SAMPLE_XA % 2};
             sample_shape shape = {44100, 77 + length, 77, 77 + length, 1};
-            layout plan = layout_plan(&recipe, &shape, rate);
+            sample_layout plan = sample_layout_at(&recipe, &shape, rate);
             double played = (double)(plan.loop_end - plan.loop_start) / plan.loop_repeats /
                             nearest_playable_rate(recipe.codec, plan.rate);
             assert_true(fabs(1200 * log2(played * shape.rate / (double)length)) <= 0.501);
@@ -50,7 +50,8 @@ TEST(a_counted_loop_is_not_repeated)
         double rate = rates[i / SAMPLE_XA];
         sample_recipe recipe = {.codec = i % SAMPLE_XA, .is_counted = true};
         for (size_t length = (size_t)ceil(210 * 44100 / rate); length < 30000; length++) {
-            layout plan = layout_plan(&recipe, &(sample_shape){44100, length, 0, length, 1}, rate);
+            sample_layout plan =
+                sample_layout_at(&recipe, &(sample_shape){44100, length, 0, length, 1}, rate);
             assert_int_equal(plan.loop_repeats, 1);
             double played = nearest_playable_rate(recipe.codec, plan.rate);
             assert_true(fabs(1200 * log2(played / plan.rate)) <= 1.001);
@@ -67,7 +68,7 @@ TEST(the_size_at_another_rate_is_exact)
             .clip = audio, .codec = i / 4, .stream = i & 1, .effort = EFFORT_FAST};
         recipe.loop.kind = i & 2 ? SAMPLE_LOOP_WHOLE : SAMPLE_LOOP_NONE;
         g_autoptr(sample) first = sample_make(&recipe, NULL);
-        sample_size expected = sample_size_at(&recipe, &first->shape, 12345);
+        sample_layout expected = sample_layout_at(&recipe, &first->shape, 12345);
         recipe.rate = 12345;
         g_autoptr(sample) second = sample_make(&recipe, NULL);
         assert_int_equal(second->bytes, expected.bytes);
@@ -139,15 +140,17 @@ TEST(fit_lowers_dull_sounds_first_and_fills_every_budget)
                              {.recipe = {.clip = bright}},
                              {.recipe = {.clip = dull, .rate = 22050}},
                              {.recipe = {.clip = dull}}};
-    sample_batch batch = {.jobs = jobs, .count = JOBS};
+    sample_batch batch = {.jobs = jobs, .count = JOBS, .fits_rates = true};
     sample_budget budgets[] = {{(size_t[]){DULL, BRIGHT, FIXED}, 3, 1000, 64},
                                {(size_t[]){ELSEWHERE, FIXED}, 2, 20000, 64}};
+    sample_batch_outline(&batch);
+    sample_batch_clear(&batch);
     assert_false(sample_fit(&batch, budgets, 2));
     assert_float_equal(jobs[DULL].recipe.rate, 0, 0);
 
     budgets[0].bytes = 18000;
     assert_true(sample_fit(&batch, budgets, 2));
-    assert_true(sample_prepare(&batch));
+    assert_true(sample_batch_encode(&batch));
     assert_in_range(bytes_of(&batch, &budgets[0]), 17500, 18000);
     assert_true(jobs[BRIGHT].result->rate > 3 * jobs[DULL].result->rate);
     assert_true(jobs[DULL].rate_before_fit == 44100);
@@ -161,7 +164,7 @@ static bool is_cached(const char *directory, sample_recipe recipe)
     sample_job job = {.recipe = recipe};
     sample_batch batch = {.jobs = &job, .count = 1, .cache_directory = directory};
     g_autoptr(sample) fresh = sample_make(&recipe, NULL);
-    assert_true(sample_prepare(&batch));
+    assert_true(sample_batch_encode(&batch));
     assert_int_equal(job.result->bytes, fresh->bytes);
     assert_string_equal(job.result->warning, fresh->warning);
     for (int channel = 0; channel < fresh->channels; channel++) {
@@ -207,7 +210,7 @@ TEST(the_cache_version_is_raised_whenever_the_bytes_change)
         g_checksum_update(sum, made->data[0], (gssize)made->bytes);
     }
     g_autofree char *found = g_strdup_printf("%d %.8s", CACHE_VERSION, g_checksum_get_string(sum));
-    assert_string_equal(found, "10 5acf073b");
+    assert_string_equal(found, "11 5acf073b");
 }
 
 int main(void)

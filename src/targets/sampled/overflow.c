@@ -16,8 +16,8 @@ static size_t bytes_saved_at(const sampled_build *build, unsigned source, double
     if (hertz >= job->result->rate)
         return 0;
     size_t now = round_up(job->result->bytes, KEYON_BANK_UNIT);
-    size_t then =
-        round_up(sample_size_at(&job->recipe, &job->result->shape, hertz).bytes, KEYON_BANK_UNIT);
+    sample_layout lower = sample_layout_at(&job->recipe, &job->result->shape, hertz);
+    size_t then = round_up(lower.bytes, KEYON_BANK_UNIT);
     return then < now ? (now - then) * job->result->channels : 0;
 }
 

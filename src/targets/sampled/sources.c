@@ -3,7 +3,6 @@
 #include "audio/layout.h"
 #include "audio/synth_render.h"
 #include "base/bytes.h"
-#include "base/progress.h"
 #include "project/recipe.h"
 #include "targets/sampled/steps.h"
 
@@ -145,12 +144,6 @@ static void collect_data(sampled_build *build)
     }
 }
 
-static void show_progress(size_t done, size_t count, void *context)
-{
-    (void)context;
-    progress_show("Encoding", done, count);
-}
-
 static bool fit_rates(const sampled_build *build, const sample_batch *batch, size_t bytes)
 {
     g_autofree sample_budget *budgets = g_new0(sample_budget, build->sets->len);
@@ -176,7 +169,7 @@ static void fit_and_encode(sampled_build *build, const sample_batch *batch)
     for (int attempt = 1;; attempt++) {
         bool has_fitted =
             taken < build->samples_end && fit_rates(build, batch, build->samples_end - taken);
-        if (!sample_prepare(batch))
+        if (!sample_batch_encode(batch))
             return;
         collect_data(build);
         uint32_t excess = sampled_place(build);
@@ -199,7 +192,7 @@ static sample_batch batch_of(const sampled_build *build, const char *cache_direc
     return (sample_batch){.jobs = (sample_job *)build->jobs->data,
                           .count = build->jobs->len,
                           .cache_directory = cache_directory,
-                          .progress = show_progress};
+                          .fits_rates = build->fits_rates};
 }
 
 static void report_jobs(const sampled_build *build)
@@ -219,7 +212,7 @@ void sampled_outline(sampled_build *build)
     g_autofree char *directory = cache_default_directory();
     sample_batch batch = batch_of(build, directory);
     assign_banks(build);
-    sample_outline(&batch);
+    sample_batch_outline(&batch);
     report_jobs(build);
     if (!diagnostics_error_count(build->diag))
         collect_data(build);
@@ -232,7 +225,7 @@ void sampled_encode(sampled_build *build)
     sample_batch_clear(&batch);
     if (build->fits_rates && batch.count)
         fit_and_encode(build, &batch);
-    else if (sample_prepare(&batch))
+    else if (sample_batch_encode(&batch))
         collect_data(build);
     report_jobs(build);
 }
