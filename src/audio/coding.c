@@ -106,16 +106,6 @@ void coding_decode(const sample *self, int channel, int16_t *pcm)
     }
 }
 
-int sample_aica_gap(const sample *codes)
-{
-    int widest = 0;
-    for (int channel = 0; channel < codes->channels; channel++) {
-        int gap = aica_adpcm_decode(codes->data[channel], codes->frames, &AICA_ADPCM_KEY_ON, NULL);
-        widest = MAX(widest, gap);
-    }
-    return widest;
-}
-
 void sample_append_guard(const sample *self, int channel, GByteArray *out)
 {
     uint8_t *guard = append_zeros(out, SAMPLE_GUARD_BYTES);

@@ -1,45 +1,36 @@
 #include "audio/container.h"
 
 #include "audio/layout.h"
+#include "base/files.h"
 
 #include <math.h>
 
 static const container *const CONTAINERS[] = {
-    &VAG_CONTAINER,      //
-    &VAGI_CONTAINER,     //
-    &SPU_CONTAINER,      //
-    &XA_CONTAINER,       //
-    &AICA_CONTAINER,     //
-    &AICA_WAV_CONTAINER, //
-    &OSB_CONTAINER,      //
+    &VAG_CONTAINER,  &VAGI_CONTAINER,     &SPU_CONTAINER, &XA_CONTAINER,
+    &AICA_CONTAINER, &AICA_WAV_CONTAINER, &OSB_CONTAINER, NULL,
 };
 
 const container *container_named(const char *name)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(CONTAINERS); i++) {
-        if (g_ascii_strcasecmp(CONTAINERS[i]->name, name) == 0)
-            return CONTAINERS[i];
-    }
-    return NULL;
+    const container *const *each = CONTAINERS;
+    while (*each && g_ascii_strcasecmp((*each)->name, name) != 0)
+        each++;
+    return *each;
 }
 
 const container *container_for_extension(const char *path)
 {
-    const char *dot = strrchr(path, '.');
-    g_autofree char *extension = g_ascii_strdown(dot ? dot : "", -1);
-    g_autofree char *between_bars = g_strconcat("|", extension, "|", NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(CONTAINERS); i++) {
-        if (strstr(CONTAINERS[i]->extensions, between_bars))
-            return CONTAINERS[i];
-    }
-    return NULL;
+    const container *const *each = CONTAINERS;
+    while (*each && !path_has_any_extension(path, (*each)->extensions))
+        each++;
+    return *each;
 }
 
 const container *container_of_file(const char *path, byte_span file)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(CONTAINERS); i++) {
-        if (CONTAINERS[i]->recognise && CONTAINERS[i]->recognise(file))
-            return CONTAINERS[i];
+    for (const container *const *each = CONTAINERS; *each; each++) {
+        if ((*each)->recognise && (*each)->recognise(file))
+            return *each;
     }
     const container *named = container_for_extension(path);
     return named && !named->recognise && !is_wav(file) ? named : NULL;
@@ -48,9 +39,9 @@ const container *container_of_file(const char *path, byte_span file)
 GStrv container_names(bool writable)
 {
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(CONTAINERS); i++) {
-        if (!writable || CONTAINERS[i]->write)
-            g_strv_builder_add(names, CONTAINERS[i]->name);
+    for (const container *const *each = CONTAINERS; *each; each++) {
+        if (!writable || (*each)->write)
+            g_strv_builder_add(names, (*each)->name);
     }
     return g_strv_builder_end(names);
 }

@@ -5,6 +5,7 @@
 #include "audio/sample.h"
 
 typedef struct container container;
+typedef struct recording recording;
 
 // A zeroed field means its default.
 typedef struct container_options {
@@ -24,15 +25,15 @@ typedef struct container_options {
 
 struct container {
     const char *name;
-    const char *extensions; // each between bars, as in "|.vag|"
+    const char *extensions[4]; // ends in NULL
     sample_codec codec;
     int most_channels;
     bool stream;     // the recipe's, for what is written
     bool keeps_loop; // whether the file can say where its loop is
     // NULL for a format with no header.
     bool (*recognise)(byte_span file);
-    // Sets `entries` only if a file can hold several sounds.
-    sample *(*read)(byte_span file, const container_options *options, int *entries, GError **error);
+    // Sets the recording's `encoded`, and its `entries` if a file can hold several sounds.
+    bool (*read)(recording *out, byte_span file, const container_options *options, GError **error);
     // NULL for a format that is only read.
     void (*write)(const sample *codes, const container_options *options, GByteArray *out);
 };

@@ -1,7 +1,6 @@
 // AICA ADPCM: bare, and in the two kinds of WAV file that KallistiOS takes.
-#include "audio/container.h"
-#include "audio/loop_marks.h"
 #include "audio/recording.h"
+#include "audio/tags.h"
 #include "base/bytes.h"
 
 enum { CODE_BITS = 4, MOST_CHANNELS = 2 };
@@ -42,19 +41,20 @@ static bool looks_like_other_data(byte_span file)
     return file.size >= LEAST_BYTES && large > 2 * file.size / 4;
 }
 
-static sample *read_bare(byte_span file, const container_options *options,
-                         int *entries G_GNUC_UNUSED, GError **error)
+static bool read_bare(recording *out, byte_span file, const container_options *options,
+                      GError **error)
 {
     int channels = CLAMP(options->channels, 1, MOST_CHANNELS);
     if (!check_audio_size(file.size / channels * 2, channels, container_bare_rate(options), error))
-        return NULL;
-    g_autoptr(sample) codes = read_planes(file, channels, 0);
-    if (!container_give_rate(codes, options, error))
-        return NULL;
+        return false;
+    out->encoded = read_planes(file, channels, 0);
+    if (!container_give_rate(out->encoded, options, error))
+        return false;
     if (looks_like_other_data(file))
-        audio_warn(&codes->warning, "its name makes it bare AICA ADPCM, but its bytes look like "
-                                    "something else; if it is PCM, export it as WAV");
-    return g_steal_pointer(&codes);
+        audio_warn(&out->encoded->warning,
+                   "its name makes it bare AICA ADPCM, but its bytes look like "
+                   "something else; if it is PCM, export it as WAV");
+    return true;
 }
 
 static void write_bare(const sample *codes, const container_options *options G_GNUC_UNUSED,
@@ -73,18 +73,16 @@ static bool is_yamaha_wav(byte_span file)
     return tag == WAV_YAMAHA_PLANAR || tag == WAV_YAMAHA_INTERLEAVED;
 }
 
-static sample *read_wav(byte_span file, const container_options *options,
-                        int *entries G_GNUC_UNUSED, GError **error)
+static bool read_wav(recording *out, byte_span file, const container_options *options,
+                     GError **error)
 {
     wav_format format = wav_format_of(file);
-    if (format.channels < 1 || format.channels > MOST_CHANNELS) {
-        audio_fail(error, "the header gives %d channels, but Yamaha ADPCM has one or two",
-                   format.channels);
-        return NULL;
-    }
+    if (format.channels < 1 || format.channels > MOST_CHANNELS)
+        return audio_fail(error, "the header gives %d channels, but Yamaha ADPCM has one or two",
+                          format.channels);
     byte_span data = chunk_find(file, "data").body;
     if (!check_audio_size(data.size / format.channels * 2, format.channels, format.rate, error))
-        return NULL;
+        return false;
     sample *codes = format.channels == 2 && format.tag == WAV_YAMAHA_INTERLEAVED
                         ? read_interleaved(data, format.rate)
                         : read_planes(data, format.channels, format.rate);
@@ -94,7 +92,8 @@ static sample *read_wav(byte_span file, const container_options *options,
     codes->loop_start = marks.loop_start;
     codes->loop_end = marks.loop_end;
     codes->warning = marks.warning;
-    return codes;
+    out->encoded = codes;
+    return true;
 }
 
 // Mono has the tag that ffmpeg also reads. Stereo has KallistiOS's own, because the two disagree
@@ -114,14 +113,14 @@ static void write_wav(const sample *codes, const container_options *options, GBy
 }
 
 const container AICA_CONTAINER = {.name = "aica",
-                                  .extensions = "|.aica|.adpcm|.raw|",
+                                  .extensions = {".aica", ".adpcm", ".raw"},
                                   .codec = SAMPLE_AICA,
                                   .most_channels = MOST_CHANNELS,
                                   .read = read_bare,
                                   .write = write_bare};
 
 const container AICA_WAV_CONTAINER = {.name = "aica-wav",
-                                      .extensions = "|.wav|",
+                                      .extensions = {".wav"},
                                       .codec = SAMPLE_AICA,
                                       .most_channels = MOST_CHANNELS,
                                       .keeps_loop = true,

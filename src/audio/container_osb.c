@@ -1,5 +1,5 @@
-#include "audio/container.h"
 #include "audio/osb.h"
+#include "audio/recording.h"
 #include "base/bytes.h"
 
 #include <math.h>
@@ -16,7 +16,7 @@ enum {
 
 static bool is_osb(byte_span file)
 {
-    return file.size >= TAG_BYTES && memcmp(file.data, "SOSB", TAG_BYTES) == 0;
+    return span_has_text(file, 0, "SOSB");
 }
 
 static bool check_header(byte_span file, GError **error)
@@ -28,17 +28,17 @@ static bool check_header(byte_span file, GError **error)
     uint32_t count = read_le32(file.data + HEADER_COUNT);
     if (version != 1 && version != 2)
         return audio_fail(error, "the bank has version %u, but only 1 and 2 are known", version);
-    if (size > file.size) {
+    if (size > file.size)
         return audio_fail(error, "the bank has %zu of its %u bytes; copy or export it again",
                           file.size, size);
-    }
     if (count == 0 || count > (file.size - HEADER_BYTES) / 4)
         return audio_fail(error, "the bank claims %u sounds, which cannot be; export it again",
                           count);
     return true;
 }
 
-static sample *read_entry(byte_span file, const uint8_t *image, int index, GError **error)
+static bool read_entry(recording *out, byte_span file, const uint8_t *image, int index,
+                       GError **error)
 {
     static const sample_codec codecs[] = {SAMPLE_PCM16, SAMPLE_PCM8, SAMPLE_AICA, SAMPLE_AICA};
     static const size_t bits[] = {16, 8, 4, 4};
@@ -49,41 +49,36 @@ static sample *read_entry(byte_span file, const uint8_t *image, int index, GErro
     size_t start = (reg[AICA_CONTROL] & AICA_ADDRESS_HIGH_MASK) << 16 | reg[AICA_ADDRESS_LOW];
     size_t frames = reg[AICA_LOOP_END];
     size_t bytes = round_up(frames * bits[format], 8) / 8;
-    if (frames == 0 || start + bytes > file.size) {
-        audio_fail(error,
-                   "the sample of sound %d is empty or lies outside the bank; export it again",
-                   index);
-        return NULL;
-    }
+    if (frames == 0 || start + bytes > file.size)
+        return audio_fail(
+            error, "the sample of sound %d is empty or lies outside the bank; export it again",
+            index);
     int octave = (int)((reg[AICA_PITCH] >> AICA_OCTAVE_SHIFT & 15) ^ 8) - 8;
     double rate = ldexp(AICA_RATE * (1 + (reg[AICA_PITCH] & AICA_FRACTION_MASK) / 1024.0), octave);
-    sample *codes = sample_new(codecs[format], 1, bytes, rate);
+    sample *codes = out->encoded = sample_new(codecs[format], 1, bytes, rate);
     memcpy(codes->data[0], file.data + start, bytes);
     codes->frames = frames;
     if ((reg[AICA_CONTROL] & AICA_LOOP) && reg[AICA_LOOP_START] < frames) {
         codes->loop_start = reg[AICA_LOOP_START];
         codes->loop_end = frames;
     }
-    return codes;
+    return true;
 }
 
-static sample *read_osb(byte_span file, const container_options *options, int *entries,
-                        GError **error)
+static bool read_osb(recording *out, byte_span file, const container_options *options,
+                     GError **error)
 {
     if (!check_header(file, error))
-        return NULL;
-    *entries = (int)read_le32(file.data + HEADER_COUNT);
+        return false;
+    out->entries = (int)read_le32(file.data + HEADER_COUNT);
     int index = options->entry;
-    if (index < 0 || index >= *entries) {
-        audio_fail(error, "the bank has no sound %d; choose from 0 to %d", index, *entries - 1);
-        return NULL;
-    }
+    if (index < 0 || index >= out->entries)
+        return audio_fail(error, "the bank has no sound %d; choose from 0 to %d", index,
+                          out->entries - 1);
     size_t at = read_le32(file.data + HEADER_BYTES + 4 * (size_t)index);
-    if (at + ENTRY_BYTES > file.size || memcmp(file.data + at, "SOSP", TAG_BYTES) != 0) {
-        audio_fail(error, "the entry of sound %d is damaged; export the bank again", index);
-        return NULL;
-    }
-    return read_entry(file, file.data + at + TAG_BYTES, index, error);
+    if (at + ENTRY_BYTES > file.size || !span_has_text(file, at, "SOSP"))
+        return audio_fail(error, "the entry of sound %d is damaged; export the bank again", index);
+    return read_entry(out, file, file.data + at + TAG_BYTES, index, error);
 }
 
 static void append_entry(GByteArray *out, const osb_entry *entry, uint32_t address)
@@ -135,7 +130,7 @@ GBytes *osb_write(const osb_entry *entries, size_t count)
 }
 
 const container OSB_CONTAINER = {.name = "osb",
-                                 .extensions = "|.osb|",
+                                 .extensions = {".osb"},
                                  .codec = SAMPLE_AICA,
                                  .most_channels = 1,
                                  .keeps_loop = true,

@@ -1,5 +1,4 @@
 // SPU blocks: bare, after a VAG header, and in chunks for streaming (VAGi).
-#include "audio/container.h"
 #include "audio/recording.h"
 #include "base/bytes.h"
 #include "codecs/spu_adpcm.h"
@@ -75,31 +74,29 @@ static sample *read_flagged_blocks(const uint8_t *data, size_t blocks, double ra
     return codes;
 }
 
-static sample *truncated(size_t present, size_t claimed, GError **error)
+static bool fail_truncated(size_t present, size_t claimed, GError **error)
 {
-    audio_fail(error, "the file is truncated: it has %zu of its %zu bytes; copy or encode it again",
-               present, claimed);
-    return NULL;
+    return audio_fail(error,
+                      "the file is truncated: it has %zu of its %zu bytes; copy or encode it again",
+                      present, claimed);
 }
 
-static sample *read_bare(byte_span file, const container_options *options,
-                         int *entries G_GNUC_UNUSED, GError **error)
+static bool read_bare(recording *out, byte_span file, const container_options *options,
+                      GError **error)
 {
     size_t blocks = file.size / SPU_ADPCM_BYTES, ended = blocks_to_end(file.data, blocks);
     if (!ended && file.size % SPU_ADPCM_BYTES)
-        return truncated(file.size, round_up(file.size, SPU_ADPCM_BYTES), error);
+        return fail_truncated(file.size, round_up(file.size, SPU_ADPCM_BYTES), error);
     blocks = ended ? ended : blocks;
     if (!check_audio_size(blocks * SPU_ADPCM_FRAMES, 1, container_bare_rate(options), error))
-        return NULL;
+        return false;
     for (size_t i = 0; i < blocks; i++) {
         const uint8_t *block = file.data + i * SPU_ADPCM_BYTES;
-        if (block[0] >> 4 >= SPU_ADPCM_FILTERS || block[SPU_ADPCM_FLAGS_AT] > ALL_FLAGS) {
-            audio_fail(error, "this is not SPU audio: block %zu has no valid header", i);
-            return NULL;
-        }
+        if (block[0] >> 4 >= SPU_ADPCM_FILTERS || block[SPU_ADPCM_FLAGS_AT] > ALL_FLAGS)
+            return audio_fail(error, "this is not SPU audio: block %zu has no valid header", i);
     }
-    g_autoptr(sample) codes = read_flagged_blocks(file.data, blocks, 0);
-    return container_give_rate(codes, options, error) ? g_steal_pointer(&codes) : NULL;
+    out->encoded = read_flagged_blocks(file.data, blocks, 0);
+    return container_give_rate(out->encoded, options, error);
 }
 
 static bool is_vag(byte_span file)
@@ -107,23 +104,24 @@ static bool is_vag(byte_span file)
     return span_has_text(file, 0, "VAGp");
 }
 
-static sample *read_vag(byte_span file, const container_options *options G_GNUC_UNUSED,
-                        int *entries G_GNUC_UNUSED, GError **error)
+static bool read_vag(recording *out, byte_span file, const container_options *options G_GNUC_UNUSED,
+                     GError **error)
 {
     if (file.size < HEADER_BYTES)
-        return truncated(file.size, HEADER_BYTES, error);
+        return fail_truncated(file.size, HEADER_BYTES, error);
     // Tools disagree on whether the size counts the header or the padding, so the end flag rules.
     byte_span body = span_after(file, HEADER_BYTES);
     size_t claimed = read_be32(file.data + SIZE_AT);
     size_t blocks = blocks_to_end(body.data, body.size / SPU_ADPCM_BYTES);
     if (!blocks && claimed > body.size && claimed != file.size)
-        return truncated(file.size, HEADER_BYTES + claimed, error);
+        return fail_truncated(file.size, HEADER_BYTES + claimed, error);
     if (!blocks)
         blocks = (claimed ? MIN(claimed, body.size) : body.size) / SPU_ADPCM_BYTES;
     double rate = read_be32(file.data + RATE_AT);
     if (!check_audio_size(blocks * SPU_ADPCM_FRAMES, 1, rate, error))
-        return NULL;
-    return read_flagged_blocks(body.data, blocks, rate);
+        return false;
+    out->encoded = read_flagged_blocks(body.data, blocks, rate);
+    return true;
 }
 
 static bool is_vagi(byte_span file)
@@ -168,21 +166,20 @@ static sample *read_chunks(byte_span file, chunking layout, int channels, size_t
     return codes;
 }
 
-static sample *read_vagi(byte_span file, const container_options *options G_GNUC_UNUSED,
-                         int *entries G_GNUC_UNUSED, GError **error)
+static bool read_vagi(recording *out, byte_span file,
+                      const container_options *options G_GNUC_UNUSED, GError **error)
 {
     if (file.size < SECTOR_BYTES)
-        return truncated(file.size, SECTOR_BYTES, error);
+        return fail_truncated(file.size, SECTOR_BYTES, error);
     size_t interleave = read_le32(file.data + INTERLEAVE_AT);
     size_t blocks = read_be32(file.data + SIZE_AT) / SPU_ADPCM_BYTES;
     int channels = file.data[CHANNELS_AT] ? file.data[CHANNELS_AT] : 2;
-    if (!interleave || interleave % SPU_ADPCM_BYTES || channels > SAMPLE_MOST_CHANNELS) {
-        audio_fail(error,
-                   "the header gives %d channels in chunks of %zu bytes, but Keyon reads up to %d "
-                   "channels of whole blocks",
-                   channels, interleave, SAMPLE_MOST_CHANNELS);
-        return NULL;
-    }
+    if (!interleave || interleave % SPU_ADPCM_BYTES || channels > SAMPLE_MOST_CHANNELS)
+        return audio_fail(
+            error,
+            "the header gives %d channels in chunks of %zu bytes, but Keyon reads up to %d "
+            "channels of whole blocks",
+            channels, interleave, SAMPLE_MOST_CHANNELS);
     // psxavenc pads each chunk to a sector, and other tools do not.
     chunking layout = {SECTOR_BYTES, interleave, round_up(interleave * channels, SECTOR_BYTES)};
     size_t last = MAX(blocks, 1) - 1;
@@ -192,11 +189,12 @@ static sample *read_vagi(byte_span file, const container_options *options G_GNUC
         layout.stride = interleave * channels;
     size_t needed = block_offset(layout, channels - 1, last) + SPU_ADPCM_BYTES;
     if (needed > file.size)
-        return truncated(file.size, needed, error);
+        return fail_truncated(file.size, needed, error);
     if (!check_audio_size(blocks * SPU_ADPCM_FRAMES, channels, read_be32(file.data + RATE_AT),
                           error))
-        return NULL;
-    return read_chunks(file, layout, channels, blocks);
+        return false;
+    out->encoded = read_chunks(file, layout, channels, blocks);
+    return true;
 }
 
 // By custom a file starts with a silent block, which clears the decoder's history.
@@ -263,7 +261,7 @@ static void write_vagi(const sample *codes, const container_options *options, GB
 }
 
 const container VAG_CONTAINER = {.name = "vag",
-                                 .extensions = "|.vag|",
+                                 .extensions = {".vag"},
                                  .codec = SAMPLE_SPU,
                                  .most_channels = 1,
                                  .keeps_loop = true,
@@ -272,7 +270,7 @@ const container VAG_CONTAINER = {.name = "vag",
                                  .write = write_vag};
 
 const container VAGI_CONTAINER = {.name = "vagi",
-                                  .extensions = "|.vagi|",
+                                  .extensions = {".vagi"},
                                   .codec = SAMPLE_SPU,
                                   .most_channels = SAMPLE_MOST_CHANNELS,
                                   .stream = true,
@@ -282,7 +280,7 @@ const container VAGI_CONTAINER = {.name = "vagi",
                                   .write = write_vagi};
 
 const container SPU_CONTAINER = {.name = "spu",
-                                 .extensions = "|.spu|",
+                                 .extensions = {".spu"},
                                  .codec = SAMPLE_SPU,
                                  .most_channels = 1,
                                  .keeps_loop = true,

@@ -1,5 +1,4 @@
 // XA audio in sectors of 2,336 or 2,352 bytes. A file may interleave many channels with data.
-#include "audio/container.h"
 #include "audio/recording.h"
 #include "base/bytes.h"
 #include "codecs/xa_adpcm.h"
@@ -92,7 +91,7 @@ static GArray *list_tracks(sector_run run)
     return tracks;
 }
 
-static sample *read_track(sector_run run, int track, GError **error)
+static bool read_track(recording *out, sector_run run, int track, GError **error)
 {
     size_t count = 0;
     for (size_t i = 0; i < run.count; i++)
@@ -101,8 +100,8 @@ static sample *read_track(sector_run run, int track, GError **error)
     int channels = coding & XA_CODING_STEREO ? 2 : 1;
     double rate = coding & XA_CODING_HALF_RATE ? XA_ADPCM_HALF_RATE : XA_ADPCM_FULL_RATE;
     if (!check_audio_size(count * xa_adpcm_frames(coding), channels, rate, error))
-        return NULL;
-    sample *codes = sample_new(SAMPLE_XA, channels, count * XA_ADPCM_BYTES, rate);
+        return false;
+    sample *codes = out->encoded = sample_new(SAMPLE_XA, channels, count * XA_ADPCM_BYTES, rate);
     codes->is_8_bit_xa = coding & XA_CODING_8_BIT;
     codes->frames = count * xa_adpcm_frames(coding);
     uint8_t *to = codes->data[0];
@@ -112,28 +111,28 @@ static sample *read_track(sector_run run, int track, GError **error)
         memcpy(to, body_of(run, i) + SECTOR_SUBHEADER_BYTES, XA_ADPCM_BYTES);
         to += XA_ADPCM_BYTES;
     }
-    return codes;
+    return true;
 }
 
-static sample *read_xa(byte_span file, const container_options *options, int *entries,
-                       GError **error)
+static bool read_xa(recording *out, byte_span file, const container_options *options,
+                    GError **error)
 {
     sector_run run = sectors_of(file);
     g_autoptr(GArray) tracks = list_tracks(run);
-    *entries = (int)tracks->len;
+    out->entries = (int)tracks->len;
     if (run.bytes.size % run.stride)
-        audio_fail(error,
-                   "the file is truncated: its last sector has %zu of %zu bytes; copy it again, "
-                   "as whole sectors",
-                   run.bytes.size % run.stride, run.stride);
-    else if (!tracks->len)
-        audio_fail(error, "it has no XA audio sectors; copy it from the disc as 2,336- or "
-                          "2,352-byte sectors");
-    else if (options->entry >= *entries)
-        audio_fail(error, "it has no entry %d, only 0 to %d", options->entry, *entries - 1);
-    else
-        return read_track(run, g_array_index(tracks, int, options->entry), error);
-    return NULL;
+        return audio_fail(
+            error,
+            "the file is truncated: its last sector has %zu of %zu bytes; copy it again, "
+            "as whole sectors",
+            run.bytes.size % run.stride, run.stride);
+    if (!tracks->len)
+        return audio_fail(error, "it has no XA audio sectors; copy it from the disc as 2,336- or "
+                                 "2,352-byte sectors");
+    if (options->entry >= out->entries)
+        return audio_fail(error, "it has no entry %d, only 0 to %d", options->entry,
+                          out->entries - 1);
+    return read_track(out, run, g_array_index(tracks, int, options->entry), error);
 }
 
 static void write_xa(const sample *codes, const container_options *options, GByteArray *out)
@@ -151,7 +150,7 @@ static void write_xa(const sample *codes, const container_options *options, GByt
 }
 
 const container XA_CONTAINER = {.name = "xa",
-                                .extensions = "|.xa|",
+                                .extensions = {".xa"},
                                 .codec = SAMPLE_XA,
                                 .most_channels = 2,
                                 .stream = true,

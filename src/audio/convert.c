@@ -1,8 +1,8 @@
 #include "audio/convert.h"
 
 #include "audio/edit.h"
-#include "audio/loop_marks.h"
 #include "audio/recording.h"
+#include "audio/tags.h"
 #include "base/files.h"
 #include "base/progress.h"
 #include "base/text.h"
@@ -100,10 +100,14 @@ static sample_shape written_shape(const container *format, GBytes *bytes, const 
     byte_span file;
     file.data = g_bytes_get_data(bytes, &file.size);
     container_options bare = {.rate = container_header_rate(codes), .channels = codes->channels};
-    g_autoptr(sample) read = format->read(file, &bare, &(int){0}, NULL);
-    const sample *loop = format->keeps_loop ? read : codes;
-    return (sample_shape){read->rate, read->frames, loop->loop_start, loop->loop_end,
-                          read->channels};
+    g_autoptr(recording) written = g_new0(recording, 1);
+    format->read(written, file, &bare, NULL);
+    sample_shape shape = recording_shape(written);
+    if (!format->keeps_loop) {
+        shape.loop_start = codes->loop_start;
+        shape.loop_end = codes->loop_end;
+    }
+    return shape;
 }
 
 static void append_remarks(GString *text, const encode_request *request, sample_shape source,
@@ -262,7 +266,7 @@ char *convert_describe(const char *input, const container_options *options, bool
     if (!file)
         return NULL;
     warn_of_ignored(input, options, recording_shape(file), diag);
-    report_any_warning(input, recording_warning(file), diag);
+    report_any_warning(input, file->encoded ? file->encoded->warning : file->audio->warning, diag);
     return as_json ? describe_in_json(file)
                    : describe_file(input, file->format, recording_shape(file), file->entries);
 }

@@ -1,4 +1,3 @@
-#include "audio/loop_marks.h"
 
 #include "audio/tags.h"
 #include "base/endian.h"

@@ -1,4 +1,3 @@
-#include "audio/mix_down.h"
 
 #include "audio/edit.h"
 

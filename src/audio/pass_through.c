@@ -48,7 +48,11 @@ static bool suits(const sample *codes, const sample_recipe *recipe)
 // Whether the codes sound the same on a console and in emulators, on every pass. Warns if not.
 static bool aica_codes_are_steady(sample *codes, bool loops)
 {
-    int gap = sample_aica_gap(codes);
+    int gap = 0; // the most by which their two decodings differ
+    for (int channel = 0; channel < codes->channels; channel++) {
+        int own = aica_adpcm_decode(codes->data[channel], codes->frames, &AICA_ADPCM_KEY_ON, NULL);
+        gap = MAX(gap, own);
+    }
     if (gap > AICA_ADPCM_MOST_GAP)
         audio_warn(&codes->warning,
                    "its ADPCM would drift by %d between a Dreamcast and an emulator, so it was "

@@ -3,6 +3,7 @@
 #include "audio/recording.h"
 #include "audio/tags.h"
 #include "base/endian.h"
+#include "base/word_list.h"
 
 #include <sndfile.h>
 
@@ -133,9 +134,7 @@ static bool explain_refusal(byte_span file, GError **error)
     if (is_wav(file) && wav_format_of(file).tag)
         return audio_fail(error, "cannot decode WAV format 0x%04X; export the file as PCM",
                           wav_format_of(file).tag);
-    for (const char *const *magic =
-             (const char *const[]){"RIFF", "FORM", "fLaC", "OggS", "ID3", NULL};
-         *magic; magic++) {
+    for (const char *const *magic = WORDS("RIFF", "FORM", "fLaC", "OggS", "ID3"); *magic; magic++) {
         if (span_has_text(file, 0, *magic))
             return audio_fail(error, "the file is truncated or damaged, or holds no audio that "
                                      "Keyon knows; export it again as WAV or FLAC");

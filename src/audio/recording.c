@@ -1,7 +1,6 @@
 #include "audio/recording.h"
 
 #include "audio/edit.h"
-#include "audio/loop_marks.h"
 #include "audio/tags.h"
 #include "base/endian.h"
 
@@ -64,9 +63,10 @@ static bool read_encoded(recording *self, const container *format, byte_span fil
                          const container_options *options, GError **error)
 {
     self->format = format->name;
-    self->encoded = format->read(file, options, &self->entries, error);
+    if (!format->read(self, file, options, error))
+        return false;
     const sample *codes = self->encoded;
-    return codes && check_audio_size(codes->frames, codes->channels, codes->rate, error);
+    return check_audio_size(codes->frames, codes->channels, codes->rate, error);
 }
 
 static bool read_file(recording *self, const char *path, const container_options *options,
@@ -118,7 +118,6 @@ bool recipe_check_header(const sample_recipe *recipe, byte_span file)
     if (!format)
         return plain_audio_check_header(path, file);
     g_autoptr(recording) codes = g_new0(recording, 1);
-    codes->entries = 1;
     container_options bare = recipe_reading_options(recipe);
     return read_encoded(codes, format, file, &bare, NULL);
 }
@@ -140,11 +139,6 @@ sample_shape recording_shape(const recording *self)
         return shape_of(self->audio);
     return (sample_shape){codes->rate, codes->frames, codes->loop_start, codes->loop_end,
                           codes->channels};
-}
-
-const char *recording_warning(const recording *self)
-{
-    return self->encoded ? self->encoded->warning : self->audio->warning;
 }
 
 static void widen_pcm16(clip *audio, const uint8_t *pcm16)

@@ -3,7 +3,7 @@
 
 #include "audio/container.h"
 
-typedef struct recording {
+struct recording {
     const char *format; // a short name, such as "flac" or "vag"
     clip *audio;        // a plain recording, or else...
     sample *encoded;    // ...a console's codes
@@ -11,7 +11,7 @@ typedef struct recording {
     GMappedFile *file;
     const uint8_t *pcm16;
     int entries; // how many sounds the file holds, of which this is one
-} recording;
+};
 
 recording *recording_read(const char *path, const container_options *options, GError **error);
 void recording_free(recording *self);
@@ -23,11 +23,7 @@ container_options recipe_reading_options(const sample_recipe *recipe);
 // False if the recipe's file will be refused, as far as that can be told without decoding it.
 bool recipe_check_header(const sample_recipe *recipe, byte_span file);
 
-// The most by which the console's and the emulators' decodings of AICA codes differ.
-int sample_aica_gap(const sample *codes);
-
 sample_shape recording_shape(const recording *self);
-const char *recording_warning(const recording *self);
 
 // Hands over the audio, decoding it if need be.
 clip *recording_take_clip(recording *self);

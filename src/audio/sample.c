@@ -2,7 +2,6 @@
 
 #include "audio/coding.h"
 #include "audio/edit.h"
-#include "audio/waveform.h"
 #include "base/endian.h"
 #include "base/parallel.h"
 #include "codecs/pcm.h"

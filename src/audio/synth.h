@@ -1,6 +1,7 @@
 // `synth` recipes: one description of a sound, which every machine compiles for its own chip.
 #pragma once
 
+#include "audio/clip.h"
 #include "base/diagnostics.h"
 
 enum { SYNTH_MOST_LAYERS = 8, SYNTH_MOST_POINTS = 64, SYNTH_MOST_STEPS = 16 };
@@ -54,3 +55,16 @@ unsigned synth_tick_count(const synth *recipe, double rate);
 synth_point synth_layer_at_tick(const synth_layer *layer, unsigned tick, double rate);
 
 const char *synth_wave_name(synth_wave wave);
+
+// ---- As a recording, for the machines that play samples
+
+// What times written in frames mean on those machines.
+#define SYNTH_RENDER_FRAME_RATE 60.0
+
+// A mono clip with nothing above half of `rate`. A layer at 0 dB swings 1.0 from peak to peak, and
+// the whole is turned down only if the layers together would pass full scale. With `loops` the clip
+// loops whole and without a seam: each layer that fills it is tuned to a whole number of periods.
+clip *synth_render(const synth *recipe, double rate, bool loops);
+
+// Warns of each layer whose pitch a clip at `rate` cannot hold.
+void synth_check_rate(const synth *recipe, double rate, diagnostics *diag);

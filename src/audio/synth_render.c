@@ -1,6 +1,6 @@
 // Every wave is a run of flat segments. They are sampled as they are, and each edge then gets the
 // difference between a band-limited step and a sharp one.
-#include "audio/synth_render.h"
+#include "audio/synth.h"
 
 #include <math.h>
 
@@ -140,9 +140,7 @@ clip *synth_render(const synth *recipe, double rate, bool loops)
     for (unsigned i = 0; i < recipe->layer_count; i++)
         mix_layer(mix, &recipe->layers[i], NOISE_SEED + i, step);
 
-    float peak = 1;
-    for (size_t i = 0; i < mix->frames; i++)
-        peak = MAX(peak, fabsf(mix->samples[i]));
+    float peak = fmaxf(1, clip_peak(mix));
     for (size_t i = 0; i < mix->frames; i++)
         mix->samples[i] /= peak;
     return mix;

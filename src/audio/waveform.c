@@ -1,4 +1,3 @@
-#include "audio/waveform.h"
 
 #include "audio/edit.h"
 #include "audio/treble.h"

@@ -1,4 +1,3 @@
-#include "base/depfile.h"
 
 #include "base/files.h"
 

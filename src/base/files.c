@@ -40,6 +40,13 @@ bool path_has_extension(const char *path, const char *extension)
     return dot && g_ascii_strcasecmp(dot, extension) == 0;
 }
 
+bool path_has_any_extension(const char *path, const char *const *extensions)
+{
+    while (*extensions && !path_has_extension(path, *extensions))
+        extensions++;
+    return *extensions;
+}
+
 static void free_output(void *element)
 {
     output_file *file = element;

@@ -9,6 +9,8 @@ GBytes *read_input(const char *path, size_t most_bytes, position at, diagnostics
 
 // Whether the path ends in `extension`, such as ".wav", in any case.
 bool path_has_extension(const char *path, const char *extension);
+// The same for a list that ends in NULL.
+bool path_has_any_extension(const char *path, const char *const *extensions);
 
 typedef struct output_file {
     char *name;
@@ -30,3 +32,7 @@ void check_writable_directory(const char *path, diagnostics *diag);
 // written. Removes what a killed run left there. Refuses to replace one of `inputs`, an array of
 // paths that may be NULL.
 bool write_outputs(const GPtrArray *files, const GPtrArray *inputs, diagnostics *diag);
+
+// A dependency file for Make or Ninja, which says that `outputs`, an array of output_file, are made
+// from `inputs`, an array of paths.
+GString *depfile_text(const GPtrArray *outputs, const GPtrArray *inputs);

@@ -1,4 +1,4 @@
-#include "base/depfile.h"
+#include "base/files.h"
 #include "cli/build_record.h"
 #include "cli/project_arguments.h"
 #include "cli/written_files.h"

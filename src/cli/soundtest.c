@@ -1,15 +1,6 @@
 #include "cli/project_arguments.h"
 #include "targets/scenes.h"
 
-static bool is_soundtest_name(const target *machine, const char *path)
-{
-    for (const char *const *extension = machine->soundtest_extensions; *extension; extension++) {
-        if (path_has_extension(path, *extension))
-            return true;
-    }
-    return false;
-}
-
 // The output's extension tells the machine when --target does not.
 static bool narrow_by_extension(selection *chosen, const char *path, arguments *args,
                                 diagnostics *diag)
@@ -17,7 +8,7 @@ static bool narrow_by_extension(selection *chosen, const char *path, arguments *
     g_autoptr(GString) known = g_string_new("");
     for (unsigned i = 0; i < chosen->target_count; i++) {
         const target *machine = chosen->targets[i];
-        if (is_soundtest_name(machine, path)) {
+        if (path_has_any_extension(path, machine->soundtest_extensions)) {
             chosen->targets[0] = machine;
             chosen->target_count = 1;
             return true;

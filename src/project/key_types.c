@@ -1,7 +1,6 @@
 // The types of single values: how each is read, and what the manual calls it.
 #include "project/key_reader.h"
 
-#include "yaml/listing.h"
 #include "yaml/quantity.h"
 
 #include <math.h>

@@ -51,14 +51,11 @@ bool read_text(const node *value, const char **text, diagnostics *diag);
 bool read_bool(const node *value, bool *truth, diagnostics *diag);
 // The index of the value in `choices`, whatever its case.
 bool read_choice(const node *value, const char *const *choices, int *index, diagnostics *diag);
+// For text whose line ends matter, because a comment runs to the end of its line: a copy with those
+// that YAML folded into spaces put back. Offsets are unchanged. NULL after an error.
+char *listing_read(const node *value, diagnostics *diag);
 
 static inline source_span node_span(const node *value)
 {
     return (source_span){value->at, value->name, value->text, value->source_start};
-}
-
-static inline position node_position_at(const node *value, size_t offset)
-{
-    source_span written = node_span(value);
-    return span_position_at(&written, offset);
 }

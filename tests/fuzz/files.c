@@ -1,7 +1,6 @@
 // The files that a project names: recordings, consoles' codes and music.
 #include "builds.h"
 
-#include "audio/loop_marks.h"
 #include "audio/recording.h"
 #include "audio/tags.h"
 

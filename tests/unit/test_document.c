@@ -33,7 +33,8 @@ TEST(positions_reach_inside_block_text)
     g_autoptr(diagnostics) diag = diagnostics_new();
     g_autoptr(document) doc = parse_yaml("tune: | # a b\r\n  a b\r\n\r\n  \u00e9 oops\r\n", diag);
     const node *tune = node_get(document_root(doc), "tune");
-    position at = node_position_at(tune, (size_t)(strstr(tune->text, "oops") - tune->text));
+    source_span written = node_span(tune);
+    position at = span_position_at(&written, (size_t)(strstr(tune->text, "oops") - tune->text));
     assert_int_equal(at.line, 4);
     assert_int_equal(at.column, 5);
 }

@@ -1,5 +1,5 @@
 // `synth` recipes: their curves, their errors and their rendering as samples.
-#include "audio/synth_render.h"
+#include "audio/synth.h"
 #include "project/key_reader.h"
 #include "project/recipe.h"
 #include "support/unit.h"

@@ -1,7 +1,7 @@
 // What there is to encode, and encoding it.
 #include "audio/cache.h"
 #include "audio/layout.h"
-#include "audio/synth_render.h"
+#include "audio/synth.h"
 #include "base/bytes.h"
 #include "project/recipe.h"
 #include "targets/sampled/steps.h"
