@@ -64,9 +64,10 @@ static void remember(cache *self, const void *file)
     append_data(self->index, file, sizeof(known_file));
 }
 
-char *cache_default_directory(void)
+const char *cache_default_directory(void)
 {
-    return g_build_filename(g_get_user_cache_dir(), "keyon", NULL);
+    g_autofree char *path = g_build_filename(g_get_user_cache_dir(), "keyon", NULL);
+    return g_intern_string(path);
 }
 
 cache *cache_open(const char *directory)

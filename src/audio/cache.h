@@ -30,8 +30,8 @@ typedef struct cache_key {
     cache *owner; // NULL for an entry whose writer does the pruning
 } cache_key;
 
-// The user's own cache. The caller frees the path.
-char *cache_default_directory(void);
+// The user's own cache.
+const char *cache_default_directory(void);
 
 // `directory` may be NULL, for a cache that holds nothing.
 cache *cache_open(const char *directory);

@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "codecs/xa_adpcm.h"
 
-#include <jansson.h>
 #include <math.h>
 
 enum { AICA_MOST_FRAMES = 65534 }; // that KallistiOS plays from one buffer
@@ -252,11 +251,7 @@ static char *describe_in_json(const recording *file)
         "{ss sI si sI sf so si}", "format", file->format, "rate", (json_int_t)lround(shape.rate),
         "channels", shape.channels, "samples", (json_int_t)shape.frames, "seconds",
         (double)shape.frames / shape.rate, "loop", loop, "entries", file->entries);
-    char *text = json_dumps(about, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
-    char *line = g_strconcat(text, "\n", NULL);
-    free(text);
-    json_decref(about);
-    return line;
+    return text_from_json(about, JSON_REAL_PRECISION(9));
 }
 
 char *convert_describe(const char *input, const container_options *options, bool as_json,

@@ -76,6 +76,11 @@ unsigned diagnostics_error_count(const diagnostics *diag)
     return (unsigned)g_atomic_int_get(&diag->error_count);
 }
 
+unsigned diagnostics_exchange_error_count(diagnostics *diag, unsigned count)
+{
+    return (unsigned)g_atomic_int_exchange(&diag->error_count, (int)count);
+}
+
 static int compare_messages(const void *first, const void *second)
 {
     const message *a = first, *b = second;

@@ -27,6 +27,8 @@ void report_warning(diagnostics *diag, position at, const char *format, ...) G_G
 
 // Counts repeats too, so comparing it before and after a step tells whether that step failed.
 unsigned diagnostics_error_count(const diagnostics *diag);
+// Sets the count, and returns what it was. The messages stay.
+unsigned diagnostics_exchange_error_count(diagnostics *diag, unsigned count);
 
 typedef void diagnostics_visitor(position at, bool is_error, const char *text, void *context);
 // Visits every message so far, in file order.

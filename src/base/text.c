@@ -50,3 +50,10 @@ void text_append_padded(GString *line, const char *text, int width)
     int spaces = width - (int)g_utf8_strlen(text, -1);
     g_string_append_printf(line, "%s%*s", text, MAX(spaces, 0), "");
 }
+
+char *text_from_json(json_t *value, size_t flags)
+{
+    g_autofree char *text = json_dumps(value, JSON_INDENT(2) | flags);
+    json_decref(value);
+    return g_strconcat(text, "\n", NULL);
+}

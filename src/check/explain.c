@@ -1,5 +1,6 @@
 #include "check/explain.h"
 
+#include "base/text.h"
 #include "soundtest/check/code.h"
 #include "targets/target.h"
 
@@ -107,7 +108,5 @@ char *check_report_json(const check_report *report)
                   "target", target_name(report->machine), "version", (int)list->version, "passed",
                   count_of(report, CHECK_PASS), "failed", count_of(report, CHECK_FAIL), "not-run",
                   count_of(report, CHECK_NOT_RUN), "checks", checks);
-    g_autofree char *dumped = json_dumps(root, JSON_INDENT(2));
-    json_decref(root);
-    return g_strconcat(dumped, "\n", NULL);
+    return text_from_json(root, 0);
 }

@@ -1,4 +1,4 @@
-#include "base/files.h"
+#include "base/text.h"
 #include "cli/build_record.h"
 #include "cli/project_arguments.h"
 #include "cli/written_files.h"
@@ -25,10 +25,7 @@ static char *json_report(const GPtrArray *builds)
         json_object_set_new(build->report, "files", names);
         json_object_set(targets, target_name(build->target), build->report);
     }
-    json_t *report = json_pack("{s:o}", "targets", targets);
-    g_autofree char *text = json_dumps(report, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
-    json_decref(report);
-    return g_strconcat(text, "\n", NULL);
+    return text_from_json(json_pack("{s:o}", "targets", targets), JSON_REAL_PRECISION(10));
 }
 
 static char *budget_report(const GPtrArray *builds, const char *directory)
@@ -41,6 +38,18 @@ static char *budget_report(const GPtrArray *builds, const char *directory)
                                MACHINE_TITLES[build->target->id], path, build->budget->str);
     }
     return g_string_free(text, false);
+}
+
+// A build gives up if any error has been counted, so other machines' errors are kept from it.
+static bool finish_builds(const GPtrArray *builds, diagnostics *diag)
+{
+    unsigned errors = 0;
+    for (unsigned i = 0; i < builds->len; i++) {
+        target_finish_build(builds->pdata[i], diag);
+        errors += diagnostics_exchange_error_count(diag, 0);
+    }
+    diagnostics_exchange_error_count(diag, errors);
+    return !errors;
 }
 
 // Returns the report, or NULL after an error.
@@ -64,25 +73,15 @@ static char *build_all(arguments *args, const build_record *record, diagnostics 
         g_autofree char *path = g_build_filename(directory, target_name(build->target), NULL);
         check_writable_directory(path, diag);
     }
-    for (unsigned i = 0; i < builds->len; i++) {
-        if (!target_finish_build(builds->pdata[i], diag))
-            return NULL;
-    }
+    if (diagnostics_error_count(diag) || !finish_builds(builds, diag))
+        return NULL;
     g_autoptr(GPtrArray) outputs = output_list_new();
-    g_autoptr(written_files) written = written_files_new(chosen.proj, directory);
-    for (unsigned i = 0; i < builds->len; i++) {
-        const target_build *build = builds->pdata[i];
-        add_outputs(outputs, build, directory);
-        written_files_set(written, target_name(build->target), build->files);
-    }
-    for (const target *const *each = TARGETS; *each; each++) {
-        if (!project_has_target(chosen.proj, (*each)->id))
-            written_files_set(written, target_name(*each), NULL);
-    }
+    for (unsigned i = 0; i < builds->len; i++)
+        add_outputs(outputs, builds->pdata[i], directory);
     const char *depfile = argument(args, "depfile");
     if (depfile)
         output_list_add_text(outputs, depfile, depfile_text(outputs, chosen.proj->inputs));
-    if (!written_files_replace(written, outputs, diag))
+    if (!replace_written_files(chosen.proj, directory, builds, outputs, diag))
         return NULL;
     char *report = argument(args, "json") ? json_report(builds) : budget_report(builds, directory);
     // A build with warnings is done each time, so that they are seen.
@@ -100,11 +99,8 @@ static void run(arguments *args, diagnostics *diag)
             g_string_append_printf(request, "\n%d=%s", i, args->values[i]);
     }
     g_autoptr(build_record) record = build_record_open(request->str);
-    g_autofree char *report = build_record_report(record);
-    if (!report)
-        report = build_all(args, record, diag);
-    if (report)
-        fputs(report, stdout);
+    char *report = build_record_report(record);
+    print_and_free(report ? report : build_all(args, record, diag));
 }
 
 const command BUILD_COMMAND = {

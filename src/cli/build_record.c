@@ -18,9 +18,8 @@ build_record *build_record_open(const char *request)
     g_autofree char *here = g_get_current_dir();
     g_autofree char *whole = g_strconcat(here, "\n", request, NULL);
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, whole, -1);
-    g_autofree char *directory = cache_default_directory();
     build_record *self = g_new0(build_record, 1);
-    self->key.entry_path = g_strconcat(directory, "/", digest, ".build", NULL);
+    self->key.entry_path = g_strconcat(cache_default_directory(), "/", digest, ".build", NULL);
     self->started_us = g_get_real_time();
     return self;
 }
@@ -73,7 +72,6 @@ void build_record_save(const build_record *self, const GPtrArray *inputs, const 
         return;
     bool is_new = !g_file_test(self->key.entry_path, G_FILE_TEST_EXISTS);
     cache_write(&self->key, entry);
-    g_autofree char *directory = g_path_get_dirname(self->key.entry_path);
     if (is_new)
-        cache_prune(directory, CACHE_MOST_BYTES);
+        cache_prune(cache_default_directory(), CACHE_MOST_BYTES);
 }

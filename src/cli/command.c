@@ -52,6 +52,13 @@ const char *wav_output_or_error(arguments *args, diagnostics *diag)
     return NULL;
 }
 
+void print_and_free(char *text)
+{
+    if (text)
+        fputs(text, stdout);
+    g_free(text);
+}
+
 static void print_help(const command *chosen)
 {
     printf("usage: keyon %s %s\n\n%s.\n\n", chosen->name, chosen->usage, chosen->summary);

@@ -1,7 +1,7 @@
 // A subcommand: its options, its help and the function that runs it.
 #pragma once
 
-#include "base/diagnostics.h"
+#include "yaml/quantity.h"
 
 enum { EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2, COMMAND_MOST_OPTIONS = 24 };
 
@@ -41,8 +41,15 @@ const char *argument_or_error(arguments *args, const char *name, diagnostics *di
 // The same for --output, which must name a WAV file.
 const char *wav_output_or_error(arguments *args, diagnostics *diag);
 
+// An option as the project file's readers take it, or NULL if it was not given.
+#define OPTION_NODE(option)                                                                        \
+    (argument(args, option) ? &(node){.name = "--" option, .text = argument(args, option)} : NULL)
+
 // Reports an error that exits with EXIT_BAD_USAGE. Returns false.
 bool usage_error(arguments *args, diagnostics *diag, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+// Prints a report, which may be NULL, to stdout.
+void print_and_free(char *text);
 
 extern const command BUILD_COMMAND;
 extern const command DECODE_COMMAND;

@@ -7,7 +7,6 @@
 #include "disc/sector.h"
 #include "project/key_reader.h"
 #include "project/recipe.h"
-#include "yaml/quantity.h"
 
 static const container *read_output_format(arguments *args, const char *output, diagnostics *diag)
 {
@@ -32,8 +31,8 @@ static void read_as_key(const key_type *group, const char *name, const node *opt
 
 static void read_loop(arguments *args, loop_keys *keys, sample_loop *loop, diagnostics *diag)
 {
-    const node *times[] = {OPTION("loop-start"), OPTION("loop-end"), OPTION("loop-length"),
-                           OPTION("crossfade")};
+    const node *times[] = {OPTION_NODE("loop-start"), OPTION_NODE("loop-end"),
+                           OPTION_NODE("loop-length"), OPTION_NODE("crossfade")};
     const char *const *names = WORDS("start", "end", "length", "crossfade");
     for (size_t i = 0; i < G_N_ELEMENTS(times); i++) {
         read_as_key(&loop_keys_TYPE, names[i], times[i], keys, diag);
@@ -67,16 +66,16 @@ static void read_container_options(arguments *args, encode_request *request, dia
     refuse_unless(format == &VAGI_CONTAINER, WORDS("interleave"), args, format, diag);
     refuse_unless(format->codec == SAMPLE_XA, WORDS("sector-size", "xa-file", "xa-channel"), args,
                   format, diag);
-    read_bytes(OPTION("interleave"), SPU_ADPCM_BYTES, 1 << 18, &options->interleave, diag);
+    read_bytes(OPTION_NODE("interleave"), SPU_ADPCM_BYTES, 1 << 18, &options->interleave, diag);
     if (options->interleave % SPU_ADPCM_BYTES)
         usage_error(args, diag, "--interleave is %d, but must be a multiple of 16",
                     options->interleave);
     int raw = 0;
-    read_choice(OPTION("sector-size"), WORDS("2336", "2352"), &raw, diag);
+    read_choice(OPTION_NODE("sector-size"), WORDS("2336", "2352"), &raw, diag);
     options->sector_bytes = raw ? SECTOR_RAW_BYTES : SECTOR_BODY_BYTES;
-    read_integer(OPTION("entry"), 0, UINT16_MAX, &options->entry, diag);
-    read_integer(OPTION("xa-file"), 0, UINT8_MAX, &options->xa_file, diag);
-    read_integer(OPTION("xa-channel"), 0, 31, &options->xa_channel, diag);
+    read_integer(OPTION_NODE("entry"), 0, UINT16_MAX, &options->entry, diag);
+    read_integer(OPTION_NODE("xa-file"), 0, UINT8_MAX, &options->xa_file, diag);
+    read_integer(OPTION_NODE("xa-channel"), 0, 31, &options->xa_channel, diag);
 }
 
 static void read_recipe(arguments *args, encode_request *request, diagnostics *diag)
@@ -88,14 +87,14 @@ static void read_recipe(arguments *args, encode_request *request, diagnostics *d
         usage_error(args, diag, "XA has no rate of %.0f Hz; choose 37800 or 18900", recipe->rate);
     sound_keys keys;
     key_set_defaults(&sound_keys_TYPE, NOWHERE, &keys);
-    const node *channels = OPTION("channels"), *trim = &(node){.text = "true"};
+    const node *channels = OPTION_NODE("channels"), *trim = &(node){.text = "true"};
     if (channels && !g_ascii_isalpha(*channels->text)) // a container may hold more than a voice
         read_integer(channels, 1, SAMPLE_MOST_CHANNELS, &keys.channels.value, diag);
     else
         read_as_key(&sound_keys_TYPE, "channels", channels, &keys, diag);
-    read_as_key(&sound_keys_TYPE, "effort", OPTION("effort"), &keys, diag);
+    read_as_key(&sound_keys_TYPE, "effort", OPTION_NODE("effort"), &keys, diag);
     read_as_key(&sound_keys_TYPE, "trim", argument(args, "trim") ? trim : NULL, &keys, diag);
-    read_as_key(&sound_keys_TYPE, "normalize", OPTION("normalize"), &keys, diag);
+    read_as_key(&sound_keys_TYPE, "normalize", OPTION_NODE("normalize"), &keys, diag);
     read_loop(args, &keys.loop, &recipe->loop, diag);
     recipe_from_keys(&keys, recipe, diag);
     recipe->compensate = argument(args, "compensate");

@@ -2,7 +2,6 @@
 
 #include "audio/convert.h"
 #include "base/suggest.h"
-#include "yaml/quantity.h"
 
 #include <math.h>
 
@@ -20,7 +19,7 @@ const container *read_format(arguments *args, bool writable, diagnostics *diag)
 
 void read_rate(arguments *args, double *rate, diagnostics *diag)
 {
-    read_hertz(OPTION("rate"), SAMPLE_LEAST_RATE, CONVERT_MOST_RATE, rate, diag);
+    read_hertz(OPTION_NODE("rate"), SAMPLE_LEAST_RATE, CONVERT_MOST_RATE, rate, diag);
     *rate = round(*rate);
 }
 
@@ -29,19 +28,12 @@ bool read_input_options(arguments *args, container_options *options, diagnostics
     *options =
         (container_options){.format = read_format(args, false, diag), .may_guess_rate = true};
     read_rate(args, &options->rate, diag);
-    const node *channels = OPTION("channels");
+    const node *channels = OPTION_NODE("channels");
     if (node_is_text(channels, "mono") || node_is_text(channels, "stereo"))
         options->channels = node_is_text(channels, "mono") ? 1 : 2;
     else
         read_integer(channels, 1, 2, &options->channels, diag);
-    read_integer(OPTION("entry"), 0, UINT16_MAX, &options->entry, diag);
+    read_integer(OPTION_NODE("entry"), 0, UINT16_MAX, &options->entry, diag);
     args->is_bad_usage = diagnostics_error_count(diag);
     return !args->is_bad_usage;
-}
-
-void print_and_free(char *text)
-{
-    if (text)
-        fputs(text, stdout);
-    g_free(text);
 }

@@ -4,10 +4,6 @@
 #include "audio/container.h"
 #include "cli/command.h"
 
-// An option as the project file's readers take it, or NULL if it was not given.
-#define OPTION(option)                                                                             \
-    (argument(args, option) ? &(node){.name = "--" option, .text = argument(args, option)} : NULL)
-
 // clang-format off
 #define INPUT_OPTIONS                                                                 \
     {"format", 0, "F", "of a file with no header: spu or aica (default: by extension)"}, \
@@ -21,6 +17,3 @@ const container *read_format(arguments *args, bool writable, diagnostics *diag);
 void read_rate(arguments *args, double *rate, diagnostics *diag);
 // Reads INPUT_OPTIONS. False after a usage error.
 bool read_input_options(arguments *args, container_options *options, diagnostics *diag);
-
-// `text` may be NULL.
-void print_and_free(char *text);

@@ -1,16 +1,13 @@
+#include "base/text.h"
 #include "cli/command.h"
 #include "project/key_json.h"
 
 static void run(arguments *args, diagnostics *diag)
 {
-    if (args->operand) {
+    if (args->operand)
         usage_error(args, diag, "'keys' takes no arguments");
-        return;
-    }
-    json_t *table = key_table_json();
-    json_dumpf(table, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
-    putchar('\n');
-    json_decref(table);
+    else
+        print_and_free(text_from_json(key_table_json(), JSON_REAL_PRECISION(10)));
 }
 
 const command KEYS_COMMAND = {

@@ -32,7 +32,7 @@ static int run_command(int argc, char **argv)
         print_commands(stderr);
         return EXIT_BAD_USAGE;
     }
-    if (g_strv_contains((const char *const[]){"--help", "-h", "help", NULL}, argv[1])) {
+    if (g_strv_contains(WORDS("--help", "-h", "help"), argv[1])) {
         print_commands(stdout);
         return 0;
     }

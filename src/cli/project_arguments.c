@@ -19,8 +19,7 @@ char *project_operand_path(const arguments *args, diagnostics *diag)
     return g_build_filename(operand ? operand : "", names_file ? NULL : DEFAULT_PROJECT, NULL);
 }
 
-// NULL if --target is left out, and after a usage error.
-static const target *wanted_target(arguments *args, diagnostics *diag)
+const target *wanted_target(arguments *args, diagnostics *diag)
 {
     const char *name = argument(args, "target");
     const target *wanted = name ? target_named(name, diag) : NULL;

@@ -19,6 +19,8 @@ typedef struct selection {
 void selection_clear(selection *chosen);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(selection, selection_clear)
 
+// NULL if --target is left out, and after a usage error.
+const target *wanted_target(arguments *args, diagnostics *diag);
 // The project file that the operand stands for. NULL after an error; the caller frees it.
 char *project_operand_path(const arguments *args, diagnostics *diag);
 // Leaves no targets if there is nothing to go on with.

@@ -2,7 +2,6 @@
 #include "cli/project_arguments.h"
 #include "listen/performance.h"
 #include "targets/scenes.h"
-#include "yaml/quantity.h"
 
 #include <math.h>
 
@@ -10,10 +9,8 @@ static bool read_what_to_play(arguments *args, uint32_t *length_ms, diagnostics 
 {
     if (!argument(args, "sound") == !argument(args, "scene"))
         return usage_error(args, diag, "give either --sound NAME or --scene FILE");
-    const char *length = argument(args, "length");
     double seconds = 0;
-    if (length && !read_seconds(&(node){.name = "--length", .text = length}, 0.001,
-                                SCENE_LONGEST_SECONDS, &seconds, diag))
+    if (!read_seconds(OPTION_NODE("length"), 0.001, SCENE_LONGEST_SECONDS, &seconds, diag))
         args->is_bad_usage = true;
     *length_ms = (uint32_t)lround(seconds * 1000);
     return !args->is_bad_usage;

@@ -1,24 +1,15 @@
 #include "studio/studio.h"
 #include "cli/project_arguments.h"
-#include "yaml/quantity.h"
 
 enum { DEFAULT_SOURCE_SECONDS = 60, MOST_SOURCE_SECONDS = 600 };
 
-static bool read_options(const arguments *args, studio_options *options, diagnostics *diag)
-{
-    const char *name = argument(args, "target"), *length = argument(args, "source-length");
-    options->only_target = name ? target_named(name, diag) : NULL;
-    options->source_seconds = DEFAULT_SOURCE_SECONDS;
-    if (length)
-        read_seconds(&(node){.name = "--source-length", .text = length}, 1, MOST_SOURCE_SECONDS,
-                     &options->source_seconds, diag);
-    return !diagnostics_error_count(diag);
-}
-
 static void run(arguments *args, diagnostics *diag)
 {
-    studio_options options = {0};
-    args->is_bad_usage = !read_options(args, &options, diag);
+    studio_options options = {.only_target = wanted_target(args, diag),
+                              .source_seconds = DEFAULT_SOURCE_SECONDS};
+    read_seconds(OPTION_NODE("source-length"), 1, MOST_SOURCE_SECONDS, &options.source_seconds,
+                 diag);
+    args->is_bad_usage = diagnostics_error_count(diag);
     if (args->is_bad_usage || !studio_check_installed(diag))
         return;
     g_autofree char *path = project_operand_path(args, diag);

@@ -14,11 +14,10 @@ typedef struct target_files {
     GPtrArray *old_lists; // paths of those that nothing replaces, as when the project is renamed
 } target_files;
 
-struct written_files {
+typedef struct written_files {
     const project *proj;
-    char *directory, *project_path;
-    GPtrArray *targets; // target_files
-};
+    const char *directory, *project_path;
+} written_files;
 
 static void free_target_files(void *element)
 {
@@ -31,7 +30,7 @@ static void free_target_files(void *element)
     g_free(each);
 }
 
-// As a URI has it, since a path need not be UTF-8. It is the same wherever the tree is moved.
+// Relative, so that the tree can be moved, and escaped as in a URI, since it need not be UTF-8.
 static char *path_from(const char *directory, const char *path)
 {
     g_autofree char *whole_directory = g_canonicalize_filename(directory, NULL);
@@ -46,22 +45,6 @@ static char *path_from(const char *directory, const char *path)
         g_string_append(text, "../");
     g_autofree char *rest = g_strjoinv("/", to + shared);
     return g_string_free(g_string_append_uri_escaped(text, rest, "/", false), false);
-}
-
-written_files *written_files_new(const project *proj, const char *directory)
-{
-    written_files *self = g_new(written_files, 1);
-    *self = (written_files){proj, g_strdup(directory), path_from(directory, proj->inputs->pdata[0]),
-                            g_ptr_array_new_with_free_func(free_target_files)};
-    return self;
-}
-
-void written_files_free(written_files *self)
-{
-    g_free(self->directory);
-    g_free(self->project_path);
-    g_ptr_array_unref(self->targets);
-    g_free(self);
 }
 
 // It tells a file from an edited one, and is quick enough for a disc's worth at every build.
@@ -83,8 +66,8 @@ static void add_stale_entries(target_files *to, const json_t *entries, const GPt
 {
     for (size_t i = 0; i < json_array_size(entries); i++) {
         json_t *entry = json_array_get(entries, i);
-        const char *name, *print;
-        if (json_unpack(entry, "[ss]", &name, &print) == 0 && !strchr(name, '/') &&
+        const char *name, *recorded;
+        if (json_unpack(entry, "[ss]", &name, &recorded) == 0 && !strchr(name, '/') &&
             !(files && output_list_find(files, name)))
             json_array_append(to->stale, entry);
     }
@@ -100,7 +83,7 @@ static void read_lists(const written_files *self, target_files *to, const char *
         if (!g_str_has_prefix(name, prefix) || !g_str_has_suffix(name, ".json"))
             continue;
         g_autofree char *path = g_build_filename(self->directory, name, NULL);
-        json_t *list = json_load_file(path, 0, NULL);
+        json_auto_t *list = json_load_file(path, 0, NULL);
         bool is_replaced = files && g_str_equal(path, to->list_path);
         const char *owner = json_string_value(json_object_get(list, "project"));
         if (is_replaced || g_strcmp0(owner, self->project_path) == 0) {
@@ -108,25 +91,26 @@ static void read_lists(const written_files *self, target_files *to, const char *
             if (!is_replaced)
                 g_ptr_array_add(to->old_lists, g_steal_pointer(&path));
         }
-        json_decref(list);
     }
 }
 
-void written_files_set(written_files *self, const char *target, const GPtrArray *files)
+// `files` is NULL if the project is no longer for the target.
+static target_files *list_files(const written_files *self, const char *machine,
+                                const GPtrArray *files)
 {
-    g_autofree char *prefix = g_strdup_printf(".keyon-%s-", target);
+    g_autofree char *prefix = g_strdup_printf(".keyon-%s-", machine);
     g_autofree char *list_name = g_strconcat(prefix, self->proj->name, ".json", NULL);
     target_files *each = g_new(target_files, 1);
-    *each = (target_files){g_build_filename(self->directory, target, NULL),
+    *each = (target_files){g_build_filename(self->directory, machine, NULL),
                            g_build_filename(self->directory, list_name, NULL), json_array(),
                            json_array(), g_ptr_array_new_with_free_func(g_free)};
-    g_ptr_array_add(self->targets, each);
     for (unsigned i = 0; files && i < files->len; i++) {
         const output_file *file = files->pdata[i];
-        g_autofree char *print = fingerprint(file->bytes);
-        json_array_append_new(each->now, json_pack("[ss]", file->name, print));
+        g_autofree char *sum = fingerprint(file->bytes);
+        json_array_append_new(each->now, json_pack("[ss]", file->name, sum));
     }
     read_lists(self, each, prefix, files);
+    return each;
 }
 
 static void add_list(GPtrArray *outputs, const written_files *self, const target_files *each,
@@ -135,9 +119,8 @@ static void add_list(GPtrArray *outputs, const written_files *self, const target
     json_t *entries = json_copy(each->now);
     if (has_stale)
         json_array_extend(entries, each->stale);
-    json_t *list = json_pack("{s:s, s:o}", "project", self->project_path, "files", entries);
+    json_auto_t *list = json_pack("{s:s, s:o}", "project", self->project_path, "files", entries);
     g_autofree char *text = json_dumps(list, 0);
-    json_decref(list);
     output_list_add_text(outputs, each->list_path, g_string_append_c(g_string_new(text), '\n'));
 }
 
@@ -158,23 +141,23 @@ static bool is_in_use(const struct stat *file, const GPtrArray *inputs, const GP
     return is_used;
 }
 
-static bool is_as_written(const char *path, const char *print)
+static bool is_as_written(const char *path, const char *recorded)
 {
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
     g_autoptr(GBytes) bytes = file ? g_mapped_file_get_bytes(file) : NULL;
     g_autofree char *found = bytes ? fingerprint(bytes) : NULL;
-    return g_strcmp0(found, print) == 0;
+    return g_strcmp0(found, recorded) == 0;
 }
 
 static bool remove_stale(const written_files *self, const target_files *each,
                          const GPtrArray *outputs, diagnostics *diag)
 {
     for (size_t i = 0; i < json_array_size(each->stale); i++) {
-        const char *name, *print;
-        json_unpack(json_array_get(each->stale, i), "[ss]", &name, &print);
+        const char *name, *recorded;
+        json_unpack(json_array_get(each->stale, i), "[ss]", &name, &recorded);
         g_autofree char *path = g_build_filename(each->directory, name, NULL);
         struct stat status;
-        if (lstat(path, &status) == 0 && S_ISREG(status.st_mode) && is_as_written(path, print) &&
+        if (lstat(path, &status) == 0 && S_ISREG(status.st_mode) && is_as_written(path, recorded) &&
             !is_in_use(&status, self->proj->inputs, outputs) && g_unlink(path) != 0)
             return report_error(diag, NOWHERE, "cannot remove '%s', left by an earlier build: %s",
                                 path, g_strerror(errno));
@@ -188,12 +171,25 @@ static bool remove_stale(const written_files *self, const target_files *each,
 
 // The lists go first, and name the stale files until those have gone, so a killed run loses track
 // of none.
-bool written_files_replace(written_files *self, const GPtrArray *outputs, diagnostics *diag)
+bool replace_written_files(const project *proj, const char *directory, const GPtrArray *builds,
+                           const GPtrArray *outputs, diagnostics *diag)
 {
+    g_autofree char *project_path = path_from(directory, proj->inputs->pdata[0]);
+    const written_files *self = &(written_files){proj, directory, project_path};
+    g_autoptr(GPtrArray) targets = g_ptr_array_new_with_free_func(free_target_files);
+    for (unsigned i = 0; i < builds->len; i++) {
+        const target_build *build = builds->pdata[i];
+        g_ptr_array_add(targets, list_files(self, target_name(build->target), build->files));
+    }
+    for (const target *const *each = TARGETS; *each; each++) {
+        if (!project_has_target(proj, (*each)->id))
+            g_ptr_array_add(targets, list_files(self, target_name(*each), NULL));
+    }
+
     g_autoptr(GPtrArray) all = output_list_new();
     g_autoptr(GPtrArray) shorter_lists = output_list_new();
-    for (unsigned i = 0; i < self->targets->len; i++) {
-        const target_files *each = self->targets->pdata[i];
+    for (unsigned i = 0; i < targets->len; i++) {
+        const target_files *each = targets->pdata[i];
         if (json_array_size(each->now))
             add_list(all, self, each, true);
         if (json_array_size(each->now) && json_array_size(each->stale))
@@ -204,7 +200,7 @@ bool written_files_replace(written_files *self, const GPtrArray *outputs, diagno
         output_list_add(all, file->name, g_bytes_ref(file->bytes));
     }
     bool ok = write_outputs(all, self->proj->inputs, diag);
-    for (unsigned i = 0; ok && i < self->targets->len; i++)
-        ok = remove_stale(self, self->targets->pdata[i], outputs, diag);
+    for (unsigned i = 0; ok && i < targets->len; i++)
+        ok = remove_stale(self, targets->pdata[i], outputs, diag);
     return ok && write_outputs(shorter_lists, self->proj->inputs, diag);
 }

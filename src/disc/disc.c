@@ -53,56 +53,39 @@ static uint32_t sectors_of(const disc_file *file)
 }
 
 // Places the files of the data track or the audio tracks, from the volume's end so far.
-static void place_files(iso_volume *volume, const GArray *files, bool audio)
+static void place_files(iso_volume *volume, bool audio)
 {
-    for (guint i = 0; i < files->len; i++) {
-        const disc_file *file = &g_array_index(files, disc_file, i);
-        iso_entry *entry = &g_array_index(volume->directory, iso_entry, i);
+    for (guint i = 0; i < volume->files->len; i++) {
+        disc_file *file = &g_array_index(volume->files, disc_file, i);
         if ((file->kind == DISC_AUDIO) != audio)
             continue;
-        entry->sector = volume->sectors + (audio ? SECTOR_PREGAP : 0);
-        entry->size = file->kind == DISC_DATA ? (uint32_t)g_bytes_get_size(file->source->bytes)
-                                              : sectors_of(file) * SECTOR_DATA_BYTES;
-        volume->sectors = entry->sector + sectors_of(file);
+        file->sector = volume->sectors + (audio ? SECTOR_PREGAP : 0);
+        file->size = file->kind == DISC_DATA ? (uint32_t)g_bytes_get_size(file->source->bytes)
+                                             : sectors_of(file) * SECTOR_DATA_BYTES;
+        volume->sectors = file->sector + sectors_of(file);
     }
 }
 
-static void place_in_root(iso_volume *volume, const char *name, size_t bytes)
-{
-    iso_entry entry = {name, DISC_DATA, volume->sectors, (uint32_t)bytes};
-    g_array_append_val(volume->root, entry);
-    volume->sectors += sectors_for(bytes, SECTOR_DATA_BYTES);
-}
-
-static void volume_clear(iso_volume *volume)
-{
-    g_array_unref(volume->root);
-    g_array_unref(volume->directory);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(iso_volume, volume_clear)
-
-static iso_volume lay_out(const char *title, const GArray *files, size_t program_bytes)
+static iso_volume lay_out(const char *title, GArray *files, size_t program_bytes)
 {
     iso_volume volume = {.title = title,
-                         .root = g_array_new(false, false, sizeof(iso_entry)),
-                         .directory = g_array_new(false, false, sizeof(iso_entry))};
-    for (guint i = 0; i < files->len; i++) {
-        const disc_file *file = &g_array_index(files, disc_file, i);
-        iso_entry entry = {.name = file->name, .kind = file->kind};
-        g_array_append_val(volume.directory, entry);
-    }
+                         .boot_files = {{CONFIGURATION_NAME, .size = strlen(CONFIGURATION)},
+                                        {PROGRAM_NAME, .size = (uint32_t)program_bytes}},
+                         .files = files};
     volume.sectors = ISO_DIRECTORY_SECTOR + iso_directory_sectors(&volume);
-    place_in_root(&volume, CONFIGURATION_NAME, strlen(CONFIGURATION));
-    place_in_root(&volume, PROGRAM_NAME, program_bytes);
-    place_files(&volume, files, false);
+    for (size_t i = 0; i < G_N_ELEMENTS(volume.boot_files); i++) {
+        volume.boot_files[i].sector = volume.sectors;
+        volume.sectors += sectors_for(volume.boot_files[i].size, SECTOR_DATA_BYTES);
+    }
+    place_files(&volume, false);
     volume.sectors = MAX(volume.sectors + POSTGAP, SHORTEST_TRACK);
-    place_files(&volume, files, true);
+    place_files(&volume, true);
     return volume;
 }
 
-bool disc_check_size(const GArray *files, size_t program_bytes, position at, diagnostics *diag)
+bool disc_check_size(GArray *files, size_t program_bytes, position at, diagnostics *diag)
 {
-    g_auto(iso_volume) volume = lay_out("", files, program_bytes);
+    iso_volume volume = lay_out("", files, program_bytes);
     uint32_t seconds = sectors_for(volume.sectors + SECTOR_PREGAP, SECTORS_PER_SECOND);
     return volume.sectors <= DISC_MOST_SECTORS ||
            report_error(diag, at,
@@ -192,7 +175,7 @@ static void append_audio_tracks(GByteArray *image, GString *cue, const GArray *f
 }
 
 void disc_add_image(GPtrArray *outputs, const char *cue_path, const char *title, GBytes *program,
-                    const GArray *files)
+                    GArray *files)
 {
     g_autofree char *stem = g_strndup(cue_path, strlen(cue_path) - strlen(".cue"));
     g_autofree char *image_path = g_strconcat(stem, ".bin", NULL);
@@ -201,7 +184,7 @@ void disc_add_image(GPtrArray *outputs, const char *cue_path, const char *title,
     g_string_printf(cue, "FILE \"%s\" BINARY\r\n  TRACK 01 MODE2/2352\r\n", image_name);
     append_index(cue, 1, 0);
 
-    g_auto(iso_volume) volume = lay_out(title, files, g_bytes_get_size(program));
+    iso_volume volume = lay_out(title, files, g_bytes_get_size(program));
     GByteArray *image = g_byte_array_sized_new(volume.sectors * SECTOR_RAW_BYTES);
     append_structures(image, &volume);
     append_data_track(image, program, files);

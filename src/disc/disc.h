@@ -22,6 +22,7 @@ typedef struct disc_file {
     char name[DISC_NAME_ROOM]; // upper case, 8.3
     disc_file_kind kind;
     const output_file *source;
+    uint32_t sector, size; // as its directory gives them, once the disc is laid out
 } disc_file;
 
 // The disc_file of each of `files` that has an upper-case 8.3 name, in order. X.XA holds XA
@@ -29,12 +30,12 @@ typedef struct disc_file {
 GArray *disc_files_among(const GPtrArray *files);
 
 // Reports a disc that would be too long, and returns false.
-bool disc_check_size(const GArray *files, size_t program_bytes, position at, diagnostics *diag);
+bool disc_check_size(GArray *files, size_t program_bytes, position at, diagnostics *diag);
 
 // Adds the cue sheet `cue_path` and the image beside it, which boots `program`. The sectors where
 // Sony's licence data would go are empty.
 void disc_add_image(GPtrArray *outputs, const char *cue_path, const char *title, GBytes *program,
-                    const GArray *files);
+                    GArray *files);
 
 // The same files as XML that mkpsxiso can build, or from which a game's own can take elements.
 GString *disc_mkpsxiso_project(const char *title, const GArray *files);

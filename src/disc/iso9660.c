@@ -86,7 +86,7 @@ static gint by_name(gconstpointer a, gconstpointer b)
     return strcmp(((const record *)a)->name, ((const record *)b)->name);
 }
 
-static void append_directory(GByteArray *out, record self, const GArray *entries,
+static void append_directory(GByteArray *out, record self, const disc_file *files, size_t count,
                              const record *child)
 {
     static const uint32_t ATTRIBUTES[] = {[DISC_DATA] = XA_FORM_1,
@@ -97,10 +97,9 @@ static void append_directory(GByteArray *out, record self, const GArray *entries
     g_array_append_val(records, self);
     g_array_append_val(records, parent);
     g_array_append_vals(records, child, child != NULL);
-    for (guint i = 0; i < entries->len; i++) {
-        const iso_entry *entry = &g_array_index(entries, iso_entry, i);
-        record file = {"", ATTRIBUTES[entry->kind], entry->sector, entry->size};
-        g_snprintf(file.name, sizeof file.name, "%s;1", entry->name);
+    for (size_t i = 0; i < count; i++) {
+        record file = {"", ATTRIBUTES[files[i].kind], files[i].sector, files[i].size};
+        g_snprintf(file.name, sizeof file.name, "%s;1", files[i].name);
         g_array_append_val(records, file);
     }
     g_array_sort(records, by_name);
@@ -112,7 +111,8 @@ static void append_directory(GByteArray *out, record self, const GArray *entries
 uint32_t iso_directory_sectors(const iso_volume *volume)
 {
     g_autoptr(GByteArray) trial = g_byte_array_new();
-    append_directory(trial, directory_record("", 0, 0), volume->directory, NULL);
+    append_directory(trial, directory_record("", 0, 0), (disc_file *)volume->files->data,
+                     volume->files->len, NULL);
     return trial->len / SECTOR_DATA_BYTES;
 }
 
@@ -181,8 +181,9 @@ GByteArray *iso_structures(const iso_volume *volume)
 
     uint32_t sectors = iso_directory_sectors(volume);
     record child = directory_record(DISC_DIRECTORY, ISO_DIRECTORY_SECTOR, sectors);
-    append_directory(out, directory_record("", ISO_ROOT_SECTOR, 1), volume->root, &child);
-    append_directory(out, directory_record("", ISO_DIRECTORY_SECTOR, sectors), volume->directory,
-                     NULL);
+    append_directory(out, directory_record("", ISO_ROOT_SECTOR, 1), volume->boot_files,
+                     G_N_ELEMENTS(volume->boot_files), &child);
+    append_directory(out, directory_record("", ISO_DIRECTORY_SECTOR, sectors),
+                     (disc_file *)volume->files->data, volume->files->len, NULL);
     return out;
 }

@@ -9,16 +9,11 @@ enum {
     ISO_DIRECTORY_SECTOR = ISO_ROOT_SECTOR + 1,
 };
 
-typedef struct iso_entry {
-    const char *name;
-    disc_file_kind kind;
-    uint32_t sector, size;
-} iso_entry;
-
 typedef struct iso_volume {
     const char *title;
     uint32_t sectors;
-    GArray *root, *directory; // iso_entry; the root's must fit in one sector
+    disc_file boot_files[2]; // in the root
+    GArray *files;           // disc_file, in the directory
 } iso_volume;
 
 // How long the directory is; the places of its entries do not matter.

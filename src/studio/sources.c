@@ -101,8 +101,7 @@ static void make_source(size_t index, void *context)
 
 GPtrArray *studio_sources_make(const GArray *recordings, double most_seconds, diagnostics *diag)
 {
-    g_autofree char *directory = cache_default_directory();
-    g_autoptr(cache) store = cache_open(directory);
+    g_autoptr(cache) store = cache_open(cache_default_directory());
     g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     g_ptr_array_set_size(results, (int)recordings->len);
     source_work work = {recordings, most_seconds, store, results, 0, diag};

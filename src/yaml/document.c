@@ -250,13 +250,19 @@ static char *anchor_label(const yaml_event_t *event)
     return g_strdup((const char *)event->data.mapping_start.anchor);
 }
 
+static node *new_node(parser *in, const char *name, position at)
+{
+    node *value = document_allocate(in->doc, sizeof *value);
+    *value = (node){.at = at, .name = name, .text = "", .source_start = ""};
+    return value;
+}
+
 static const node *parse_value(parser *in, const char *name, int level)
 {
     if (in->event.type == YAML_ALIAS_EVENT)
         return parse_alias(in, level);
 
-    node *value = document_allocate(in->doc, sizeof *value);
-    *value = (node){.at = position_of(in, in->event.start_mark), .name = name, .text = ""};
+    node *value = new_node(in, name, position_of(in, in->event.start_mark));
     value->source_start = source_at(in, value->at);
 
     g_autofree char *label = anchor_label(&in->event);
@@ -281,13 +287,7 @@ static const node *parse_file(parser *in)
     while (next_event(in)) {
         yaml_event_type_t type = in->event.type;
         if (type == YAML_STREAM_END_EVENT)
-            return root ? root
-                        : keep_copy(in->doc,
-                                    &(node){.at = {in->doc->path, 1, 1},
-                                            .name = in->doc->path,
-                                            .text = "",
-                                            .source_start = ""},
-                                    sizeof(node));
+            return root ? root : new_node(in, in->doc->path, (position){in->doc->path, 1, 1});
         if (type != YAML_DOCUMENT_START_EVENT)
             continue;
         const node *value = next_event(in) ? parse_value(in, in->doc->path, 1) : NULL;

@@ -14,6 +14,16 @@ def write_project(keyon, sounds, targets="ps1"):
     keyon.write("keyon.yaml", f"{{keyon: 1, targets: [{targets}], sounds: {{{sounds}}}}}")
 
 
+def test_every_machine_reports_what_only_encoding_finds(keyon):
+    audio.write_wav(keyon / "in.wav", audio.noise(100, 44100))
+    keyon.write("keyon.yaml", "{keyon: 1, targets: [ps1, dreamcast], fit: auto, effort: fast, "
+                "sounds: {a: {file: in.wav, rate: 44100, mode: resident}}}")
+    alone = [keyon.errors("build", "--target", target) for target in ("ps1", "dreamcast")]
+    assert alone[0] != alone[1]
+    assert set(keyon.errors("build").splitlines()) == set("".join(alone).splitlines())
+    assert not (keyon / "build").exists()
+
+
 @pytest.mark.parametrize("target", ["ps1", "dreamcast", "vcs", "bbc"])
 @pytest.mark.parametrize("names, words", [(["big-hit", "big_hit"], "would share the ID"),
                                           (["'!'", "'?'"], "needs a Latin letter")])

@@ -187,11 +187,11 @@ static void fit_and_encode(sampled_build *build, const sample_batch *batch)
     }
 }
 
-static sample_batch batch_of(const sampled_build *build, const char *cache_directory)
+static sample_batch batch_of(const sampled_build *build)
 {
     return (sample_batch){.jobs = (sample_job *)build->jobs->data,
                           .count = build->jobs->len,
-                          .cache_directory = cache_directory,
+                          .cache_directory = cache_default_directory(),
                           .fits_rates = build->fits_rates};
 }
 
@@ -209,8 +209,7 @@ static void report_jobs(const sampled_build *build)
 
 void sampled_outline(sampled_build *build)
 {
-    g_autofree char *directory = cache_default_directory();
-    sample_batch batch = batch_of(build, directory);
+    sample_batch batch = batch_of(build);
     assign_banks(build);
     sample_batch_outline(&batch);
     report_jobs(build);
@@ -220,8 +219,7 @@ void sampled_outline(sampled_build *build)
 
 void sampled_encode(sampled_build *build)
 {
-    g_autofree char *directory = cache_default_directory();
-    sample_batch batch = batch_of(build, directory);
+    sample_batch batch = batch_of(build);
     sample_batch_clear(&batch);
     if (build->fits_rates && batch.count)
         fit_and_encode(build, &batch);
