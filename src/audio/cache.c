@@ -21,9 +21,9 @@ struct cache {
     char *directory, *index_path;
     GMutex lock;
     GHashTable *known; // of known_file, by stamp
-    GByteArray *index; // the same, oldest first
-    bool has_learnt;
-    int has_grown; // atomic
+    GByteArray *index; // known_file again, oldest first, as they are saved
+    bool has_new_digests;
+    int has_new_entries; // atomic
 };
 
 static unsigned hash_stamp(const void *stamp)
@@ -91,9 +91,9 @@ cache *cache_open(const char *directory)
 
 void cache_close(cache *self)
 {
-    if (self->has_learnt)
+    if (self->has_new_digests)
         write_checked(self->index_path, self->index);
-    if (self->has_grown)
+    if (self->has_new_entries)
         cache_prune(self->directory, CACHE_MOST_BYTES);
     g_hash_table_unref(self->known);
     g_byte_array_unref(self->index);
@@ -150,7 +150,7 @@ static bool digest_file(cache *self, const sample_recipe *recipe, known_file *fi
     g_mutex_lock(&self->lock);
     if (is_settled) {
         remember(self, file);
-        self->has_learnt = true;
+        self->has_new_digests = true;
     }
     g_mutex_unlock(&self->lock);
     return true;
@@ -161,14 +161,14 @@ static void add_text(GChecksum *sum, const char *text)
     g_checksum_update(sum, (const uint8_t *)text, (gssize)strlen(text) + 1);
 }
 
-// What users choose is in `keys`. The rest is what the compiler works out.
+// `keys` covers the fields that a project sets. Those listed here are set by the targets.
 char *recipe_identity(const sample_recipe *recipe)
 {
     const sample_loop *loop = &recipe->loop;
     const double fields[] = {
-        recipe->codec,       recipe->stream,     recipe->rate,      recipe->loops_by_seek,
-        recipe->headroom_db, recipe->keeps_rate, recipe->most_rate, recipe->restart_frames,
-        recipe->rate_limit,  recipe->is_counted, loop->kind};
+        recipe->codec,       recipe->stream,         recipe->rate,      recipe->loops_by_seek,
+        recipe->headroom_db, recipe->keeps_rate,     recipe->most_rate, recipe->restart_frames,
+        recipe->rate_limit,  recipe->has_loop_count, loop->kind};
     g_autofree char *text = g_base64_encode((const guchar *)fields, sizeof fields);
     return g_strconcat(recipe->keys, text, NULL);
 }
@@ -230,7 +230,7 @@ void cache_write(const cache_key *key, GByteArray *entry)
                                                   stamps_equal(&now, &key->stamp))))
         write_checked(key->entry_path, entry);
     if (key->entry_path && key->owner)
-        g_atomic_int_set(&key->owner->has_grown, true);
+        g_atomic_int_set(&key->owner->has_new_entries, true);
 }
 
 typedef struct stored_entry {

@@ -12,15 +12,15 @@ enum { CACHE_MOST_BYTES = 1020 << 20 }; // of entries, which leaves the index ro
 
 typedef struct cache cache;
 
-// What a file's status says of it. While this stays the same, so do its contents.
+// Part of what stat() gives. A file whose stamp is unchanged is taken to have the same contents.
 typedef struct file_stamp {
     uint64_t device, inode, size;
     int64_t modified_ns, changed_ns;
 } file_stamp;
 
 bool file_stamp_read(const char *path, file_stamp *stamp);
-// A file written again within one tick of its file system's clock would keep its stamp. This tells
-// whether that was no longer possible at a time from g_get_real_time().
+// Whether the stamp was over one tick of the file system's clock old at `time_us`, a value of
+// g_get_real_time(). A newer one cannot be trusted, since a second write might not change it.
 bool file_stamp_had_settled(const file_stamp *stamp, int64_t time_us);
 
 typedef struct cache_key {

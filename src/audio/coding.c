@@ -14,7 +14,7 @@ uint8_t sample_xa_coding(const sample *self)
            (self->is_8_bit_xa ? XA_CODING_8_BIT : 0);
 }
 
-// Returns the squared error where the encoder knows it, and otherwise NAN.
+// Returns the squared error, or NAN for a loop, whose encoder does not add it up.
 static double encode_spu(const sample *self, const int16_t *pcm, const sample_recipe *recipe,
                          codec_progress progress, uint8_t *out)
 {

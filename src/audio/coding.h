@@ -11,16 +11,13 @@ double coding_encode(sample *self, int channel, int16_t *pcm, const sample_recip
 
 void coding_decode(const sample *self, int channel, int16_t *pcm);
 
-// With zeroed data.
+// A sample of this size and loop, with zeroed data.
 sample *sample_laid_out(const sample_recipe *recipe, const sample_layout *plan, sample_shape shape);
 
-// How many points it has where playback can start.
+// At how many points the sample can start playing, each by way of a run-up.
 size_t coding_restarts(const sample *self, const sample_recipe *recipe);
 // Sets an SPU sample's flags, and an AICA sample's run-ups.
 void coding_finish(sample *self, const sample_recipe *recipe);
 
 // The file's own codes, taken from it, if the recipe can use them as they are. Otherwise NULL.
 sample *pass_through(recording *source, const sample_recipe *recipe);
-
-// Reads the recipe's file, or copies its clip.
-recording *recipe_read_source(const sample_recipe *recipe, GError **error);

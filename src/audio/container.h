@@ -11,11 +11,11 @@ typedef struct recording recording;
 typedef struct container_options {
     // Reading
     const container *format; // default: tell from the contents, or else from the extension
-    double rate;             // of a file with no header, which cannot be read without it
-    bool may_guess_rate;     // unless this is set: then it is 44,100 Hz, with a warning
+    double rate;             // of a file with no header
+    bool may_guess_rate;     // a missing rate is then 44,100 Hz and a warning, not an error
     int channels;            // of a file with no header
     int entry;               // which of several sounds in the file, from 0
-    bool wants_loop;         // so markers that do not say what they are for bound one
+    bool wants_loop;         // markers bound a loop even without "loop" in their names
     // Writing
     const char *name; // kept in a VAG's header
     int interleave;   // bytes of one channel in a VAGi chunk
@@ -28,7 +28,7 @@ struct container {
     const char *extensions[4]; // ends in NULL
     sample_codec codec;
     int most_channels;
-    bool stream;     // the recipe's, for what is written
+    bool stream;     // whether to encode for it with sample_recipe.stream
     bool keeps_loop; // whether the file can say where its loop is
     // NULL for a format with no header.
     bool (*recognise)(byte_span file);
@@ -51,7 +51,7 @@ GStrv container_names(bool writable);
 
 // For formats with no header: sets the sample's rate from the options.
 bool container_give_rate(sample *codes, const container_options *options, GError **error);
-// The rate that that gives, or would guess.
+// The options' rate, or else the guess of 44,100 Hz.
 double container_bare_rate(const container_options *options);
 
 // The whole number of hertz that a header should give.

@@ -130,31 +130,31 @@ static bool is_vagi(byte_span file)
 }
 
 // Where the chunks of a stream are.
-typedef struct chunking {
+typedef struct interleaving {
     size_t header, interleave, stride;
-} chunking;
+} interleaving;
 
-static size_t block_offset(chunking layout, int channel, size_t block)
+static size_t block_offset(interleaving chunks, int channel, size_t block)
 {
     size_t at = block * SPU_ADPCM_BYTES;
-    return layout.header + at / layout.interleave * layout.stride +
-           (size_t)channel * layout.interleave + at % layout.interleave;
+    return chunks.header + at / chunks.interleave * chunks.stride +
+           (size_t)channel * chunks.interleave + at % chunks.interleave;
 }
 
-static sample *read_chunks(byte_span file, chunking layout, int channels, size_t blocks)
+static sample *read_chunks(byte_span file, interleaving chunks, int channels, size_t blocks)
 {
     // Every chunk closes with an end flag. The last chunk's may come early.
-    size_t per_chunk = layout.interleave / SPU_ADPCM_BYTES;
+    size_t per_chunk = chunks.interleave / SPU_ADPCM_BYTES;
     size_t last_chunk = blocks ? (blocks - 1) / per_chunk * per_chunk : 0;
     size_t ended =
-        blocks_to_end(file.data + block_offset(layout, 0, last_chunk), blocks - last_chunk);
+        blocks_to_end(file.data + block_offset(chunks, 0, last_chunk), blocks - last_chunk);
     blocks = ended ? last_chunk + ended : blocks;
 
     sample *codes = new_spu_sample(channels, blocks, read_be32(file.data + RATE_AT));
     for (int channel = 0; channel < channels; channel++) {
         for (size_t i = 0; i < blocks; i++) {
             memcpy(codes->data[channel] + i * SPU_ADPCM_BYTES,
-                   file.data + block_offset(layout, channel, i), SPU_ADPCM_BYTES);
+                   file.data + block_offset(chunks, channel, i), SPU_ADPCM_BYTES);
             *flags_of(codes->data[channel], i) = 0;
         }
     }
@@ -181,19 +181,19 @@ static bool read_vagi(recording *out, byte_span file,
             "channels of whole blocks",
             channels, interleave, SAMPLE_MOST_CHANNELS);
     // psxavenc pads each chunk to a sector, and other tools do not.
-    chunking layout = {SECTOR_BYTES, interleave, round_up(interleave * channels, SECTOR_BYTES)};
+    interleaving chunks = {SECTOR_BYTES, interleave, round_up(interleave * channels, SECTOR_BYTES)};
     size_t last = MAX(blocks, 1) - 1;
     size_t unpadded_end =
         SECTOR_BYTES + (last * SPU_ADPCM_BYTES / interleave + 1) * interleave * channels;
-    if (file.size == unpadded_end || block_offset(layout, channels - 1, last) >= file.size)
-        layout.stride = interleave * channels;
-    size_t needed = block_offset(layout, channels - 1, last) + SPU_ADPCM_BYTES;
+    if (file.size == unpadded_end || block_offset(chunks, channels - 1, last) >= file.size)
+        chunks.stride = interleave * channels;
+    size_t needed = block_offset(chunks, channels - 1, last) + SPU_ADPCM_BYTES;
     if (needed > file.size)
         return fail_truncated(file.size, needed, error);
     if (!check_audio_size(blocks * SPU_ADPCM_FRAMES, channels, read_be32(file.data + RATE_AT),
                           error))
         return false;
-    out->encoded = read_chunks(file, layout, channels, blocks);
+    out->encoded = read_chunks(file, chunks, channels, blocks);
     return true;
 }
 
@@ -245,12 +245,12 @@ static void write_vagi(const sample *codes, const container_options *options, GB
                    (uint32_t)(lead + codes->loop_start / SPU_ADPCM_FRAMES) * SPU_ADPCM_BYTES);
     append_padding(out, SECTOR_BYTES);
 
-    chunking layout = {SECTOR_BYTES, interleave, interleave * codes->channels};
+    interleaving chunks = {SECTOR_BYTES, interleave, interleave * codes->channels};
     size_t padded = round_up(blocks, per_chunk);
-    append_zeros(out, padded / per_chunk * layout.stride);
+    append_zeros(out, padded / per_chunk * chunks.stride);
     for (int channel = 0; channel < codes->channels; channel++) {
         for (size_t i = 0; i < padded; i++) {
-            uint8_t *block = out->data + block_offset(layout, channel, i);
+            uint8_t *block = out->data + block_offset(chunks, channel, i);
             if (i >= lead && i < blocks)
                 memcpy(block, codes->data[channel] + (i - lead) * SPU_ADPCM_BYTES, SPU_ADPCM_BYTES);
             // The player points each chunk's jump at the next chunk.

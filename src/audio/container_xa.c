@@ -32,7 +32,7 @@ static const uint8_t *body_of(sector_run run, size_t index)
     return run.bytes.data + (index + 1) * run.stride - SECTOR_BODY_BYTES;
 }
 
-// It is stored twice, but some tools mark the end of the file in one copy only.
+// The subheader is stored twice, but some tools mark the end of the file in one copy only.
 static bool has_subheader(const uint8_t *body)
 {
     sector_subheader copies[2];

@@ -43,7 +43,7 @@ bool clip_is_rarely_over(const clip *audio, float limit)
 
 // Floats can pass full scale, as a loud Ogg's do, and every player clips them there. They are kept
 // only where that costs no loudness, or where the whole recording is to be given a new level.
-static void clip_overs(clip *audio, const sample_recipe *recipe)
+static void limit_to_full_scale(clip *audio, const sample_recipe *recipe)
 {
     float peak = clip_peak(audio);
     if (peak <= MIN(recipe_most_peak(recipe), MOST_KEPT_PEAK))
@@ -132,7 +132,7 @@ bool edit_clip(clip *audio, const sample_recipe *recipe, GError **error)
     if (!audio->frames)
         return audio_fail(error, "it has no samples");
     if (recipe->path)
-        clip_overs(audio, recipe);
+        limit_to_full_scale(audio, recipe);
     if (!mix_down(audio, recipe, error))
         return false;
     if (loop_has_positions(audio, &recipe->loop)) {

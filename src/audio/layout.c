@@ -13,7 +13,7 @@ enum {
 
 #define IN_TUNE_CENTS 0.5
 #define MOST_RATE_CHANGE 0.02
-// What a counted loop may give up, so that it need not be repeated.
+// A loop that plays a set number of times gets these wider limits, so that it need not be repeated.
 #define COUNTED_CENTS 1.0
 #define MOST_COUNTED_RATE_RISE 0.25
 
@@ -22,7 +22,7 @@ typedef struct codec_rules {
     size_t loop_unit, least_loop;
     // Frames of the loop that must sound before its start, so that the decoder enters it as it
     // will at the jump.
-    size_t run_in;
+    size_t settling_frames;
 } codec_rules;
 
 static const codec_rules RULES[] = {
@@ -47,7 +47,7 @@ static double wanted_rate(const sample_recipe *recipe, double source_rate)
 double recipe_rate(const sample_recipe *recipe, double source_rate)
 {
     double rate = wanted_rate(recipe, source_rate);
-    double most_rise = recipe->is_counted ? MOST_COUNTED_RATE_RISE : MOST_RATE_CHANGE;
+    double most_rise = recipe->has_loop_count ? MOST_COUNTED_RATE_RISE : MOST_RATE_CHANGE;
     return recipe->rate_limit ? MIN(rate, floor(recipe->rate_limit / (1 + most_rise))) : rate;
 }
 
@@ -115,7 +115,7 @@ static size_t stretch_length(const sample_recipe *recipe, double seconds, double
 static sample_layout fit_loop(const sample_recipe *recipe, double seconds, double rate)
 {
     bool keeps_rate = recipe->keeps_rate || loops_by_seek(recipe);
-    bool avoids_repeats = recipe->is_counted && !keeps_rate;
+    bool avoids_repeats = recipe->has_loop_count && !keeps_rate;
     for (int repeats = 1;; repeats++) {
         size_t length = fit_length(recipe, repeats * seconds, rate, keeps_rate);
         if (!length && avoids_repeats)
@@ -140,7 +140,7 @@ static sample_layout plan_loop(const sample_recipe *recipe, const sample_shape *
     if (fabs(plan.rate / rate - 1) < 1e-12)
         plan.rate = rate;
     size_t start = (size_t)ceil((double)shape->loop_start * (plan.rate / shape->rate));
-    plan.loop_start = round_up(start + rules->run_in, recipe_loop_unit(recipe));
+    plan.loop_start = round_up(start + rules->settling_frames, recipe_loop_unit(recipe));
     plan.loop_end += plan.loop_start;
     plan.frames = plan.loop_end;
     if (loops_by_seek(recipe)) // the drive has no other rates

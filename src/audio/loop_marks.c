@@ -211,7 +211,7 @@ static void read_markers(GArray *markers, bool wants_loop, clip *audio)
     } else if (markers->len == 1 && marks[0].names_loop && marks[0].names_end) {
         set_loop(audio, 0, marks[0].frame);
     } else if (markers->len == 1) {
-        // Workstations note a tempo or a take in a named marker at the very start.
+        // A named marker at the very start is an editor's note, such as a tempo, and no loop.
         if (marks[0].frame || !marks[0].has_name || any_names_loop)
             set_loop(audio, marks[0].frame, audio->frames);
     } else if (markers->len == 2) {

@@ -12,8 +12,8 @@ enum {
     LEAST_FRAMES = 1024,
     MOST_HOPS = 6000, // a longer recording gets longer hops
     CANDIDATES = 24,
-    LOOP_SHARE = 3,    // a loop is at least this fraction of the recording...
-    CONTEXT_SHARE = 8, // ...and is compared over at most this fraction on each side of its seam
+    LOOP_SHARE = 3,    // a loop is at least a third of the recording
+    CONTEXT_SHARE = 8, // at most an eighth of it is compared on each side of a seam
 };
 
 #define HOP_SECONDS 0.02
@@ -22,9 +22,9 @@ enum {
 #define LOUDNESS_EXPONENT 0.3
 #define LONGEST_FADE_SECONDS 1.0
 #define SHORTEST_FADE_SECONDS 0.03
-// How the parts of a score are weighed. A difference of 1 is that between silence and sound.
+// The parts of a seam's cost. A seam between silence and sound costs 1.
 #define SHORTNESS_COST 0.01 // for a loop of no length against one of the whole recording
-#define INTRO_COST 0.002    // likewise, for memory spent before the loop
+#define INTRO_COST 0.002    // for an intro as long as the whole recording, against none
 #define WAVEFORM_COST 0.05  // for waveforms that are unrelated
 #define SILENCE 1e-4        // a share of the mean level, under which likeness counts for nothing
 

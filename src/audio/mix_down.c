@@ -5,9 +5,9 @@
 
 // Unrelated channels keep half of their power when averaged, and opposed ones none.
 #define LEAST_POWER_KEPT 0.35   // over the whole recording
-#define SILENCED 0.1            // a stretch that keeps less of its power than this
+#define SILENCED 0.1            // a window that keeps less of its power than this
 #define MOST_SILENCED_SHARE 0.1 // of the recording's energy
-#define STRETCH_SECONDS 0.1
+#define WINDOW_SECONDS 0.1
 
 int recipe_channels(const sample_recipe *recipe, int source_channels)
 {
@@ -16,8 +16,8 @@ int recipe_channels(const sample_recipe *recipe, int source_channels)
     return recipe->stream || recipe->codec == SAMPLE_XA ? MIN(source_channels, 2) : 1;
 }
 
-// Capitals are front speakers, c goes to both sides and w is the subwoofer.
-static int place_of(const clip *audio, int channel)
+// L and R are the front pair, l and r other speakers on those sides, c a centre, w the subwoofer.
+static int speaker_of(const clip *audio, int channel)
 {
     static const char BY_MASK_BIT[] = "LRcwlrLRclrclcrlcr";
     static const char *const USUAL[] = {"",      "c",      "LR",      "LRc",     "LRlr",
@@ -31,11 +31,11 @@ static int place_of(const clip *audio, int channel)
 }
 
 // How much of a source channel goes to one side of a stereo mix.
-static float share_of_side(int place, int side)
+static float share_of_side(int speaker, int side)
 {
-    if (place == "LR"[side])
+    if (speaker == "LR"[side])
         return 1;
-    return place == "lr"[side] || place == 'c' || place == 'w' ? (float)G_SQRT2 / 2 : 0;
+    return speaker == "lr"[side] || speaker == 'c' || speaker == 'w' ? (float)G_SQRT2 / 2 : 0;
 }
 
 // Sums of products of the two channels, from which the energy of any mix of them follows.
@@ -78,9 +78,9 @@ static mono_mix choose_mono_mix(const clip *stereo, double *energy)
     enum { AVERAGE, LEFT, RIGHT, DIFFERENCE, CHOICES };
     static const mono_mix MIXES[CHOICES] = {{0.5f, 0.5f}, {1, 0}, {0, 1}, {0.5f, -0.5f}};
     double kept[CHOICES] = {0}, silenced[CHOICES] = {0}, total = 0;
-    size_t stretch = (size_t)ceil(stereo->rate * STRETCH_SECONDS);
-    for (size_t at = 0; at < stereo->frames; at += stretch) {
-        stereo_energy here = energy_between(stereo, at, MIN(at + stretch, stereo->frames));
+    size_t window = (size_t)ceil(stereo->rate * WINDOW_SECONDS);
+    for (size_t at = 0; at < stereo->frames; at += window) {
+        stereo_energy here = energy_between(stereo, at, MIN(at + window, stereo->frames));
         total += mean_energy(here);
         for (int i = 0; i < CHOICES; i++) {
             double mixed = mixed_energy(here, MIXES[i]);
@@ -111,7 +111,7 @@ static double channel_energy(const clip *audio, int channel)
 }
 
 // Replaces the clip's samples with `mixed`, brought to `energy` as far as its peaks have room.
-static void take_mix(clip *audio, clip *mixed, double energy, const sample_recipe *recipe)
+static void replace_with_mix(clip *audio, clip *mixed, double energy, const sample_recipe *recipe)
 {
     double found = 0;
     for (int channel = 0; channel < mixed->channels; channel++)
@@ -128,14 +128,14 @@ static void surround_to_stereo(clip *audio, const sample_recipe *recipe)
     double energy = 0;
     for (int channel = 0; channel < audio->channels; channel++) {
         for (int side = 0; side < 2; side++) {
-            float share = share_of_side(place_of(audio, channel), side);
+            float share = share_of_side(speaker_of(audio, channel), side);
             energy += share * share * channel_energy(audio, channel);
             for (size_t i = 0; i < audio->frames; i++)
                 stereo->samples[2 * i + side] +=
                     audio->samples[i * audio->channels + channel] * share;
         }
     }
-    take_mix(audio, stereo, energy, recipe);
+    replace_with_mix(audio, stereo, energy, recipe);
 }
 
 static clip *mix_of(const clip *stereo, mono_mix mix)
@@ -156,7 +156,7 @@ static void stereo_to_mono(clip *audio, const sample_recipe *recipe)
     }
     double energy;
     clip *mono = mix_of(audio, choose_mono_mix(audio, &energy));
-    take_mix(audio, mono, energy, recipe);
+    replace_with_mix(audio, mono, energy, recipe);
 }
 
 static void copy_mono(clip *audio, int channels)

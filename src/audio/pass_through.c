@@ -6,6 +6,7 @@
 #include "codecs/aica_adpcm.h"
 #include "codecs/spu_adpcm.h"
 
+// Whether the decoder ends the loop in the state in which it began it.
 static bool aica_loop_is_closed(const sample *codes)
 {
     for (int channel = 0; channel < codes->channels; channel++) {
@@ -29,7 +30,7 @@ static bool loop_suits(const sample *codes, const sample_recipe *recipe)
         return codes->codec == SAMPLE_XA;
     if (codes->codec == SAMPLE_AICA && recipe->stream &&
         codes->loop_end - codes->loop_start < AICA_ADPCM_CLOSING_FRAMES)
-        return false; // it has no room for a way out
+        return false; // too short to hold the sample's `exits`
     size_t unit = recipe_loop_unit(recipe);
     return codes->loop_start % unit == 0 && codes->loop_end % unit == 0 &&
            (codes->loop_end == codes->frames || codes->codec == SAMPLE_AICA);

@@ -5,8 +5,8 @@
 
 struct recording {
     const char *format; // a short name, such as "flac" or "vag"
-    clip *audio;        // a plain recording, or else...
-    sample *encoded;    // ...a console's codes
+    clip *audio;        // NULL if the file holds a console's codes
+    sample *encoded;    // NULL if it holds plain audio
     // A 16-bit WAV's frames stay in the file, and out of `audio`, until they are needed as floats.
     GMappedFile *file;
     const uint8_t *pcm16;
@@ -16,6 +16,9 @@ struct recording {
 recording *recording_read(const char *path, const container_options *options, GError **error);
 void recording_free(recording *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(recording, recording_free)
+
+// Reads the recipe's file, or copies its clip.
+recording *recipe_read_source(const sample_recipe *recipe, GError **error);
 
 // What the recipe says of how to read its file.
 container_options recipe_reading_options(const sample_recipe *recipe);

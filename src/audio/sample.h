@@ -53,8 +53,8 @@ typedef struct sample_progress {
 
 // What to make. A zeroed field means its default. A recipe owns nothing.
 typedef struct sample_recipe {
-    const char *path; // a file, or else...
-    const clip *clip; // ...audio in memory
+    const char *path; // the source's file
+    const clip *clip; // the source in memory, if there is no path
     // Stands for the fields that a project's keys set, in the cache. Without it nothing is cached.
     const char *keys;
     sample_codec codec;
@@ -73,13 +73,13 @@ typedef struct sample_recipe {
     bool compensate;       // SPU only: boost the treble that the chip's interpolator loses
     double headroom_db;    // how far over full scale the voice can restore a peak
     bool keeps_rate;       // repeat a short loop more often rather than move the rate to fit it
-    bool is_counted;       // the opposite, unless that is set: a count must be able to end any pass
-    double most_rate;      // a lower ceiling for the default rate, and so for sample_fit
-    double rate_limit;     // the chip's: it overrides `rate`, and fitting a loop does not pass it
-    double least_rate;     // below which sample_fit does not go
+    bool has_loop_count;   // so prefer to move the rate: a repeated loop cannot end on every pass
+    double most_rate;      // caps the default rate, from which sample_fit starts
+    double rate_limit;     // the chip's highest: caps `rate` too, even once a loop is fitted
+    double least_rate;     // the lowest that sample_fit may choose
     double fit_weight;     // how much this sample's loss counts in sample_fit; default 1
     size_t restart_frames; // AICA only: an even distance between points where playback can start
-    sample_progress progress; // of the encoder, which leaves the last percent to its caller
+    sample_progress progress; // reaches at most 99%; the caller shows the end
 } sample_recipe;
 
 // The source after trimming and cutting its loop, from which its size at any rate follows.
@@ -100,10 +100,10 @@ typedef struct sample {
     size_t bytes;
     bool is_8_bit_xa;          // only ever read from a file
     aica_adpcm_rule aica_rule; // what a file's codes were made for, and so are decoded by
-    size_t frames; // that the data holds, less any closing block; a loop ends at the last
+    size_t frames;             // not counting a closing block; a loop ends with the last frame
     // Plays in tune at this rate. Fitting a loop to blocks can move it a little from the recipe's,
     // and then leaves it within half a cent of a rate that the chip's pitch register can give,
-    // or a whole cent if the loop is counted.
+    // or a whole cent if the recipe has a loop count.
     double rate;
     // The loop may start up to a block later than the source's, and hold a short one several
     // times. No lead-in is added: frame 0 is the source's first frame. An AICA loop ends in the
@@ -118,7 +118,8 @@ typedef struct sample {
     // AICA_ADPCM_RUN_UP_BYTES to play first when starting there.
     uint8_t *run_ups[SAMPLE_MOST_CHANNELS];
     size_t restarts;
-    // For an AICA stream that loops: other codes for its last frames, which end as at key-on.
+    // For an AICA stream that loops: codes that replace its last frames on the final pass. They
+    // leave the decoder as key-on does, so that another stream can follow.
     uint8_t exits[SAMPLE_MOST_CHANNELS][AICA_ADPCM_CLOSING_FRAMES / 2];
     bool passed_through; // the file's own codes, not encoded again
     sample_shape shape;

@@ -58,11 +58,11 @@ static unsigned end_tick(const synth_layer *layer, double rate)
     return MAX(end, first_tick(layer, rate) + 1);
 }
 
-unsigned synth_tick_count(const synth *recipe, double rate)
+unsigned synth_tick_count(const synth *sound, double rate)
 {
     unsigned count = 0;
-    for (unsigned i = 0; i < recipe->layer_count; i++)
-        count = MAX(count, end_tick(&recipe->layers[i], rate));
+    for (unsigned i = 0; i < sound->layer_count; i++)
+        count = MAX(count, end_tick(&sound->layers[i], rate));
     return count;
 }
 

@@ -51,7 +51,7 @@ synth_point synth_layer_at(const synth_layer *layer, double seconds);
 
 // For chips that change `rate` times a second: the ticks that the whole sound takes, and a layer
 // during one of them. A layer gets at least one tick, and its curves reach both of their ends.
-unsigned synth_tick_count(const synth *recipe, double rate);
+unsigned synth_tick_count(const synth *sound, double rate);
 synth_point synth_layer_at_tick(const synth_layer *layer, unsigned tick, double rate);
 
 const char *synth_wave_name(synth_wave wave);
@@ -64,7 +64,7 @@ const char *synth_wave_name(synth_wave wave);
 // A mono clip with nothing above half of `rate`. A layer at 0 dB swings 1.0 from peak to peak, and
 // the whole is turned down only if the layers together would pass full scale. With `loops` the clip
 // loops whole and without a seam: each layer that fills it is tuned to a whole number of periods.
-clip *synth_render(const synth *recipe, double rate, bool loops);
+clip *synth_render(const synth *sound, double rate, bool loops);
 
 // Warns of each layer whose pitch a clip at `rate` cannot hold.
-void synth_check_rate(const synth *recipe, double rate, diagnostics *diag);
+void synth_check_rate(const synth *sound, double rate, diagnostics *diag);

@@ -132,13 +132,13 @@ static void mix_layer(clip *mix, const synth_layer *layer, guint32 seed, const d
     }
 }
 
-clip *synth_render(const synth *recipe, double rate, bool loops)
+clip *synth_render(const synth *sound, double rate, bool loops)
 {
-    clip *mix = clip_new((size_t)MAX(1, lround(recipe->length * rate)), 1, rate);
+    clip *mix = clip_new((size_t)MAX(1, lround(sound->length * rate)), 1, rate);
     mix->loop_end = loops ? mix->frames : 0;
     g_autofree double *step = make_step();
-    for (unsigned i = 0; i < recipe->layer_count; i++)
-        mix_layer(mix, &recipe->layers[i], NOISE_SEED + i, step);
+    for (unsigned i = 0; i < sound->layer_count; i++)
+        mix_layer(mix, &sound->layers[i], NOISE_SEED + i, step);
 
     float peak = fmaxf(1, clip_peak(mix));
     for (size_t i = 0; i < mix->frames; i++)
@@ -146,12 +146,12 @@ clip *synth_render(const synth *recipe, double rate, bool loops)
     return mix;
 }
 
-void synth_check_rate(const synth *recipe, double rate, diagnostics *diag)
+void synth_check_rate(const synth *sound, double rate, diagnostics *diag)
 {
     enum { CHECKS_PER_SECOND = 1000 };
-    unsigned ticks = synth_tick_count(recipe, CHECKS_PER_SECOND);
-    for (unsigned i = 0; i < recipe->layer_count; i++) {
-        const synth_layer *layer = &recipe->layers[i];
+    unsigned ticks = synth_tick_count(sound, CHECKS_PER_SECOND);
+    for (unsigned i = 0; i < sound->layer_count; i++) {
+        const synth_layer *layer = &sound->layers[i];
         double highest = 0;
         for (unsigned tick = 0; tick < ticks && layer->wave != SYNTH_NOISE; tick++) {
             synth_point point = synth_layer_at_tick(layer, tick, CHECKS_PER_SECOND);

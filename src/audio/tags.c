@@ -26,7 +26,7 @@ static void add_tag(GHashTable *tags, const char *name, const char *value)
 }
 
 // Takes a string that follows its 32-bit length.
-static char *take_counted(byte_span *rest)
+static char *read_string(byte_span *rest)
 {
     if (rest->size < 4 || read_le32(rest->data) > rest->size - 4)
         return NULL;
@@ -38,11 +38,11 @@ static char *take_counted(byte_span *rest)
 
 static void read_comments(byte_span rest, GHashTable *tags)
 {
-    g_autofree char *vendor = take_counted(&rest);
+    g_autofree char *vendor = read_string(&rest);
     if (!vendor)
         return;
     rest = span_after(rest, 4); // their count
-    for (char *comment; (comment = take_counted(&rest)); g_free(comment)) {
+    for (char *comment; (comment = read_string(&rest)); g_free(comment)) {
         g_auto(GStrv) parts = g_strsplit(comment, "=", 2);
         if (parts[0] && parts[1])
             add_tag(tags, parts[0], parts[1]);

@@ -10,7 +10,8 @@ enum { PHASES = 4, DESIGN_POINTS = 128, RUN = 1024 };
 // The interpolator's response at every quarter frame from its centre, from the chip's table.
 static const double KERNEL[] = {22963, 20974, 15901.5, 9856, 4839, 1772.5, 418, 38};
 
-// At 44,100 and 22,050 Hz the chip uses only one or two of its phases. Four stand for all.
+// At 44,100 and 22,050 Hz the chip uses only one or two of its phases. At other rates it uses
+// them all, which four approximate.
 static int phases_at(double rate)
 {
     double ratio = SAMPLE_OUTPUT_RATE / nearest_playable_rate(SAMPLE_SPU, rate);

@@ -21,7 +21,7 @@ static bool resample(clip *audio, double rate, size_t frames, GError **error)
                                    &quality, &one_thread);
     g_mutex_unlock(&shared_tables);
 
-    enum { RUN = 1 << 14 }; // which stays in the cache
+    enum { RUN = 1 << 14 }; // frames at a time, which stay in the CPU's cache
     clip *result = clip_new(frames, audio->channels, rate);
     for (size_t read = 0, written = 0; !problem && written < frames;) {
         size_t count = MIN(audio->frames - read, RUN), made = 0;

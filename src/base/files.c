@@ -161,7 +161,7 @@ static bool stage(const output_file *file, const GPtrArray *staged_so_far, const
            (write_whole(staged, file->bytes) || report_failed_write(file, diag));
 }
 
-// What is being written has the number of its process in its name.
+// A file is written under its name, this mark and the process ID, and then renamed.
 #define STAGED_MARK ".keyon-part-"
 
 static void remove_abandoned_files(const char *directory)
@@ -173,7 +173,7 @@ static void remove_abandoned_files(const char *directory)
         if (!mark ||
             !g_ascii_string_to_unsigned(mark + strlen(STAGED_MARK), 10, 1, G_MAXINT, &writer, NULL))
             continue;
-        // In a container, each run may have the same number.
+        // Our own ID is an earlier run's too: under Docker, every run may get the same one.
         if ((pid_t)writer == getpid() || (kill((pid_t)writer, 0) != 0 && errno == ESRCH)) {
             g_autofree char *path = g_build_filename(directory, name, NULL);
             g_unlink(path);

@@ -83,8 +83,8 @@ bool check_code_read(const char *text, const target *const *machines, check_repo
     g_autofree char *digits = plain_digits(text), *why = NULL;
     size_t length = strspn(digits, "0123456789ABCDEF"), size = length / 2;
     if (digits[length]) {
-        g_autofree char *stranger = g_utf8_substring(digits + length, 0, 1);
-        why = g_strdup_printf("cannot hold '%s', only 0 to 9 and A to F", stranger);
+        g_autofree char *character = g_utf8_substring(digits + length, 0, 1);
+        why = g_strdup_printf("cannot hold '%s', only 0 to 9 and A to F", character);
         return report_mistyped(text, why, diag);
     }
     if (length < LEAST_DIGITS)

@@ -47,7 +47,7 @@ char *build_record_report(const build_record *self)
     return g_strdup(report);
 }
 
-// A file that was read must have been at rest when the build began. `began` is NULL for an output.
+// Fails for an input that changed as the build began, or later. `began` is NULL for an output.
 static bool append_file(GByteArray *entry, const char *path, const int64_t *began)
 {
     file_stamp stamp;
@@ -63,12 +63,12 @@ void build_record_save(const build_record *self, const GPtrArray *inputs, const 
 {
     g_autoptr(GByteArray) entry = g_byte_array_new();
     append_data(entry, report, strlen(report) + 1);
-    bool is_sure = append_file(entry, TOOL_PATH, &self->started_us);
-    for (unsigned i = 0; is_sure && i < inputs->len; i++)
-        is_sure = append_file(entry, inputs->pdata[i], &self->started_us);
-    for (unsigned i = 0; is_sure && i < outputs->len; i++)
-        is_sure = append_file(entry, ((const output_file *)outputs->pdata[i])->name, NULL);
-    if (!is_sure)
+    bool is_complete = append_file(entry, TOOL_PATH, &self->started_us);
+    for (unsigned i = 0; is_complete && i < inputs->len; i++)
+        is_complete = append_file(entry, inputs->pdata[i], &self->started_us);
+    for (unsigned i = 0; is_complete && i < outputs->len; i++)
+        is_complete = append_file(entry, ((const output_file *)outputs->pdata[i])->name, NULL);
+    if (!is_complete)
         return;
     bool is_new = !g_file_test(self->key.entry_path, G_FILE_TEST_EXISTS);
     cache_write(&self->key, entry);

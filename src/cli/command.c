@@ -89,7 +89,7 @@ static bool is_abbreviation(const char *word, const char *name)
     return g_str_has_prefix(word, "--") && strcspn(word + 2, "=") < strlen(name);
 }
 
-static void take_option(arguments *args, int index, const char *word, diagnostics *diag)
+static void store_option(arguments *args, int index, const char *word, diagnostics *diag)
 {
     const char *name = args->command->options[index].name, *value = optarg ? optarg : "";
     const char *earlier = args->values[index];
@@ -124,7 +124,7 @@ static bool parse_options(arguments *args, int argc, char **argv, diagnostics *d
         const char *word = by_name < 0 ? "" : argv[optind - (optarg == argv[optind - 1] ? 2 : 1)];
         for (int i = 0; table[i + 1].name; i++) {
             if (table[i + 1].val == code)
-                take_option(args, i, word, diag);
+                store_option(args, i, word, diag);
         }
     }
     return false;

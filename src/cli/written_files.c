@@ -47,7 +47,7 @@ static char *path_from(const char *directory, const char *path)
     return g_string_free(g_string_append_uri_escaped(text, rest, "/", false), false);
 }
 
-// It tells a file from an edited one, and is quick enough for a disc's worth at every build.
+// Shows whether a file has been edited, and is quick enough for a disc's worth at every build.
 static char *fingerprint(GBytes *bytes)
 {
     size_t size;
@@ -73,8 +73,8 @@ static void add_stale_entries(target_files *to, const json_t *entries, const GPt
     }
 }
 
-// Projects may share a directory. A list is this one's if it names its file, or if this one is
-// about to replace it.
+// Projects may share a directory. A list belongs to this project if it names the project's file,
+// or if this build is about to replace it.
 static void read_lists(const written_files *self, target_files *to, const char *prefix,
                        const GPtrArray *files)
 {
@@ -130,7 +130,7 @@ static bool is_file_at(const struct stat *file, const char *path)
     return stat(path, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
 }
 
-// Where capitals make no difference, an old name can lead to a new output.
+// Compares files and not names: where case is ignored, an old name can be a new output's.
 static bool is_in_use(const struct stat *file, const GPtrArray *inputs, const GPtrArray *outputs)
 {
     bool is_used = false;

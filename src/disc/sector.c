@@ -45,7 +45,7 @@ static void append_edc(uint8_t *bytes, uint32_t size)
 }
 
 // Two Reed-Solomon bytes for each of `words` code words, which make both its plain and its weighted
-// sum zero. A word takes every `stride`th of `size` bytes, round and round.
+// sum zero. A word takes every `stride`th of `size` bytes, wrapping at the end.
 static void append_parity(uint8_t *bytes, uint32_t size, uint32_t words, uint32_t pair_spacing,
                           uint32_t stride)
 {

@@ -3,8 +3,8 @@
 #include "studio/parts.h"
 
 #include "audio/cache.h"
-#include "audio/coding.h"
 #include "audio/edit.h"
+#include "audio/recording.h"
 #include "base/parallel.h"
 #include "base/progress.h"
 

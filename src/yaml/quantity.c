@@ -9,11 +9,11 @@ typedef struct unit {
     bool is_counted;
 } unit;
 
-typedef struct measure {
+typedef struct quantity {
     const char *example, *base_unit;
     bool allows_bare_zero;
     unit units[5];
-} measure;
+} quantity;
 
 #define TIME_UNITS                                                                                 \
     {"|s|sec|secs|second|seconds|", 1, false}, {"|ms|msec|", 0.001, false},                        \
@@ -21,32 +21,32 @@ typedef struct measure {
         "|min|minute|minutes|", 60, false                                                          \
     }
 
-static const measure PLAIN = {"a number", "", true, {{"||", 1, false}}};
-static const measure SECONDS = {"a time such as 2s or 250ms", "s", true, {TIME_UNITS}};
-static const measure AUDIO_TIME = {"a time such as 2s, 250ms or 4410 samples",
-                                   "s",
-                                   true,
-                                   {TIME_UNITS, {"|sample|samples|", 1, true}}};
-static const measure VIDEO_TIME = {
+static const quantity PLAIN = {"a number", "", true, {{"||", 1, false}}};
+static const quantity SECONDS = {"a time such as 2s or 250ms", "s", true, {TIME_UNITS}};
+static const quantity AUDIO_TIME = {"a time such as 2s, 250ms or 4410 samples",
+                                    "s",
+                                    true,
+                                    {TIME_UNITS, {"|sample|samples|", 1, true}}};
+static const quantity VIDEO_TIME = {
     "a time such as 2s, 250ms or 6 frames", "s", true, {TIME_UNITS, {"|frame|frames|", 1, true}}};
-static const measure HERTZ = {"a frequency such as 22050 or 44.1kHz",
-                              "Hz",
-                              true,
-                              {{"||hz|", 1, false}, {"|khz|k|", 1000, false}}};
-static const measure PITCH = {
+static const quantity HERTZ = {"a frequency such as 22050 or 44.1kHz",
+                               "Hz",
+                               true,
+                               {{"||hz|", 1, false}, {"|khz|k|", 1000, false}}};
+static const quantity PITCH = {
     "a pitch such as 440Hz or A4", "Hz", true, {{"||hz|", 1, false}, {"|khz|k|", 1000, false}}};
 // A bare 0 could mean 0 dB or silence.
-static const measure DECIBELS = {"a level such as -6dB", "dB", false, {{"|db|dbfs|", 1, false}}};
-static const measure CENTS = {
+static const quantity DECIBELS = {"a level such as -6dB", "dB", false, {{"|db|dbfs|", 1, false}}};
+static const quantity CENTS = {
     "an interval such as 50ct or -2st",
     "ct",
     true,
     {{"|ct|cent|cents|", 1, false}, {"|st|semitone|semitones|", 100, false}}};
-static const measure RATIO = {
+static const quantity RATIO = {
     "a ratio such as 1.5 or 150%", "", true, {{"||x|", 1, false}, {"|%|", 0.01, false}}};
-static const measure PAN = {
+static const quantity PAN = {
     "left, centre, right or a share such as -50%", "%", true, {{"|%|", 1, false}}};
-static const measure BYTES = {
+static const quantity BYTES = {
     "a size such as 32KiB",
     " bytes",
     true,
@@ -70,7 +70,7 @@ static const char *parse_number(const char *text, double *number)
     return end > text && isfinite(*number) ? end + strspn(end, " \t") : NULL;
 }
 
-static const unit *find_unit(const measure *kind, const char *spelling, double number)
+static const unit *find_unit(const quantity *kind, const char *spelling, double number)
 {
     if (number == 0 && !*spelling && kind->allows_bare_zero)
         return kind->units;
@@ -82,7 +82,7 @@ static const unit *find_unit(const measure *kind, const char *spelling, double n
     return NULL;
 }
 
-static bool parse_quantity(const node *value, const measure *kind, duration *result,
+static bool parse_quantity(const node *value, const quantity *kind, duration *result,
                            diagnostics *diag)
 {
     const char *text = "";
@@ -105,7 +105,7 @@ static bool parse_quantity(const node *value, const measure *kind, duration *res
                         text, advice);
 }
 
-static bool check_bounds(const node *value, const measure *kind, double least, double most,
+static bool check_bounds(const node *value, const quantity *kind, double least, double most,
                          double number, diagnostics *diag)
 {
     if (number >= least && number <= most)
@@ -114,8 +114,8 @@ static bool check_bounds(const node *value, const measure *kind, double least, d
                         value->name, value->text, least, kind->base_unit, most, kind->base_unit);
 }
 
-static bool read_measure(const node *value, const measure *kind, double least, double most,
-                         double *number, diagnostics *diag)
+static bool read_quantity(const node *value, const quantity *kind, double least, double most,
+                          double *number, diagnostics *diag)
 {
     duration parsed = {0};
     if (!value)
@@ -127,11 +127,11 @@ static bool read_measure(const node *value, const measure *kind, double least, d
     return true;
 }
 
-static bool read_whole(const node *value, const measure *kind, int least, int most, int *whole,
+static bool read_whole(const node *value, const quantity *kind, int least, int most, int *whole,
                        diagnostics *diag)
 {
     double number = 0;
-    if (!value || !read_measure(value, kind, least, most, &number, diag))
+    if (!value || !read_quantity(value, kind, least, most, &number, diag))
         return !value;
     if (number != floor(number))
         return report_error(diag, value->at, "'%s' takes a whole number%s%s, not '%.60s'",
@@ -173,33 +173,33 @@ bool read_range(const node *value, int least, int most, int *first, int *last, d
 
 bool read_number(const node *value, double least, double most, double *number, diagnostics *diag)
 {
-    return read_measure(value, &PLAIN, least, most, number, diag);
+    return read_quantity(value, &PLAIN, least, most, number, diag);
 }
 
 bool read_seconds(const node *value, double least, double most, double *seconds, diagnostics *diag)
 {
-    return read_measure(value, &SECONDS, least, most, seconds, diag);
+    return read_quantity(value, &SECONDS, least, most, seconds, diag);
 }
 
 bool read_hertz(const node *value, double least, double most, double *hertz, diagnostics *diag)
 {
-    return read_measure(value, &HERTZ, least, most, hertz, diag);
+    return read_quantity(value, &HERTZ, least, most, hertz, diag);
 }
 
 bool read_cents(const node *value, double least, double most, double *cents, diagnostics *diag)
 {
-    return read_measure(value, &CENTS, least, most, cents, diag);
+    return read_quantity(value, &CENTS, least, most, cents, diag);
 }
 
 bool read_ratio(const node *value, double least, double most, double *ratio, diagnostics *diag)
 {
-    return read_measure(value, &RATIO, least, most, ratio, diag);
+    return read_quantity(value, &RATIO, least, most, ratio, diag);
 }
 
 bool read_decibels(const node *value, double least, double most, double *db, diagnostics *diag)
 {
     if (!node_is_text(value, "silent") && !node_is_text(value, "off"))
-        return read_measure(value, &DECIBELS, least, most, db, diag);
+        return read_quantity(value, &DECIBELS, least, most, db, diag);
     *db = least;
     return true;
 }
@@ -212,7 +212,7 @@ bool read_pan(const node *value, double *pan, diagnostics *diag)
     else if (node_is_text(value, "right"))
         percent = 100;
     else if (!node_is_text(value, "centre") && !node_is_text(value, "center") &&
-             (!value || !read_measure(value, &PAN, -100, 100, &percent, diag)))
+             (!value || !read_quantity(value, &PAN, -100, 100, &percent, diag)))
         return !value;
     *pan = percent / 100;
     return true;
@@ -223,14 +223,15 @@ bool read_pitch(const node *value, double least, double most, double *hertz, dia
     int note;
     const char *end = value ? parse_note_name(value->text, &note) : NULL;
     if (!end || *end)
-        return read_measure(value, &PITCH, least, most, hertz, diag);
+        return read_quantity(value, &PITCH, least, most, hertz, diag);
     if (!check_bounds(value, &PITCH, least, most, note_to_hertz(note), diag))
         return false;
     *hertz = note_to_hertz(note);
     return true;
 }
 
-static bool read_duration(const node *value, const measure *kind, duration *time, diagnostics *diag)
+static bool read_duration(const node *value, const quantity *kind, duration *time,
+                          diagnostics *diag)
 {
     enum { MOST_SECONDS = 2 * 60 * 60, MOST_COUNTS = 2000000000 };
     duration parsed = {0};

@@ -48,7 +48,7 @@ TEST(a_counted_loop_is_not_repeated)
     const double rates[] = {9400, 11025, 22050, 44100};
     for (size_t i = 0; i < G_N_ELEMENTS(rates) * SAMPLE_XA; i++) {
         double rate = rates[i / SAMPLE_XA];
-        sample_recipe recipe = {.codec = i % SAMPLE_XA, .is_counted = true};
+        sample_recipe recipe = {.codec = i % SAMPLE_XA, .has_loop_count = true};
         for (size_t length = (size_t)ceil(210 * 44100 / rate); length < 30000; length++) {
             sample_layout plan =
                 sample_layout_at(&recipe, &(sample_shape){44100, length, 0, length, 1}, rate);

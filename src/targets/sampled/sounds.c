@@ -167,7 +167,7 @@ sample_recipe sampled_read_recipe(sampled_build *build, sampled_sound *sound, sa
 {
     sound_keys keys = *sound->keys;
     recipe.headroom_db = CLAMP(build->headroom_db - boost_db(sound), 0, build->headroom_db);
-    recipe.is_counted = sound->record.passes;
+    recipe.has_loop_count = sound->record.passes;
     if (GIVEN(keys.loop_count) || sound->model->is_ambience)
         recipe.loop.kind = SAMPLE_LOOP_ALWAYS;
     build->machine->read_voice(build, sound, &recipe, chip);
