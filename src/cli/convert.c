@@ -1,12 +1,38 @@
-// `encode` and `decode`.
+// The commands that work on one file, with no project: `encode`, `decode` and `info`.
 #include "audio/convert.h"
 
-#include "cli/file_arguments.h"
+#include "base/files.h"
+#include "base/suggest.h"
+#include "check/explain.h"
+#include "cli/command.h"
 #include "codecs/spu_adpcm.h"
 #include "codecs/xa_adpcm.h"
 #include "disc/sector.h"
 #include "project/key_reader.h"
 #include "project/recipe.h"
+#include "targets/bank_info.h"
+#include "targets/target.h"
+
+#include <math.h>
+
+// NULL if --format is left out.
+static const container *read_format(arguments *args, bool writable, diagnostics *diag)
+{
+    const char *name = argument(args, "format");
+    const container *format = name ? container_named(name) : NULL;
+    if (name && (!format || (writable && !format->write))) {
+        g_auto(GStrv) names = container_names(writable);
+        g_autofree char *advice = suggest(name, (const char *const *)names);
+        usage_error(args, diag, "unknown format '%s'; %s", name, advice);
+    }
+    return format;
+}
+
+static void read_rate(arguments *args, double *rate, diagnostics *diag)
+{
+    read_hertz(OPTION_NODE("rate"), SAMPLE_LEAST_RATE, CONVERT_MOST_RATE, rate, diag);
+    *rate = round(*rate);
+}
 
 static const container *read_output_format(arguments *args, const char *output, diagnostics *diag)
 {
@@ -116,12 +142,65 @@ static void run_encode(arguments *args, diagnostics *diag)
         print_and_free(convert_encode(&request, diag));
 }
 
+// Reads INPUT_OPTIONS. False after a usage error.
+static bool read_input_options(arguments *args, container_options *options, diagnostics *diag)
+{
+    *options =
+        (container_options){.format = read_format(args, false, diag), .may_guess_rate = true};
+    read_rate(args, &options->rate, diag);
+    const node *channels = OPTION_NODE("channels");
+    if (node_is_text(channels, "mono") || node_is_text(channels, "stereo"))
+        options->channels = node_is_text(channels, "mono") ? 1 : 2;
+    else
+        read_integer(channels, 1, 2, &options->channels, diag);
+    read_integer(OPTION_NODE("entry"), 0, UINT16_MAX, &options->entry, diag);
+    args->is_bad_usage = diagnostics_error_count(diag);
+    return !args->is_bad_usage;
+}
+
 static void run_decode(arguments *args, diagnostics *diag)
 {
     const char *output = wav_output_or_error(args, diag);
     container_options options;
     if (read_input_options(args, &options, diag))
         print_and_free(convert_decode(args->operand, &options, output, diag));
+}
+
+static void explain_code(arguments *args, diagnostics *diag)
+{
+    for (const command_option *option = args->command->options; option->name; option++) {
+        if (option->value_name && argument(args, option->name))
+            usage_error(args, diag, "--%s does not apply to a self-check's code; leave it out",
+                        option->name);
+    }
+    check_report report;
+    if (!args->is_bad_usage && check_code_read(args->operand, TARGETS, &report, diag))
+        print_and_free(argument(args, "json") ? check_report_json(&report)
+                                              : check_report_text(&report));
+}
+
+static bool is_code(const char *operand)
+{
+    return !g_file_test(operand, G_FILE_TEST_EXISTS) && check_code_is_likely(operand);
+}
+
+static void describe_bank(arguments *args, diagnostics *diag)
+{
+    enum { MOST_BYTES = 16 << 20 };
+    g_autoptr(GBytes) file = read_input(args->operand, MOST_BYTES, NOWHERE, diag);
+    if (file)
+        print_and_free(bank_describe(file, args->operand, argument(args, "json"), diag));
+}
+
+static void run_info(arguments *args, diagnostics *diag)
+{
+    container_options options;
+    if (is_code(args->operand))
+        explain_code(args, diag);
+    else if (path_has_extension(args->operand, ".kyb"))
+        describe_bank(args, diag);
+    else if (read_input_options(args, &options, diag))
+        print_and_free(convert_describe(args->operand, &options, argument(args, "json"), diag));
 }
 
 const command ENCODE_COMMAND = {
@@ -156,6 +235,14 @@ const command ENCODE_COMMAND = {
     .run = run_encode,
 };
 
+// clang-format off
+#define INPUT_OPTIONS                                                                 \
+    {"format", 0, "F", "of a file with no header: spu or aica (default: by extension)"}, \
+    {"rate", 0, "HZ", "of a file with no header"},                                    \
+    {"channels", 0, "N", "of a bare aica file"},                                      \
+    {"entry", 0, "N", "which of several sounds in the file, from 0"}
+// clang-format on
+
 const command DECODE_COMMAND = {
     .name = "decode",
     .usage = "IN -o OUT.wav",
@@ -163,4 +250,14 @@ const command DECODE_COMMAND = {
     .required_operand = "IN",
     .options = {{"output", 'o', "FILE", "a 16-bit WAV, with the loop"}, INPUT_OPTIONS},
     .run = run_decode,
+};
+
+const command INFO_COMMAND = {
+    .name = "info",
+    .usage = "(FILE | CODE) [--json]",
+    .summary = "Describe an audio file or a bank, or explain a self-check's code",
+    .required_operand = "FILE or CODE",
+    .is_one_operand = is_code,
+    .options = {{"json", 0, NULL, "for scripts"}, INPUT_OPTIONS},
+    .run = run_info,
 };
