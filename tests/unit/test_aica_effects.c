@@ -4,7 +4,7 @@
 #include "support/unit.h"
 
 #include "base/endian.h"
-#include "targets/dreamcast/effects.h"
+#include "targets/dreamcast/dreamcast.h"
 
 #include <math.h>
 

@@ -4,7 +4,7 @@
 #include "support/unit.h"
 
 #include "dreamcast/levels.h"
-#include "targets/dreamcast/voice.h"
+#include "targets/dreamcast/dreamcast.h"
 
 #include <math.h>
 

@@ -8,7 +8,6 @@
 #include "soundtest/common/platform.h"
 #include "support/unit.h"
 #include "targets/ps1/ps1.h"
-#include "targets/ps1/self_check.h"
 
 #include <keyon/disc.h>
 

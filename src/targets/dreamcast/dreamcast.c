@@ -6,7 +6,6 @@
 #include "preview/dreamcast_disc.h"
 #include "preview/dreamcast_machine.h"
 #include "soundtest/check/dreamcast/checks.h"
-#include "targets/dreamcast/effects.h"
 #include "targets/sampled/scenes.h"
 #include "targets/sampled/song/kind.h"
 #include "targets/sampled/stream.h"

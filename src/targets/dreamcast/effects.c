@@ -1,9 +1,8 @@
 // The reverb is a feedback delay network (Jot and Chaigne, 1991): four diffusers feed eight delay
 // lines, whose ends are mixed back into them and into the two sides. Every access to the ring takes
 // time from the ARM, so each line is written once and read once.
-#include "targets/dreamcast/effects.h"
-
 #include "dreamcast/format.h"
+#include "targets/dreamcast/dreamcast.h"
 #include "targets/dreamcast/dsp_program.h"
 
 #include <math.h>
@@ -57,34 +56,34 @@ static unsigned scaled(const dreamcast_reverb *reverb, int length)
 }
 
 // An all-pass filter has two halves, between which the sum goes into its delay.
-static dsp_operand begin_diffusing(dsp_program *program, dsp_operand delayed, double gain)
+static dsp_operand begin_diffusing(dsp_program *program, dsp_operand delayed)
 {
     dsp_operand input = dsp_new_temp(program, 0);
     dsp_store_temp(program, input);
-    dsp_add(program, delayed, gain);
+    dsp_add(program, delayed, DIFFUSION);
     return input;
 }
 
-static void end_diffusing(dsp_program *program, dsp_operand input, dsp_operand delayed, double gain)
+static void end_diffusing(dsp_program *program, dsp_operand input, dsp_operand delayed)
 {
-    dsp_load(program, delayed, 1 - gain * gain);
-    dsp_add(program, input, -gain);
+    dsp_load(program, delayed, 1 - DIFFUSION * DIFFUSION);
+    dsp_add(program, input, -DIFFUSION);
 }
 
 static void diffuse(dsp_program *program, const dreamcast_reverb *reverb)
 {
     dsp_operand history = dsp_new_temp(program, TEMP_DIFFUSER);
     dsp_operand delayed = dsp_earlier(history, TEMP_DIFFUSER);
-    dsp_operand input = begin_diffusing(program, delayed, DIFFUSION);
+    dsp_operand input = begin_diffusing(program, delayed);
     dsp_store_temp(program, history);
-    end_diffusing(program, input, delayed, DIFFUSION);
+    end_diffusing(program, input, delayed);
     for (size_t i = 0; i < G_N_ELEMENTS(diffuser_lengths); i++) {
         unsigned length = scaled(reverb, diffuser_lengths[i]);
         dsp_line line = dsp_new_line(program, length);
         delayed = dsp_tap(program, line, length);
-        input = begin_diffusing(program, delayed, DIFFUSION);
+        input = begin_diffusing(program, delayed);
         dsp_store_line(program, line);
-        end_diffusing(program, input, delayed, DIFFUSION);
+        end_diffusing(program, input, delayed);
     }
 }
 
@@ -223,11 +222,6 @@ uint32_t dreamcast_effects_ring_bytes(const dreamcast_effects *effects)
     return program.ring_words ? AICA_DSP_RING_SMALLEST << ring_size(&program) : 0;
 }
 
-static uint32_t nearest_send_level(double db)
-{
-    return (uint32_t)CLAMP(AICA_SEND_FULL + lround(db / 3), 0, AICA_SEND_FULL);
-}
-
 static void append_write(GArray *writes, uint32_t offset, uint32_t value)
 {
     uint32_t word = offset << 16 | value;
@@ -237,8 +231,8 @@ static void append_write(GArray *writes, uint32_t offset, uint32_t value)
 
 static void append_return(GArray *writes, unsigned output, double db, uint32_t pan)
 {
-    append_write(writes, AICA_RETURNS + 4 * output,
-                 nearest_send_level(db) << AICA_DIRECT_LEVEL_SHIFT | pan);
+    uint32_t level = (uint32_t)CLAMP(AICA_SEND_FULL + lround(db / 3), 0, AICA_SEND_FULL);
+    append_write(writes, AICA_RETURNS + 4 * output, level << AICA_DIRECT_LEVEL_SHIFT | pan);
 }
 
 GArray *dreamcast_effects_writes(const dreamcast_effects *effects, uint32_t ring_address)

@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "dreamcast/levels.h"
 #include "targets/dreamcast/dreamcast.h"
-#include "targets/dreamcast/voice.h"
 
 #include <math.h>
 
@@ -91,8 +90,7 @@ void dreamcast_export_osb(sampled_build *build)
             output_list_add(build->out->files, name,
                             osb_write((const osb_entry *)entries->data, entries->len));
     }
-    g_autofree char *name = g_strconcat(build->proj->name, "_osb.h", NULL);
-    output_list_add_text(build->out->files, name, header);
+    target_add_text_file(build->out, "_osb.h", header);
     if (!has_any)
         report_warning(build->diag, build->out->model->settings.osb.from.at,
                        "there is no resident sound to put in an .osb");

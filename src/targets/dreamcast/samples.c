@@ -4,24 +4,18 @@
 #include "dreamcast/format.h"
 #include "dreamcast/levels.h"
 #include "targets/dreamcast/dreamcast.h"
-#include "targets/dreamcast/effects.h"
-#include "targets/dreamcast/voice.h"
 
 #include <math.h>
 
 _Static_assert((int)AICA_ADPCM_RUN_UP_FRAMES == (int)KEYON_RUN_UP_FRAMES, "run-ups differ");
 
-#define MOST_RESUME_ERROR 0.047
-
-static const sample_codec CODECS[] = {
-    [AICA_PCM16] = SAMPLE_PCM16, [AICA_PCM8] = SAMPLE_PCM8, [AICA_ADPCM] = SAMPLE_AICA};
+#define MOST_RESUME_ERROR 0.047 // seconds
 
 static uint32_t format_bits(const sample *encoded)
 {
-    uint32_t format = AICA_PCM16;
-    while (format < AICA_ADPCM && CODECS[format] != encoded->codec)
-        format++;
-    return format << AICA_FORMAT_SHIFT;
+    if (encoded->codec == SAMPLE_AICA)
+        return AICA_ADPCM << AICA_FORMAT_SHIFT;
+    return (encoded->codec == SAMPLE_PCM8 ? AICA_PCM8 : AICA_PCM16) << AICA_FORMAT_SHIFT;
 }
 
 static void choose_send(sampled_build *build, sampled_sound *sound)
@@ -49,11 +43,6 @@ static void choose_send(sampled_build *build, sampled_sound *sound)
                        name);
 }
 
-static uint32_t pair(const uint16_t *reg)
-{
-    return reg[0] | (uint32_t)reg[1] << 16;
-}
-
 // The highest rate for a sample that the driver can play at every pitch that the project gives it.
 static double rate_limit_of(const sampled_sound *sound, uint32_t control_and_lfo)
 {
@@ -75,9 +64,8 @@ void dreamcast_read_voice(sampled_build *build, sampled_sound *sound, sample_rec
     if (recipe->codec == SAMPLE_AICA)
         recipe->rate_limit =
             rate_limit_of(sound, image->control_and_lfo | AICA_ADPCM << AICA_FORMAT_SHIFT);
-    image->envelope = pair(&voice.reg[AICA_ENVELOPE_RATES]);
-    for (size_t i = 0; i < G_N_ELEMENTS(image->filter); i++)
-        image->filter[i] = pair(&voice.reg[AICA_LEVEL + 2 * i]);
+    memcpy(&image->envelope, &voice.reg[AICA_ENVELOPE_RATES], sizeof image->envelope);
+    memcpy(image->filter, &voice.reg[AICA_LEVEL], sizeof image->filter);
 }
 
 void dreamcast_unpack_registers(const uint32_t *chip, const sample *encoded, uint16_t *reg)

@@ -6,7 +6,7 @@
 #include <math.h>
 
 // With key scaling off, the chip doubles the rate in its register.
-static double aica_attack_seconds(int rate)
+static double attack_seconds(int rate)
 {
     return fmax(aica_attack_microseconds(2 * (uint32_t)rate) / 1e6, 1.0 / SAMPLE_OUTPUT_RATE);
 }
@@ -23,12 +23,12 @@ static uint32_t fit_envelope(const envelope *shape, double span)
         add_curve(&chip.second, time_constant, 0, rate << AICA_DECAY2_SHIFT);
         add_curve(&chip.release, time_constant, 0, rate << SECOND_REGISTER);
     }
-    for (uint32_t level = 0; level < MOST_KNEES; level++, chip.knee_count++) {
-        chip.knees[level].level = exp2(-FALL_HALVINGS * level / MOST_KNEES);
-        chip.knees[level].bits = level << AICA_DECAY_LEVEL_SHIFT << SECOND_REGISTER;
-    }
+    for (uint32_t level = 0; level < MOST_KNEES; level++)
+        chip.knees[chip.knee_count++] =
+            (envelope_knee){exp2(-FALL_HALVINGS * level / MOST_KNEES),
+                            level << AICA_DECAY_LEVEL_SHIFT << SECOND_REGISTER};
     return AICA_KEY_SCALE_OFF << AICA_KEY_SCALE_SHIFT << SECOND_REGISTER |
-           envelope_nearest_rate(aica_attack_seconds, 1, AICA_RATE_FASTEST, shape->attack) |
+           envelope_nearest_rate(attack_seconds, 1, AICA_RATE_FASTEST, shape->attack) |
            envelope_fit_falls(&chip, shape, span);
 }
 

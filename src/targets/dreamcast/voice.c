@@ -1,6 +1,6 @@
-#include "targets/dreamcast/voice.h"
-
+// From a sound's `envelope`, `filter` and `lfo` to the AICA's channel registers.
 #include "chips/aica.h"
+#include "targets/dreamcast/dreamcast.h"
 
 #include <complex.h>
 #include <math.h>

@@ -1,11 +1,13 @@
-#include "targets/ps1/adsr.h"
-
-#include "audio/sample.h"
+// The SPU's two envelope registers, from a sound's `envelope` or `adsr`, or for a song's
+// instrument.
 #include "ps1/registers.h"
+#include "targets/ps1/ps1.h"
+#include "targets/sampled/song/envelope_fit.h"
 
 #include <math.h>
 
 enum { FULL_LEVEL = 0x8000, SUSTAIN_STEPS = 16, SILENT_DB = -60, RATES_PER_SHIFT = 4 };
+enum { SHIFT_OF_ONE_STEP_A_SAMPLE = 11 };
 
 // A straight rise from silence, or an exponential fall.
 typedef struct stage {
@@ -30,7 +32,6 @@ static double steps_to_fall(int full_step, int level, int to)
 
 static double seconds_at_rate(stage wanted, int rate)
 {
-    enum { SHIFT_OF_ONE_STEP_A_SAMPLE = 11 };
     int shift = rate / RATES_PER_SHIFT - SHIFT_OF_ONE_STEP_A_SAMPLE;
     bool is_falling = wanted.to < wanted.from;
     int step = ((is_falling ? 8 : 7) - rate % RATES_PER_SHIFT) << MAX(-shift, 0);
@@ -99,3 +100,56 @@ uint32_t ps1_read_adsr(const sound_keys *keys, diagnostics *diag)
         return (uint32_t)keys->adsr.items[1].value << 16 | (uint32_t)keys->adsr.items[0].value;
     return GIVEN(keys->envelope) ? convert_envelope(&keys->envelope, diag) : KEYON_SPU_ADSR_GATE;
 }
+
+// How long the steps of a fall would take over the whole range, if they were not scaled.
+static double sweep_seconds(int rate)
+{
+    return ldexp(FULL_LEVEL, (rate >> 2) - SHIFT_OF_ONE_STEP_A_SAMPLE) / (8 - (rate & 3)) /
+           SAMPLE_OUTPUT_RATE;
+}
+
+static double attack_seconds(int rate)
+{
+    return seconds_at_rate((stage){.to = FULL_LEVEL}, rate);
+}
+
+static void add_exponential(curve_set *set, int rate, uint32_t bits)
+{
+    // Each scaled step is rounded away from zero, by half a unit on average.
+    double step = ldexp(8 - (rate & 3), MAX(0, SHIFT_OF_ONE_STEP_A_SAMPLE - (rate >> 2)));
+    add_curve(set, sweep_seconds(rate), 0.5 / step, bits);
+}
+
+static void add_linear(curve_set *set, int rate, uint32_t bits)
+{
+    static const double FAR_BELOW = 1000;
+    add_curve(set, sweep_seconds(rate) * FAR_BELOW, FAR_BELOW, bits);
+}
+
+static uint32_t fit_envelope(const envelope *shape, double span)
+{
+    enum { FASTEST_SHIFT = 4, SLOWEST_RATE = 0x6F };
+    envelope_generator chip = {0};
+    for (int shift = FASTEST_SHIFT; shift <= KEYON_SPU_SLOWEST_DECAY; shift++)
+        add_exponential(&chip.first, shift << 2, KEYON_SPU_ADSR_DECAY(shift));
+    for (uint32_t level = SUSTAIN_STEPS; level-- > 0;)
+        chip.knees[chip.knee_count++] = (envelope_knee){(level + 1.0) / SUSTAIN_STEPS, level};
+    add_curve(&chip.second, INFINITY, 0, KEYON_SPU_ADSR_SUSTAIN(KEYON_SPU_RATE_NEVER));
+    for (int rate = SLOWEST_RATE; rate >= FASTEST_SHIFT << 2; rate--) {
+        uint32_t bits = KEYON_SPU_ADSR_SUSTAIN_FALLING | KEYON_SPU_ADSR_SUSTAIN(rate);
+        add_exponential(&chip.second, rate, bits | KEYON_SPU_ADSR_SUSTAIN_EXPONENTIAL);
+        add_linear(&chip.second, rate, bits);
+    }
+    for (int shift = 0; shift <= SLOWEST_RATE >> 2; shift++) {
+        uint32_t bits = KEYON_SPU_ADSR_RELEASE(shift);
+        add_exponential(&chip.release, shift << 2, bits | KEYON_SPU_ADSR_RELEASE_EXPONENTIAL);
+        add_linear(&chip.release, shift << 2, bits);
+    }
+    uint32_t attack = envelope_nearest_rate(attack_seconds, 0, SLOWEST_RATE, shape->attack);
+    return KEYON_SPU_ADSR_ATTACK(attack) | envelope_fit_falls(&chip, shape, span);
+}
+
+const sampled_song_chip PS1_SONG_CHIP = {
+    .fit_envelope = fit_envelope,
+    .slowest_hertz = 2400, // below it, a note may be over 4 cents from any pitch that the SPU has
+};

@@ -1,10 +1,9 @@
-#include "targets/ps1/disc_audio.h"
-
+// `mode: xa` and `mode: cdda`: sounds that the CD drive plays by itself.
 #include "base/bytes.h"
-#include "base/text.h"
 #include "codecs/xa_adpcm.h"
 #include "disc/disc.h"
 #include "disc/sector.h"
+#include "targets/ps1/ps1.h"
 #include "targets/ps1/xa_file.h"
 
 enum {
@@ -33,21 +32,15 @@ static void read_sound(sampled_build *build, sampled_sound *sound)
         sampled_add_recordings(build, sound, recipe, chip, false);
 }
 
-// One recording on the disc, which sounds may share.
-typedef struct disc_track {
-    xa_track xa; // `placed` serves CD audio too
-    const sample *audio;
-} disc_track;
-
 static void free_track(void *track)
 {
-    g_clear_pointer(&((disc_track *)track)->xa.data, g_bytes_unref);
+    g_bytes_unref(((disc_track *)track)->data);
     g_free(track);
 }
 
-static void set_name(keyon_disc_track *placed, const char *name)
+static void set_name(disc_track *track, const char *name)
 {
-    g_strlcpy((char *)placed->name, name, sizeof placed->name);
+    g_strlcpy((char *)track->placed.name, name, sizeof track->placed.name);
 }
 
 // `listed` is its name in the disc's directory.
@@ -69,22 +62,19 @@ static void add_audio_track(sampled_build *build, const sampled_sound *sound, di
     const char *name = sampled_file_name(build, sound->declared->name, "WAV");
     g_autofree char *listed = g_strdup_printf("%.*s.DA", (int)strcspn(name, "."), name);
     add_file(build, name, listed, wav_from_pcm16(stereo, frames, 2, CD_AUDIO_RATE));
-    track->xa.placed =
+    track->placed =
         (keyon_disc_track){.stride = 1, .sectors = sectors, .sector_frames = KEYON_CD_AUDIO_FRAMES};
-    set_name(&track->xa.placed, listed);
+    set_name(track, listed);
 }
 
-static void describe_xa(sampled_build *build, const sampled_sound *sound, xa_track *track,
-                        const sample *audio, bool takes_data)
+static void read_interleave(sampled_build *build, const sound_keys *keys, guint variant,
+                            disc_track *track)
 {
-    source_span data = sound->keys->interleave_data.from;
-    track->audio = audio->data[0];
-    track->coding = xa_adpcm_coding((int)audio->rate, audio->channels);
-    track->placed.sectors = audio->bytes / XA_ADPCM_BYTES;
-    track->placed.sector_frames = xa_adpcm_frames(track->coding);
-    track->group = sound->keys->interleave.from.text;
-    track->group_at = sound->keys->interleave.from.at;
-    if (data.text && takes_data) {
+    source_span data = keys->interleave_data.from;
+    track->group = keys->interleave.from.text;
+    track->group_at = keys->interleave.from.at;
+    // A group's data goes in once; otherwise each variant has a run, and a copy, of its own.
+    if (data.text && (variant == 0 || !GIVEN(keys->interleave))) {
         const char *path = project_input_path(build->proj, data, build->diag);
         track->data =
             read_input(path, (size_t)DISC_MOST_SECTORS * SECTOR_DATA_BYTES, data.at, build->diag);
@@ -100,13 +90,11 @@ static disc_track *track_for(sampled_build *build, GPtrArray *tracks, const samp
         sampled_result(build, g_array_index(sound->uses, sampled_use, variant).source);
     disc_track *track = g_new0(disc_track, 1);
     track->audio = audio;
-    // A group's data goes in once; otherwise each variant has a run, and a copy, of its own.
     if (audio->codec == SAMPLE_XA)
-        describe_xa(build, sound, &track->xa, audio,
-                    variant == 0 || !GIVEN(sound->keys->interleave));
-    for (guint i = 0; i < tracks->len && !track->xa.data; i++) {
+        read_interleave(build, sound->keys, variant, track);
+    for (guint i = 0; i < tracks->len && !track->data; i++) {
         disc_track *earlier = tracks->pdata[i];
-        if (earlier->audio == audio && g_strcmp0(earlier->xa.group, track->xa.group) == 0) {
+        if (earlier->audio == audio && g_strcmp0(earlier->group, track->group) == 0) {
             free_track(track);
             return earlier;
         }
@@ -123,26 +111,24 @@ static void add_xa_file(sampled_build *build, const GPtrArray *tracks)
     for (guint i = 0; i < tracks->len; i++) {
         disc_track *track = tracks->pdata[i];
         if (track->audio->codec == SAMPLE_XA)
-            g_ptr_array_add(interleaved, &track->xa);
+            g_ptr_array_add(interleaved, track);
     }
     if (tracks->len - interleaved->len > DISC_MOST_AUDIO_TRACKS)
         report_error(build->diag, build->proj->keys.from.at,
                      "there are %u CD audio tracks, and a disc holds %d; play some with 'mode: xa'",
                      tracks->len - interleaved->len, DISC_MOST_AUDIO_TRACKS);
-    GBytes *file = interleaved->len ? xa_file_make((xa_track **)interleaved->pdata,
-                                                   interleaved->len, build->diag)
-                                    : NULL;
+    GBytes *file = interleaved->len ? xa_file_make(interleaved, build->diag) : NULL;
     if (!file)
         return;
     const char *name = sampled_file_name(build, build->proj->name, "XA");
     add_file(build, name, name, file);
     for (guint i = 0; i < interleaved->len; i++)
-        set_name(&((xa_track *)interleaved->pdata[i])->placed, name);
+        set_name(interleaved->pdata[i], name);
 }
 
 static void add_track_to(sampled_build *build, sampled_sound *sound, const disc_track *track)
 {
-    const keyon_disc_track *placed = &track->xa.placed;
+    const keyon_disc_track *placed = &track->placed;
     const sample *audio = track->audio;
     uint32_t passes = keyon_stored_passes(sound->record.passes, audio->loop_repeats);
     if (passes && !audio->loop_end)
@@ -200,6 +186,5 @@ void ps1_finish_disc(target_build *out, diagnostics *diag)
     g_autoptr(GArray) files = disc_files_among(out->files);
     if (diagnostics_error_count(diag) || !disc_check_size(files, 0, out->proj->keys.from.at, diag))
         return;
-    g_autofree char *name = g_strconcat(out->proj->name, ".xml", NULL);
-    output_list_add_text(out->files, name, disc_mkpsxiso_project(out->proj->name, files));
+    target_add_text_file(out, ".xml", disc_mkpsxiso_project(out->proj->name, files));
 }

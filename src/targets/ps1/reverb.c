@@ -1,8 +1,7 @@
 // `reverb:` in the machine's block.
-#include "targets/ps1/reverb.h"
-
 #include "base/bytes.h"
 #include "ps1/format.h"
+#include "targets/ps1/ps1.h"
 
 #include <math.h>
 

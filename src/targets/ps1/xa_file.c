@@ -15,22 +15,27 @@ enum {
 };
 
 typedef struct run {
-    xa_track *owners[KEYON_XA_ROUND]; // by slot
-    const xa_track *first, *data_owner;
+    disc_track *owners[KEYON_XA_ROUND]; // by slot
+    const disc_track *first, *data_owner;
 } run;
 
-static uint32_t stride_of(uint8_t coding)
+static void measure_track(disc_track *track)
 {
-    return SHORTEST_STRIDE << !(coding & XA_CODING_STEREO) << !!(coding & XA_CODING_HALF_RATE);
+    const sample *audio = track->audio;
+    uint8_t coding = track->coding = xa_adpcm_coding((int)audio->rate, audio->channels);
+    track->placed.sectors = audio->bytes / XA_ADPCM_BYTES;
+    track->placed.sector_frames = xa_adpcm_frames(coding);
+    track->placed.stride = SHORTEST_STRIDE << !(coding & XA_CODING_STEREO)
+                                           << !!(coding & XA_CODING_HALF_RATE);
 }
 
-static uint32_t span_of(const xa_track *track)
+static uint32_t span_of(const disc_track *track)
 {
     return track->placed.sectors * track->placed.stride;
 }
 
 // A track's channel is the first of its slots.
-static bool take_slots(run *into, xa_track *track)
+static bool take_slots(run *into, disc_track *track)
 {
     uint32_t stride = track->placed.stride;
     for (uint32_t first = 0; first < stride; first++) {
@@ -51,7 +56,7 @@ static bool take_slots(run *into, xa_track *track)
 // rest go by length, so that little of a run is padding.
 static gint placing_order(gconstpointer a, gconstpointer b)
 {
-    const xa_track *first = *(xa_track *const *)a, *second = *(xa_track *const *)b;
+    const disc_track *first = *(disc_track *const *)a, *second = *(disc_track *const *)b;
     if (!first->group != !second->group)
         return first->group ? -1 : 1;
     if (first->group)
@@ -60,7 +65,7 @@ static gint placing_order(gconstpointer a, gconstpointer b)
 }
 
 // A group has one run, and so has a track with data and no group.
-static run *place(GPtrArray *runs, xa_track *track, diagnostics *diag)
+static run *choose_run(GPtrArray *runs, disc_track *track, diagnostics *diag)
 {
     for (guint i = 0; i < runs->len && (track->group || !track->data); i++) {
         run *each = runs->pdata[i];
@@ -85,18 +90,18 @@ static run *place(GPtrArray *runs, xa_track *track, diagnostics *diag)
 }
 
 // Gives the run's tracks their places, and returns its length with a spare round at the end.
-static uint32_t settle(const run *each, uint32_t start, uint32_t file, diagnostics *diag)
+static uint32_t place_run(const run *each, uint32_t start, uint32_t file, diagnostics *diag)
 {
-    uint32_t rounds = 0, free_slots = 0, free_count = 0;
+    uint32_t longest = 0, free_slots = 0, free_count = 0;
     for (uint32_t slot = 0; slot < KEYON_XA_ROUND; slot++) {
         if (each->owners[slot]) {
-            rounds =
-                MAX(rounds, round_up(span_of(each->owners[slot]), KEYON_XA_ROUND) / KEYON_XA_ROUND);
+            longest = MAX(longest, span_of(each->owners[slot]));
         } else {
             free_slots |= 1u << slot;
             free_count++;
         }
     }
+    uint32_t rounds = round_up(longest, KEYON_XA_ROUND) / KEYON_XA_ROUND;
     // Only whole rounds are sure to be read before the longest track ends.
     size_t bytes = each->data_owner ? g_bytes_get_size(each->data_owner->data) : 0;
     size_t room = (size_t)(rounds - 1) * free_count * SECTOR_DATA_BYTES;
@@ -127,15 +132,15 @@ static void write_run(GByteArray *out, const run *each, uint32_t length, uint8_t
         each->data_owner ? g_bytes_get_data(each->data_owner->data, &data_left) : NULL;
     for (uint32_t sector = 0; sector < length; sector++) {
         uint8_t *body = append_zeros(out, SECTOR_BODY_BYTES);
-        const xa_track *track = each->owners[sector % KEYON_XA_ROUND];
-        const xa_track *like = track ? track : each->first;
+        const disc_track *track = each->owners[sector % KEYON_XA_ROUND];
+        const disc_track *like = track ? track : each->first;
         uint8_t channel = sector % like->placed.stride;
         uint32_t index = sector / like->placed.stride;
         if (track && index < track->placed.sectors) {
             uint8_t end = index + 1 == track->placed.sectors ? SUBMODE_END_OF_FILE : 0;
-            sector_make_body(body,
-                             (sector_subheader){file, channel, SUBMODE_XA | end, track->coding},
-                             track->audio + (size_t)index * XA_ADPCM_BYTES, XA_ADPCM_BYTES);
+            sector_make_body(
+                body, (sector_subheader){file, channel, SUBMODE_XA | end, track->coding},
+                track->audio->data[0] + (size_t)index * XA_ADPCM_BYTES, XA_ADPCM_BYTES);
         } else if (!track && data_left) {
             uint32_t size = MIN(data_left, SECTOR_DATA_BYTES);
             sector_make_body(body,
@@ -150,20 +155,17 @@ static void write_run(GByteArray *out, const run *each, uint32_t length, uint8_t
     }
 }
 
-GBytes *xa_file_make(xa_track *const *tracks, size_t count, diagnostics *diag)
+GBytes *xa_file_make(GPtrArray *tracks, diagnostics *diag)
 {
     unsigned errors = diagnostics_error_count(diag);
-    g_autoptr(GPtrArray) order = g_ptr_array_new();
-    for (size_t i = 0; i < count; i++) {
-        tracks[i]->placed.stride = stride_of(tracks[i]->coding);
-        g_ptr_array_add(order, tracks[i]);
-    }
-    g_ptr_array_sort(order, placing_order);
+    for (guint i = 0; i < tracks->len; i++)
+        measure_track(tracks->pdata[i]);
+    g_ptr_array_sort(tracks, placing_order);
 
     g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < order->len; i++) {
-        xa_track *track = order->pdata[i];
-        run *into = place(runs, track, diag);
+    for (guint i = 0; i < tracks->len; i++) {
+        disc_track *track = tracks->pdata[i];
+        run *into = choose_run(runs, track, diag);
         if (into && track->data && into->data_owner)
             report_error(diag, track->data_at,
                          "the interleave '%s' already has data; join the two files into one",
@@ -177,7 +179,7 @@ GBytes *xa_file_make(xa_track *const *tracks, size_t count, diagnostics *diag)
         // Neighbours differ in file number, so a drive that runs on plays nothing.
         uint8_t file = (uint8_t)(1 + i % MOST_FILES);
         const run *each = runs->pdata[i];
-        write_run(out, each, settle(each, out->len / SECTOR_BODY_BYTES, file, diag), file);
+        write_run(out, each, place_run(each, out->len / SECTOR_BODY_BYTES, file, diag), file);
     }
     return diagnostics_error_count(diag) == errors
                ? g_byte_array_free_to_bytes(g_steal_pointer(&out))

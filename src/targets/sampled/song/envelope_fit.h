@@ -21,13 +21,15 @@ typedef struct curve_set {
     unsigned count;
 } curve_set;
 
+typedef struct envelope_knee {
+    double level;
+    uint32_t bits;
+} envelope_knee;
+
 // Everything that a chip can do after the attack.
 typedef struct envelope_generator {
     curve_set first, second, release;
-    struct {
-        double level;
-        uint32_t bits;
-    } knees[MOST_KNEES];
+    envelope_knee knees[MOST_KNEES];
     unsigned knee_count;
 } envelope_generator;
 
