@@ -51,3 +51,9 @@ static inline void append_le32(GByteArray *array, uint32_t value)
 {
     write_le32(append_zeros(array, 4), value);
 }
+
+// A hash table that owns its keys, which are GBytes.
+static inline GHashTable *bytes_table_new(void)
+{
+    return g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+}

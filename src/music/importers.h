@@ -11,8 +11,8 @@ typedef struct import_request {
     const char *path;        // of a file, or NULL
     const source_span *text; // in place of a file, the value of the importer's key
     bool wants_loop;         // it will loop even if it marks no loop
-    bool plays_samples;      // the machine does, so every instrument must come with one
-    soundfont *font;   // where it does and the importer needs one; NULL if that failed to load
+    bool plays_samples;      // the machine plays samples, so every instrument needs one
+    soundfont *font; // if it plays samples and the importer needs one; NULL if that failed to load
     sample_pool *pool; // takes the instruments' samples, and must outlast the score
     diagnostics *diag;
 } import_request;

@@ -34,9 +34,16 @@ void sample_pool_free(sample_pool *pool)
     g_free(pool);
 }
 
-const GPtrArray *sample_pool_list(const sample_pool *pool)
+double sample_pool_mean_energy(const sample_pool *pool)
 {
-    return pool->list;
+    double sum = 0;
+    unsigned used = 0;
+    for (unsigned i = 0; i < pool->list->len; i++) {
+        double energy = ((const instrument_sample *)pool->list->pdata[i])->energy;
+        sum += energy;
+        used += energy > 0;
+    }
+    return sum / MAX(used, 1);
 }
 
 static double cutoff_at(const tone_filter *filter, double time)
@@ -146,18 +153,6 @@ double instrument_sample_level_at(const instrument_sample *self, double frame)
     return self->levels[(uint32_t)frame / LEVEL_FRAMES];
 }
 
-void instrument_sample_add_use(instrument_sample *self, double energy, double cents,
-                               double highest_cents, double seconds)
-{
-    self->energy += energy;
-    self->cents_sum += energy * cents;
-    self->seconds_sum += energy * seconds;
-    self->lowest_cents = fmin(self->lowest_cents, cents);
-    self->highest_cents = fmax(self->highest_cents, highest_cents);
-    self->frames_played =
-        fmax(self->frames_played, seconds * self->rate * exp2(highest_cents / 1200));
-}
-
 // A resonant two-pole low-pass, in a form that stays stable while its cutoff moves.
 typedef struct low_pass {
     double rate, damping, tuning;
@@ -192,62 +187,54 @@ static double loop_cutoff(const instrument_sample *self, double loop_time)
     return sum / POINTS;
 }
 
-static void apply_filter(const instrument_sample *self, rendered_sample *out)
+static void apply_filter(const instrument_sample *self, clip *out)
 {
     enum { RETUNE_FRAMES = 16, SETTLING_FRAMES = 4096 };
     static const double FLAT_DB = 3.01;
-    low_pass state = {
-        .rate = self->rate * exp2(out->typical_cents / 1200),
-        .damping = pow(10, (FLAT_DB - self->filter.resonance_db) / 20),
-    };
-    double loop_time = out->loop_start / state.rate;
+    low_pass state = {out->rate, .damping = pow(10, (FLAT_DB - self->filter.resonance_db) / 20)};
+    uint32_t loop_start = MIN(self->loop_start, out->frames),
+             loop_length = out->frames - loop_start;
+    double loop_time = loop_start / state.rate;
     double settled = loop_cutoff(self, loop_time);
-    bool loops = out->loop_start < out->length;
-    double glide = loops ? settled - cutoff_at(&self->filter, loop_time) : 0;
-    for (uint32_t i = 0; i < out->loop_start; i++) {
-        double done = (double)i / out->loop_start;
+    double glide = loop_length ? settled - cutoff_at(&self->filter, loop_time) : 0;
+    for (uint32_t i = 0; i < loop_start; i++) {
+        double done = (double)i / loop_start;
         if (i % RETUNE_FRAMES == 0)
             low_pass_tune(&state, cutoff_at(&self->filter, i / state.rate) + glide * done * done);
-        out->frames[i] = low_pass_step(&state, self->frames[i]);
+        out->samples[i] = low_pass_step(&state, self->frames[i]);
     }
     low_pass_tune(&state, settled);
-    uint32_t loop_length = out->length - out->loop_start;
-    for (uint32_t run = 0; loops && run < SETTLING_FRAMES + loop_length; run += loop_length)
-        for (uint32_t i = out->loop_start; i < out->length; i++)
-            out->frames[i] = low_pass_step(&state, self->frames[i]);
+    for (uint32_t run = 0; loop_length && run < SETTLING_FRAMES + loop_length; run += loop_length)
+        for (uint32_t i = loop_start; i < out->frames; i++)
+            out->samples[i] = low_pass_step(&state, self->frames[i]);
 }
 
-static void fade_out(rendered_sample *out, uint32_t frames)
-{
-    for (uint32_t i = 0; i < MIN(frames, out->length); i++)
-        out->frames[out->length - 1 - i] *= (float)i / frames;
-}
-
-rendered_sample instrument_sample_render(const instrument_sample *self)
+clip *instrument_sample_render(const instrument_sample *self, double *gain)
 {
     // A game may slow a song or raise its pitch, and notes then reach further into their samples.
     static const double SPARE_REACH = 1.25;
     enum { FADE_FRAMES = 256 };
     double reach = self->frames_played * SPARE_REACH + FADE_FRAMES;
-    bool is_cut = reach < (instrument_sample_loops(self) ? self->loop_start : self->length);
-    rendered_sample out = {
-        .length = is_cut ? (uint32_t)reach : self->length,
-        .loop_start = is_cut ? (uint32_t)reach : self->loop_start,
-        .typical_cents = self->cents_sum / self->energy,
-    };
-    out.frames = g_memdup2(self->frames, out.length * sizeof(float));
+    bool is_cut = reach < self->loop_start;
+    uint32_t length = is_cut ? (uint32_t)reach : self->length;
+    clip *out = clip_new(length, 1, self->rate * exp2(self->cents_sum / self->energy / 1200));
+    memcpy(out->samples, self->frames, length * sizeof *self->frames);
+    if (self->loop_start < length) {
+        out->loop_start = self->loop_start;
+        out->loop_end = length;
+    }
     if (self->has_filter)
-        apply_filter(self, &out);
-    if (is_cut)
-        fade_out(&out, FADE_FRAMES);
+        apply_filter(self, out);
+    for (uint32_t i = 0; is_cut && i < FADE_FRAMES; i++)
+        out->samples[length - 1 - i] *= (float)i / FADE_FRAMES;
 
     // Leaves room for resampling, which overshoots the frames' own peak.
     static const double PEAK = 0.9, FAINTEST = 1e-4;
     double peak = FAINTEST;
-    for (uint32_t i = 0; i < out.length; i++)
-        peak = fmax(peak, fabsf(out.frames[i]));
-    out.gain = peak / PEAK;
-    for (uint32_t i = 0; i < out.length; i++)
-        out.frames[i] /= (float)out.gain;
+    for (uint32_t i = 0; i < length; i++)
+        peak = fmax(peak, fabsf(out->samples[i]));
+    *gain = peak / PEAK;
+    for (uint32_t i = 0; i < length; i++)
+        out->samples[i] /= (float)*gain;
     return out;
 }

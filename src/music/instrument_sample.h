@@ -1,11 +1,8 @@
 // The instrument samples that a bank's songs share, and what the songs ask of each.
 #pragma once
 
+#include "audio/clip.h"
 #include "music/envelope.h"
-
-#include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
 
 // A SoundFont's low-pass filter. Not every chip has one, so it is applied to the sample.
 typedef struct tone_filter {
@@ -35,7 +32,7 @@ typedef struct instrument_sample {
     double peak;
     double hertz; // see instrument_sample_hertz(); negative until it is asked for
 
-    // How it is played, gathered by instrument_sample_add_use(). Cents count from its own pitch.
+    // How it is played, gathered by score_finish(). Cents count from its own pitch.
     double energy;                 // of every note that plays it
     double cents_sum, seconds_sum; // of those notes, each multiplied by its energy
     double lowest_cents;           // at which a note starts
@@ -51,8 +48,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sample_pool, sample_pool_free)
 
 // Copies the source, unless the pool has the same frames under much the same filter.
 instrument_sample *sample_pool_add(sample_pool *pool, const sample_frames *source);
-// Every sample, in the order of arrival.
-const GPtrArray *sample_pool_list(const sample_pool *pool);
+// Of the samples that are played.
+double sample_pool_mean_energy(const sample_pool *pool);
 
 static inline bool instrument_sample_loops(const instrument_sample *self)
 {
@@ -63,15 +60,7 @@ static inline bool instrument_sample_loops(const instrument_sample *self)
 double instrument_sample_hertz(instrument_sample *self);
 // The RMS level near a position, which may be past the end.
 double instrument_sample_level_at(const instrument_sample *self, double frame);
-void instrument_sample_add_use(instrument_sample *self, double energy, double cents,
-                               double highest_cents, double seconds);
 
-// A sample as it goes to the encoder: filtered, cut to what is played and at full scale.
-typedef struct rendered_sample {
-    float *frames; // the caller frees them
-    uint32_t length, loop_start;
-    double typical_cents; // the pitch at which it is mostly heard
-    double gain;          // at which to play it, to undo the change to full scale
-} rendered_sample;
-
-rendered_sample instrument_sample_render(const instrument_sample *self);
+// The sample as it goes to the encoder: filtered, cut to what is played and at full scale. The
+// clip's rate is that of its typical note. Playing it at `gain` undoes the change of level.
+clip *instrument_sample_render(const instrument_sample *self, double *gain);

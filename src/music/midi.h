@@ -1,9 +1,9 @@
-// Standard MIDI Files, formats 0 and 1, read into one list of events.
+// The parts of the MIDI importer, which midi_score.c puts together.
 #pragma once
 
-#include "base/diagnostics.h"
+#include "music/soundfont_voice.h"
 
-#include <stdint.h>
+// ---- midi_file.c: Standard MIDI Files, formats 0 and 1, as one list of events ----
 
 enum {
     MIDI_NOTE_OFF = 0x80,
@@ -41,12 +41,77 @@ typedef struct midi_event {
 
 typedef struct midi_file {
     GArray *events; // midi_event, in order of time and then of track
-    unsigned track_count;
+    unsigned track_count, key_presses;
     double ticks_per_beat;
     bool is_timecode; // ticks have a fixed length, that of the default tempo
 } midi_file;
 
-// NULL after reporting what is wrong and at which byte. Its events point into `bytes`.
-midi_file *midi_file_read(GBytes *bytes, position source, diagnostics *diag);
-void midi_file_free(midi_file *file);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(midi_file, midi_file_free)
+// Adds to `file->events`, which then point into the song's file. False after reporting what is
+// wrong and at which byte.
+bool midi_file_read(midi_file *file, const score *song, diagnostics *diag);
+
+static inline const midi_event *midi_event_at(const midi_file *file, unsigned index)
+{
+    return &g_array_index(file->events, midi_event, index);
+}
+
+// A file with one track is split by channel.
+static inline unsigned midi_source_track(const midi_file *file, const midi_event *event)
+{
+    return file->track_count > 1 ? event->track : event->channel;
+}
+
+// ---- midi_outline.c: what a file holds besides its notes ----
+
+// Gives an empty score its tempo, bars, markers and loop. False after reporting a song that is too
+// long or a bad loop.
+bool midi_outline(const midi_file *file, score *song, bool wants_loop, diagnostics *diag);
+// Names the score's tracks. Returns an array from midi_source_track() to the score's track, which
+// the caller frees.
+unsigned *midi_number_tracks(const midi_file *file, score *song);
+
+// ---- midi_channels.c: what a General MIDI synthesiser's sixteen channels are set to ----
+
+enum {
+    CC_BANK = 0,
+    CC_MODULATION = 1,
+    CC_DATA = 6,
+    CC_VOLUME = 7,
+    CC_PAN = 10,
+    CC_EXPRESSION = 11,
+    CC_BANK_LOW = 32,
+    CC_DATA_LOW = 38,
+    CC_SUSTAIN = 64,
+    CC_REVERB = 91,
+    CC_NRPN_LOW = 98,
+    CC_NRPN = 99,
+    CC_RPN_LOW = 100,
+    CC_RPN = 101,
+    CC_LOOP_START = 111,
+    CC_SOUND_OFF = 120,
+    CC_RESET = 121,
+    CC_NOTES_OFF = 123,
+};
+enum { MIDI_CHANNELS = 16 };
+
+typedef struct midi_channel {
+    midi_controls controls;
+    int parameter; // the RPN that the data entry controllers now set
+    unsigned bank, program;
+    bool is_drums;
+    // For each controller: whether the file gave it a value, and whether that changed a note.
+    bool is_set[MIDI_VALUES], is_used[MIDI_VALUES];
+    GArray *voices; // soundfont_voice, for the notes that are sounding; midi_score.c owns it
+} midi_channel;
+
+typedef struct midi_channels {
+    score *song; // for its list of what is ignored
+    bool is_xg;
+    midi_channel each[MIDI_CHANNELS];
+} midi_channels;
+
+void midi_channels_reset(midi_channels *all);
+// Takes any event but a note or a meta event.
+void midi_channels_apply(midi_channels *all, const midi_event *event);
+// Lists in the song the controllers that were set and that no instrument used.
+void midi_channels_list_ignored(const midi_channels *all);

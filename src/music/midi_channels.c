@@ -1,6 +1,4 @@
-#include "music/midi_channels.h"
-
-#include "music/midi_outline.h"
+#include "music/midi.h"
 
 #include <string.h>
 
@@ -77,7 +75,7 @@ static void set_controller(midi_channels *all, midi_channel *channel, unsigned n
     case CC_NOTES_OFF:
     case CC_BANK:
     case CC_SUSTAIN:
-    case CONTROLLER_LOOP_START:
+    case CC_LOOP_START:
         break;
     default:
         channel->is_set[number] |= value != 0;
@@ -164,9 +162,4 @@ void midi_channels_apply(midi_channels *all, const midi_event *event)
         channel->controls.key_pressure[event->number] = event->value;
     else
         channel->controls.pressure = event->number;
-}
-
-bool midi_pedal_is_down(const midi_channel *channel)
-{
-    return channel->controls.controllers[CC_SUSTAIN] >= CENTRE;
 }

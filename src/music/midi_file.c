@@ -1,8 +1,6 @@
-#include "music/midi_file.h"
-
 #include "audio/chunks.h"
 #include "base/endian.h"
-#include "music/score.h"
+#include "music/midi.h"
 
 #include <string.h>
 
@@ -24,7 +22,7 @@ static bool damaged(const reader *in, const char *cause)
                         in->track + 1, in->at, cause);
 }
 
-static bool take(reader *in, size_t count, const uint8_t **bytes)
+static bool read_bytes(reader *in, size_t count, const uint8_t **bytes)
 {
     *bytes = in->bytes + in->at;
     if (count > in->end - in->at)
@@ -33,13 +31,13 @@ static bool take(reader *in, size_t count, const uint8_t **bytes)
     return true;
 }
 
-static bool take_number(reader *in, uint32_t *number)
+static bool read_number(reader *in, uint32_t *number)
 {
     enum { MOST_DIGITS = 4 };
     *number = 0;
     for (unsigned i = 0; i < MOST_DIGITS; i++) {
         const uint8_t *digit;
-        if (!take(in, 1, &digit))
+        if (!read_bytes(in, 1, &digit))
             return false;
         *number = *number << 7 | (*digit & 0x7FU);
         if (!(*digit & STATUS_BIT))
@@ -48,19 +46,19 @@ static bool take_number(reader *in, uint32_t *number)
     return damaged(in, "a time or length runs to more than four bytes");
 }
 
-static bool take_data_byte(reader *in, uint8_t *value)
+static bool read_data_byte(reader *in, uint8_t *value)
 {
     const uint8_t *byte;
-    if (!take(in, 1, &byte))
+    if (!read_bytes(in, 1, &byte))
         return false;
     *value = *byte;
     return *byte < STATUS_BIT || damaged(in, "a message has a value above 127");
 }
 
-static bool take_meta(reader *in, midi_event *event)
+static bool read_meta(reader *in, midi_event *event)
 {
-    if (!take_data_byte(in, &event->number) || !take_number(in, &event->size) ||
-        !take(in, event->size, &event->data))
+    if (!read_data_byte(in, &event->number) || !read_number(in, &event->size) ||
+        !read_bytes(in, event->size, &event->data))
         return false;
     const uint8_t *data = event->data;
     if (event->number == META_TEMPO && (event->size < 3 || !(data[0] | data[1] | data[2])))
@@ -73,16 +71,16 @@ static bool take_meta(reader *in, midi_event *event)
 }
 
 // Running status outlives meta events here: the standard says otherwise, but files rely on it.
-static bool take_event(reader *in, uint8_t *running, midi_event *event)
+static bool read_event(reader *in, uint8_t *running, midi_event *event)
 {
     const uint8_t *first;
-    if (!take(in, 1, &first))
+    if (!read_bytes(in, 1, &first))
         return false;
     event->kind = *first;
     if (*first == MIDI_META)
-        return take_meta(in, event);
+        return read_meta(in, event);
     if (*first == MIDI_SYSEX || *first == MIDI_ESCAPE)
-        return take_number(in, &event->size) && take(in, event->size, &event->data);
+        return read_number(in, &event->size) && read_bytes(in, event->size, &event->data);
     if (*first > MIDI_SYSEX)
         return damaged(in, "it has a system message that files cannot hold");
     if (*first & STATUS_BIT)
@@ -94,7 +92,7 @@ static bool take_event(reader *in, uint8_t *running, midi_event *event)
     event->kind = *running & 0xF0;
     event->channel = *running & 0x0F;
     bool is_short = event->kind == MIDI_PROGRAM || event->kind == MIDI_CHANNEL_PRESSURE;
-    return take_data_byte(in, &event->number) && (is_short || take_data_byte(in, &event->value));
+    return read_data_byte(in, &event->number) && (is_short || read_data_byte(in, &event->value));
 }
 
 static bool read_track(reader *in)
@@ -103,15 +101,16 @@ static bool read_track(reader *in)
     uint8_t running = 0;
     while (in->at < in->end) {
         uint32_t delta;
-        if (!take_number(in, &delta))
+        if (!read_number(in, &delta))
             return false;
         tick += delta;
         if (tick > MOST_TICKS)
             return damaged(in, "its times add up to over a billion ticks");
         midi_event event = {.tick = tick, .track = in->track};
-        if (!take_event(in, &running, &event))
+        if (!read_event(in, &running, &event))
             return false;
         g_array_append_val(in->file->events, event);
+        in->file->key_presses += event.kind == MIDI_NOTE_ON && event.value;
         if (event.kind == MIDI_META && event.number == META_END_OF_TRACK)
             break;
     }
@@ -184,24 +183,16 @@ static bool read_tracks(reader *in, chunk_reader *chunks)
     return true;
 }
 
-midi_file *midi_file_read(GBytes *bytes, position source, diagnostics *diag)
+bool midi_file_read(midi_file *file, const score *song, diagnostics *diag)
 {
-    g_autoptr(midi_file) file = g_new0(midi_file, 1);
-    file->events = g_array_new(false, false, sizeof(midi_event));
     byte_span whole;
-    whole.data = g_bytes_get_data(bytes, &whole.size);
-    reader in = {.file = file, .source = source, .diag = diag, .bytes = whole.data};
+    whole.data = g_bytes_get_data(song->file, &whole.size);
+    reader in = {.file = file, .source = song->text.at, .diag = diag, .bytes = whole.data};
     // A RIFF wrapper's sizes are not trusted: the MIDI file inside it has its own.
     const uint8_t *start = is_riff(whole, "RMID") ? chunk_find(whole, "data").body.data : in.bytes;
     chunk_reader chunks = {span_after(whole, (size_t)(start - in.bytes)), .big_endian = true};
     if (!read_header(&in, &chunks) || !read_tracks(&in, &chunks))
-        return NULL;
+        return false;
     g_array_sort(file->events, compare_ticks); // stable
-    return g_steal_pointer(&file);
-}
-
-void midi_file_free(midi_file *file)
-{
-    g_array_unref(file->events);
-    g_free(file);
+    return true;
 }

@@ -1,17 +1,11 @@
-#include "music/midi_outline.h"
-
 #include "base/endian.h"
 #include "base/text.h"
+#include "music/midi.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { DEFAULT_BEAT_US = 500000, MIDI_CHANNELS = 16 };
-
-static const midi_event *event_at(const midi_file *file, unsigned index)
-{
-    return &g_array_index(file->events, midi_event, index);
-}
+enum { DEFAULT_BEAT_US = 500000 };
 
 static bool is_meta(const midi_event *event, unsigned type)
 {
@@ -32,7 +26,7 @@ typedef struct loop_marks {
     uint32_t start, end;
 } loop_marks;
 
-// Takes "loopStart", "Loop Start", "loop_start" and the like.
+// Accepts "loopStart", "Loop Start", "loop_start" and the like.
 static void read_text_event(const midi_event *event, score *song, loop_marks *loop)
 {
     g_autofree char *text = event_text(event);
@@ -63,7 +57,7 @@ static meter add_bars(const midi_file *file, score *song)
 {
     meter time = {.beats_a_bar = 4, .beat_ticks = file->ticks_per_beat};
     for (unsigned i = 0; i < file->events->len; i++) {
-        const midi_event *event = event_at(file, i);
+        const midi_event *event = midi_event_at(file, i);
         if (!is_meta(event, META_TIME_SIGNATURE))
             continue;
         add_beats(song, &time, event->tick);
@@ -100,26 +94,25 @@ static void close_last_bar(score *song, const meter *last)
         song->loop_end = song->length += (uint32_t)lround(missing * last->beat_ticks);
 }
 
-static bool set_loop(score *song, loop_marks loop, position source, diagnostics *diag)
+static bool set_loop(score *song, loop_marks loop, diagnostics *diag)
 {
     song->has_loop = loop.start != SCORE_NEVER || loop.end != SCORE_NEVER;
     song->loop_start = loop.start == SCORE_NEVER ? 0 : loop.start;
     song->loop_end = MIN(loop.end, song->length);
     return !song->has_loop || song->loop_start < song->loop_end ||
-           report_error(diag, source,
+           report_error(diag, song->text.at,
                         "the loop starts at %.3f s but ends at %.3f s; "
                         "put loopStart or controller 111 before loopEnd and the song's end",
                         score_seconds(song, song->loop_start), score_seconds(song, song->loop_end));
 }
 
-bool midi_outline(const midi_file *file, score *song, bool wants_loop, position source,
-                  diagnostics *diag)
+bool midi_outline(const midi_file *file, score *song, bool wants_loop, diagnostics *diag)
 {
     loop_marks loop = {SCORE_NEVER, SCORE_NEVER};
     uint32_t controller_start = SCORE_NEVER;
     score_set_tempo(song, 0, DEFAULT_BEAT_US / 1e6 / file->ticks_per_beat);
     for (unsigned i = 0; i < file->events->len; i++) {
-        const midi_event *event = event_at(file, i);
+        const midi_event *event = midi_event_at(file, i);
         song->length = event->tick;
         if (is_meta(event, META_TEMPO) && !file->is_timecode) {
             uint32_t beat_us = read_be16(event->data) << 8 | event->data[2];
@@ -129,21 +122,21 @@ bool midi_outline(const midi_file *file, score *song, bool wants_loop, position 
             read_text_event(event, song, &loop);
         } else if (is_meta(event, META_PORT) && event->size && event->data[0]) {
             score_ignore(song, "MIDI ports");
-        } else if (event->kind == MIDI_CONTROLLER && event->number == CONTROLLER_LOOP_START) {
+        } else if (event->kind == MIDI_CONTROLLER && event->number == CC_LOOP_START) {
             controller_start = MIN(controller_start, event->tick);
         }
     }
     double seconds = score_seconds(song, song->length);
     if (seconds > SCORE_MOST_SECONDS)
-        return report_error(diag, source, "the song lasts %.0f minutes; shorten it to 2 hours",
-                            seconds / 60);
+        return report_error(diag, song->text.at,
+                            "the song lasts %.0f minutes; shorten it to 2 hours", seconds / 60);
     if (song->length / file->ticks_per_beat > SCORE_MOST_NOTES / 16.0)
-        return report_error(diag, source, "the song has %.0f beats; shorten it to %d",
+        return report_error(diag, song->text.at, "the song has %.0f beats; shorten it to %d",
                             song->length / file->ticks_per_beat, SCORE_MOST_NOTES / 16);
     meter last = add_bars(file, song);
     if (loop.start == SCORE_NEVER)
         loop.start = controller_start;
-    if (!set_loop(song, loop, source, diag))
+    if (!set_loop(song, loop, diag))
         return false;
     if (loop.end == SCORE_NEVER && !file->is_timecode && (wants_loop || song->has_loop))
         close_last_bar(song, &last);
@@ -156,7 +149,7 @@ unsigned *midi_number_tracks(const midi_file *file, score *song)
     g_autofree bool *has_notes = g_new0(bool, count);
     g_autofree const midi_event **names = g_new0(const midi_event *, count);
     for (unsigned i = 0; i < file->events->len; i++) {
-        const midi_event *event = event_at(file, i);
+        const midi_event *event = midi_event_at(file, i);
         if (event->kind == MIDI_NOTE_ON)
             has_notes[midi_source_track(file, event)] = true;
         if (is_meta(event, META_TRACK_NAME) && file->track_count > 1 && !names[event->track])

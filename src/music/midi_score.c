@@ -1,13 +1,8 @@
 // Plays a MIDI file into a score, as a General MIDI synthesiser would: on a SoundFont, or for a
 // machine that plays no samples, on a plain tone.
+#include "base/bytes.h"
 #include "music/importers.h"
-#include "music/midi_channels.h"
-#include "music/midi_outline.h"
-
-typedef struct playing {
-    soundfont_voice voice;
-    bool is_key_down;
-} playing;
+#include "music/midi.h"
 
 typedef struct synthesiser {
     voice_maker maker;
@@ -15,21 +10,20 @@ typedef struct synthesiser {
     score *song;
     const midi_file *file;
     const unsigned *track_numbers;
-    position source;
     diagnostics *diag;
     GHashTable *mentioned; // the missing programs and keys that have been reported
     uint32_t tick;
     midi_channels channels;
 } synthesiser;
 
-static playing *voice_at(const midi_channel *channel, unsigned index)
+static soundfont_voice *voice_at(const midi_channel *channel, unsigned index)
 {
-    return &g_array_index(channel->voices, playing, index);
+    return &g_array_index(channel->voices, soundfont_voice, index);
 }
 
-static score_note *note_of(const synthesiser *synth, const playing *each)
+static score_note *note_of(const synthesiser *synth, const soundfont_voice *each)
 {
-    return score_note_at(synth->song, each->voice.note);
+    return score_note_at(synth->song, each->note);
 }
 
 // Drum parts are often written with no length, which would leave them no time to sound.
@@ -42,7 +36,9 @@ static void release(const synthesiser *synth, score_note *note)
 
 static void release_unheld(const synthesiser *synth, const midi_channel *channel)
 {
-    for (unsigned i = 0; !midi_pedal_is_down(channel) && i < channel->voices->len; i++)
+    enum { PEDAL_DOWN = 64 };
+    bool is_pedal_down = channel->controls.controllers[CC_SUSTAIN] >= PEDAL_DOWN;
+    for (unsigned i = 0; !is_pedal_down && i < channel->voices->len; i++)
         if (!voice_at(channel, i)->is_key_down)
             release(synth, note_of(synth, voice_at(channel, i)));
 }
@@ -51,8 +47,8 @@ static void lift_keys(const synthesiser *synth, const midi_channel *channel, uns
                       unsigned last)
 {
     for (unsigned i = 0; i < channel->voices->len; i++) {
-        playing *each = voice_at(channel, i);
-        if (each->voice.key >= first && each->voice.key <= last)
+        soundfont_voice *each = voice_at(channel, i);
+        if (each->key >= first && each->key <= last)
             each->is_key_down = false;
     }
     release_unheld(synth, channel);
@@ -68,18 +64,10 @@ static void forget_silent(const synthesiser *synth, const midi_channel *channel)
             note_cut(note, synth->tick);
         if (note->end <= synth->tick ||
             score_seconds(synth->song, note->release) + note->instrument.shape.release <= now) {
-            voice_finish(synth->song, &voice_at(channel, i)->voice);
+            voice_finish(synth->song, voice_at(channel, i));
             g_array_remove_index(channel->voices, i);
         }
     }
-}
-
-static void follow_controls(const synthesiser *synth, const midi_channel *channel)
-{
-    forget_silent(synth, channel);
-    for (unsigned i = 0; i < channel->voices->len; i++)
-        voice_follow_controls(synth->song, &voice_at(channel, i)->voice, &channel->controls,
-                              synth->tick);
 }
 
 // Says where a missing thing was first wanted; NULL if it has been mentioned already.
@@ -112,9 +100,10 @@ static const soundfont_preset *preset_of(synthesiser *synth, const midi_channel 
                         channel->is_drums ? "drum kit" : "program", channel->program, bank,
                         soundfont_path(synth->maker.font));
     if (preset)
-        report_warning(synth->diag, synth->source, "%s; '%s' stands in", cause, preset->name);
+        report_warning(synth->diag, synth->song->text.at, "%s; '%s' stands in", cause,
+                       preset->name);
     else
-        report_error(synth->diag, synth->source,
+        report_error(synth->diag, synth->song->text.at,
                      "%s; choose another program, or a SoundFont that has it", cause);
     return preset;
 }
@@ -127,8 +116,8 @@ static void choke_class(const synthesiser *synth, const midi_channel *channel, u
     uint32_t choked =
         score_tick_at(synth->song, score_seconds(synth->song, synth->tick) + CHOKE_SECONDS);
     for (unsigned i = 0; group && i < older; i++) {
-        const playing *each = voice_at(channel, i);
-        if (each->voice.region->generators[GEN_EXCLUSIVE_CLASS] == group) {
+        const soundfont_voice *each = voice_at(channel, i);
+        if (each->region->generators[GEN_EXCLUSIVE_CLASS] == group) {
             release(synth, note_of(synth, each));
             note_cut(note_of(synth, each), choked);
         }
@@ -143,8 +132,8 @@ static bool start_region(synthesiser *synth, midi_channel *channel, const soundf
                             "sample '%s' is in a sound card's ROM, not in this file; "
                             "use a SoundFont that holds its own samples",
                             region->sample.name);
-    playing started = {{.region = region, .key = event->number, .velocity = event->value}, true};
-    if (!voice_start(&synth->maker, &started.voice, &channel->controls, synth->tick))
+    soundfont_voice started = {region, event->number, event->value, .is_key_down = true};
+    if (!voice_start(&synth->maker, &started, &channel->controls, synth->tick))
         return false;
     note_of(synth, &started)->track = synth->track_numbers[midi_source_track(synth->file, event)];
     note_of(synth, &started)->instrument.is_drum = channel->is_drums;
@@ -165,8 +154,7 @@ static void note_on(synthesiser *synth, midi_channel *channel, const midi_event 
     unsigned older = channel->voices->len;
     for (unsigned i = 0; i < preset->regions->len; i++) {
         const soundfont_region *region = &g_array_index(preset->regions, soundfont_region, i);
-        if (event->number >= region->lowest_key && event->number <= region->highest_key &&
-            event->value >= region->lowest_velocity && event->value <= region->highest_velocity &&
+        if (region_covers(region, event->number, event->value) &&
             start_region(synth, channel, region, event))
             choke_class(synth, channel, older, region->generators[GEN_EXCLUSIVE_CLASS]);
     }
@@ -174,7 +162,7 @@ static void note_on(synthesiser *synth, midi_channel *channel, const midi_event 
         return;
     g_autofree char *where = first_mention(synth, channel, event->number);
     if (where)
-        report_warning(synth->diag, synth->source,
+        report_warning(synth->diag, synth->song->text.at,
                        "%s plays key %u, for which '%s' has no sample; "
                        "it is silent until you move it or change the instrument",
                        where, event->number, preset->name);
@@ -191,7 +179,9 @@ static void change_controls(synthesiser *synth, const midi_channel *channel,
             lift_keys(synth, channel, 0, MIDI_VALUES);
         release_unheld(synth, channel);
     }
-    follow_controls(synth, channel);
+    forget_silent(synth, channel);
+    for (unsigned i = 0; i < channel->voices->len; i++)
+        voice_follow_controls(synth->song, voice_at(channel, i), &channel->controls, synth->tick);
 }
 
 static void perform(synthesiser *synth, const midi_event *event)
@@ -210,66 +200,54 @@ static void perform(synthesiser *synth, const midi_event *event)
 
 static void perform_all(synthesiser *synth)
 {
-    const GArray *events = synth->file->events;
+    const midi_file *file = synth->file;
     for (unsigned i = 0; i < MIDI_CHANNELS; i++)
-        synth->channels.each[i].voices = g_array_new(false, false, sizeof(playing));
+        synth->channels.each[i].voices = g_array_new(false, false, sizeof(soundfont_voice));
     midi_channels_reset(&synth->channels);
-    for (unsigned i = 0; i < events->len && synth->song->notes->len <= SCORE_MOST_NOTES; i++)
-        perform(synth, &g_array_index(events, midi_event, i));
+    for (unsigned i = 0; i < file->events->len && synth->song->notes->len <= SCORE_MOST_NOTES; i++)
+        perform(synth, midi_event_at(file, i));
     for (midi_channel *channel = synth->channels.each;
          channel < synth->channels.each + MIDI_CHANNELS; channel++) {
         for (unsigned i = 0; i < channel->voices->len; i++) {
             release(synth, note_of(synth, voice_at(channel, i)));
-            voice_finish(synth->song, &voice_at(channel, i)->voice);
+            voice_finish(synth->song, voice_at(channel, i));
         }
         g_array_unref(channel->voices);
     }
     midi_channels_list_ignored(&synth->channels);
 }
 
-static bool check_note_count(size_t count, position source, diagnostics *diag)
+static bool check_note_count(size_t count, const score *song, diagnostics *diag)
 {
     return count <= SCORE_MOST_NOTES ||
-           report_error(diag, source, "the song has over a million notes; split it up");
-}
-
-static size_t count_key_presses(const midi_file *file)
-{
-    size_t count = 0;
-    for (unsigned i = 0; i < file->events->len; i++) {
-        const midi_event *event = &g_array_index(file->events, midi_event, i);
-        count += event->kind == MIDI_NOTE_ON && event->value;
-    }
-    return count;
+           report_error(diag, song->text.at, "the song has over a million notes; split it up");
 }
 
 bool score_from_midi(const import_request *request, score *song)
 {
     diagnostics *diag = request->diag;
-    position source = song->text.at;
     unsigned errors = diagnostics_error_count(diag);
-    g_autoptr(midi_file) file = midi_file_read(song->file, source, diag);
-    if (!file || !check_note_count(count_key_presses(file), source, diag) ||
-        !midi_outline(file, song, request->wants_loop, source, diag) ||
+    g_autoptr(GArray) events = g_array_new(false, false, sizeof(midi_event));
+    midi_file file = {.events = events};
+    if (!midi_file_read(&file, song, diag) || !check_note_count(file.key_presses, song, diag) ||
+        !midi_outline(&file, song, request->wants_loop, diag) ||
         (request->plays_samples && !request->font))
         return false;
-    g_autofree unsigned *track_numbers = midi_number_tracks(file, song);
+    g_autofree unsigned *track_numbers = midi_number_tracks(&file, song);
     g_autoptr(soundfont_preset) plain = soundfont_plain_preset();
     g_autoptr(GHashTable) mentioned = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) samples =
-        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    g_autoptr(GHashTable) samples = bytes_table_new();
     synthesiser synth = {
         .maker = {song, request->font, request->pool, samples},
         .plain = plain,
         .song = song,
-        .file = file,
+        .file = &file,
         .track_numbers = track_numbers,
-        .source = source,
         .diag = diag,
         .mentioned = mentioned,
         .channels = {.song = song},
     };
     perform_all(&synth);
-    check_note_count(song->notes->len, source, diag); // one key may start several layers
+    check_note_count(song->notes->len, song, diag); // one key may start several layers
     return diagnostics_error_count(diag) == errors;
 }

@@ -1,12 +1,12 @@
 // ProTracker modules. libxmp plays one through, quirks and all, and the score records what each
 // channel did on each tick.
+#include "audio/chunks.h"
 #include "base/endian.h"
 #include "base/note_names.h"
 #include "music/importers.h"
 #include "music/score.h"
 
 #include <math.h>
-#include <string.h>
 #include <xmp.h>
 
 enum {
@@ -40,7 +40,7 @@ static unsigned channels_of(const char *signature)
 }
 
 // Other trackers' files are often named .mod too.
-static bool check_kind(const uint8_t *bytes, size_t size, position source, diagnostics *diag)
+static bool check_kind(byte_span file, position source, diagnostics *diag)
 {
     static const struct {
         size_t offset;
@@ -52,15 +52,13 @@ static bool check_kind(const uint8_t *bytes, size_t size, position source, diagn
         {0, "PP20", "packed with PowerPacker"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(OTHERS); i++) {
-        size_t length = strlen(OTHERS[i].signature);
-        if (size >= OTHERS[i].offset + length &&
-            memcmp(bytes + OTHERS[i].offset, OTHERS[i].signature, length) == 0)
+        if (span_has_text(file, OTHERS[i].offset, OTHERS[i].signature))
             return report_error(diag, source,
                                 "this is %s, and Keyon plays only plain ProTracker modules; "
                                 "save it as a MOD, or render it to a WAV and stream that",
                                 OTHERS[i].kind);
     }
-    return size < 4 || memcmp(bytes, "MThd", 4) != 0 ||
+    return !span_has_text(file, 0, "MThd") ||
            report_error(diag, source, "this is a MIDI file; end its name in .mid");
 }
 
@@ -100,6 +98,7 @@ static bool check_file(const uint8_t *bytes, size_t size, position source, diagn
 typedef struct module_trace {
     const struct xmp_module *module;
     score *song;
+    sample_pool *pool;
     GArray *channels;    // xmp_channel_info, for each channel of each tick
     GArray *mixed;       // how many seconds libxmp mixed for each tick, which it rounds
     GHashTable *samples; // instrument_sample, by the module's sample and the offset into it
@@ -113,7 +112,8 @@ static const struct xmp_channel_info *channel_at(const module_trace *trace, uint
                           tick * (unsigned)trace->module->chn + (unsigned)channel);
 }
 
-static bool note_effects(const module_trace *trace, const struct xmp_frame_info *frame)
+// Lists the effects in a row that the score cannot hold, and returns whether the row has a jump.
+static bool scan_effects(const module_trace *trace, const struct xmp_frame_info *frame)
 {
     bool jumps = false;
     for (int i = 0; i < trace->module->chn; i++) {
@@ -138,7 +138,7 @@ static void add_cues(score *song, const struct xmp_frame_info *frame, bool is_ne
 }
 
 // Plays until the module comes round again. It has a loop of its own if it asks to go back.
-static bool record(module_trace *trace, xmp_context player)
+static bool record_ticks(module_trace *trace, xmp_context player)
 {
     static const double TICK_BEATS = 2.5;
     score *song = trace->song;
@@ -160,7 +160,7 @@ static bool record(module_trace *trace, xmp_context player)
             if (!g_hash_table_contains(row_ticks, row))
                 g_hash_table_insert(row_ticks, row, GUINT_TO_POINTER(song->length));
             add_cues(song, &frame, frame.pos != order);
-            song->has_loop = note_effects(trace, &frame);
+            song->has_loop = scan_effects(trace, &frame);
             order = frame.pos;
         }
         double mixed = frame.buffer_size / (2.0 * sizeof(int16_t) * MIX_RATE);
@@ -231,8 +231,7 @@ static bool restarts(const module_trace *trace, uint32_t tick, int channel)
 }
 
 // ADPCM cannot be started in the middle, so each offset makes a sample of its own.
-static instrument_sample *sample_from(const module_trace *trace, const struct xmp_channel_info *now,
-                                      sample_pool *pool)
+static instrument_sample *sample_from(const module_trace *trace, const struct xmp_channel_info *now)
 {
     const struct xmp_sample *sample = sample_of(trace, now);
     bool loops = sample_loops(sample);
@@ -253,7 +252,7 @@ static instrument_sample *sample_from(const module_trace *trace, const struct xm
     }
     g_autofree char *name = g_strdup_printf("module sample %u", now->sample + 1U);
     sample_frames source = {name, frames, length, lead_in, trace->rate, NULL};
-    g_hash_table_insert(trace->samples, key, sample_pool_add(pool, &source));
+    g_hash_table_insert(trace->samples, key, sample_pool_add(trace->pool, &source));
     return g_hash_table_lookup(trace->samples, key);
 }
 
@@ -291,7 +290,7 @@ static uint32_t ticks_carried(const module_trace *trace, int channel)
     return tick - song->loop_start;
 }
 
-static void transcribe(const module_trace *trace, int channel, sample_pool *pool)
+static void transcribe(const module_trace *trace, int channel)
 {
     score *song = trace->song;
     score_note *note = NULL;
@@ -301,13 +300,12 @@ static void transcribe(const module_trace *trace, int channel, sample_pool *pool
             if (note)
                 note_cut(note, tick);
             note = NULL;
-            instrument_sample *played =
-                sample_of(trace, now) ? sample_from(trace, now, pool) : NULL;
+            instrument_sample *played = sample_of(trace, now) ? sample_from(trace, now) : NULL;
             if (!played)
                 continue;
-            instrument voice = instrument_of(played);
-            note_state first = state_of(now, voice.root, tick);
-            note = score_add_note(song, voice, &first);
+            instrument measured = instrument_of(played);
+            note_state first = state_of(now, measured.root, tick);
+            note = score_add_note(song, measured, &first);
             note->track = (unsigned)channel;
         } else if (note) {
             note_state state = state_of(now, note->instrument.root, tick);
@@ -326,14 +324,14 @@ static bool play_module(xmp_context player, const import_request *request, score
     g_autoptr(GArray) channels = g_array_new(false, false, sizeof(struct xmp_channel_info));
     g_autoptr(GArray) mixed = g_array_new(false, false, sizeof(double));
     g_autoptr(GHashTable) samples = g_hash_table_new(NULL, NULL);
-    module_trace trace = {info.mod, song, channels, mixed, .samples = samples};
-    if (!record(&trace, player) || !song->length)
+    module_trace trace = {info.mod, song, request->pool, channels, mixed, .samples = samples};
+    if (!record_ticks(&trace, player) || !song->length)
         return report_error(request->diag, song->text.at,
                             "the module plays %s; check its position jumps and loops",
                             song->length ? "for over 2 hours" : "nothing");
     trace.rate = measure_rate(&trace);
     for (int channel = 0; channel < info.mod->chn; channel++)
-        transcribe(&trace, channel, request->pool);
+        transcribe(&trace, channel);
     return true;
 }
 
@@ -341,7 +339,7 @@ bool score_from_mod(const import_request *request, score *song)
 {
     size_t size;
     const uint8_t *bytes = g_bytes_get_data(song->file, &size);
-    if (!check_kind(bytes, size, song->text.at, request->diag) ||
+    if (!check_kind((byte_span){bytes, size}, song->text.at, request->diag) ||
         !check_file(bytes, size, song->text.at, request->diag))
         return false;
     xmp_context player = xmp_create_context();

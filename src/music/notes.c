@@ -57,14 +57,9 @@ typedef struct reader {
     unsigned depth;
 } reader;
 
-static size_t word_offset(const reader *in)
-{
-    return (size_t)(in->word - in->text);
-}
-
 static position word_position(const reader *in)
 {
-    return span_position_at(&in->song->text, word_offset(in));
+    return span_position_at(&in->song->text, (size_t)(in->word - in->text));
 }
 
 static bool fail(reader *in, const char *problem)
@@ -92,7 +87,7 @@ static void skip_gaps_and_comments(reader *in)
     }
 }
 
-static bool take_word(reader *in)
+static bool next_word(reader *in)
 {
     skip_gaps_and_comments(in);
     in->word = in->next;
@@ -143,7 +138,8 @@ static void hold_chord(reader *in, const char *text)
     in->song->length = MAX(in->song->length, line->now);
 }
 
-// Its track is its voice and its part is its place in the chord, until number_parts().
+// Sets `track` to the voice's number and `part` to the place in the chord. number_parts() renumbers
+// both once every voice is known.
 static void add_note(reader *in, int key, const char *text)
 {
     // The envelope only keeps a sample of the tone from clicking.
@@ -323,7 +319,7 @@ static void read_word(reader *in)
 
 static void read_words(reader *in)
 {
-    for (unsigned count = 0; take_word(in); count++) {
+    for (unsigned count = 0; next_word(in); count++) {
         if (count == MOST_WORDS || in->song->notes->len > SCORE_MOST_NOTES) {
             fail(in, "is past the 200,000th note; use 'loop' in place of long repeats");
             return;

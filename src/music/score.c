@@ -194,9 +194,8 @@ static double sample_end(const score *song, const score_note *note)
     for (unsigned i = 0;; i++) {
         const note_state *state = note_state_at(note, i);
         double from = score_seconds(song, state->tick), speed = frames_per_second(note, state);
-        if (i + 1 == note->states->len)
-            return from + frames / speed;
-        double played = (score_seconds(song, note_state_at(note, i + 1)->tick) - from) * speed;
+        uint32_t until = i + 1 < note->states->len ? state[1].tick : SCORE_NEVER;
+        double played = (score_seconds(song, until) - from) * speed;
         if (played >= frames)
             return from + frames / speed;
         frames -= played;
@@ -236,8 +235,16 @@ static void record_use(const score *song, const score_note *note)
     static const double LEAST_ENERGY = 1e-12;
     double level =
         note_peak(note) * envelope_amplitude(&note->instrument.shape, seconds / 4, INFINITY);
-    instrument_sample_add_use(note->instrument.sample, fmax(level * level * seconds, LEAST_ENERGY),
-                              note_sample_cents(note, note_state_at(note, 0)), highest, seconds);
+    double energy = fmax(level * level * seconds, LEAST_ENERGY);
+    double cents = note_sample_cents(note, note_state_at(note, 0));
+    instrument_sample *played = note->instrument.sample;
+    played->energy += energy;
+    played->cents_sum += energy * cents;
+    played->seconds_sum += energy * seconds;
+    played->lowest_cents = fmin(played->lowest_cents, cents);
+    played->highest_cents = fmax(played->highest_cents, highest);
+    played->frames_played =
+        fmax(played->frames_played, seconds * played->rate * exp2(highest / 1200));
 }
 
 static int by_start(const void *a, const void *b)

@@ -4,8 +4,6 @@
 #include "base/endian.h"
 #include "base/files.h"
 
-#include <string.h>
-
 enum { MOST_BYTES = 2000 << 20, CHUNK_HEADER = 8, ID_SIZE = 4, MIDDLE_C = 60 };
 
 // Presets and instruments each have four tables, in this order.
@@ -182,14 +180,19 @@ static bool read_font(soundfont *font, diagnostics *diag)
            check_samples(font, diag);
 }
 
-typedef struct zone {
-    int generators[GEN_COUNT];
-    GArray *modulators;
-} zone;
+// A zone of a preset or of an instrument is held as a region that has no sample yet.
+typedef soundfont_region zone;
 
 static void zone_clear(void *data)
 {
     g_array_unref(((zone *)data)->modulators);
+}
+
+static GArray *zone_array_new(void)
+{
+    GArray *zones = g_array_new(false, false, sizeof(zone));
+    g_array_set_clear_func(zones, zone_clear);
+    return zones;
 }
 
 // A modulator replaces one that differs from it only in amount.
@@ -260,8 +263,7 @@ static void apply_bag(const soundfont *font, unsigned level, uint32_t bag, zone 
 // The zones of a preset or instrument, each with the global zone's settings beneath its own.
 static GArray *read_zones(const soundfont *font, unsigned level, uint32_t index)
 {
-    GArray *zones = g_array_new(false, false, sizeof(zone));
-    g_array_set_clear_func(zones, zone_clear);
+    GArray *zones = zone_array_new();
     uint32_t first = field(font, level, index, first_bag_offset(level));
     uint32_t end = field(font, level, index + 1, first_bag_offset(level));
     bool has_global = false;
@@ -288,57 +290,51 @@ static bool preset_may_adjust(unsigned number)
     return number > GEN_START_COARSE && number != GEN_END_COARSE;
 }
 
-static void intersect(const zone *a, const zone *b, unsigned range, unsigned *low, unsigned *high)
+// A range of keys or velocities has its lowest in its low byte, and its highest in the next.
+static int intersect_ranges(uint16_t a, uint16_t b)
 {
-    unsigned first = (uint16_t)a->generators[range], second = (uint16_t)b->generators[range];
-    *low = MAX(first & 0xFF, second & 0xFF);
-    *high = MIN(first >> 8, second >> 8);
+    return MAX(a & 0xFF, b & 0xFF) | MIN(a & 0xFF00, b & 0xFF00);
+}
+
+static bool range_has(uint16_t range, unsigned value)
+{
+    return value >= (range & 0xFFU) && value <= range >> 8U;
+}
+
+bool region_covers(const soundfont_region *region, unsigned key, unsigned velocity)
+{
+    return range_has(region->generators[GEN_KEY_RANGE], key) &&
+           range_has(region->generators[GEN_VELOCITY_RANGE], velocity);
 }
 
 static soundfont_region combine(const soundfont *font, const zone *preset, const zone *instrument)
 {
-    soundfont_region region = {
-        .sample = read_sample(font, (uint32_t)instrument->generators[GEN_SAMPLE]),
-        .modulators = g_array_copy(instrument->modulators),
-    };
-    intersect(preset, instrument, GEN_KEY_RANGE, &region.lowest_key, &region.highest_key);
-    intersect(preset, instrument, GEN_VELOCITY_RANGE, &region.lowest_velocity,
-              &region.highest_velocity);
-    for (unsigned i = 0; i < GEN_COUNT; i++)
-        region.generators[i] =
-            instrument->generators[i] + (preset_may_adjust(i) ? preset->generators[i] : 0);
+    soundfont_region region = *instrument;
+    region.sample = read_sample(font, (uint32_t)instrument->generators[GEN_SAMPLE]);
+    for (unsigned i = 0; i < GEN_COUNT; i++) {
+        if (i == GEN_KEY_RANGE || i == GEN_VELOCITY_RANGE)
+            region.generators[i] = intersect_ranges(region.generators[i], preset->generators[i]);
+        else if (preset_may_adjust(i))
+            region.generators[i] += preset->generators[i];
+    }
+    region.modulators = g_array_copy(instrument->modulators);
     g_array_append_vals(region.modulators, preset->modulators->data, preset->modulators->len);
     return region;
 }
 
-static void region_clear(void *data)
-{
-    g_array_unref(((soundfont_region *)data)->modulators);
-}
-
-static soundfont_preset *preset_new(void)
-{
-    soundfont_preset *preset = g_new0(soundfont_preset, 1);
-    preset->regions = g_array_new(false, false, sizeof(soundfont_region));
-    g_array_set_clear_func(preset->regions, region_clear);
-    return preset;
-}
-
 soundfont_preset *soundfont_plain_preset(void)
 {
-    zone standard = default_zone(INSTRUMENTS);
-    soundfont_region region = {
-        .highest_key = 127, .highest_velocity = 127, .modulators = standard.modulators};
-    memcpy(region.generators, standard.generators, sizeof region.generators);
+    soundfont_region region = default_zone(INSTRUMENTS);
     region.sample.root_key = MIDDLE_C;
-    soundfont_preset *preset = preset_new();
-    g_array_append_val(preset->regions, region);
+    soundfont_preset *preset = g_new0(soundfont_preset, 1);
+    preset->regions = g_array_append_vals(zone_array_new(), &region, 1);
     return preset;
 }
 
 static soundfont_preset *flatten_preset(const soundfont *font, uint32_t index)
 {
-    soundfont_preset *preset = preset_new();
+    soundfont_preset *preset = g_new0(soundfont_preset, 1);
+    preset->regions = zone_array_new();
     copy_name(preset->name, record(font, PRESETS, index));
     g_autoptr(GArray) layers = read_zones(font, PRESETS, index);
     for (unsigned i = 0; i < layers->len; i++) {

@@ -73,7 +73,6 @@ typedef struct soundfont_sample {
 
 typedef struct soundfont_region {
     soundfont_sample sample;
-    unsigned lowest_key, highest_key, lowest_velocity, highest_velocity;
     int generators[GEN_COUNT]; // the instrument's and the preset's together
     GArray *modulators;        // soundfont_modulator, the standard ones among them
 } soundfont_region;
@@ -93,6 +92,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(soundfont, soundfont_free)
 const char *soundfont_path(const soundfont *font);
 // NULL if the font lacks it. It lasts as long as the font.
 const soundfont_preset *soundfont_find(soundfont *font, unsigned bank, unsigned program);
+bool region_covers(const soundfont_region *region, unsigned key, unsigned velocity);
 // One region with the standard settings and modulators, and no sample.
 soundfont_preset *soundfont_plain_preset(void);
 void soundfont_preset_free(void *data);

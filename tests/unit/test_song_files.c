@@ -4,7 +4,7 @@
 #include "base/files.h"
 #include "music/importers.h"
 #include "music/soundfont.h"
-#include "targets/sampled/song/sequence.h"
+#include "targets/sampled/song/slots.h"
 
 #include <glib/gstdio.h>
 #include <string.h>
@@ -26,8 +26,9 @@ static char *read_song(const char *tune, const char *font_path)
     g_autoptr(score) song = score_import(importer_for_path(TUNE), &request);
     assert_int_equal(song == NULL, diagnostics_error_count(diag) > 0);
     if (song) {
-        g_auto(slot_plan) plan = slot_plan_make(song, 2);
+        slot_plan plan = slot_plan_make(song, 2);
         assert_in_range(plan.slot_count, 0, 2);
+        g_array_unref(plan.notes);
     }
     return diagnostics_text(diag, false);
 }

@@ -34,7 +34,8 @@ typedef struct tune_writer {
     bbc_envelope_set instruments;
     double ring_seconds; // 0 keeps each part to its own channel
     bbc_script script;
-    long now, shift; // counts; the second is added to the tune's times, in later passes
+    long now;                      // in counts, as far as the script has got
+    long shift;                    // counts to add to the tune's times, in later passes of a loop
     unsigned in_use[BBC_CHANNELS]; // the note that each channel has been told to use, or 0
     unsigned played, folded, levelled;
 } tune_writer;

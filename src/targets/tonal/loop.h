@@ -6,8 +6,8 @@
 enum { TONAL_NO_LOOP = -1, TONAL_MOST_FRAMES = 120000 };
 
 typedef struct tonal_rates {
-    double video; // gives the meaning of times that are written in frames
-    double own;   // of the frames that the sound is made of
+    double video; // in Hz, for times that the project writes in frames
+    double own;   // in Hz, of the frames that the sound is made of
 } tonal_rates;
 
 typedef struct tonal_loop {

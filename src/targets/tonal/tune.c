@@ -2,12 +2,12 @@
 
 #include <math.h>
 
-static char *note_message(const tonal_tune *tune, const tonal_note *note, const char *text)
+// The start of a message about a note that has no place in a text to point to.
+static char *note_prefix(const tonal_tune *tune, const tonal_note *note)
 {
-    if (tune->song->text.text)
-        return g_strdup(text);
     const char *track = tune->song->track_names->pdata[note->written->track];
-    return g_strdup_printf("'%s' at %.2f s: %s", track, note->start, text);
+    return tune->song->text.text ? g_strdup("")
+                                 : g_strdup_printf("'%s' at %.2f s: ", track, note->start);
 }
 
 void tonal_warn(const tonal_tune *tune, const tonal_note *note, const char *format, ...)
@@ -16,8 +16,9 @@ void tonal_warn(const tonal_tune *tune, const tonal_note *note, const char *form
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_autofree char *message = note_message(tune, note, text);
-    report_warning(tune->diag, score_note_position(tune->song, note->written), "%s", message);
+    g_autofree char *prefix = note_prefix(tune, note);
+    report_warning(tune->diag, score_note_position(tune->song, note->written), "%s%s", prefix,
+                   text);
 }
 
 int tonal_frame_at(double seconds, double rate)
@@ -171,13 +172,11 @@ static bool share_out_parts(tonal_tune *tune, unsigned channels)
         tonal_note *note = tonal_note_at(tune, i);
         note->part = choose_part(tune, latest, channels, note);
         if (note->part == channels) {
-            g_autofree char *text = g_strdup_printf(
-                "%u notes sound at once, and the tune has %u channel%s; thin the music, or give "
-                "this machine its own 'notes'",
-                channels + 1, channels, channels == 1 ? "" : "s");
-            g_autofree char *message = note_message(tune, note, text);
-            return report_error(tune->diag, score_note_position(tune->song, note->written), "%s",
-                                message);
+            g_autofree char *prefix = note_prefix(tune, note);
+            return report_error(tune->diag, score_note_position(tune->song, note->written),
+                                "%s%u notes sound at once, and the tune has %u channel%s; thin the "
+                                "music, or give this machine its own 'notes'",
+                                prefix, channels + 1, channels, channels == 1 ? "" : "s");
         }
         if (latest[note->part])
             latest[note->part]->end = fmin(latest[note->part]->end, note->start);

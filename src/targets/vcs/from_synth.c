@@ -24,13 +24,13 @@ static uint8_t level_of(double gain, double decibels)
     return vcs_volume(gain * pow(10, decibels / 20));
 }
 
-static GArray *tune_layer(const vcs_reader *in, const tonal_grid *grid, tonal_layer *layer)
+static GArray *frames_of_layer(const vcs_reader *in, const tonal_grid *grid, tonal_layer *layer)
 {
     vcs_palette palette = vcs_read_palette(in, PALETTES[layer->written->wave]);
     GArray *frames =
         g_array_set_size(g_array_new(false, true, sizeof(vcs_frame)), grid->frame_count);
     for (unsigned i = layer->start; i < layer->end; i++) {
-        vcs_tuning tuning = vcs_tune(&palette, layer->frames[i].hertz, in->timing);
+        vcs_tuning tuning = vcs_nearest_pitch(&palette, layer->frames[i].hertz, in->timing);
         if (layer->frames[i].level)
             *vcs_frame_at(frames, i) =
                 (vcs_frame){tuning.audc, tuning.audf, layer->frames[i].level};
@@ -54,7 +54,7 @@ static bool vibrato_is_lost(const vcs_reader *in, const tonal_grid *grid, synth_
         return false;
     layer.vibrato_cents = 0;
     g_autofree tonal_layer *plain = tonal_layer_new(&layer, grid);
-    g_autoptr(GArray) steady = tune_layer(in, grid, plain);
+    g_autoptr(GArray) steady = frames_of_layer(in, grid, plain);
     return memcmp(steady->data, frames->data, frames->len * sizeof(vcs_frame)) == 0;
 }
 
@@ -97,7 +97,7 @@ static void add_layer(const vcs_reader *in, const tonal_grid *grid, const synth_
                       vcs_sound *sound)
 {
     g_autofree tonal_layer *heard = tonal_layer_new(layer, grid);
-    g_autoptr(GArray) frames = tune_layer(in, grid, heard);
+    g_autoptr(GArray) frames = frames_of_layer(in, grid, heard);
     double hertz = heard->worst_hertz, cents = heard->worst_cents;
     if (fabs(cents) > (layer->wave == SYNTH_NOISE ? NOISE_WARNING_CENTS : TONE_WARNING_CENTS))
         report_warning(in->diag, layer->pitch_at,

@@ -20,8 +20,8 @@ typedef struct tune_writer {
 
 static vcs_tuning tuning_of(const tune_writer *out, int note)
 {
-    vcs_tuning tuning =
-        vcs_tune(&out->palette, note_to_hertz(note + out->in->cents / 100), out->in->timing);
+    vcs_tuning tuning = vcs_nearest_pitch(&out->palette, note_to_hertz(note + out->in->cents / 100),
+                                          out->in->timing);
     tuning.note = note;
     return tuning;
 }

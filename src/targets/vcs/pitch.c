@@ -19,7 +19,7 @@ vcs_palette vcs_read_palette(const vcs_reader *in, vcs_palette usual)
     return chosen.count ? chosen : usual;
 }
 
-vcs_tuning vcs_tune(const vcs_palette *palette, double hertz, vcs_timing timing)
+vcs_tuning vcs_nearest_pitch(const vcs_palette *palette, double hertz, vcs_timing timing)
 {
     double clock = (double)timing.cpu_hertz / TIA_CYCLES_PER_CLOCK, best_cost = INFINITY;
     vcs_tuning best = {0};

@@ -18,7 +18,7 @@ typedef struct vcs_palette {
 vcs_palette vcs_read_palette(const vcs_reader *in, vcs_palette usual);
 
 // Leaves `note` zero.
-vcs_tuning vcs_tune(const vcs_palette *palette, double hertz, vcs_timing timing);
+vcs_tuning vcs_nearest_pitch(const vcs_palette *palette, double hertz, vcs_timing timing);
 
 // Allows for the TIA's mixer, in which each step adds less than the one before. 1 is full volume.
 uint8_t vcs_volume(double gain);

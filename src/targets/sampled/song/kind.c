@@ -6,7 +6,7 @@
 static void song_free(void *data)
 {
     compiled_song *song = data;
-    slot_plan_clear(&song->plan);
+    g_clear_pointer(&song->plan.notes, g_array_unref);
     score_free(song->music);
     g_free(song);
 }
@@ -104,18 +104,12 @@ static void read_song(sampled_build *build, sampled_sound *sound)
     g_ptr_array_add(songs_of(build)->songs, g_memdup2(&song, sizeof song));
 }
 
-static void plan(sampled_build *build)
-{
-    if (songs_of(build))
-        songs_compile(build);
-}
-
 const sampled_kind SAMPLED_SONG = {
     .kind = KEYON_KIND_SONG,
     .sources = FROM_SCORE,
     .modes = IN_RESIDENT,
     .read = read_song,
-    .plan = plan,
+    .plan = songs_compile,
     .finish = songs_describe,
     .write_header = songs_write_header,
     .write_budget = songs_write_budget,

@@ -15,6 +15,8 @@ typedef struct compiled_song {
     sample_recipe recipe; // of its instruments, less what depends on each
     uint32_t chip[SAMPLED_MOST_CHIP_WORDS];
     slot_plan plan;
+    uint32_t end;      // the tick by which its last note has died away
+    double loudest;    // the gain at which its loudest note must be played
     double lowered_db; // to keep it from clipping
 } compiled_song;
 
@@ -33,6 +35,21 @@ static inline song_collection *songs_of(const sampled_build *build)
 // ---- samples.c: adds the instruments to the build, and writes each sound's data ----
 
 void songs_compile(sampled_build *build);
+
+// ---- sequence.c: writes a song in the player's format, runtime/engine/song_format.h ----
+
+// How an instrument's sample went into the bank.
+typedef struct stored_sample {
+    uint32_t sample; // among the song's own
+    double cents;    // how far the stored sample's rate is above the instrument's
+    double gain;
+} stored_sample;
+
+// Fills in the sound's data, and the song's `end` and `loudest`. `stored` maps each
+// instrument_sample to its stored_sample, and `envelopes` is a cache from bytes_table_new() that
+// songs share. False if the song has more patches than the format holds.
+bool sequence_write(compiled_song *song, const sampled_song_chip *chip, GHashTable *stored,
+                    GHashTable *envelopes);
 
 // ---- report.c ----
 

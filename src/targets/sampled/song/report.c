@@ -21,13 +21,11 @@ static json_t *json_names(const GPtrArray *names)
 static double seconds_of(const compiled_song *song)
 {
     const score *music = song->music;
-    uint32_t passes = song->sound->record.passes, end = music->length;
+    uint32_t passes = song->sound->record.passes;
     double loop_end = score_seconds(music, music->loop_end);
     if (!passes)
         return loop_end;
-    for (unsigned i = 0; i < song->plan.notes->len; i++)
-        end = MAX(end, slot_plan_note(&song->plan, i)->end);
-    return score_seconds(music, end) +
+    return score_seconds(music, song->end) +
            (passes - 1) * (loop_end - score_seconds(music, music->loop_start));
 }
 

@@ -2,7 +2,6 @@
 #include "base/bytes.h"
 #include "engine/song_format.h"
 #include "targets/sampled/song/kind.h"
-#include "targets/sampled/song/sequence.h"
 
 #include <math.h>
 
@@ -14,7 +13,6 @@ static const double LOOP_FITTING_MARGIN = 0.95;
 // An instrument sample as a clip. All the songs that play it share it.
 typedef struct prepared_sample {
     const clip *audio;
-    const char *name;
     double cents; // how far the clip's rate is above the sample's own
     double gain, most_rate, weight;
 } prepared_sample;
@@ -25,19 +23,6 @@ typedef struct song_compiler {
     GHashTable *envelopes;
     double mean_energy;
 } song_compiler;
-
-static double mean_energy(const sample_pool *pool)
-{
-    const GPtrArray *list = sample_pool_list(pool);
-    double sum = 0;
-    unsigned used = 0;
-    for (unsigned i = 0; i < list->len; i++) {
-        double energy = ((const instrument_sample *)list->pdata[i])->energy;
-        sum += energy;
-        used += energy > 0;
-    }
-    return sum / MAX(used, 1);
-}
 
 // The highest rate at which the chip can play the sample's highest note in this song.
 static double playable_rate(const compiled_song *song, const instrument_sample *played,
@@ -77,22 +62,14 @@ static const prepared_sample *prepare(song_compiler *compiler, const compiled_so
     prepared_sample *made = g_hash_table_lookup(compiler->prepared, played);
     if (made)
         return made;
-    rendered_sample rendered = instrument_sample_render(played);
-    double rate =
-        CLAMP(played->rate * exp2(rendered.typical_cents / 1200), LOWEST_HERTZ, CLIP_MOST_RATE);
-    clip *audio = clip_new(rendered.length, 1, rate);
-    memcpy(audio->samples, rendered.frames, rendered.length * sizeof *rendered.frames);
-    g_free(rendered.frames);
-    if (rendered.loop_start < rendered.length) {
-        audio->loop_start = rendered.loop_start;
-        audio->loop_end = rendered.length;
-    }
+    double gain;
+    clip *audio = instrument_sample_render(played, &gain);
+    audio->rate = CLAMP(audio->rate, LOWEST_HERTZ, CLIP_MOST_RATE);
     made = g_new(prepared_sample, 1);
     *made = (prepared_sample){
         .audio = sampled_keep_clip(compiler->build, audio),
-        .name = played->name,
-        .cents = 1200 * log2(rate / played->rate),
-        .gain = rendered.gain,
+        .cents = 1200 * log2(audio->rate / played->rate),
+        .gain = gain,
         .weight = CLAMP(sqrt(played->energy / compiler->mean_energy), LEAST_WEIGHT, MOST_WEIGHT),
     };
     made->most_rate = most_rate_of(compiler, song, played, made);
@@ -119,7 +96,7 @@ static GHashTable *add_instruments(song_compiler *compiler, const compiled_song 
                             exp2((made->cents - played->lowest_cents) / 1200);
         recipe.fit_weight = made->weight;
         sampled_use use = {
-            .source = sampled_add_source(compiler->build, &recipe, song->at, made->name),
+            .source = sampled_add_source(compiler->build, &recipe, song->at, played->name),
             .is_resident = true,
         };
         memcpy(use.chip, song->chip, sizeof use.chip);
@@ -131,12 +108,12 @@ static GHashTable *add_instruments(song_compiler *compiler, const compiled_song 
 }
 
 // No voice can play above full scale, and all of them together should not.
-static double level_to_fit(const sampled_build *build, const compiled_song *song, double loudest)
+static double level_to_fit(const sampled_build *build, const compiled_song *song)
 {
     static const double PEAK_OVER_RMS = 2.8;
     double output = NOTE_GAIN * song->sound->gain * pow(10, -build->headroom_db / 20);
-    return fmin(
-        1, fmin(1 / (NOTE_GAIN * loudest), 1 / (song->plan.peak_level * PEAK_OVER_RMS * output)));
+    return fmin(1, fmin(1 / (NOTE_GAIN * song->loudest),
+                        1 / (song->plan.peak_level * PEAK_OVER_RMS * output)));
 }
 
 static void compile_song(song_compiler *compiler, compiled_song *song)
@@ -153,35 +130,27 @@ static void compile_song(song_compiler *compiler, compiled_song *song)
     song->plan = slot_plan_make(song->music, (unsigned)voices);
 
     g_autoptr(GHashTable) stored = add_instruments(compiler, song);
-    sequence_setup setup = {
-        .song = song->music,
-        .plan = &song->plan,
-        .stored = stored,
-        .cents = sound->cents,
-        .chip = build->machine->songs,
-        .envelopes = compiler->envelopes,
-    };
-    double loudest;
-    g_autoptr(GByteArray) sequence = sequence_write(&setup, &loudest);
-    if (!sequence) {
+    if (!sequence_write(song, build->machine->songs, stored, compiler->envelopes)) {
         report_error(build->diag, song->at,
                      "'%s' has over %d combinations of sample and envelope; split it up",
                      sound->declared->name, SONG_MOST_PATCHES);
         return;
     }
-    append_data(sound->data, sequence->data, sequence->len);
-    double level = level_to_fit(build, song, loudest);
+    double level = level_to_fit(build, song);
     song->lowered_db = -20 * log10(level);
     for (unsigned i = 0; i < sound->uses->len; i++)
-        g_array_index(sound->uses, sampled_use, i).gain = NOTE_GAIN * sound->gain * loudest * level;
+        g_array_index(sound->uses, sampled_use, i).gain =
+            NOTE_GAIN * sound->gain * song->loudest * level;
 }
 
 void songs_compile(sampled_build *build)
 {
     const song_collection *all = songs_of(build);
+    if (!all)
+        return;
     g_autoptr(GHashTable) prepared = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_autoptr(GHashTable) envelopes = sequence_table_new();
-    song_compiler compiler = {build, prepared, envelopes, mean_energy(all->pool)};
+    g_autoptr(GHashTable) envelopes = bytes_table_new();
+    song_compiler compiler = {build, prepared, envelopes, sample_pool_mean_energy(all->pool)};
     for (unsigned i = 0; i < all->songs->len; i++)
         compile_song(&compiler, all->songs->pdata[i]);
 }

@@ -1,25 +1,25 @@
-#include "targets/sampled/song/sequence.h"
-
 #include "base/bytes.h"
+#include "targets/sampled/song/kind.h"
 #include "targets/sampled/song/timeline.h"
 
 #include <math.h>
 
-static const double TIME_UNIT = (1 << SONG_TIME_SHIFT) / 1e6;
-
-// Distinct records in order of arrival.
+// Numbers each different patch or tone, in order of arrival.
 typedef struct record_table {
     GHashTable *numbers;
     GByteArray *bytes;
 } record_table;
 
 typedef struct writer {
-    const sequence_setup *setup;
     const score *song;
+    const slot_plan *plan;
+    double cents; // by which to transpose it
+    const sampled_song_chip *chip;
+    GHashTable *stored, *envelopes; // see sequence_write()
     timeline *events;
     GHashTable *spans; // from an envelope to the highest span_class() of its notes
     record_table patches, tones;
-    double loudest;
+    double loudest; // the highest gain of any note
 } writer;
 
 // A note's state as the player holds it.
@@ -29,37 +29,31 @@ typedef struct slot_state {
 } slot_state;
 
 // Where a note's events go: its own slot, or the spare one that it has after the jump back.
-typedef struct route {
+typedef struct note_route {
     unsigned slot;
     uint32_t from, until, moved_back;
-} route;
+} note_route;
 
-GHashTable *sequence_table_new(void)
+static uint32_t record_number(record_table *table, const void *record, size_t size)
 {
-    return g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
-}
-
-static uint32_t record_number(record_table *table, const uint32_t *words, size_t count)
-{
-    g_autoptr(GBytes) key = g_bytes_new(words, count * sizeof *words);
+    g_autoptr(GBytes) key = g_bytes_new(record, size);
     void *known;
     if (g_hash_table_lookup_extended(table->numbers, key, NULL, &known))
         return GPOINTER_TO_UINT(known);
     uint32_t number = g_hash_table_size(table->numbers);
     g_hash_table_insert(table->numbers, g_steal_pointer(&key), GUINT_TO_POINTER(number));
-    for (size_t i = 0; i < count; i++)
-        append_le32(table->bytes, words[i]);
+    append_data(table->bytes, record, size);
     return number;
 }
 
-static const stored_sample *stored(const writer *out, const score_note *note)
+static const stored_sample *stored_of(const writer *out, const score_note *note)
 {
-    return g_hash_table_lookup(out->setup->stored, note->instrument.sample);
+    return g_hash_table_lookup(out->stored, note->instrument.sample);
 }
 
 static double gain_of(const writer *out, const score_note *note, const note_state *state)
 {
-    return fmax(state->left, state->right) * stored(out, note)->gain;
+    return fmax(state->left, state->right) * stored_of(out, note)->gain;
 }
 
 static double pitch_of(double cents)
@@ -72,8 +66,8 @@ static slot_state quantise(const writer *out, const score_note *note, const note
     double louder = fmax(state->left, state->right);
     double pan = louder > 0 ? (state->right - state->left) / louder : 0;
     return (slot_state){
-        .pitch = (int)lround(pitch_of(note_sample_cents(note, state) + out->setup->cents -
-                                      stored(out, note)->typical_cents)),
+        .pitch = (int)lround(
+            pitch_of(note_sample_cents(note, state) + out->cents - stored_of(out, note)->cents)),
         .level = (unsigned)lround(sqrt(gain_of(out, note, state) / out->loudest) * SONG_FULL_LEVEL),
         .pan = (unsigned)lround(SONG_CENTRE + pan * (SONG_CENTRE - 1)),
         .vibrato = (unsigned)lround(fmin(pitch_of(fabs(state->vibrato_cents)), UINT8_MAX)),
@@ -92,8 +86,8 @@ static unsigned span_class(const score *song, const score_note *note)
 
 static void survey_notes(writer *out)
 {
-    for (unsigned i = 0; i < out->setup->plan->notes->len; i++) {
-        const score_note *note = slot_plan_note(out->setup->plan, i)->note;
+    for (unsigned i = 0; i < out->plan->notes->len; i++) {
+        const score_note *note = slot_plan_note(out->plan, i)->note;
         for (unsigned k = 0; k < note->states->len; k++)
             out->loudest = fmax(out->loudest, gain_of(out, note, note_state_at(note, k)));
         GBytes *key = g_bytes_new_static(&note->instrument.shape, sizeof note->instrument.shape);
@@ -112,9 +106,9 @@ static uint32_t envelope_word(const writer *out, const envelope *shape)
     } wanted = {*shape, ldexp(0.25, GPOINTER_TO_INT(g_hash_table_lookup(out->spans, shape_key)))};
     g_autoptr(GBytes) key = g_bytes_new(&wanted, sizeof wanted);
     void *word;
-    if (!g_hash_table_lookup_extended(out->setup->envelopes, key, NULL, &word)) {
-        word = GUINT_TO_POINTER(out->setup->chip->fit_envelope(shape, wanted.span));
-        g_hash_table_insert(out->setup->envelopes, g_steal_pointer(&key), word);
+    if (!g_hash_table_lookup_extended(out->envelopes, key, NULL, &word)) {
+        word = GUINT_TO_POINTER(out->chip->fit_envelope(shape, wanted.span));
+        g_hash_table_insert(out->envelopes, g_steal_pointer(&key), word);
     }
     return GPOINTER_TO_UINT(word);
 }
@@ -122,30 +116,28 @@ static uint32_t envelope_word(const writer *out, const envelope *shape)
 static uint32_t tone_number(writer *out, const score_note *note, const slot_state *first)
 {
     static const double LATER = 2, STILL_THERE = 0.25;
-    bool sustains =
-        instrument_sample_loops(note->instrument.sample) &&
-        envelope_amplitude(&note->instrument.shape, note->instrument.shape.attack + LATER,
-                           INFINITY) > STILL_THERE;
-    const uint32_t patch[] = {
-        stored(out, note)->sample,
-        envelope_word(out, &note->instrument.shape),
-        (uint32_t)lround(
-            ldexp(note->instrument.vibrato_hertz * TIME_UNIT, SONG_VIBRATO_PHASE_BITS)),
-        (uint32_t)lround(note->instrument.vibrato_delay / TIME_UNIT),
-        sustains,
+    const instrument *played = &note->instrument;
+    double later = envelope_amplitude(&played->shape, played->shape.attack + LATER, INFINITY);
+    song_patch patch = {
+        .sample = stored_of(out, note)->sample,
+        .envelope = envelope_word(out, &played->shape),
+        .vibrato_step = (uint32_t)lround(
+            ldexp(played->vibrato_hertz * SONG_TIME_UNIT, SONG_VIBRATO_PHASE_BITS)),
+        .vibrato_delay = (uint32_t)lround(played->vibrato_delay / SONG_TIME_UNIT),
+        .sustains = instrument_sample_loops(played->sample) && later > STILL_THERE,
     };
-    G_STATIC_ASSERT(sizeof patch == sizeof(song_patch));
-    const uint32_t tone[] = {
-        (uint32_t)first->pitch << SONG_PATCH_BITS |
-            record_number(&out->patches, patch, G_N_ELEMENTS(patch)),
-        first->pan | note->track << 8 | (uint32_t)lround(note->reverb * UINT8_MAX) << 16 |
-            first->vibrato << 24,
+    uint32_t patch_number = record_number(&out->patches, &patch, sizeof patch);
+    song_tone tone = {
+        .pitch_and_patch = (int32_t)((uint32_t)first->pitch << SONG_PATCH_BITS | patch_number),
+        .pan = first->pan,
+        .track = note->track,
+        .reverb = lround(note->reverb * UINT8_MAX),
+        .vibrato = first->vibrato,
     };
-    G_STATIC_ASSERT(sizeof tone == sizeof(song_tone));
-    return record_number(&out->tones, tone, G_N_ELEMENTS(tone));
+    return record_number(&out->tones, &tone, sizeof tone);
 }
 
-static void add_ending(const writer *out, const route *to, uint32_t tick, unsigned op)
+static void add_ending(const writer *out, const note_route *to, uint32_t tick, unsigned op)
 {
     if (tick < to->from || tick > to->until)
         return;
@@ -155,7 +147,7 @@ static void add_ending(const writer *out, const route *to, uint32_t tick, unsign
     append_u8(bytes, op == SONG_DAMP ? to->slot : op + to->slot);
 }
 
-static void add_change(const writer *out, const route *to, uint32_t tick, unsigned op,
+static void add_change(const writer *out, const note_route *to, uint32_t tick, unsigned op,
                        uint32_t value)
 {
     if (tick < to->from || tick >= to->until)
@@ -169,7 +161,7 @@ static void add_change(const writer *out, const route *to, uint32_t tick, unsign
         append_u8(bytes, value);
 }
 
-static void add_changes(const writer *out, const score_note *note, const route *to)
+static void add_changes(const writer *out, const score_note *note, const note_route *to)
 {
     static const double CLOSEST_SECONDS = 0.008;
     slot_state was = quantise(out, note, note_state_at(note, 0));
@@ -198,7 +190,7 @@ static void add_changes(const writer *out, const score_note *note, const route *
 }
 
 // A slot keeps its voice if its next note comes soon.
-static void end_note(const writer *out, const placed_note *placed, const route *to)
+static void end_note(const writer *out, const placed_note *placed, const note_route *to)
 {
     static const double SOON_SECONDS = 1;
     const score *song = out->song;
@@ -219,7 +211,7 @@ static void add_note(writer *out, const placed_note *placed)
     append_u8(bytes, SONG_NOTE + placed->slot);
     append_number(bytes, tone);
     append_u8(bytes, first.level);
-    route own = {.slot = placed->slot, .from = note->start, .until = placed->end};
+    note_route own = {.slot = placed->slot, .from = note->start, .until = placed->end};
     add_changes(out, note, &own);
     end_note(out, placed, &own);
 }
@@ -230,19 +222,18 @@ static void add_note(writer *out, const placed_note *placed)
 static void add_loop(const writer *out, song_header *header)
 {
     const score *song = out->song;
-    const slot_plan *plan = out->setup->plan;
     uint32_t length = song->loop_end - song->loop_start;
     g_autoptr(GByteArray) jump = g_byte_array_new();
-    for (unsigned i = 0; i < plan->notes->len; i++) {
-        const placed_note *placed = slot_plan_note(plan, i);
+    for (unsigned i = 0; i < out->plan->notes->len; i++) {
+        const placed_note *placed = slot_plan_note(out->plan, i);
         if (placed->note->start >= song->loop_end || placed->end < song->loop_end)
             continue;
         if (placed->end == song->loop_end || header->slot_count == SONG_MOST_SLOTS) {
             append_u8(jump, SONG_FREE + placed->slot);
             continue;
         }
-        route spare = {header->slot_count++, song->loop_end,
-                       MIN(placed->end, song->loop_end + length - 1), length};
+        note_route spare = {header->slot_count++, song->loop_end,
+                            MIN(placed->end, song->loop_end + length - 1), length};
         append_u8(jump, SONG_MOVE);
         append_u8(jump, placed->slot);
         append_u8(jump, spare.slot);
@@ -250,7 +241,7 @@ static void add_loop(const writer *out, song_header *header)
         add_ending(out, &spare, spare.until, SONG_FREE);
     }
     append_u8(jump, SONG_JUMP);
-    header->loop_time = (uint32_t)lround(score_seconds(song, song->loop_start) / TIME_UNIT);
+    header->loop_time = (uint32_t)lround(score_seconds(song, song->loop_start) / SONG_TIME_UNIT);
     timeline_add(out->events, song->loop_start, RANK_LOOP_START);
     GByteArray *bytes = timeline_add(out->events, song->loop_end, RANK_LOOP_END);
     append_u8(bytes, SONG_LOOP);
@@ -295,52 +286,56 @@ static void add_cues(const writer *out, song_header *header)
     }
 }
 
-static GByteArray *write_events(writer *out, song_header *header)
+// Returns the tick at which the song ends.
+static uint32_t add_events(writer *out, song_header *header)
 {
-    const slot_plan *plan = out->setup->plan;
     uint32_t end = out->song->length;
     add_tempos(out);
     add_cues(out, header);
-    for (unsigned i = 0; i < plan->notes->len; i++) {
-        add_note(out, slot_plan_note(plan, i));
-        end = MAX(end, slot_plan_note(plan, i)->end);
+    for (unsigned i = 0; i < out->plan->notes->len; i++) {
+        add_note(out, slot_plan_note(out->plan, i));
+        end = MAX(end, slot_plan_note(out->plan, i)->end);
     }
-    header->slot_count = plan->slot_count;
     if (out->song->loop_start < out->song->loop_end)
         add_loop(out, header);
     append_u8(timeline_add(out->events, out->song->length, RANK_TIME), SONG_CLOSE);
     append_u8(timeline_add(out->events, end, RANK_END), SONG_END);
-    return timeline_write(out->events, header);
+    return end;
 }
 
-GByteArray *sequence_write(const sequence_setup *setup, double *gain)
+bool sequence_write(compiled_song *song, const sampled_song_chip *chip, GHashTable *stored,
+                    GHashTable *envelopes)
 {
-    g_autoptr(timeline) events = timeline_new(setup->song, setup->chip->note_start_seconds);
-    g_autoptr(GHashTable) spans = sequence_table_new();
-    g_autoptr(GHashTable) patch_numbers = sequence_table_new();
-    g_autoptr(GHashTable) tone_numbers = sequence_table_new();
+    g_autoptr(timeline) events = timeline_new(song->music, chip->note_start_seconds);
+    g_autoptr(GHashTable) spans = bytes_table_new();
+    g_autoptr(GHashTable) patch_numbers = bytes_table_new();
+    g_autoptr(GHashTable) tone_numbers = bytes_table_new();
     g_autoptr(GByteArray) patches = g_byte_array_new();
     g_autoptr(GByteArray) tones = g_byte_array_new();
-    writer out = {
-        setup, setup->song, events, spans, {patch_numbers, patches}, {tone_numbers, tones}, 0};
+    writer out = {song->music,
+                  &song->plan,
+                  song->sound->cents,
+                  chip,
+                  stored,
+                  envelopes,
+                  events,
+                  spans,
+                  .patches = {patch_numbers, patches},
+                  .tones = {tone_numbers, tones}};
     survey_notes(&out);
-    *gain = out.loudest;
-    song_header header = {0};
-    g_autoptr(GByteArray) event_bytes = write_events(&out, &header);
+    song->loudest = out.loudest;
+    song_header header = {.slot_count = song->plan.slot_count};
+    song->end = add_events(&out, &header);
+    g_autoptr(GByteArray) event_bytes = timeline_write(events, &header);
     header.patch_count = g_hash_table_size(patch_numbers);
     header.tone_count = g_hash_table_size(tone_numbers);
-    if (header.patch_count > SONG_MOST_PATCHES)
-        return NULL;
 
-    GByteArray *sequence = g_byte_array_new();
-    uint32_t words[sizeof header / sizeof(uint32_t)];
-    memcpy(words, &header, sizeof header);
-    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
-        append_le32(sequence, words[i]);
-    append_data(sequence, patches->data, patches->len);
-    append_data(sequence, tones->data, tones->len);
-    append_data(sequence, event_bytes->data, event_bytes->len);
-    append_padding(sequence, sizeof(uint32_t));
-    append_le32(sequence, 0);
-    return sequence;
+    GByteArray *data = song->sound->data;
+    append_data(data, &header, sizeof header);
+    append_data(data, patches->data, patches->len);
+    append_data(data, tones->data, tones->len);
+    append_data(data, event_bytes->data, event_bytes->len);
+    append_padding(data, sizeof(uint32_t));
+    append_le32(data, 0);
+    return header.patch_count <= SONG_MOST_PATCHES;
 }

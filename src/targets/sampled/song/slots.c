@@ -17,7 +17,7 @@ static placed_note *occupant(const planner *state, unsigned slot)
 }
 
 // What would be lost by silencing a note now: its level, and its level a moment later.
-static double worth(const score *song, const score_note *note, uint32_t tick)
+static double loss_if_silenced(const score *song, const score_note *note, uint32_t tick)
 {
     static const double MOMENT = 0.08;
     uint32_t later = score_tick_at(song, score_seconds(song, tick) + MOMENT);
@@ -33,8 +33,8 @@ static uint32_t fade_start(const score *song, uint32_t tick)
     return start - (start == tick && start > 0);
 }
 
-// The lowest, since music that repeats then makes events that repeat. A note that was cut off is
-// given until `faded` to die away.
+// Prefers the lowest slot, so that music that repeats makes events that repeat. A note that was cut
+// off must have ended by `faded`, to have had time to die away.
 static bool find_free_slot(const planner *state, uint32_t tick, uint32_t faded, unsigned *slot)
 {
     for (*slot = 0; *slot < state->plan.slot_count; ++*slot)
@@ -51,9 +51,9 @@ static bool find_slot(planner *state, const score_note *note, unsigned *slot)
         find_free_slot(state, note->start, note->start, slot))
         return true;
     state->plan.shortened++;
-    double least = worth(state->song, note, note->start);
+    double least = loss_if_silenced(state->song, note, note->start);
     for (unsigned i = 0; i < state->plan.slot_count; i++) {
-        double loss = worth(state->song, occupant(state, i)->note, note->start);
+        double loss = loss_if_silenced(state->song, occupant(state, i)->note, note->start);
         if (loss < least) {
             least = loss;
             *slot = i;
@@ -117,9 +117,4 @@ slot_plan slot_plan_make(const score *song, unsigned most_voices)
             state.plan.peak_level = fmax(state.plan.peak_level, level_at(&state, note->start));
     }
     return state.plan;
-}
-
-void slot_plan_clear(slot_plan *plan)
-{
-    g_clear_pointer(&plan->notes, g_array_unref);
 }

@@ -12,7 +12,7 @@ typedef struct placed_note {
 } placed_note;
 
 typedef struct slot_plan {
-    GArray *notes; // placed_note, in order of start
+    GArray *notes; // placed_note, in order of start; the caller frees it
     unsigned slot_count;
     unsigned peak_voices; // that the song would use if it had no limit
     unsigned shortened;   // notes that gave way, or never got a voice
@@ -20,8 +20,6 @@ typedef struct slot_plan {
 } slot_plan;
 
 slot_plan slot_plan_make(const score *song, unsigned most_voices);
-void slot_plan_clear(slot_plan *plan);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(slot_plan, slot_plan_clear)
 
 static inline placed_note *slot_plan_note(const slot_plan *plan, unsigned index)
 {

@@ -2,8 +2,6 @@
 
 #include "base/bytes.h"
 
-#include <stdlib.h>
-
 typedef struct event {
     uint32_t tick;
     event_rank rank;
@@ -20,10 +18,11 @@ struct timeline {
 // The events of one tick with the wait that follows them, which is the unit that can be repeated.
 typedef struct step {
     GBytes *bytes;
-    bool starts_loop, is_unique;
+    bool starts_loop;
+    bool is_unique;  // it ends the loop or the song, so no repeat may stand for it
     unsigned offset; // where it was written, unless it was folded into a repeat
     bool is_written;
-    unsigned same_before; // the last step written with these bytes, plus one
+    unsigned same_before; // 1 + the index of the last step written with the same bytes; 0 if none
 } step;
 
 timeline *timeline_new(const score *song, double note_start_seconds)
@@ -46,17 +45,8 @@ static event *event_at(const timeline *events, unsigned index)
     return &g_array_index(events->events, event, index);
 }
 
-static void close_last(timeline *events)
-{
-    if (events->events->len) {
-        event *last = event_at(events, events->events->len - 1);
-        last->size = events->bytes->len - last->start;
-    }
-}
-
 GByteArray *timeline_add(timeline *events, uint32_t tick, event_rank rank)
 {
-    close_last(events);
     event added = {tick, rank, events->bytes->len, 0};
     g_array_append_val(events->events, added);
     return events->bytes;
@@ -119,20 +109,20 @@ static void append_wait(GByteArray *bytes, const song_header *header, uint32_t w
 // the player must begin at event `first` for them to be no later than those of a two-note chord.
 static uint32_t lead_of(const timeline *events, unsigned first, unsigned loop_notes)
 {
-    static const double TIME_UNIT = (1 << SONG_TIME_SHIFT) / 1e6, LEAST_SECONDS = 0.00025;
+    static const double LEAST_SECONDS = 0.00025;
     static const double OTHER_EVENT_SHARE = 0.15, USUAL_WORK = 2; // in units of one note's start
     double start = score_seconds(events->song, event_at(events, first)->tick);
     double work = -USUAL_WORK * events->note_start_seconds, lead = 0;
     for (unsigned i = first; i < events->events->len && events->note_start_seconds > 0; i++) {
         const event *each = event_at(events, i);
         double later = score_seconds(events->song, each->tick) - start;
-        if (later > UINT8_MAX * TIME_UNIT)
+        if (later > UINT8_MAX * SONG_TIME_UNIT)
             break;
         double notes = each->rank == RANK_LOOP_END ? loop_notes : each->rank == RANK_NOTE;
         work += MAX(notes, OTHER_EVENT_SHARE) * events->note_start_seconds;
         lead = MAX(lead, notes > 0 ? work - later : 0);
     }
-    return lead > LEAST_SECONDS ? (uint32_t)MIN(lead / TIME_UNIT, UINT8_MAX) : 0;
+    return lead > LEAST_SECONDS ? (uint32_t)MIN(lead / SONG_TIME_UNIT, UINT8_MAX) : 0;
 }
 
 static void append_lead(GByteArray *bytes, uint32_t lead)
@@ -214,7 +204,11 @@ GByteArray *timeline_write(timeline *events, song_header *header)
 {
     // A short repeat saves little, and breaks up a passage that a later one could use whole.
     enum { SHORTEST_REPEAT = 12 };
-    close_last(events);
+    // An event's bytes end where those of the next to be added start.
+    for (unsigned i = events->events->len, end = events->bytes->len; i-- > 0;) {
+        event_at(events, i)->size = end - event_at(events, i)->start;
+        end = event_at(events, i)->start;
+    }
     g_array_sort(events->events, by_time); // stable
     choose_common_waits(events, header);
     header->first_lead = lead_of(events, 0, 0);

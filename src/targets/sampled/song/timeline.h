@@ -4,6 +4,8 @@
 #include "engine/song_format.h"
 #include "music/score.h"
 
+#define SONG_TIME_UNIT ((1 << SONG_TIME_SHIFT) / 1e6) // in seconds
+
 // The order of events on one tick.
 typedef enum event_rank {
     RANK_LOOP_END,
