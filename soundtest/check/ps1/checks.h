@@ -10,7 +10,7 @@ extern const check_list PS1_CHECKS;
 extern check_function *const PS1_CHECK_FUNCTIONS[];
 
 // A driver with streams, their interrupts, disc audio and a drive, and the bank of the project in
-// src/targets/ps1/self_check.c, which has not been loaded.
+// src/targets/ps1/programs.c, which has not been loaded.
 typedef struct ps1_check_game {
     keyon *audio;
     const void *bank;
