@@ -1,5 +1,5 @@
 ;; Makes the calls that a game would. The preview and the sound test both go through here.
-;; TEST_RAM is 41 bytes that the driver leaves free. The other constants are in preview/vcs.h.
+;; TEST_RAM is 41 bytes that the driver leaves free. The other constants are in preview/vcs_machine.h.
 call_where = TEST_RAM                   ; a track, or one of the CALL_ values
 call_first = TEST_RAM+1                 ; IDs
 call_second = TEST_RAM+2

@@ -1,6 +1,5 @@
 #include "preview/bbc_machine.h"
 
-#include "base/endian.h"
 #include "chips/sn76489.h"
 #include "preview/garbage6502.h"
 
@@ -9,7 +8,7 @@ enum {
     SAMPLES_PER_TICK = MACHINE_RATE / BBC_TICK_HERTZ,
     MOST_PENDING = 4096,
     GARBAGE_WRITES = 64,
-    OWNER_EFFECT = BBC_CHANNELS, // the processor's two sounds follow the channels' owners
+    OWNER_EFFECT = BBC_CHANNELS, // after the channels' owners come the effect and the music in play
     OWNER_MUSIC,
 };
 
@@ -20,6 +19,8 @@ typedef struct timed_write {
 
 typedef struct bbc_machine {
     machine_setup setup;
+    const bbc_map *map;
+    uint32_t sound_count;
     bbc_computer computer;
     sn76489 chip;
     // A call runs at once, and the chip gets each of its writes when the time comes.
@@ -36,21 +37,9 @@ bbc_call bbc_event_call(const scene_event *event, uint8_t id)
                       (uint8_t)values[BBC_VALUE_Y]};
 }
 
-// 0 beyond the end.
-static uint32_t map_word(const bbc_machine *bbc, uint32_t index)
-{
-    const machine_file *map = &bbc->setup.files[1];
-    return index < map->size / 2 ? read_le16(map->bytes + 2 * index) : 0;
-}
-
-static uint32_t sound_word(const bbc_machine *bbc, uint32_t sound, uint32_t field)
-{
-    return map_word(bbc, BBC_MAP_SOUNDS + sound * BBC_MAP_SOUND_WORDS + field);
-}
-
 static uint8_t owner_of(const bbc_machine *bbc, unsigned player)
 {
-    return bbc->computer.memory[(uint16_t)(map_word(bbc, BBC_MAP_OWNER) + player)];
+    return bbc->computer.memory[(uint16_t)(bbc->map->owners + player)];
 }
 
 static void pass_on_write(bbc_machine *bbc)
@@ -72,17 +61,18 @@ static void hear(void *context, uint64_t cycle, uint8_t byte)
 static bool boot(void *state, const machine_setup *setup)
 {
     bbc_machine *bbc = state;
-    if (setup->file_count != 2)
+    if (setup->file_count != 2 || setup->files[1].size < sizeof(bbc_map))
         return false;
     bbc->setup = *setup;
+    bbc->map = (const bbc_map *)setup->files[1].bytes;
+    bbc->sound_count = (setup->files[1].size - sizeof(bbc_map)) / sizeof(struct bbc_map_sound);
     sn76489_reset(&bbc->chip);
     uint32_t seed = 0;
     for (unsigned i = 0; i < GARBAGE_WRITES; i++)
         sn76489_write(&bbc->chip, garbage_byte(&seed));
     bbc->computer.bus.hear = hear;
     bbc->computer.bus.listener = bbc;
-    bbc_program program = {setup->files[0], (uint16_t)map_word(bbc, BBC_MAP_ORIGIN),
-                           (bbc_update)map_word(bbc, BBC_MAP_UPDATE)};
+    bbc_program program = {setup->files[0], bbc->map->origin, (bbc_update)bbc->map->update};
     bool is_installed = bbc_computer_boot(&bbc->computer, &program);
     while (bbc->heard != bbc->written) // listening starts once the driver has silenced the chip
         pass_on_write(bbc);
@@ -113,12 +103,13 @@ static void start_sound(bbc_machine *bbc, const scene_event *event, bbc_call cal
 static void perform(void *state, const scene_event *event)
 {
     bbc_machine *bbc = state;
-    bbc_call call = bbc_event_call(event, (uint8_t)sound_word(bbc, event->sound, BBC_MAP_SOUND_ID));
+    bool has_sound = (uint32_t)event->sound < bbc->sound_count;
+    bbc_call call = bbc_event_call(event, has_sound ? bbc->map->sounds[event->sound].id : 0);
     idle_until_now(bbc);
     if (event->op == SCENE_PLAY)
         start_sound(bbc, event, call);
     else if (call.entry == BBC_SET_COUNTER)
-        bbc->computer.memory[map_word(bbc, BBC_MAP_COUNTER)] = call.a;
+        bbc->computer.memory[bbc->map->counter] = call.a;
     else if (call.entry == BBC_KEEP_BUSY)
         bbc->busy_until = bbc->ticks + call.a;
     else if (call.entry < BBC_ENTRY_COUNT)
@@ -170,11 +161,10 @@ static machine_voice view_channel(const bbc_machine *bbc, unsigned channel)
     uint8_t id = owner_of(bbc, channel);
     if (!id && voice.level)
         id = owner_of(bbc, OWNER_MUSIC); // VGM music plays on the channels that nothing owns
-    uint32_t count = (bbc->setup.files[1].size / 2 - BBC_MAP_SOUNDS) / BBC_MAP_SOUND_WORDS;
-    for (uint32_t sound = 0; id && sound < count; sound++) {
-        if (sound_word(bbc, sound, BBC_MAP_SOUND_ID) == id) {
+    for (uint32_t sound = 0; id && sound < bbc->sound_count; sound++) {
+        if (bbc->map->sounds[sound].id == id) {
             voice.sound = (int32_t)sound;
-            voice.priority = sound_word(bbc, sound, BBC_MAP_SOUND_PRIORITY);
+            voice.priority = bbc->map->sounds[sound].priority;
         }
     }
     return voice;

@@ -3,15 +3,13 @@
 
 #include "preview/bbc_computer.h"
 
-// The map is 16-bit little-endian words: these, then BBC_MAP_SOUND_WORDS for each project sound.
-enum {
-    BBC_MAP_ORIGIN,
-    BBC_MAP_UPDATE,
-    BBC_MAP_COUNTER, // the addresses of the driver's variables
-    BBC_MAP_OWNER,
-    BBC_MAP_SOUNDS,
-};
-enum { BBC_MAP_SOUND_ID, BBC_MAP_SOUND_PRIORITY, BBC_MAP_SOUND_WORDS };
+typedef struct bbc_map {
+    uint16_t origin, update;
+    uint16_t counter, owners; // the addresses of the driver's variables
+    struct bbc_map_sound {
+        uint16_t id, priority;
+    } sounds[]; // in the project's order
+} bbc_map;
 
 // What a scene does besides calling the driver, numbered after its entry points.
 enum {
@@ -31,5 +29,3 @@ static inline uint32_t bbc_event_tick(const scene_event *event)
     enum { TICK_MS = 1000 / BBC_TICK_HERTZ };
     return (event->at_ms + TICK_MS - 1) / TICK_MS;
 }
-
-extern const machine_type BBC_MACHINE;

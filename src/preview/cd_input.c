@@ -25,7 +25,7 @@ void cd_input_connect(cd_input *input, drive_model *drive)
     drive->listener = input;
 }
 
-const int16_t *cd_input_take(cd_input *input, uint32_t frames)
+const int16_t *cd_input_read(cd_input *input, uint32_t frames)
 {
     if (input->drive->activity != DRIVE_PLAYING || input->drive->is_seeking) {
         cd_audio_forget(&input->decoder);

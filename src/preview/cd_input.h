@@ -16,4 +16,4 @@ typedef struct cd_input {
 // `input` is zeroed.
 void cd_input_connect(cd_input *input, drive_model *drive);
 // The next `frames` frames of stereo, or NULL for silence.
-const int16_t *cd_input_take(cd_input *input, uint32_t frames);
+const int16_t *cd_input_read(cd_input *input, uint32_t frames);

@@ -20,7 +20,7 @@ static uint32_t frame_at(const dreamcast_board *board, uint64_t clock)
     return board->has_begun ? (uint32_t)(clock / AICA_CLOCKS_PER_FRAME - board->first_frame) : 0;
 }
 
-// No block straddles the end of `kept`.
+// Renders the frames so far into `kept`. That is a whole number of blocks, so none wraps round.
 static void keep_frames(dreamcast_board *board)
 {
     arm7_system *system = &board->system;
@@ -29,7 +29,7 @@ static void keep_frames(dreamcast_board *board)
         board->heard = system->frame - DREAMCAST_BOARD_KEPT_FRAMES;
 }
 
-static void take_reading(dreamcast_board *board)
+static void read_meter(dreamcast_board *board)
 {
     const keyon_aica_header *header = dreamcast_board_header(board);
     if (!board->has_begun || header->mailbox >= KEYON_AICA_TABLES)
@@ -46,7 +46,7 @@ static void run_until(dreamcast_board *board, uint64_t clock)
         uint64_t next = system->clock - system->clock % READING_CLOCKS + READING_CLOCKS;
         arm7_system_run(system, next < clock ? next : clock);
         if (system->clock == next)
-            take_reading(board);
+            read_meter(board);
         if (system->clock % BLOCK_CLOCKS == 0)
             keep_frames(board);
     }
@@ -115,7 +115,7 @@ static bool write_words(keyon_sh4_bus *bus, uint32_t address, const uint32_t *fr
     dreamcast_board *board = (dreamcast_board *)bus;
     board->bus_words += count;
     if (is_sound_ram(address)) {
-        if (board->has_begun && count >= LEAST_UPLOAD_WORDS) // the last one must be over
+        if (board->has_begun && count >= LEAST_UPLOAD_WORDS) // wait for the previous upload
             run_until(board, board->system.sh4_writes_until * ARM7_CLOCKS_PER_STEP);
         arm7_system_upload(&board->system, address % AICA_RAM_BYTES, from, count);
         return true;
@@ -152,21 +152,22 @@ static void trace(const dreamcast_board *board, uint64_t clock, uint32_t address
         board->trace.write(board->trace.context, frame_at(board, clock), clock, address, value);
 }
 
-// The timer's write marks a tick, and the rest of the interrupt's and the monitor's would drown it.
+// The trace shows each tick by its write to the timer. It leaves out the writes to the other
+// interrupt registers and to the monitor, which would swamp it.
 static void note_write(void *context, uint64_t clock, uint32_t offset, uint32_t value)
 {
     if (offset != AICA_MONITOR_SELECT && (offset <= AICA_TIMER_A || offset > AICA_ARM_FIQ_RELEASE))
         trace(context, clock, KEYON_AICA_ARM_REGISTERS + offset, value);
 }
 
-static void note_rest(void *context, uint64_t clock)
+static void note_idle(void *context, uint64_t clock)
 {
     dreamcast_board *board = context;
     uint32_t done = dreamcast_board_header(board)->ticks_done;
-    if (done != board->rested_after)
+    if (done != board->idle_after)
         trace(board, clock, KEYON_AICA_HEADER + offsetof(keyon_aica_header, ticks_done), done);
-    board->rested_after = done;
-    load_meter_rest(&board->meter, frame_at(board, clock));
+    board->idle_after = done;
+    load_meter_idle(&board->meter, frame_at(board, clock));
 }
 
 void dreamcast_board_reset(dreamcast_board *board, aica_behaviour behaviour)
@@ -174,5 +175,5 @@ void dreamcast_board_reset(dreamcast_board *board, aica_behaviour behaviour)
     __builtin_memset(board, 0, offsetof(dreamcast_board, system));
     board->bus = (keyon_sh4_bus){read_words, write_words, pause_briefly};
     arm7_system_reset(&board->system, behaviour);
-    board->system.observer = (arm7_observer){note_write, note_rest, board};
+    board->system.observer = (arm7_observer){note_write, note_idle, board};
 }

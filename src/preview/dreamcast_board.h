@@ -15,10 +15,10 @@ typedef struct dreamcast_board {
     keyon_sh4_bus bus;
     chip_trace trace;     // `cycle` counts the ARM's clocks
     uint32_t bus_words;   // that the client has read and written
-    uint64_t first_frame; // of the system's, from which the trace and the meter count
+    uint64_t first_frame; // the system's frame from which the trace and the meter count
     uint64_t heard;       // the system's frame that the next render starts with
     bool has_begun;
-    uint32_t rested_after; // this many ticks
+    uint32_t idle_after; // the number of ticks done when the ARM was last idle
     load_meter meter;
     arm7_system system;
     int16_t kept[DREAMCAST_BOARD_KEPT_FRAMES][2];

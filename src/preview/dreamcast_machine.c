@@ -1,6 +1,4 @@
 // The Dreamcast's preview: the client on the host, and the shipped ARM program on the board's core.
-#include "preview/dreamcast_machine.h"
-
 #include "preview/dreamcast_board.h"
 #include "preview/dreamcast_disc.h"
 #include "preview/game.h"

@@ -27,13 +27,12 @@ typedef enum incident_kind {
 typedef struct incident {
     incident_kind kind;
     uint32_t at_ms;
-    const scene_event
-        *event;      // the call, or the one that started the sound; NULL if it is not known
-    int32_t sound;   // its index in the project, or -1
-    uint32_t result; // a failed call's keyon_result
+    const scene_event *event; // the call, or the one that started the sound; NULL if unknown
+    int32_t sound;            // its index in the project, or -1
+    uint32_t result;          // a failed call's keyon_result
 } incident;
 
-// It may inspect the machine.
+// `hear` is optional, and may inspect the machine.
 typedef struct incident_listener {
     void (*hear)(void *context, const incident *what);
     void *context;

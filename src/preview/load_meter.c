@@ -1,16 +1,16 @@
 #include "preview/load_meter.h"
 
-// A game's frame. A burst of calls may take less than this, and nobody hears it.
-enum { RESTLESS_FRAMES = MACHINE_RATE / 60 };
+// The ARM is overloaded once it has been busy for a game's frame. Nobody hears a shorter burst.
+enum { OVERLOAD_FRAMES = MACHINE_RATE / 60 };
 
 static uint32_t milliseconds(uint32_t frames)
 {
     return (uint32_t)((uint64_t)frames * 1000 / MACHINE_RATE);
 }
 
-void load_meter_rest(load_meter *meter, uint32_t frame)
+void load_meter_idle(load_meter *meter, uint32_t frame)
 {
-    meter->rested_at = meter->done_at = frame;
+    meter->idle_at = meter->done_at = frame;
     meter->longest_tick = 0;
     keyon_zero(meter->readings, sizeof meter->readings);
 }
@@ -20,8 +20,8 @@ static void extend_overload(load_meter *meter, uint32_t frame)
     machine_overload *overload = &meter->overload;
     if (!overload->number || milliseconds(frame - meter->lasted_until) > MACHINE_OVERLOAD_GAP_MS) {
         *overload = (machine_overload){.number = overload->number + 1,
-                                       .at_ms = milliseconds(meter->rested_at)};
-        meter->began_at = meter->rested_at;
+                                       .at_ms = milliseconds(meter->idle_at)};
+        meter->began_at = meter->idle_at;
         keyon_zero(meter->overload_readings, sizeof meter->overload_readings);
     }
     meter->lasted_until = frame;
@@ -42,16 +42,17 @@ void load_meter_read(load_meter *meter, const keyon_aica_header *header, uint32_
                      uint32_t frame)
 {
     if (header->ticks_due == header->ticks_done)
-        load_meter_rest(meter, frame);
+        load_meter_idle(meter, frame);
     else
         meter->readings[header->task % KEYON_TASK_COUNT]++;
     if (frame - meter->done_at > meter->longest_tick)
         meter->longest_tick = frame - meter->done_at;
-    if (frame - meter->rested_at >= RESTLESS_FRAMES || dropped > meter->dropped)
+    if (frame - meter->idle_at >= OVERLOAD_FRAMES || dropped > meter->dropped)
         extend_overload(meter, frame);
     if (dropped > meter->dropped)
         meter->overload.dropped += dropped - meter->dropped;
-    // Only rings make the driver drop sounds, and it does so before they take all its time.
+    // The driver drops sounds only when refilling rings is too slow, and does so before the
+    // readings would show that.
     if (meter->overload.dropped)
         meter->overload.task = KEYON_TASK_REFILLING;
     meter->dropped = dropped;

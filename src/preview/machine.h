@@ -11,6 +11,7 @@
 
 enum { MACHINE_RATE = 44100, MACHINE_MOST_VOICES = 64, MACHINE_MOST_STREAMS = 4 };
 enum { MACHINE_FULL_LEVEL = 255 };
+enum { PS1_DISC_SECTORS_PER_SECOND = 150 }; // at double speed
 
 // What it points to must outlast the machine.
 typedef struct machine_setup {
@@ -44,20 +45,20 @@ static inline uint32_t machine_millihertz_of_step(uint32_t step, uint32_t fracti
 }
 
 typedef struct machine_stream {
-    int32_t sound; // as above
+    int32_t sound; // its index in the project, or -1 for an idle or a fed stream
     uint32_t buffered_ms, capacity_ms;
 } machine_stream;
 
-// A time in which the driver's own CPU had no rest, or dropped sounds to get some.
+// A time in which the driver's own CPU was never idle, or dropped sounds to keep up.
 typedef struct machine_overload {
-    uint32_t number; // counted from 1; it can grow until the next begins
+    uint32_t number; // counted from 1; an overload can lengthen until the next begins
     uint32_t at_ms, length_ms;
     uint32_t late_ms; // its longest tick
     uint32_t task;    // the keyon_task that took most of it
     uint32_t dropped; // sounds
 } machine_overload;
 
-// At least this long passes between two, so a caller that inspects more often sees them all.
+// The least time between two overloads, so a caller that inspects more often sees them all.
 enum { MACHINE_OVERLOAD_GAP_MS = 250 };
 
 typedef struct machine_view {
@@ -83,3 +84,5 @@ typedef struct machine_type {
     // `view` is zeroed.
     void (*inspect)(void *state, machine_view *view);
 } machine_type;
+
+extern const machine_type PS1_MACHINE, DREAMCAST_MACHINE, VCS_MACHINE, BBC_MACHINE;

@@ -1,6 +1,4 @@
 // The PlayStation's driver, compiled for the host, on the SPU model.
-#include "preview/ps1_machine.h"
-
 #include "desktop/spu_board.h"
 #include "preview/cd_input.h"
 #include "preview/game.h"
@@ -49,7 +47,7 @@ static void render(void *state, int16_t *samples, uint32_t frames)
     ps1_machine *machine = state;
     for (uint32_t done = 0, step; done < frames; done += step) {
         step = preview_game_advance(&machine->game, frames - done);
-        const int16_t *cd = cd_input_take(&machine->cd, step);
+        const int16_t *cd = cd_input_read(&machine->cd, step);
         for (uint32_t at = done; at < done + step;) {
             spu_chip *chip = &machine->board.chip;
             at += spu_chip_render(chip, cd ? cd + 2 * (size_t)(at - done) : NULL,
@@ -62,11 +60,12 @@ static void render(void *state, int16_t *samples, uint32_t frames)
 
 static void inspect(void *state, machine_view *view)
 {
-    preview_game *game = &((ps1_machine *)state)->game;
+    ps1_machine *machine = state;
+    preview_game *game = &machine->game;
     const keyon_engine *engine = &keyon_ps1_of_client(keyon_client_of(&game->audio))->engine;
     engine_image image = {&KEYON_ENGINE_LAYOUT, 0, (uintptr_t)engine, KEYON_SPU_VOICES};
     preview_game_inspect(game, &image, view);
-    const uint16_t *registers = ((ps1_machine *)state)->board.chip.registers;
+    const uint16_t *registers = machine->board.chip.registers;
     for (uint32_t i = 0; i < view->voice_count; i++) {
         uint32_t step = registers[(i * KEYON_SPU_VOICE_STRIDE + KEYON_SPU_PITCH) / 2];
         view->voices[i].millihertz = machine_millihertz_of_step(step, KEYON_SPU_PITCH_BITS);

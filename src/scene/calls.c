@@ -4,7 +4,7 @@
 #include "chips/tia.h"
 #include "common/bank_format.h"
 #include "preview/bbc_machine.h"
-#include "preview/vcs.h"
+#include "preview/vcs_machine.h"
 
 #include <keyon/song.h>
 #include <keyon/stream.h>

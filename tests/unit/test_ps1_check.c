@@ -48,7 +48,7 @@ static void render_to_now(void)
     while (chip->frame < console->cycles / CYCLES_PER_SAMPLE) {
         uint32_t step =
             MIN(console->cycles / CYCLES_PER_SAMPLE - chip->frame, CD_INPUT_MOST_FRAMES);
-        const int16_t *cd = cd_input_take(&console->cd, step);
+        const int16_t *cd = cd_input_read(&console->cd, step);
         for (size_t done = 0; done < step;)
             done += spu_chip_render(chip, cd ? cd + 2 * done : NULL, samples[done], step - done);
         g_array_append_vals(console->heard, samples, step);

@@ -51,10 +51,10 @@ typedef struct bbc_script {
 // In the order in which sounds are numbered.
 typedef enum bbc_kind { BBC_SIMPLE, BBC_EFFECT, BBC_TUNE, BBC_VGM } bbc_kind;
 
-// How the sound processor plays a sound's notes again and again. Waits are in counts.
+// How the sound processor repeats a sound's notes. Waits are in counts, which are 1/50 s.
 typedef struct bbc_effect {
     unsigned count; // 0 until stopped
-    int step;
+    int step;       // added to the pitch each time
     unsigned shortest_wait, longest_wait;
 } bbc_effect;
 
@@ -74,7 +74,7 @@ typedef struct bbc_sound {
     GArray *notes;       // bbc_note; a tune's are the voices and durations that it uses
     unsigned first_note; // their place among all notes, from 1
     bool takes_any_channel;
-    uint8_t pitch; // the one that a pitch given at the call replaces
+    uint8_t pitch; // a pitch given at the call moves the notes by its distance from this
     bbc_effect effect;
 
     unsigned tune_channels; // see bbc_sound_channels()

@@ -21,8 +21,8 @@ static void choose_pitch(bbc_sound *sound, bool is_listing)
     }
 }
 
-static void report_idle(const source_span *given, const char *what, const char *advice,
-                        bool is_error, diagnostics *diag)
+static void report_ignored(const source_span *given, const char *what, const char *advice,
+                           bool is_error, diagnostics *diag)
 {
     g_autofree char *where = g_strconcat(what, " on the BBC Micro", NULL);
     report_no_effect(diag, is_error, *given, where, advice);
@@ -47,7 +47,7 @@ static void transpose_listing(bbc_sound *sound, diagnostics *diag)
             note->pitch = transposed(sound, note->pitch, diag);
     }
     if (sound->cents != 0 && bbc_sound_channels(sound) == 1U << BBC_NOISE_CHANNEL)
-        report_idle(&sound->model->keys.pitch.from, "noise alone", "remove it", false, diag);
+        report_ignored(&sound->model->keys.pitch.from, "noise alone", "remove it", false, diag);
 }
 
 // With no times, it is one count.
@@ -98,11 +98,12 @@ static void repeat_statements(bbc_sound *sound, diagnostics *diag)
     if (passes && passes <= UINT8_MAX && wait <= UINT8_MAX)
         sound->effect = (bbc_effect){passes, 0, wait, wait};
     else if (GIVEN(keys->loop_count))
-        report_idle(&keys->loop_count.from, "SOUND statements",
-                    "they can be repeated up to 255 times, if they last up to 5.1s", false, diag);
+        report_ignored(&keys->loop_count.from, "SOUND statements",
+                       "they can be repeated up to 255 times, if they last up to 5.1s", false,
+                       diag);
     else
-        report_idle(&keys->loop.from, "SOUND statements", advice,
-                    keys->loop.kind.value == SAMPLE_LOOP_ALWAYS, diag);
+        report_ignored(&keys->loop.from, "SOUND statements", advice,
+                       keys->loop.kind.value == SAMPLE_LOOP_ALWAYS, diag);
 }
 
 static void choose_effect(bbc_sound *sound, bool is_statements, diagnostics *diag)
@@ -111,10 +112,10 @@ static void choose_effect(bbc_sound *sound, bool is_statements, diagnostics *dia
     sound->effect = (bbc_effect){.count = 1, .shortest_wait = 1, .longest_wait = 1};
     if (GIVEN(keys->sweep)) {
         if (GIVEN(keys->repeat))
-            report_idle(&keys->repeat.from, "a sweep", "remove it", true, diag);
+            report_ignored(&keys->repeat.from, "a sweep", "remove it", true, diag);
         if (is_statements && tonal_wants_loop(keys))
-            report_idle(GIVEN(keys->loop) ? &keys->loop.from : &keys->loop_count.from, "a sweep",
-                        "remove it", keys->loop.kind.value == SAMPLE_LOOP_ALWAYS, diag);
+            report_ignored(GIVEN(keys->loop) ? &keys->loop.from : &keys->loop_count.from, "a sweep",
+                           "remove it", keys->loop.kind.value == SAMPLE_LOOP_ALWAYS, diag);
         apply_sweep(sound, &keys->sweep, diag);
     } else if (GIVEN(keys->repeat)) {
         sound->effect.count =

@@ -1,6 +1,5 @@
 // The BBC Micro as one of Keyon's targets.
 
-#include "base/bytes.h"
 #include "preview/bbc_machine.h"
 #include "soundtest/check/bbc/list.h"
 #include "targets/bbc/program.h"
@@ -27,17 +26,15 @@ static bool check_size(const bbc_bank *bank, diagnostics *diag)
 
 static GBytes *write_map(const bbc_bank *bank, const asm6502 *driver, const bbc_program *program)
 {
-    GByteArray *map = g_byte_array_new();
-    append_le16(map, program->origin);
-    append_le16(map, program->update);
-    append_le16(map, (uint32_t)asm6502_value(driver, "keyon_counter"));
-    append_le16(map, (uint32_t)asm6502_value(driver, "owner"));
-    for (unsigned i = 0; i < bank->proj->sound_count; i++) {
-        unsigned id = bbc_bank_id(bank, &bank->proj->sounds[i]);
-        append_le16(map, id);
-        append_le16(map, id ? (uint32_t)bbc_sound_at(bank, id - 1)->priority : 0);
+    size_t size = sizeof(bbc_map) + bank->proj->sound_count * sizeof(struct bbc_map_sound);
+    bbc_map *map = g_malloc0(size);
+    *map = (bbc_map){program->origin, program->update, asm6502_value(driver, "keyon_counter"),
+                     asm6502_value(driver, "owner")};
+    for (unsigned i = 0; i < bank->sounds->len; i++) {
+        const bbc_sound *sound = bbc_sound_at(bank, i);
+        map->sounds[sound->source->index] = (struct bbc_map_sound){sound->id, sound->priority};
     }
-    return g_byte_array_free_to_bytes(map);
+    return g_bytes_new_take(map, size);
 }
 
 // Keyon cannot ship the operating system, so a game that uses its channels is previewed on the

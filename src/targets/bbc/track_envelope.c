@@ -7,7 +7,7 @@
 enum {
     SECTIONS = 3,
     LONGEST_PERIOD = 127,
-    TICKS_PER_BEAT = BBC_TICK_HERTZ / BBC_DURATION_HERTZ,
+    TICKS_PER_DURATION = BBC_TICK_HERTZ / BBC_DURATION_HERTZ,
 };
 
 typedef struct goal {
@@ -99,9 +99,9 @@ static double error_of(const goal *wanted, const fit *tried, unsigned period)
     return sqrt(sum / wanted->track.length);
 }
 
-static uint8_t beats_in(unsigned ticks)
+static uint8_t duration_of(unsigned ticks)
 {
-    return (uint8_t)MIN((ticks + TICKS_PER_BEAT / 2) / TICKS_PER_BEAT, BBC_FOREVER - 1);
+    return (uint8_t)MIN((ticks + TICKS_PER_DURATION / 2) / TICKS_PER_DURATION, BBC_FOREVER - 1);
 }
 
 double bbc_add_envelope_notes(bbc_bank *bank, bbc_sound *sound, bbc_track track)
@@ -127,7 +127,7 @@ double bbc_add_envelope_notes(bbc_bank *bank, bbc_sound *sound, bbc_track track)
         .flush = true,
         .is_fixed = track.channel == BBC_NOISE_CHANNEL,
         .pitch = (uint8_t)best.pitch,
-        .duration = beats_in(track.start),
+        .duration = duration_of(track.start),
     };
     if (note.duration) {
         g_array_append_val(sound->notes, note);
@@ -135,7 +135,7 @@ double bbc_add_envelope_notes(bbc_bank *bank, bbc_sound *sound, bbc_track track)
     }
     note.voice = BBC_ENVELOPE;
     note.voice_index = bbc_bank_add_envelope(bank, best.envelope, 0);
-    note.duration = MAX(beats_in(track.length), 1);
+    note.duration = MAX(duration_of(track.length), 1);
     g_array_append_val(sound->notes, note);
     return least_error;
 }

@@ -4,7 +4,6 @@
 #include "dreamcast/bus.h"
 #include "dreamcast/format.h"
 #include "preview/dreamcast_disc.h"
-#include "preview/dreamcast_machine.h"
 #include "soundtest/check/dreamcast/checks.h"
 #include "targets/sampled/scenes.h"
 #include "targets/sampled/song/kind.h"

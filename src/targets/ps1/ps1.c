@@ -1,7 +1,6 @@
 #include "targets/ps1/ps1.h"
 
 #include "common/stream_format.h"
-#include "preview/ps1_machine.h"
 #include "ps1/format.h"
 #include "soundtest/check/ps1/checks.h"
 #include "targets/sampled/scenes.h"

@@ -33,15 +33,15 @@ static GBytes *make_directory(const project *proj, const vcs_program *program)
     directory->ram_size = (uint8_t)vcs_plan_ram_bytes(&program->plan);
     directory->call_address = (uint8_t)asm6502_value(assembled, "call_where");
     directory->stack_top = (uint8_t)asm6502_value(assembled, "STACK_TOP");
-    write_le16(directory->tick, (uint32_t)asm6502_value(assembled, "keyon_tick"));
-    write_le16(directory->perform, (uint32_t)asm6502_value(assembled, "perform"));
-    write_le16(directory->sound_count, proj->sound_count);
+    directory->tick = (uint16_t)asm6502_value(assembled, "keyon_tick");
+    directory->perform = (uint16_t)asm6502_value(assembled, "perform");
+    directory->sound_count = (uint16_t)proj->sound_count;
     for (unsigned i = 0; i < program->layout->pieces->len; i++) {
         const vcs_piece *piece = vcs_layout_piece(program->layout, i);
         if (!piece->sound)
             continue;
         unsigned index = piece->sound->source->index;
-        write_le16(directory->sound_of_id[piece->id], index + 1);
+        directory->sound_of_id[piece->id] = (uint16_t)(index + 1);
         directory->sounds[index] = (vcs_directory_sound){call_to_play(program, piece->sound),
                                                          (uint8_t)piece->sound->priority};
     }

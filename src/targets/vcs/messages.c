@@ -95,17 +95,17 @@ static void write_route(const encoder *search, GByteArray *bytes)
     }
 }
 
-GByteArray *vcs_encode(const vcs_frame *frames, unsigned count, bool use_short, bool goes_on)
+GByteArray *vcs_encode(const vcs_frame *frames, unsigned count, bool use_short, bool is_chained)
 {
     g_autofree route *routes = g_new0(route, node_index(count + 1, false));
-    encoder search = {frames, count - goes_on, use_short, routes};
+    encoder search = {frames, count - is_chained, use_short, routes};
     for (unsigned at = 0; at < node_index(search.count, false); at++) {
         if (at == 0 || routes[at].bytes)
             offer_messages(&search, at / 2, at % 2);
     }
     GByteArray *bytes = g_byte_array_new();
     write_route(&search, bytes);
-    if (goes_on) {
+    if (is_chained) {
         const vcs_frame *last = &frames[count - 1];
         uint8_t update[] = {last->audc, last->audf, VCS_THEN + last->audv, 0};
         append_data(bytes, update, sizeof update);

@@ -24,6 +24,6 @@ unsigned vcs_step_fall(uint8_t step);
 
 unsigned vcs_message_length(const uint8_t *message);
 
-// The fewest bytes that play `count` frames, from any state. With `goes_on` they end in an update
+// The fewest bytes that play `count` frames, from any state. If `is_chained`, they end in an update
 // whose fourth byte is to be filled in, and otherwise in VCS_END.
-GByteArray *vcs_encode(const vcs_frame *frames, unsigned count, bool use_short, bool goes_on);
+GByteArray *vcs_encode(const vcs_frame *frames, unsigned count, bool use_short, bool is_chained);

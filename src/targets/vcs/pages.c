@@ -126,7 +126,7 @@ static bool place_start(packer *pack, vcs_piece *piece)
     unsigned room = room_on(&pack->pages[emptiest]);
     if (room < SMALLEST_CUT || piece->sound->written)
         return false;
-    // An earlier page that is nearly as empty may spare a whole page's fetch.
+    // Prefer an earlier page that is nearly as empty: each page in use lengthens the driver.
     while (emptiest > 0 && room_on(&pack->pages[emptiest - 1]) + SMALLEST_CUT >= room &&
            room_on(&pack->pages[emptiest - 1]) >= SMALLEST_CUT)
         room = room_on(&pack->pages[--emptiest]);

@@ -13,9 +13,9 @@ enum {
 // What one ID plays.
 typedef struct vcs_piece vcs_piece;
 struct vcs_piece {
-    const vcs_sound *sound; // NULL for the driver's own
+    const vcs_sound *sound; // NULL for the driver's own IDs, idle and stop
     unsigned part, first_frame, end_frame;
-    const vcs_piece *next; // what it goes on to
+    const vcs_piece *next; // the piece that it chains to, or NULL
     GByteArray *bytes;     // NULL for an ID that has no data
     unsigned page;
     uint8_t id;

@@ -26,7 +26,7 @@ int vcs_plan_track(const vcs_plan *plan, const vcs_sound *sound, unsigned part)
 
 static int priority_of(const vcs_plan *plan, const vcs_sound *sound)
 {
-    // An effect that could replace half of a tune would have no need to borrow.
+    // With borrowing, tunes always outrank effects: an effect borrows a channel, and ends no tune.
     bool is_above_effects = sound->is_tune && (plan->borrows || !sound->has_priority);
     return sound->priority + (is_above_effects ? TUNE_PRIORITY : 0);
 }

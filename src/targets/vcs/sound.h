@@ -2,7 +2,7 @@
 #pragma once
 
 #include "chips/tia.h"
-#include "preview/vcs.h"
+#include "preview/vcs_machine.h"
 #include "targets/target.h"
 #include "targets/tonal/loop.h"
 

@@ -6,7 +6,7 @@
 #include "chips/band_limiter.h"
 #include "chips/tia.h"
 #include "preview/garbage6502.h"
-#include "preview/vcs.h"
+#include "preview/vcs_machine.h"
 
 #include <stdio.h>
 

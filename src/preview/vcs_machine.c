@@ -1,7 +1,6 @@
 // Runs the driver at the start of each video frame, and feeds its timed writes to the TIA model.
-#include "preview/vcs.h"
+#include "preview/vcs_machine.h"
 
-#include "base/endian.h"
 #include "chips/band_limiter.h"
 #include "chips/m6502.h"
 #include "chips/tia.h"
@@ -22,7 +21,7 @@ typedef struct vcs {
     uint64_t audio_cycle; // of the TIA's next clock
     uint32_t frame, sample, next_event;
     uint32_t write_count, next_write;
-    struct {
+    struct timed_write {
         uint64_t cycle;
         uint8_t address, value;
     } writes[MOST_WRITES]; // of this frame, until the TIA reaches their time
@@ -53,7 +52,7 @@ bool vcs_call_for_event(const vcs_directory *directory, const scene_event *event
         *call = (vcs_call){.where = VCS_CALL_STOP, .slot = all ? 0 : (uint8_t)event->handle};
         return all || call->slot;
     }
-    if (event->op != SCENE_PLAY || (uint32_t)event->sound >= read_le16(directory->sound_count))
+    if (event->op != SCENE_PLAY || (uint32_t)event->sound >= directory->sound_count)
         return false;
     *call = directory->sounds[event->sound].call;
     call->slot = (uint8_t)event->slot;
@@ -78,10 +77,8 @@ static void write_bus(void *context, uint16_t address, uint8_t value)
         console->ram[address % VCS_RAM_SIZE] = value;
     } else if (address >= TIA_AUDC0 && address < TIA_AUDIO_END &&
                console->write_count < MOST_WRITES) {
-        uint32_t index = console->write_count++;
-        console->writes[index].cycle = console->cpu.cycles;
-        console->writes[index].address = (uint8_t)address;
-        console->writes[index].value = value;
+        console->writes[console->write_count++] =
+            (struct timed_write){console->cpu.cycles, (uint8_t)address, value};
     }
 }
 
@@ -92,13 +89,13 @@ static uint8_t track_id(vcs *console, uint32_t track)
 
 static int32_t sound_of_id(const vcs *console, uint8_t id)
 {
-    return (int32_t)read_le16(console->directory->sound_of_id[id & ~VCS_ID_PLAYING]) - 1;
+    return console->directory->sound_of_id[id & ~VCS_ID_PLAYING] - 1;
 }
 
-static void call_routine(vcs *console, const uint8_t *address)
+static void call_routine(vcs *console, uint16_t address)
 {
     console->cpu.s = console->directory->stack_top;
-    if (!m6502_call(&console->cpu, (uint16_t)read_le16(address), MOST_CALL_CYCLES))
+    if (!m6502_call(&console->cpu, address, MOST_CALL_CYCLES))
         console->has_crashed = true;
 }
 
@@ -145,15 +142,13 @@ static int32_t run_audio_clock(vcs *console)
     if (console->audio_cycle % frame_cycles(console->timing) == 0)
         run_frame(console);
     for (; console->next_write < console->write_count; console->next_write++) {
-        uint64_t cycle = console->writes[console->next_write].cycle;
-        uint8_t address = console->writes[console->next_write].address;
-        uint8_t value = console->writes[console->next_write].value;
-        if (cycle > console->audio_cycle)
+        struct timed_write due = console->writes[console->next_write];
+        if (due.cycle > console->audio_cycle)
             break;
-        tia_write(&console->chip, address, value);
+        tia_write(&console->chip, due.address, due.value);
         const chip_trace *trace = &console->setup.trace;
         if (trace->write)
-            trace->write(trace->context, console->sample, cycle, address, value);
+            trace->write(trace->context, console->sample, due.cycle, due.address, due.value);
     }
     console->audio_cycle += TIA_CYCLES_PER_CLOCK;
     return tia_clock(&console->chip);
@@ -198,7 +193,7 @@ static bool boot(void *state, const machine_setup *setup)
     console->timing = vcs_timing_of(directory->is_pal);
     m6502_init(&console->cpu, (m6502_bus){read_bus, write_bus, console});
     start_as_a_game_would(console);
-    size_t sounds_size = read_le16(directory->sound_count) * sizeof directory->sounds[0];
+    size_t sounds_size = directory->sound_count * sizeof directory->sounds[0];
     return directory->track_count <= VCS_MOST_TRACKS &&
            setup->files[1].size == sizeof *directory + sounds_size;
 }

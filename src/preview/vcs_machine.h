@@ -27,17 +27,15 @@ typedef struct vcs_directory_sound {
     uint8_t priority;
 } vcs_directory_sound;
 
-// All bytes, so that it has one layout everywhere. Words are little-endian.
+// What the preview needs to know of the cartridge.
 typedef struct vcs_directory {
     uint8_t is_pal, track_count;
     uint8_t tracks_address, ram_size, call_address, stack_top;
-    uint8_t tick[2], perform[2];
-    uint8_t sound_of_id[VCS_ID_COUNT][2]; // its index in the project plus one
-    uint8_t sound_count[2];
+    uint16_t tick, perform;             // addresses
+    uint16_t sound_of_id[VCS_ID_COUNT]; // its index in the project plus one
+    uint16_t sound_count;
     vcs_directory_sound sounds[];
 } vcs_directory;
-
-extern const machine_type VCS_MACHINE;
 
 vcs_timing vcs_timing_of(bool is_pal);
 

@@ -1,5 +1,0 @@
-#pragma once
-
-#include "preview/machine.h"
-
-extern const machine_type DREAMCAST_MACHINE;
