@@ -1,5 +1,6 @@
 """check_layers.py [ROOT]: fails if an #include goes against the order of docs/architecture.md."""
 import functools
+import os
 import re
 import sys
 from collections.abc import Iterator
@@ -11,7 +12,10 @@ MACHINES = "targets/ps1 targets/dreamcast targets/vcs targets/bbc"
 # can be no cycle. Those outside src/ start with a slash.
 USES = {
     "/include": "",
-    "/runtime": "/include",
+    "/runtime/common": "/include",
+    "/runtime/engine": "/runtime/common",
+    "/runtime/client": "/runtime/engine",
+    "/runtime": "/runtime/client",
     "base": "",
     "chips": "base /runtime",
     "desktop": "chips",
@@ -45,6 +49,7 @@ USES = {
 # What a part may not see even through another's headers.
 HIDDEN = {"targets": "yaml", "music": "/runtime", "project": "/runtime"}
 
+YAML = Path("src/yaml/document.h")
 INCLUDE_ROOTS = "include", "runtime", "src", "."
 
 
@@ -63,10 +68,13 @@ def allowed_parts() -> dict[str, set[str]]:
 
 @functools.cache
 def includes(root: Path, path: Path) -> list[Path]:
+    if not (root / path).is_file():
+        return []
     names = re.findall(r'^\s*#\s*include\s+["<](.+?)[">]', (root / path).read_text(), re.M)
     places = ([Path(base, name) for base in (str(path.parent), *INCLUDE_ROOTS)] for name in names)
-    return [found for each in places
-            if (found := next((place for place in each if (root / place).is_file()), None))]
+    found = (next((place for place in each if (root / place).is_file()), None) for each in places)
+    # The library stands for the directory that wraps it.
+    return [Path(os.path.normpath(place)) for place in found if place] + [YAML] * ("yaml.h" in names)
 
 
 def seen_from(root: Path, path: Path) -> set[Path]:
@@ -82,7 +90,8 @@ def seen_from(root: Path, path: Path) -> set[Path]:
 def faults(root: Path) -> Iterator[str]:
     allowed = allowed_parts()
     for top in "include", "runtime", "src", "soundtest", "studio":
-        for path in sorted(found.relative_to(root) for found in (root / top).rglob("*.[ch]")):
+        for path in sorted(found.relative_to(root) for found in (root / top).rglob("*")
+                           if found.suffix in (".c", ".h", ".def")):
             part = part_of(path)
             if not part:
                 yield f"{path}: its directory has no place in tools/check_layers.py"
@@ -91,9 +100,10 @@ def faults(root: Path) -> Iterator[str]:
                 if part_of(header) not in allowed[part]:
                     yield f"{path}: {part} may not include {header}"
             hidden = HIDDEN.get(part.split("/")[0])
-            for header in sorted(seen_from(root, path)) if hidden else []:
-                if part_of(header) == hidden:
-                    yield f"{path}: {part} may not see {header}"
+            if hidden:
+                yield from (f"{path}: {part} may not see {header}"
+                            for header in sorted(seen_from(root, path))
+                            if (part_of(header) or "").startswith(hidden))
 
 
 if __name__ == "__main__":

@@ -87,7 +87,7 @@ typedef struct key_row {
     bool is_harmless; // with another source or mode it draws a warning, not an error
     bool affects_encoding;
 
-    const char *instead; // advice where it has no effect
+    const char *instead; // advice where the machine or the mode is why it has no effect
     const char *help;
     const char *example; // as YAML
 } key_row;

@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-typedef KEY_ITEMS(char) any_items;
-
 const key_row *key_find(const key_type *group, const char *name, unsigned machines)
 {
     const key_row *found = NULL;

@@ -14,6 +14,8 @@ typedef struct key_reader {
     bool serves_other_source;
 } key_reader;
 
+typedef KEY_ITEMS(char) any_items;
+
 #define EACH_ROW(row, group) for (const key_row *(row) = (group)->members; (row)->type; (row)++)
 
 static inline bool key_is_on(const key_row *row, unsigned machines)

@@ -80,10 +80,11 @@ static char *describe_place(const sound_reader *in, const key_row *row)
                            title);
 }
 
-static char *advise(const key_row *row, unsigned users)
+static char *advise(const key_row *row, source_kind source, unsigned users)
 {
+    bool is_for_source = !row->sources || row->sources & source;
     if (!users)
-        return g_strdup(row->instead ? row->instead : "remove it");
+        return g_strdup(row->instead && is_for_source ? row->instead : "remove it");
     GString *advice = g_string_new("move it into the sound's block for ");
     for (machine_id other = 0; users >> other; other++) {
         if (users >> other & 1)
@@ -119,7 +120,7 @@ static bool acts_on_sound(key_reader *reader, const key_row *row, const node *na
                         ? !users && !row->is_harmless && source.kind != FROM_ROUTINE
                         : !in->is_shared && key_find(&sound_keys_TYPE, name->text, 0) == row &&
                               !row->is_harmless;
-    g_autofree char *where = describe_place(in, row), *advice = advise(row, users);
+    g_autofree char *where = describe_place(in, row), *advice = advise(row, source.kind, users);
     if (is_error)
         report_no_effect(reader->diag, true, node_key_span(name), where, advice);
     else

@@ -60,18 +60,35 @@ void recipe_from_keys(const sound_keys *keys, sample_recipe *recipe, diagnostics
     recipe->compensate = recipe->codec == SAMPLE_SPU && keys->compensate.value;
 }
 
-static void append_value(GString *text, const key_row *row, const void *field)
+static void append_row(GString *text, const key_row *row, const void *field);
+
+static void append_value(GString *text, const key_type *type, const source_span *value)
 {
-    g_assert(row->shape == KEY_ONE && row->type->storage != AS_TEXT);
-    if (row->type->members) {
-        EACH_ROW (member, row->type)
-            append_value(text, member, key_field(row->type, member, field));
-        return;
+    // A choice's default is one of its words, but a number's may stand for "none".
+    bool has_plain_default = type == &choice_key_TYPE || type == &flag_key_TYPE;
+    g_string_append_c(text, value->text && !has_plain_default ? '=' : ' ');
+    if (type->members) {
+        EACH_ROW (member, type)
+            append_row(text, member, key_field(type, member, value));
+    } else if (type->storage == AS_TEXT) {
+        g_string_append_printf(text, "%s\n", value->text ? value->text : "");
+    } else {
+        // Fields are zeroed before they are read, so their padding is the same each time.
+        g_autofree char *bytes =
+            g_base64_encode((const guchar *)(value + 1), type->size - sizeof *value);
+        g_string_append(text, bytes);
     }
-    // Fields are zeroed before they are read, so their padding is the same each time.
-    g_autofree char *value = g_base64_encode((const guchar *)field + sizeof(source_span),
-                                             row->size - sizeof(source_span));
-    g_string_append(text, value);
+}
+
+static void append_row(GString *text, const key_row *row, const void *field)
+{
+    const any_items *list = field;
+    if (row->shape == KEY_ONE)
+        append_value(text, row->type, field);
+    for (unsigned i = 0; row->shape != KEY_ONE && i < list->count; i++) {
+        g_string_append_printf(text, ",%s:", list->names ? list->names[i].from.text : "");
+        append_value(text, row->type, (const source_span *)(list->items + i * row->type->size));
+    }
 }
 
 char *recipe_identity_of_keys(const sound_keys *keys)
@@ -79,8 +96,8 @@ char *recipe_identity_of_keys(const sound_keys *keys)
     GString *text = g_string_new("");
     EACH_ROW (row, &sound_keys_TYPE) {
         if (row->affects_encoding)
-            append_value(g_string_append(text, row->name), row,
-                         key_field(&sound_keys_TYPE, row, keys));
+            append_row(g_string_append(text, row->name), row,
+                       key_field(&sound_keys_TYPE, row, keys));
     }
     return g_string_free(text, false);
 }

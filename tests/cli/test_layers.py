@@ -12,6 +12,9 @@ from support.tool import ROOT
     ({"src/targets/vcs/a.c": "targets/bbc/b.h", "src/targets/bbc/b.h": ""}, "vcs may not include"),
     ({"src/targets/vcs/a.c": "scene/b.h", "src/scene/b.h": "yaml/c.h", "src/yaml/c.h": ""},
      "vcs may not see src/yaml/c.h"),
+    ({"src/music/a.def": "../project/b.h", "src/project/b.h": ""}, "music may not include"),
+    ({"src/targets/a.c": "yaml.h"}, "targets may not see"),
+    ({"runtime/engine/a.c": "ps1/b.h", "runtime/ps1/b.h": ""}, "engine may not include"),
     ({"src/new/a.c": ""}, "has no place")])
 def test_an_include_against_the_order_is_named(keyon, files, fault):
     for name, header in files.items():

@@ -1,5 +1,6 @@
-"""The keys that all machines share give the right pitch, level and time on the two chips."""
+"""The keys that all machines share give the right pitch, level and time on the chips and in songs."""
 import json
+import re
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ SOURCES = {
 }
 CASES = [("vcs", source) for source in ("synth", "notes", "frames", "data")] + [
     ("bbc", source) for source in ("synth", "notes", "basic", "vgm")]
+CASES += [("ps1", "notes"), ("dreamcast", "notes")]
 STEP = 0.4
 
 
@@ -31,7 +33,7 @@ def play(keyon, request):
             {"keyon": 1, "targets": [machine], "sounds": {"a": SOURCES[source] | keys}, **more}))
         return keyon.render("--sound", "a", "--length", "3s")[:, 0]
 
-    render.source = source
+    render.machine, render.source, render.keyon = machine, source, keyon
     return render
 
 
@@ -74,4 +76,29 @@ def test_volume_adds_to_that_of_the_bus_and_the_master(play):
 
     buses = {"master": {"volume": "-2dB"}, "speech": {"volume": "-4dB"}}
     assert level({"volume": "-6dB"}) - level({}) == pytest.approx(-6, abs=1)
-    assert level({"volume": "-2dB", "bus": "speech"}, buses=buses) == level({"volume": "-8dB"})
+    assert level({"volume": "-2dB", "bus": "speech"}, buses=buses) == pytest.approx(
+        level({"volume": "-8dB"}), abs=0.05)
+
+
+def test_a_loop_may_start_and_end_inside_a_note(play):
+    if play.source == "basic" or play.machine not in ("vcs", "bbc"):
+        pytest.skip("these repeat only whole notes")
+    assert melody(play({"loop": {"start": "600ms"}})) == [0, 7, 7, 7, 7, 7, 7]
+    assert melody(play({"loop": {"start": "600ms"}, "loop-count": 5}))[:5] == [0, 7, 7, 7, None]
+
+
+def test_a_silent_bus_silences_it(play):
+    frames = middle(play({}, buses={"master": {"volume": "silent"}}), 0)
+    assert audio.rms(frames) < 1e-3 * audio.rms(middle(play({}), 0))
+
+
+@pytest.mark.parametrize("keys, words", [
+    ({"volume": "-40dB"}, "silent|too quiet"), ({"volume": "6dB"}, "already at full level"),
+    ({"pitch": "-48st"}, "stops short|cents|octaves|122 Hz")])
+def test_what_a_chip_cannot_reach_is_a_warning(play, keys, words):
+    if play.machine not in ("vcs", "bbc"):
+        pytest.skip("the consoles reach these")
+    if "pitch" in keys and play.machine == "vcs" and play.source in ("synth", "notes"):
+        keys = {"pitch": "48st"}  # since these can choose a waveform that goes that low
+    play(keys)
+    assert re.search(words, play.keyon.run("build").stderr)

@@ -122,6 +122,7 @@ def test_a_missing_kit_or_key_is_a_warning(keyon):
     ("file: tune.mid, soundfont: sine.sf2, mode: stream", "'mode'"),
     ("file: tune.mid, soundfont: sine.sf2, voices: 40", "40"),
     ("file: tune.mid, soundfont: sine.sf2, loop: auto", "auto"),
+    ("file: tune.mid, soundfont: sine.sf2, loop: {start: 9min}", "no note starts within"),
 ])
 def test_bad_keys(keyon, keys, cause):
     project(keyon, keys)

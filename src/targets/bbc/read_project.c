@@ -3,6 +3,7 @@
 #include "targets/bbc/pitch.h"
 #include "targets/bbc/program.h"
 #include "targets/bbc/sources.h"
+#include "targets/tonal/level.h"
 
 static void read_driver(const machine_keys *keys, bbc_settings *settings, diagnostics *diag)
 {
@@ -46,6 +47,9 @@ static void read_sound(bbc_bank *bank, bbc_sound *sound, diagnostics *diag)
         bbc_compile_vgm(bank, sound, diag);
     else
         bbc_compile_effect(bank, sound, diag);
+    bool is_silent =
+        sound->model->source != FROM_SYNTH && !bbc_soften(BBC_LOUDEST, sound->decibels);
+    tonal_check_volume(sound->model, MACHINE_BBC, sound->decibels, is_silent, true, diag);
     bank->note_count += sound->notes->len;
 }
 

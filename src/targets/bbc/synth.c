@@ -116,7 +116,8 @@ static void place_layer(arrangement *out, const synth_layer *written, const tona
     bool is_noise = written->wave == SYNTH_NOISE || written->wave == SYNTH_BUZZ;
     if (layer->end == 0)
         report_warning(out->diag, layer->written->volume_at,
-                       "this is too quiet for the BBC Micro, whose levels stop at -28dB; raise it");
+                       "this is too quiet for the BBC Micro, whose levels stop at -28dB; raise it, "
+                       "or the volume of the sound or its buses");
     else if (!(is_noise ? place_noise : place_tone)(out, layer))
         report_warning(out->diag, layer->written->at,
                        "the BBC Micro has no channel left for this layer, and leaves it out; it "

@@ -73,9 +73,8 @@ static bool runs_into_next(const tonal_tune *music, unsigned index)
     return false;
 }
 
-static uint8_t duration_of(tune_writer *out, unsigned index)
+static uint8_t duration_of(tune_writer *out, const tonal_note *note, unsigned index)
 {
-    const tonal_note *note = tonal_note_at(out->music, index);
     double beats = MAX(note->end - note->start, out->ring_seconds) * BBC_DURATION_HERTZ;
     // A note that the next one replaces must not start its release just before.
     long whole = lround(beats) + runs_into_next(out->music, index);
@@ -132,9 +131,9 @@ static unsigned note_number(bbc_sound *sound, bbc_note wanted)
     return sound->first_note + sound->notes->len - 1;
 }
 
-static void write_note(tune_writer *out, unsigned index)
+// `note` is the tune's at `index`, or a part of it.
+static void write_note(tune_writer *out, const tonal_note *note, unsigned index)
 {
-    const tonal_note *note = tonal_note_at(out->music, index);
     unsigned turn = out->ring_seconds > 0 ? out->played++ % out->channel_count : note->part;
     unsigned channel = out->first_channel + turn;
     unsigned semitone = semitone_of(out, note);
@@ -145,7 +144,7 @@ static void write_note(tune_writer *out, unsigned index)
                                              note->decibels + out->sound->decibels),
         .pitch =
             (uint8_t)correction_for(&out->bank->settings, channel, semitone, out->sound->cents),
-        .duration = duration_of(out, index),
+        .duration = duration_of(out, note, index),
     };
     unsigned number = note_number(out->sound, wanted);
     if (!note->is_steady && out->levelled++ == 0)
@@ -163,31 +162,49 @@ static void write_note(tune_writer *out, unsigned index)
     append_u8(out->script.bytes, channel << CHANNEL_SHIFT | semitone);
 }
 
-static void write_notes_between(tune_writer *out, long start, long end)
+static bool is_held_across(const tonal_note *note, long time)
+{
+    return counts_at(note->start) < time && counts_at(note->end) > time;
+}
+
+// Notes are cut at `cut`. After a jump, those that are held across `start` are struck there.
+static void write_notes_between(tune_writer *out, long start, long end, long cut,
+                                bool is_after_jump)
 {
     for (unsigned i = 0; i < out->music->notes->len; i++) {
-        long time = counts_at(tonal_note_at(out->music, i)->start);
-        if (time >= start && time < end)
-            write_note(out, i);
+        tonal_note note = *tonal_note_at(out->music, i);
+        if (is_after_jump && is_held_across(&note, start))
+            note.start = (double)start / BBC_COUNT_HERTZ;
+        if (is_held_across(&note, cut))
+            note.end = (double)cut / BBC_COUNT_HERTZ;
+        if (counts_at(note.start) >= start && counts_at(note.start) < end)
+            write_note(out, &note, i);
     }
 }
 
 static void write_tune(tune_writer *out, tonal_loop loop, long length)
 {
     bool is_endless = loop.start != TONAL_NO_LOOP && !loop.passes;
-    long start = MAX(loop.start, 0);
-    write_notes_between(out, 0, start);
+    bool is_cut = is_endless && loop.end < length, starts_in_note = false;
+    long start = MAX(loop.start, 0), cut = is_cut || loop.passes > 1 ? loop.end : G_MAXLONG;
+    for (unsigned i = 0; i < out->music->notes->len; i++)
+        starts_in_note |= is_held_across(tonal_note_at(out->music, i), start);
+    // The first pass then differs from the rest, since it strikes that note earlier.
+    int passes_before_last = is_endless ? starts_in_note : loop.passes - 1;
+
+    write_notes_between(out, 0, start, cut, false);
+    for (int pass = 0; pass < passes_before_last && out->script.bytes->len < MOST_SCRIPT_BYTES;
+         pass++) {
+        write_notes_between(out, start, loop.end, cut, pass > 0);
+        out->shift += loop.end - start;
+    }
     if (is_endless) {
-        wait_until(out, start);
+        wait_until(out, start + out->shift);
         out->script.loop_offset = (int)out->script.bytes->len;
         memset(out->in_use, 0, sizeof out->in_use);
     }
-    for (int pass = 1; pass < loop.passes && out->script.bytes->len < MOST_SCRIPT_BYTES; pass++) {
-        write_notes_between(out, start, loop.end);
-        out->shift += loop.end - start;
-    }
-    bool is_cut = is_endless && loop.end < length;
-    write_notes_between(out, start, is_cut ? loop.end : G_MAXLONG);
+    long end = is_cut ? loop.end : G_MAXLONG;
+    write_notes_between(out, start, end, end, passes_before_last > 0);
     // It ends on a wait, or a loop could hold the driver for ever.
     wait_until(out, MAX((is_cut ? loop.end : length) + out->shift, out->now + 1));
     out->sound->is_endless = is_endless;

@@ -25,7 +25,7 @@ enum {
 typedef struct stream_source {
     const vgm_music *music;
     unsigned stream;
-    double decibels, cents;
+    double decibels;
 } stream_source;
 
 // The best way to store the stream from one byte on.
@@ -51,10 +51,7 @@ static unsigned value_at(stream_source source, unsigned index)
         return bbc_soften(SN76489_SILENT - registers->attenuation[channel], source.decibels);
     if (channel == SN76489_NOISE && !writes_noise(source.music, index))
         return NOISE_UNCHANGED;
-    unsigned pitch = registers->pitch[channel];
-    if (channel == SN76489_NOISE || source.cents == 0 || pitch == 0)
-        return pitch;
-    return (unsigned)CLAMP(lround(pitch / exp2(source.cents / 1200)), 1, SN76489_LARGEST_DIVIDER);
+    return registers->pitch[channel];
 }
 
 static GByteArray *find_runs(stream_source source, unsigned start, unsigned end)
@@ -124,6 +121,25 @@ static bbc_script pack_stream(stream_source source)
     return script;
 }
 
+static void transpose(vgm_music *music, const bbc_sound *sound, diagnostics *diag)
+{
+    bool stops_short = false;
+    for (unsigned i = 0; sound->cents != 0 && i < music->frames->len; i++) {
+        sn76489_registers *registers = &vgm_frame_at(music, i)->registers;
+        for (unsigned channel = 0; channel < SN76489_NOISE; channel++) {
+            long wanted = lround(registers->pitch[channel] / exp2(sound->cents / 1200));
+            if (registers->pitch[channel])
+                registers->pitch[channel] = (uint16_t)CLAMP(wanted, 1, SN76489_LARGEST_DIVIDER);
+            stops_short |= wanted > SN76489_LARGEST_DIVIDER &&
+                           registers->attenuation[channel] != SN76489_SILENT;
+        }
+    }
+    if (stops_short)
+        report_warning(diag, sound->model->keys.pitch.from.at,
+                       "the BBC Micro's tones stop at 122 Hz, so '%s' stops short of this pitch",
+                       sound->source->name);
+}
+
 void bbc_compile_vgm(bbc_bank *bank, bbc_sound *sound, diagnostics *diag)
 {
     source_span file = sound->model->keys.file.items[0].from;
@@ -139,6 +155,7 @@ void bbc_compile_vgm(bbc_bank *bank, bbc_sound *sound, diagnostics *diag)
         report_error(diag, file.at,
                      "SOUND cannot play '%s'; remove 'driver: mos', or write the tune in 'notes'",
                      file.text);
+    transpose(music, sound, diag);
     tonal_loop loop = tonal_loop_of(
         sound->model, (tonal_rates){BBC_COUNT_HERTZ, music->rate}, (int)music->frames->len,
         (tonal_loop){.start = MAX(music->loop_frame, TONAL_NO_LOOP)}, diag);
@@ -152,8 +169,7 @@ void bbc_compile_vgm(bbc_bank *bank, bbc_sound *sound, diagnostics *diag)
     sound->vgm_frames = music->frames->len;
     sound->seconds = (double)music->frames->len / music->rate;
     for (unsigned stream = 0; stream < BBC_VGM_STREAMS; stream++) {
-        bbc_script script =
-            pack_stream((stream_source){music, stream, sound->decibels, sound->cents});
+        bbc_script script = pack_stream((stream_source){music, stream, sound->decibels});
         g_array_append_val(sound->scripts, script);
     }
 }

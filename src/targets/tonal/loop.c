@@ -41,8 +41,11 @@ tonal_loop tonal_loop_of(const machine_sound *sound, tonal_rates rates, int fram
         return (tonal_loop){TONAL_NO_LOOP, frame_count, 0};
     if (keys->loop.kind.value == SAMPLE_LOOP_WHOLE)
         marked = (tonal_loop){0};
-    int start =
-        tonal_frames(keys->loop.start, rates, 0, frame_count - 1, MAX(marked.start, 0), diag);
+    int usual = MAX(marked.start, 0), last = frame_count - 1;
+    double asked = duration_seconds(keys->loop.start.value, rates.video) * rates.own;
+    int start = asked > last && asked < frame_count // which could be rounded to the end
+                    ? last
+                    : tonal_frames(keys->loop.start, rates, 0, last, usual, diag);
     // An end that was rounded up is the sound's end.
     int slack = CLAMP(frame_count / 10, LEAST_END_SLACK_FRAMES, MOST_END_SLACK_FRAMES);
     int end = marked.end > start ? marked.end : frame_count;

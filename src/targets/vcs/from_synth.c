@@ -63,7 +63,8 @@ static void warn_of_limits(const vcs_reader *in, const tonal_grid *grid, const s
 {
     if (count_overlap(frames, frames) == 0)
         report_warning(in->diag, layer->volume_at,
-                       "this is below the TIA's lowest volume, so it is silent; raise it to -24dB");
+                       "this is below the TIA's lowest volume, so it is silent; raise it to -24dB, "
+                       "counting the sound's volume and its buses'");
     else if (vibrato_is_lost(in, grid, *layer, frames))
         report_warning(in->diag, layer->at,
                        "a vibrato of %.0f cents is lost between the TIA's pitches; deepen it",

@@ -87,11 +87,13 @@ static bool place_note(const tune_writer *out, const tonal_note *note, const ton
     if (previous && note->start - previous->end > least_gap &&
         start > frame_at_time(out, previous->start) + 1)
         vcs_frame_at(frames, start - 1)->audv = 0;
+    // A quiet note is still heard, unless the whole tune is turned down to nothing.
+    uint8_t least = MIN(1, vcs_volume(pow(10, out->in->decibels / 20)));
     for (unsigned i = start; i < CLAMP(end, start + 1, frames->len); i++) {
         double middle = (i + 0.5) / vcs_frame_rate(out->in->timing);
         double decibels = tonal_decibels_at(out->tune, note, middle) + out->in->decibels;
         *vcs_frame_at(frames, i) =
-            (vcs_frame){tuning.audc, tuning.audf, MAX(1, vcs_volume(pow(10, decibels / 20)))};
+            (vcs_frame){tuning.audc, tuning.audf, MAX(least, vcs_volume(pow(10, decibels / 20)))};
     }
     return is_free;
 }

@@ -1,5 +1,6 @@
 #include "targets/vcs/sound.h"
 
+#include "targets/tonal/level.h"
 #include "targets/vcs/pitch.h"
 
 #include <math.h>
@@ -71,6 +72,10 @@ static void apply_volume_and_pitch(const vcs_reader *in, vcs_sound *sound)
     for (unsigned i = 0; i < vcs_sound_frames(sound); i++) {
         vcs_frame *frame = vcs_frame_at(sound->parts[0], i);
         long divisor = lround((frame->audf + 1) / exp2(in->cents / 1200));
+        if (frame->audv && (divisor < 1 || divisor > TIA_MOST_AUDF + 1))
+            report_warning(in->diag, in->model->keys.pitch.from.at,
+                           "AUDF runs from 0 to 31, so '%s' stops short of this pitch",
+                           sound->source->name);
         frame->audf = (uint8_t)(CLAMP(divisor, 1, TIA_MOST_AUDF + 1) - 1);
         frame->audv = vcs_volume(gain * tia_level(frame->audv));
     }
@@ -118,6 +123,19 @@ static void apply_delay(const vcs_reader *in, vcs_sound *sound)
         sound->loop_frame += count;
 }
 
+static void check_volume(const vcs_reader *in, const vcs_sound *sound)
+{
+    unsigned loudest = 0;
+    for (unsigned part = 0; part < sound->part_count; part++) {
+        for (unsigned i = 0; i < vcs_sound_frames(sound); i++)
+            loudest = MAX(loudest, vcs_frame_at(sound->parts[part], i)->audv);
+    }
+    // A recipe says for itself which of its layers are too quiet.
+    bool is_silent = sound->part_count && loudest == 0 && in->model->source != FROM_SYNTH;
+    tonal_check_volume(in->model, MACHINE_VCS, in->decibels, is_silent, loudest == TIA_MOST_AUDV,
+                       in->diag);
+}
+
 static bool is_tune(const machine_sound *model, const vcs_sound *sound)
 {
     if (GIVEN(model->keys.bus))
@@ -141,6 +159,7 @@ vcs_sound *vcs_sound_read(const vcs_reader *in)
         .has_priority = GIVEN(keys->priority),
     };
     read_source(in, sound);
+    check_volume(in, sound);
     apply_loop(in, sound);
     apply_delay(in, sound);
     sound->is_tune = is_tune(in->model, sound);

@@ -66,15 +66,34 @@ static score *read_score(sampled_build *build, const sampled_sound *sound, bool 
     return is_there ? score_import(sound->model->format, &request) : NULL;
 }
 
+static void move_loop(score *music, const loop_keys *keys, diagnostics *diag)
+{
+    if (GIVEN(keys->start) || GIVEN(keys->kind))
+        music->loop_start = score_tick_at(music, keys->start.value.amount);
+    if (GIVEN(keys->end))
+        music->loop_end = MIN(score_tick_at(music, keys->end.value.amount), music->length);
+    else if (GIVEN(keys->kind) || music->loop_end <= music->loop_start)
+        music->loop_end = music->length;
+    music->has_ragged_loop = false;
+    for (unsigned i = 0; i < music->notes->len; i++) {
+        uint32_t start = score_note_at(music, i)->start;
+        if (start >= music->loop_start && start < music->loop_end)
+            return;
+    }
+    report_error(diag, keys->from.at, "no note starts within this loop; start it earlier");
+}
+
 static void read_loop(const sampled_build *build, compiled_song *song)
 {
     sampled_sound *sound = song->sound;
     sample_loop_kind kind = song->recipe.loop.kind;
     song->recipe.loop = (sample_loop){0};
-    if (kind > SAMPLE_LOOP_ALWAYS)
-        report_no_effect(build->diag, true, sound->keys->loop.from, "a song in this form",
-                         "a song's 'loop' is true or false, with no points and no 'auto', so "
-                         "mark the loop in the song itself");
+    const loop_keys *keys = &sound->keys->loop;
+    if (kind == SAMPLE_LOOP_AUTO || keys->start.value.is_counted || keys->end.value.is_counted)
+        report_no_effect(build->diag, true, keys->from, "a song, with 'auto' or in samples",
+                         "give its points as times, or mark the loop in the song itself");
+    else if (kind == SAMPLE_LOOP_WHOLE || kind == SAMPLE_LOOP_POINTS)
+        move_loop(song->music, keys, build->diag);
     if (kind == SAMPLE_LOOP_NONE && sound->record.passes)
         report_error(build->diag, sound->declared->at, "'%s' has a 'loop-count' but does not loop",
                      sound->declared->name);
