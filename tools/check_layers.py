@@ -74,7 +74,8 @@ def includes(root: Path, path: Path) -> list[Path]:
     places = ([Path(base, name) for base in (str(path.parent), *INCLUDE_ROOTS)] for name in names)
     found = (next((place for place in each if (root / place).is_file()), None) for each in places)
     # The library stands for the directory that wraps it.
-    return [Path(os.path.normpath(place)) for place in found if place] + [YAML] * ("yaml.h" in names)
+    libraries = [YAML] * ("yaml.h" in names)
+    return [Path(os.path.normpath(place)) for place in found if place] + libraries
 
 
 def seen_from(root: Path, path: Path) -> set[Path]:

@@ -84,10 +84,8 @@ static char *build_all(arguments *args, const build_record *record, diagnostics 
     if (!replace_written_files(chosen.proj, directory, builds, outputs, diag))
         return NULL;
     char *report = argument(args, "json") ? json_report(builds) : budget_report(builds, directory);
-    // A build with warnings is done each time, so that they are seen.
     g_autofree char *warnings = diagnostics_text(diag, false);
-    if (!*warnings)
-        build_record_save(record, chosen.proj->inputs, outputs, report);
+    build_record_save(record, chosen.proj->inputs, outputs, report, warnings);
     return report;
 }
 

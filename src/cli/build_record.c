@@ -1,4 +1,4 @@
-// A record is the report and then each file's path and stamp. Texts end in a zero.
+// A record is the report, the warnings and then each file's path and stamp. Texts end in a zero.
 #include "cli/build_record.h"
 
 #include "audio/cache.h"
@@ -19,7 +19,7 @@ build_record *build_record_open(const char *request)
     g_autofree char *whole = g_strconcat(here, "\n", request, NULL);
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, whole, -1);
     build_record *self = g_new0(build_record, 1);
-    self->key.entry_path = g_strconcat(cache_default_directory(), "/", digest, ".build", NULL);
+    self->key.entry_path = g_strconcat(cache_default_directory(), "/", digest, ".built", NULL);
     self->started_us = g_get_real_time();
     return self;
 }
@@ -37,13 +37,15 @@ char *build_record_report(const build_record *self)
     const char *report = entry ? g_bytes_get_data(entry, &size) : NULL;
     if (!size)
         return NULL;
-    for (const char *path = strchr(report, '\0') + 1; path < report + size;) {
+    const char *warnings = strchr(report, '\0') + 1;
+    for (const char *path = strchr(warnings, '\0') + 1; path < report + size;) {
         const char *recorded = strchr(path, '\0') + 1;
         file_stamp now;
         if (!file_stamp_read(path, &now) || memcmp(&now, recorded, sizeof now) != 0)
             return NULL;
         path = recorded + sizeof now;
     }
+    fputs(warnings, stderr);
     return g_strdup(report);
 }
 
@@ -59,10 +61,11 @@ static bool append_file(GByteArray *entry, const char *path, const int64_t *bega
 }
 
 void build_record_save(const build_record *self, const GPtrArray *inputs, const GPtrArray *outputs,
-                       const char *report)
+                       const char *report, const char *warnings)
 {
     g_autoptr(GByteArray) entry = g_byte_array_new();
     append_data(entry, report, strlen(report) + 1);
+    append_data(entry, warnings, strlen(warnings) + 1);
     bool is_complete = append_file(entry, TOOL_PATH, &self->started_us);
     for (unsigned i = 0; is_complete && i < inputs->len; i++)
         is_complete = append_file(entry, inputs->pdata[i], &self->started_us);

@@ -10,9 +10,10 @@ build_record *build_record_open(const char *request);
 void build_record_free(build_record *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(build_record, build_record_free)
 
-// What the last such build printed, if neither Keyon nor any of its files has changed. Or NULL.
+// If neither Keyon nor any file of the last such build has changed, repeats its warnings on stderr
+// and returns its report. Otherwise NULL.
 char *build_record_report(const build_record *self);
 
 // `inputs` holds paths, and `outputs` the output_file pointers that have been written.
 void build_record_save(const build_record *self, const GPtrArray *inputs, const GPtrArray *outputs,
-                       const char *report);
+                       const char *report, const char *warnings);

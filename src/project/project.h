@@ -12,10 +12,10 @@ enum { BUS_MASTER, BUS_MUSIC, BUS_AMBIENCE, BUS_SFX };
 
 typedef struct project_sound {
     unsigned index;     // its place in the file, the same for every machine
+    unsigned machines;  // that play it, as ON_PS1 and so on
     const char *name;   // any text
     const char *symbol; // unique, and safe in source code after a prefix
     position at;
-    unsigned machines;        // that play it, as ON_PS1 and so on
     const struct node *entry; // private to src/project
 } project_sound;
 

@@ -1,17 +1,15 @@
 // Recordings as they were before encoding, for the page's comparison.
-#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for memfd_create()
 #include "studio/parts.h"
 
 #include "audio/cache.h"
 #include "audio/edit.h"
 #include "audio/recording.h"
+#include "base/bytes.h"
 #include "base/parallel.h"
 #include "base/progress.h"
 
 #include <math.h>
 #include <sndfile.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 enum { LEAST_STATED_RATE = 8000, MOST_STATED_RATE = 48000, SECONDS_PAST_SEAM = 3 };
 
@@ -32,24 +30,53 @@ int studio_source_stated_rate(const sample *encoded)
     return (int)lround(CLAMP(encoded->shape.rate, LEAST_STATED_RATE, MOST_STATED_RATE));
 }
 
+typedef struct memory_file {
+    GByteArray *bytes;
+    sf_count_t position;
+} memory_file;
+
+static sf_count_t file_length(void *file)
+{
+    return ((memory_file *)file)->bytes->len;
+}
+
+static sf_count_t file_tell(void *file)
+{
+    return ((memory_file *)file)->position;
+}
+
+static sf_count_t file_seek(sf_count_t offset, int whence, void *file)
+{
+    sf_count_t origin = whence == SEEK_CUR ? file_tell(file) : file_length(file);
+    return ((memory_file *)file)->position = offset + (whence == SEEK_SET ? 0 : origin);
+}
+
+static sf_count_t file_write(const void *data, sf_count_t count, void *context)
+{
+    memory_file *file = context;
+    append_zeros(file->bytes, (size_t)MAX(file->position + count - file_length(file), 0));
+    memcpy(file->bytes->data + file->position, data, (size_t)count);
+    file->position += count;
+    return count;
+}
+
 static GByteArray *to_flac(const clip *audio, int rate, GError **error)
 {
+    memory_file file = {g_byte_array_new(), 0};
+    SF_VIRTUAL_IO calls = {file_length, file_seek, NULL, file_write, file_tell};
     SF_INFO info = {.samplerate = rate,
                     .channels = audio->channels,
                     .format = SF_FORMAT_FLAC | SF_FORMAT_PCM_16};
-    int file = memfd_create("source.flac", MFD_CLOEXEC);
-    SNDFILE *writer = sf_open_fd(dup(file), SFM_WRITE, &info, SF_TRUE);
-    g_autoptr(GMappedFile) written = NULL;
-    if (writer) {
-        sf_command(writer, SFC_SET_CLIPPING, NULL, SF_TRUE); // a peak may lie in the headroom
-        sf_writef_float(writer, audio->samples, (sf_count_t)audio->frames);
-        sf_close(writer);
-        written = g_mapped_file_new_from_fd(file, false, error);
-    } else {
+    SNDFILE *writer = sf_open_virtual(&calls, SFM_WRITE, &info, &file);
+    if (!writer) {
         audio_fail(error, "libsndfile cannot write FLAC: %s", sf_strerror(NULL));
+        g_byte_array_unref(file.bytes);
+        return NULL;
     }
-    close(file);
-    return written ? g_bytes_unref_to_array(g_mapped_file_get_bytes(written)) : NULL;
+    sf_command(writer, SFC_SET_CLIPPING, NULL, SF_TRUE); // a peak may lie in the headroom
+    sf_writef_float(writer, audio->samples, (sf_count_t)audio->frames);
+    sf_close(writer);
+    return file.bytes;
 }
 
 static clip *excerpt_of(const clip *audio, double most_seconds)

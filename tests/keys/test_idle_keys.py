@@ -50,3 +50,13 @@ def test_another_machines_own_source_does_not_excuse_a_key(keyon):
     assert "'pitch' has no effect on XA audio on the PlayStation; move it" in line
     [line] = build(keyon, "ps1, bbc", "file: a.wav, repeat: 1s, bbc: {basic: 'SOUND 1,-9,1,1'}")
     assert "'repeat' has no effect on the PlayStation; move it" in line
+
+
+def test_a_build_with_nothing_to_do_repeats_its_warnings_and_writes_nothing(keyon):
+    build(keyon, "ps1, vcs", f"{BEEP}, pan: left")
+    keyon.run_beside("sleep", "0.05")  # a build is recorded only if its inputs were at rest
+    first = keyon.run("build")
+    written = (keyon / "build/ps1/SOUNDS.KYB").stat()
+    again = keyon.run("build")
+    assert "'pan'" in again.stderr and (again.stdout, again.stderr) == (first.stdout, first.stderr)
+    assert (keyon / "build/ps1/SOUNDS.KYB").stat().st_ctime_ns == written.st_ctime_ns

@@ -1,4 +1,4 @@
-"""The keys that all machines share give the right pitch, level and time on the chips and in songs."""
+"""The keys that all machines share give the right pitch, level and time on chips and in songs."""
 import json
 import re
 

@@ -121,8 +121,8 @@ static void choose_effect(bbc_sound *sound, bool is_statements, diagnostics *dia
         sound->effect.count =
             keys->loop_count.value ? key_within(&keys->loop_count, 1, UINT8_MAX, 0, diag) : 0;
         if (GIVEN(keys->loop_count) && (GIVEN(keys->loop.start) || GIVEN(keys->loop.end)))
-            report_idle(&keys->loop.from, "a sound that counts its repeats", "remove it", false,
-                        diag);
+            report_ignored(&keys->loop.from, "a sound that counts its repeats", "remove it", false,
+                           diag);
         set_waits(&sound->effect, keys->repeat.items, keys->repeat.count, diag);
     } else if (is_statements && tonal_wants_loop(keys)) {
         repeat_statements(sound, diag);
