@@ -5,10 +5,7 @@
 #include "dreamcast/format.h"
 #include "preview/dreamcast_disc.h"
 #include "soundtest/check/dreamcast/checks.h"
-#include "targets/sampled/scenes.h"
 #include "targets/sampled/song/kind.h"
-#include "targets/sampled/stream.h"
-#include "targets/sampled/studio.h"
 
 static bool has_sound_of_kind(const sampled_build *build, keyon_kind wanted)
 {

@@ -29,7 +29,7 @@ static bool can_export(const sampled_build *build, const sampled_sound *sound,
 static osb_entry entry_for(const sampled_build *build, const sampled_sound *sound,
                            const sampled_use *use, int channel)
 {
-    const sample *encoded = sampled_result(build, use->source);
+    const sample *encoded = sampled_result(build, use->encoding);
     const keyon_sound *record = &sound->record;
     osb_entry entry = {.loop_passes = keyon_stored_passes(record->passes, encoded->loop_repeats),
                        .encoded = encoded,
@@ -56,7 +56,7 @@ static void add_entries(const sampled_build *build, const sampled_sound *sound, 
 {
     for (unsigned i = 0; i < sound->uses->len; i++) {
         const sampled_use *use = &g_array_index(sound->uses, sampled_use, i);
-        const sample *encoded = sampled_result(build, use->source);
+        const sample *encoded = sampled_result(build, use->encoding);
         for (int channel = 0; channel < encoded->channels && can_export(build, sound, encoded);
              channel++) {
             osb_entry entry = entry_for(build, sound, use, channel);

@@ -5,7 +5,6 @@
 #include "preview/dreamcast_disc.h"
 #include "targets/dreamcast/dreamcast.h"
 #include "targets/sampled/soundtest_payload.h"
-#include "targets/sampled/stream.h"
 
 #include <elf.h>
 

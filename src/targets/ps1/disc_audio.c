@@ -87,7 +87,7 @@ static disc_track *track_for(sampled_build *build, GPtrArray *tracks, const samp
                              guint variant)
 {
     const sample *audio =
-        sampled_result(build, g_array_index(sound->uses, sampled_use, variant).source);
+        sampled_result(build, g_array_index(sound->uses, sampled_use, variant).encoding);
     disc_track *track = g_new0(disc_track, 1);
     track->audio = audio;
     if (audio->codec == SAMPLE_XA)

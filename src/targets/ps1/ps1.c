@@ -3,10 +3,7 @@
 #include "common/stream_format.h"
 #include "ps1/format.h"
 #include "soundtest/check/ps1/checks.h"
-#include "targets/sampled/scenes.h"
 #include "targets/sampled/song/kind.h"
-#include "targets/sampled/stream.h"
-#include "targets/sampled/studio.h"
 
 static void read_voice(sampled_build *build, sampled_sound *sound, sample_recipe *recipe,
                        uint32_t *chip)

@@ -2,7 +2,6 @@
 #include "base/bytes.h"
 #include "player/manifest.h"
 #include "targets/sampled/steps.h"
-#include "targets/sampled/stream.h"
 
 #include <math.h>
 
@@ -137,7 +136,7 @@ GByteArray *sampled_project_block(const sampled_build *build, keyon_bank_header 
 keyon_sample sampled_sample_record(const sampled_build *build, const sampled_sound *sound,
                                    const sampled_use *use)
 {
-    const sample *encoded = sampled_result(build, use->source);
+    const sample *encoded = sampled_result(build, use->encoding);
     double rate = encoded->rate * exp2(use->cents / 1200) / SAMPLE_OUTPUT_RATE;
     double of_buses = build->bus_gains[BUS_MASTER];
     if (sound->record.bus != BUS_MASTER)
@@ -157,15 +156,15 @@ keyon_sample sampled_sample_record(const sampled_build *build, const sampled_sou
 static void append_sample(GByteArray *samples, const sampled_build *build,
                           const sampled_sound *sound, const sampled_use *use, unsigned bank)
 {
-    const sampled_source *source = ELEMENT(build->sources, sampled_source, use->source);
-    const sample *encoded = sampled_result(build, use->source);
+    const sampled_encoding *encoding = ELEMENT(build->encodings, sampled_encoding, use->encoding);
+    const sample *encoded = sampled_result(build, use->encoding);
     struct {
         keyon_sample head;
         uint32_t chip[SAMPLED_MOST_CHIP_WORDS];
     } record = {.head = sampled_sample_record(build, sound, use)};
     if (use->is_resident) {
-        record.head.address = sampled_source_address(build, use->source, bank);
-        record.head.channel_bytes = g_bytes_get_size(source->data) / encoded->channels;
+        record.head.address = sampled_encoding_address(build, use->encoding, bank);
+        record.head.channel_bytes = g_bytes_get_size(encoding->data) / encoded->channels;
     }
     memcpy(record.chip, use->chip, sizeof record.chip);
     if (build->machine->finish_sample)

@@ -11,7 +11,7 @@ static unsigned add_bank(sampled_build *build, const char *name, position at)
     return build->banks->len - 1;
 }
 
-int sampled_find_bank(const sampled_build *build, source_span name, diagnostics *diag)
+static int find_bank(const sampled_build *build, source_span name, diagnostics *diag)
 {
     const char *names[SAMPLED_MOST_BANKS + 1] = {0};
     for (unsigned i = 0; i < build->banks->len; i++) {
@@ -109,7 +109,7 @@ static void add_sets_with(sampled_build *build, bank_set own, const bank_keys *k
     for (unsigned i = 0; i < keys->with.count; i++) {
         const bank_name_keys *choice = &keys->with.items[i];
         for (unsigned k = 0; k < choice->names.count; k++) {
-            int other = sampled_find_bank(build, choice->names.items[k].from, build->diag);
+            int other = find_bank(build, choice->names.items[k].from, build->diag);
             if (other >= 0)
                 bank_set_add(&set, other);
         }

@@ -5,14 +5,14 @@
 
 enum { MOST_NAMED = 5, NAME_COLUMNS = 20, LOWEST_SUGGESTED_HERTZ = 4000, HERTZ_STEP = 25 };
 
-static size_t stored_bytes(const sampled_build *build, unsigned source)
+static size_t stored_bytes(const sampled_build *build, unsigned encoding)
 {
-    return g_bytes_get_size(ELEMENT(build->sources, sampled_source, source)->data);
+    return g_bytes_get_size(ELEMENT(build->encodings, sampled_encoding, encoding)->data);
 }
 
-static size_t bytes_saved_at(const sampled_build *build, unsigned source, double hertz)
+static size_t bytes_saved_at(const sampled_build *build, unsigned encoding, double hertz)
 {
-    const sample_job *job = ELEMENT(build->jobs, sample_job, source);
+    const sample_job *job = ELEMENT(build->jobs, sample_job, encoding);
     if (hertz >= job->result->rate)
         return 0;
     size_t now = round_up(job->result->bytes, KEYON_BANK_UNIT);
@@ -21,8 +21,8 @@ static size_t bytes_saved_at(const sampled_build *build, unsigned source, double
     return then < now ? (now - then) * job->result->channels : 0;
 }
 
-// The highest rate that saves `excess` bytes if none of the sources exceeds it, or 0.
-static int rate_that_fits(const sampled_build *build, const unsigned *sources, unsigned count,
+// The highest rate that saves `excess` bytes if none of the encodings exceeds it, or 0.
+static int rate_that_fits(const sampled_build *build, const unsigned *encodings, unsigned count,
                           size_t excess)
 {
     int fits = LOWEST_SUGGESTED_HERTZ / HERTZ_STEP - 1,
@@ -31,7 +31,7 @@ static int rate_that_fits(const sampled_build *build, const unsigned *sources, u
         int middle = (fits + too_high) / 2;
         size_t saved = 0;
         for (unsigned i = 0; i < count; i++)
-            saved += bytes_saved_at(build, sources[i], middle * HERTZ_STEP);
+            saved += bytes_saved_at(build, encodings[i], middle * HERTZ_STEP);
         *(saved >= excess ? &fits : &too_high) = middle;
     }
     return fits * HERTZ_STEP < LOWEST_SUGGESTED_HERTZ ? 0 : fits * HERTZ_STEP;
@@ -44,16 +44,16 @@ static int compare_sizes(const void *first, const void *second, void *build)
     return (a < b) - (a > b);
 }
 
-static GArray *sources_by_size(const sampled_build *build, const bank_set *set)
+static GArray *encodings_by_size(const sampled_build *build, const bank_set *set)
 {
-    GArray *sources = g_array_new(false, false, sizeof(unsigned));
+    GArray *encodings = g_array_new(false, false, sizeof(unsigned));
     for (unsigned i = 0; i < build->samples.copies->len; i++) {
         const packed_copy *copy = ELEMENT(build->samples.copies, packed_copy, i);
         if (bank_set_meets(&copy->banks, set))
-            g_array_append_val(sources, copy->item);
+            g_array_append_val(encodings, copy->item);
     }
-    g_array_sort_with_data(sources, compare_sizes, (void *)build);
-    return sources;
+    g_array_sort_with_data(encodings, compare_sizes, (void *)build);
+    return encodings;
 }
 
 static void list_taken(GString *text, const char *name, size_t bytes)
@@ -64,12 +64,12 @@ static void list_taken(GString *text, const char *name, size_t bytes)
     g_string_append_printf(text, " %9s bytes", number);
 }
 
-static void list_largest(GString *text, const sampled_build *build, const GArray *sources,
+static void list_largest(GString *text, const sampled_build *build, const GArray *encodings,
                          size_t excess)
 {
-    for (unsigned i = 0; i < MIN(sources->len, MOST_NAMED); i++) {
-        const unsigned *index = ELEMENT(sources, unsigned, i);
-        list_taken(text, ELEMENT(build->sources, sampled_source, *index)->name,
+    for (unsigned i = 0; i < MIN(encodings->len, MOST_NAMED); i++) {
+        const unsigned *index = ELEMENT(encodings, unsigned, i);
+        list_taken(text, ELEMENT(build->encodings, sampled_encoding, *index)->name,
                    stored_bytes(build, *index));
         g_string_append_printf(text, " at %5.0f Hz", sampled_result(build, *index)->rate);
         int hertz = rate_that_fits(build, index, 1, excess);
@@ -91,16 +91,16 @@ static void list_set_aside(GString *text, const sampled_build *build)
 }
 
 static position position_of_set(const sampled_build *build, const bank_set *set,
-                                const GArray *sources)
+                                const GArray *encodings)
 {
     for (unsigned i = build->banks->len; i--;) {
         const sampled_bank *bank = ELEMENT(build->banks, sampled_bank, i);
         if (bank_set_has(set, i) && bank->at.line)
             return bank->at;
     }
-    if (!sources->len)
+    if (!encodings->len)
         return build->proj->keys.from.at;
-    return ELEMENT(build->sources, sampled_source, *ELEMENT(sources, unsigned, 0))->named_at;
+    return ELEMENT(build->encodings, sampled_encoding, *ELEMENT(encodings, unsigned, 0))->named_at;
 }
 
 // Banks of which each is loaded with every other cannot share addresses, even if no set has them
@@ -125,7 +125,7 @@ static bank_set fullest_circle(const sampled_build *build)
 static void report_gaps(const sampled_build *build, uint32_t excess, size_t room)
 {
     bank_set circle = fullest_circle(build);
-    g_autoptr(GArray) sources = sources_by_size(build, &circle);
+    g_autoptr(GArray) encodings = encodings_by_size(build, &circle);
     g_autofree char *name = sampled_set_name(build, &circle);
     g_autofree char *over_text = text_with_thousands(excess);
     g_autoptr(GString) text = g_string_new("");
@@ -136,16 +136,16 @@ static void report_gaps(const sampled_build *build, uint32_t excess, size_t room
     if (sampled_set_bytes(build, &circle) > room)
         g_string_append_printf(text, ". In %s, each bank is loaded with every other", name);
     g_string_append(text, ".\n  Fewer sets from 'with', smaller banks or 'fit: auto' may help.");
-    report_error(build->diag, position_of_set(build, &circle, sources), "%s", text->str);
+    report_error(build->diag, position_of_set(build, &circle, encodings), "%s", text->str);
 }
 
 void sampled_report_overflow(const sampled_build *build, uint32_t excess)
 {
     const bank_set *set = sampled_fullest_set(build);
-    g_autoptr(GArray) sources = sources_by_size(build, set);
+    g_autoptr(GArray) encodings = encodings_by_size(build, set);
     size_t needed = 0, room = build->samples_end - MIN(build->samples_start, build->samples_end);
-    for (unsigned i = 0; i < sources->len; i++)
-        needed += stored_bytes(build, *ELEMENT(sources, unsigned, i));
+    for (unsigned i = 0; i < encodings->len; i++)
+        needed += stored_bytes(build, *ELEMENT(encodings, unsigned, i));
     if (needed <= room && build->samples_start <= build->samples_end) {
         report_gaps(build, excess, room);
         return;
@@ -162,13 +162,13 @@ void sampled_report_overflow(const sampled_build *build, uint32_t excess)
                     "are free",
                     bank_set_count(set) == 1 ? "the bank " : "", name, over_text,
                     MACHINE_TITLES[build->out->target->id], needed_text, room_text);
-    g_string_append(text, sources->len ? ". The largest sounds:" : "");
-    list_largest(text, build, sources, too_many);
-    int hertz = rate_that_fits(build, (unsigned *)sources->data, sources->len, too_many);
-    if (hertz && sources->len > 1)
+    g_string_append(text, encodings->len ? ". The largest sounds:" : "");
+    list_largest(text, build, encodings, too_many);
+    int hertz = rate_that_fits(build, (unsigned *)encodings->data, encodings->len, too_many);
+    if (hertz && encodings->len > 1)
         g_string_append_printf(text, "\n  It would also fit with no sound above %d Hz.", hertz);
     list_set_aside(text, build);
     g_string_append_printf(text, "\n  %s'mode: stream' on long sounds, or more 'banks' may help.",
                            build->fits_rates ? "Fewer fixed rates, " : "'fit: auto', ");
-    report_error(build->diag, position_of_set(build, set, sources), "%s", text->str);
+    report_error(build->diag, position_of_set(build, set, encodings), "%s", text->str);
 }

@@ -4,18 +4,18 @@
 
 static void place_samples(sampled_build *build)
 {
-    unsigned count = build->sources->len;
-    sampled_source *sources = (sampled_source *)build->sources->data;
+    unsigned count = build->encodings->len;
+    sampled_encoding *encodings = (sampled_encoding *)build->encodings->data;
     g_autofree packing_item *items = g_new0(packing_item, count + 1);
     for (unsigned i = 0; i < count; i++) {
-        bank_set_add_all(&items[sources[i].same_as].banks, &sources[i].banks);
-        items[i].bytes = sources[i].data ? (uint32_t)g_bytes_get_size(sources[i].data) : 0;
+        bank_set_add_all(&items[encodings[i].same_as].banks, &encodings[i].banks);
+        items[i].bytes = encodings[i].data ? (uint32_t)g_bytes_get_size(encodings[i].data) : 0;
     }
     g_clear_pointer(&build->samples.copies, g_array_unref);
     build->samples = pack_banks(items, count, build->sets,
                                 build->samples_end - MIN(build->samples_start, build->samples_end));
     for (unsigned i = build->samples.copies->len; i--;)
-        sources[ELEMENT(build->samples.copies, packed_copy, i)->item].first_copy = i;
+        encodings[ELEMENT(build->samples.copies, packed_copy, i)->item].first_copy = i;
 }
 
 // A bank's movable segment must be its last.
@@ -43,7 +43,7 @@ static void form_segments(sampled_build *build)
             g_array_append_val(build->segments, next);
             last = ELEMENT(build->segments, sampled_segment, build->segments->len - 1);
         }
-        GBytes *data = ELEMENT(build->sources, sampled_source, copy->item)->data;
+        GBytes *data = ELEMENT(build->encodings, sampled_encoding, copy->item)->data;
         g_ptr_array_add(last->parts, data);
         last->bytes += (uint32_t)g_bytes_get_size(data);
     }
@@ -109,11 +109,11 @@ void sampled_leave_room_to_grow(sampled_build *build)
     form_segments(build);
 }
 
-uint32_t sampled_source_address(const sampled_build *build, unsigned source, unsigned bank)
+uint32_t sampled_encoding_address(const sampled_build *build, unsigned encoding, unsigned bank)
 {
-    const sampled_source *sources = (const sampled_source *)build->sources->data;
-    const packed_copy *copy =
-        ELEMENT(build->samples.copies, packed_copy, sources[sources[source].same_as].first_copy);
+    const sampled_encoding *encodings = (const sampled_encoding *)build->encodings->data;
+    const packed_copy *copy = ELEMENT(build->samples.copies, packed_copy,
+                                      encodings[encodings[encoding].same_as].first_copy);
     while (!bank_set_has(&copy->banks, bank))
         copy++;
     return build->samples_start + copy->offset;

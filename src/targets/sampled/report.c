@@ -22,8 +22,8 @@ static size_t resident_bytes(const sampled_build *build, const sampled_sound *so
     size_t bytes = 0;
     for (unsigned i = 0; i < sound->uses->len; i++) {
         const sampled_use *use = ELEMENT(sound->uses, sampled_use, i);
-        unsigned first = ELEMENT(build->sources, sampled_source, use->source)->same_as;
-        sampled_source *stored = ELEMENT(build->sources, sampled_source, first);
+        unsigned first = ELEMENT(build->encodings, sampled_encoding, use->encoding)->same_as;
+        sampled_encoding *stored = ELEMENT(build->encodings, sampled_encoding, first);
         if (!use->is_resident || !g_hash_table_add(seen, stored))
             continue;
         bytes += g_bytes_get_size(stored->data);
@@ -41,8 +41,8 @@ static void add_sound_line(GString *budget, const sampled_build *build, const sa
     if (shared_with)
         g_string_append_printf(remark, "  (shared with %s)", shared_with);
     if (sound->kind == &SAMPLED_RESIDENT) {
-        unsigned source = ELEMENT(sound->uses, sampled_use, 0)->source;
-        double before = ELEMENT(build->jobs, sample_job, source)->rate_before_fit;
+        unsigned encoding = ELEMENT(sound->uses, sampled_use, 0)->encoding;
+        double before = ELEMENT(build->jobs, sample_job, encoding)->rate_before_fit;
         if (before)
             g_string_append_printf(remark, "  (fitted from %.0f Hz)", before);
     }
@@ -115,9 +115,9 @@ static void add_sets(sampled_build *build)
     target_report_memory(build->out, total - spare, total);
 }
 
-static void describe_sample(json_t *entry, const sampled_build *build, unsigned source)
+static void describe_sample(json_t *entry, const sampled_build *build, unsigned encoding)
 {
-    const sample_job *job = ELEMENT(build->jobs, sample_job, source);
+    const sample_job *job = ELEMENT(build->jobs, sample_job, encoding);
     const sample *encoded = job->result;
     json_t *loop = encoded->loop_end
                        ? json_pack("{s:I, s:I}", "start", (json_int_t)encoded->loop_start, "end",
@@ -144,7 +144,7 @@ static void describe_sound(sampled_build *build, const sampled_sound *sound)
                                             bus, "priority", sound->record.priority, "banks",
                                             bank_names(build, &sound->banks)));
     if (sound->uses->len && sound->record.kind != KEYON_KIND_SONG)
-        describe_sample(entry, build, ELEMENT(sound->uses, sampled_use, 0)->source);
+        describe_sample(entry, build, ELEMENT(sound->uses, sampled_use, 0)->encoding);
     if (sound->outside_bytes)
         json_object_set_new(entry, "disc-bytes", json_integer((json_int_t)sound->outside_bytes));
     json_object_update(entry, sound->details);
@@ -163,10 +163,10 @@ static void describe_banks(sampled_build *build)
     json_object_set_new(build->out->report, "table-bytes", json_integer(4LL * build->table_words));
     for (unsigned i = 0; i < build->samples.copies->len; i++) {
         const packed_copy *copy = ELEMENT(build->samples.copies, packed_copy, i);
-        const sampled_source *source = ELEMENT(build->sources, sampled_source, copy->item);
-        json_t *region = target_report_region(build->out, "sound", source->name,
+        const sampled_encoding *encoding = ELEMENT(build->encodings, sampled_encoding, copy->item);
+        json_t *region = target_report_region(build->out, "sound", encoding->name,
                                               build->samples_start + copy->offset,
-                                              g_bytes_get_size(source->data));
+                                              g_bytes_get_size(encoding->data));
         json_object_set_new(region, "banks", bank_names(build, &copy->banks));
         if (copy->places > 1)
             json_object_update_new(

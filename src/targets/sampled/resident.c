@@ -42,7 +42,7 @@ static void check_use(sampled_build *build, const sampled_sound *sound, const sa
 void sampled_check_recordings(sampled_build *build, const sampled_sound *sound)
 {
     for (unsigned i = 0; i < sound->uses->len; i++) {
-        const sample *known = sampled_result(build, ELEMENT(sound->uses, sampled_use, i)->source);
+        const sample *known = sampled_result(build, ELEMENT(sound->uses, sampled_use, i)->encoding);
         if (known)
             check_use(build, sound, known);
         if (known && !build->fits_rates) // which may yet lower it
@@ -58,15 +58,16 @@ static uint8_t quietness_of(const sampled_build *build, const sampled_sound *sou
     for (unsigned i = 0; i < sound->uses->len; i++)
         power = fmax(
             power,
-            sampled_result(build, ELEMENT(sound->uses, sampled_use, i)->source)->loudest_power);
+            sampled_result(build, ELEMENT(sound->uses, sampled_use, i)->encoding)->loudest_power);
     return (uint8_t)CLAMP(lround((loud_db - 10 * log10(power)) / step_db), 0, KEYON_MOST_QUIETNESS);
 }
 
 void sampled_describe_recordings(sampled_build *build, sampled_sound *sound)
 {
-    const sample *first = sampled_result(build, ELEMENT(sound->uses, sampled_use, 0)->source);
+    const sample *first = sampled_result(build, ELEMENT(sound->uses, sampled_use, 0)->encoding);
     for (unsigned i = 0; i < sound->uses->len; i++) {
-        const sample *encoded = sampled_result(build, ELEMENT(sound->uses, sampled_use, i)->source);
+        const sample *encoded =
+            sampled_result(build, ELEMENT(sound->uses, sampled_use, i)->encoding);
         check_pitch(build, sound, encoded);
         uint32_t passes = keyon_stored_passes(sound->record.passes, encoded->loop_repeats);
         double repeats = passes ? (passes - 1.0) * (encoded->loop_end - encoded->loop_start) : 0;

@@ -16,9 +16,9 @@ static GArray *new_array(size_t element_size, GDestroyNotify clear)
     return array;
 }
 
-static void clear_source(void *element)
+static void clear_encoding(void *element)
 {
-    g_clear_pointer(&((sampled_source *)element)->data, g_bytes_unref);
+    g_clear_pointer(&((sampled_encoding *)element)->data, g_bytes_unref);
 }
 
 static void clear_segment(void *element)
@@ -45,8 +45,8 @@ static sampled_build *new_build(target_build *out, const sampled_machine *machin
         .banks = new_array(sizeof(sampled_bank), NULL),
         .sets = new_array(sizeof(bank_set), NULL),
         .jobs = new_array(sizeof(sample_job), NULL),
-        .sources = new_array(sizeof(sampled_source), clear_source),
-        .source_by_recipe = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .encodings = new_array(sizeof(sampled_encoding), clear_encoding),
+        .encoding_by_recipe = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .file_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .clips = g_ptr_array_new_with_free_func((GDestroyNotify)clip_free),
         .identities = g_ptr_array_new_with_free_func(g_free),
@@ -70,14 +70,14 @@ static void free_build(void *state)
     sample_batch_clear(
         &(sample_batch){.jobs = (sample_job *)build->jobs->data, .count = build->jobs->len});
     GArray *arrays[] = {build->ducks, build->ambiences, build->tags,  build->banks,   build->sets,
-                        build->jobs,  build->sources,   build->areas, build->segments};
+                        build->jobs,  build->encodings, build->areas, build->segments};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     for (unsigned kind = 0; kind < KEYON_KIND_COUNT; kind++)
         g_byte_array_unref(build->player_words[kind]);
     g_clear_pointer(&build->samples.copies, g_array_unref);
     g_byte_array_unref(build->chip_words);
-    g_hash_table_unref(build->source_by_recipe);
+    g_hash_table_unref(build->encoding_by_recipe);
     g_hash_table_unref(build->file_names);
     g_ptr_array_unref(build->sounds);
     g_ptr_array_unref(build->clips);

@@ -15,21 +15,21 @@ enum { SAMPLED_MOST_CHIP_WORDS = 16 };
 typedef struct sampled_build sampled_build;
 
 // Something to encode. Sounds that ask for the same thing share one.
-typedef struct sampled_source {
+typedef struct sampled_encoding {
     position named_at;
-    const char *name; // for the budget
-    bank_set banks;   // that hold it in sound RAM
-    GBytes *data;     // as it lies there, if they do
-    unsigned same_as; // the first source with the same data; its own index if there is none before
+    const char *name;    // for the budget
+    bank_set banks;      // that hold it in sound RAM
+    GBytes *data;        // as it lies there, if they do
+    unsigned same_as;    // the first encoding with the same data, which may be this one
     unsigned first_copy; // of that one, among the build's
-} sampled_source;
+} sampled_encoding;
 
 // What becomes one keyon_sample.
 typedef struct sampled_use {
-    unsigned source;
+    unsigned encoding;
     bool is_resident;
     double gain;  // linear; the headroom and the encoder's own gain are added later
-    double cents; // on top of the source's rate
+    double cents; // on top of the encoding's rate
     uint32_t chip[SAMPLED_MOST_CHIP_WORDS];
 } sampled_use;
 
@@ -59,10 +59,10 @@ typedef struct sampled_sound {
 typedef struct sampled_kind {
     keyon_kind kind;
     unsigned sources, modes; // the first kind that has a sound's source and mode takes it
-    // Adds the sound's sources and uses.
+    // Adds the sound's encodings and uses.
     void (*read)(sampled_build *build, sampled_sound *sound);
     // The rest are optional, and are called whether or not the project has such sounds.
-    // After all are read. It may still add sources and uses, and reserve work areas.
+    // After all are read. It may still add encodings and uses, and reserve work areas.
     void (*plan)(sampled_build *build);
     // After the machine's plan, for a work area that must be the lowest so that it can grow.
     void (*reserve)(sampled_build *build);
@@ -173,13 +173,13 @@ struct sampled_build {
     GArray *banks;            // sampled_bank
     GArray *sets;             // bank_set: each can be loaded at once; scenes start with the first
 
-    GArray *jobs;    // sample_job
-    GArray *sources; // sampled_source, one for each job
-    GHashTable *source_by_recipe, *file_names;
+    GArray *jobs;      // sample_job
+    GArray *encodings; // sampled_encoding, one for each job
+    GHashTable *encoding_by_recipe, *file_names;
     GPtrArray *clips, *identities; // that recipes point to
 
     GArray *areas;                       // sampled_area: all sound RAM but the samples
-    packing samples;                     // whose items are the sources
+    packing samples;                     // whose items are the encodings
     GArray *segments;                    // sampled_segment
     uint32_t samples_start, samples_end; // the space for them
     uint32_t project_words, table_words; // the second is all the table memory that a game needs
@@ -200,12 +200,14 @@ static inline uint32_t sampled_sound_id(const project_sound *sound)
     return sound->index + 1;
 }
 
-// NULL if it is not for this machine.
-sampled_sound *sampled_find_sound(const sampled_build *build, const project_sound *declared);
+// The rest of a machine's `target`.
+void sampled_add_scene_names(const target_build *out, scene_context *context);
+void sampled_check_scene(const target_build *out, const scene *timeline, diagnostics *diag);
+void sampled_describe_for_studio(const target_build *out, studio_description *description);
 
 // ---- For kinds and machines ----
 
-extern const sampled_kind SAMPLED_RESIDENT;
+extern const sampled_kind SAMPLED_RESIDENT, SAMPLED_STREAM;
 
 // NULL if the machine has none for its source and mode.
 const sampled_kind *sampled_kind_of(const sampled_machine *machine, const machine_sound *model);
@@ -218,18 +220,21 @@ double sampled_highest_cents(const sampled_sound *sound);
 // A send's level as 0 to KEYON_UNITY.
 uint32_t sampled_send_level(level_key send);
 
-// Returns the source's index. A recipe's clip must outlast the build: see sampled_keep_clip().
-unsigned sampled_add_source(sampled_build *build, const sample_recipe *recipe, position named_at,
-                            const char *name);
+// Returns the encoding's index. A recipe's clip must outlast the build: see sampled_keep_clip().
+unsigned sampled_add_encoding(sampled_build *build, const sample_recipe *recipe, position named_at,
+                              const char *name);
 const clip *sampled_keep_clip(sampled_build *build, clip *audio);
-// Adds a source for each of the sound's files, or for its synth recipe, and a use of each.
+// Adds an encoding for each of the sound's files, or for its synth recipe, and a use of each.
 void sampled_add_recordings(sampled_build *build, sampled_sound *sound, sample_recipe recipe,
                             const uint32_t *chip, bool is_resident);
 
-static inline const sample *sampled_result(const sampled_build *build, unsigned source)
+static inline const sample *sampled_result(const sampled_build *build, unsigned encoding)
 {
-    return g_array_index(build->jobs, sample_job, source).result;
+    return g_array_index(build->jobs, sample_job, encoding).result;
 }
+
+// The main RAM that the project's streams need, or 0 if it has none.
+uint32_t sampled_stream_words(const sampled_build *build);
 
 // A hash of a name. Saved settings hold these, so it must never change.
 uint32_t sampled_name_key(const char *kind, const char *name);

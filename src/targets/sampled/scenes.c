@@ -1,8 +1,6 @@
-#include "targets/sampled/scenes.h"
 
 #include "targets/sampled/song/kind.h"
 #include "targets/sampled/steps.h"
-#include "targets/sampled/stream.h"
 
 // The elements of `named` begin with their names.
 static void add_names(GPtrArray *names, GArray *named)
@@ -33,7 +31,10 @@ void sampled_add_scene_names(const target_build *out, scene_context *context)
 static void check_play(const sampled_build *build, const scene_event *play, const bank_set *loaded,
                        position at, diagnostics *diag)
 {
-    const sampled_sound *sound = sampled_find_sound(build, &build->proj->sounds[play->sound]);
+    sampled_sound *const *found = (sampled_sound *const *)build->sounds->pdata;
+    while ((*found)->declared->index != (unsigned)play->sound)
+        found++;
+    const sampled_sound *sound = *found;
     if (!(play->options.flags & SCENE_FETCH_BANK) && !bank_set_meets(&sound->banks, loaded))
         report_warning(
             diag, at,

@@ -17,16 +17,6 @@ void sampled_sound_free(void *element)
     g_free(sound);
 }
 
-sampled_sound *sampled_find_sound(const sampled_build *build, const project_sound *declared)
-{
-    for (unsigned i = 0; i < build->sounds->len; i++) {
-        sampled_sound *sound = build->sounds->pdata[i];
-        if (sound->declared == declared)
-            return sound;
-    }
-    return NULL;
-}
-
 uint32_t sampled_send_level(level_key send)
 {
     return (uint32_t)lround(KEYON_UNITY * pow(10, send.value / 20));

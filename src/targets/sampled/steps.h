@@ -10,12 +10,10 @@ void sampled_read_sounds(sampled_build *build);
 void sampled_sound_free(void *element);
 void sampled_read_ambience(sampled_build *build);
 void sampled_read_banks(sampled_build *build);
-// The index of the bank that `name` names, or -1 after reporting it.
-int sampled_find_bank(const sampled_build *build, source_span name, diagnostics *diag);
 // "common + beach"; the caller frees it.
 char *sampled_set_name(const sampled_build *build, const bank_set *set);
 
-// Finds what is wrong with the recordings, and gives each source a stand-in of its size.
+// Finds what is wrong with the recordings, and gives each encoding a stand-in of its size.
 void sampled_outline(sampled_build *build);
 // Chooses rates if asked to, and encodes.
 void sampled_encode(sampled_build *build);
@@ -31,7 +29,7 @@ void sampled_leave_room_to_grow(sampled_build *build);
 uint32_t sampled_set_bytes(const sampled_build *build, const bank_set *set);
 const bank_set *sampled_fullest_set(const sampled_build *build);
 // In one of the banks that hold it.
-uint32_t sampled_source_address(const sampled_build *build, unsigned source, unsigned bank);
+uint32_t sampled_encoding_address(const sampled_build *build, unsigned encoding, unsigned bank);
 void sampled_report_overflow(const sampled_build *build, uint32_t excess);
 
 // All of a use's record but its place in sound RAM.

@@ -1,5 +1,4 @@
 // Streams: their rings, their tracks, and how long each outlasts a busy drive.
-#include "targets/sampled/stream.h"
 
 #include "base/bytes.h"
 #include "common/stream_format.h"
@@ -85,22 +84,22 @@ static void reserve_rings(sampled_build *build)
 
 // ---- Files ----
 
-// `files` holds the name of each source's file, once it has one.
+// `files` holds the name of each encoding's file, once it has one.
 static keyon_track make_track(sampled_build *build, sampled_sound *sound, const sampled_use *use,
                               const char **files)
 {
-    const sample *encoded = sampled_result(build, use->source);
+    const sample *encoded = sampled_result(build, use->encoding);
     keyon_sample record = sampled_sample_record(build, sound, use);
     keyon_track track = stream_file_track(encoded, &record, settings_of(build)->rings.bytes,
                                           build->machine->streams.has_costly_uploads);
-    if (!files[use->source]) {
-        files[use->source] = sampled_file_name(build, sound->declared->name, "KST");
+    if (!files[use->encoding]) {
+        files[use->encoding] = sampled_file_name(build, sound->declared->name, "KST");
         GBytes *file = stream_file_bytes(encoded, &track);
         sound->outside_bytes += g_bytes_get_size(file);
-        output_list_add(build->out->files, files[use->source], file);
-        output_list_add(build->extra_preview_files, files[use->source], g_bytes_ref(file));
+        output_list_add(build->out->files, files[use->encoding], file);
+        output_list_add(build->extra_preview_files, files[use->encoding], g_bytes_ref(file));
     }
-    g_strlcpy((char *)track.name, files[use->source], sizeof track.name);
+    g_strlcpy((char *)track.name, files[use->encoding], sizeof track.name);
     return track;
 }
 
@@ -115,7 +114,8 @@ static void finish_sound(sampled_build *build, sampled_sound *sound, const char 
         needs_exits |= keyon_track_needs_exit(&track);
     }
     for (unsigned i = 0; needs_exits && i < sound->uses->len; i++) {
-        const sample *encoded = sampled_result(build, ELEMENT(sound->uses, sampled_use, i)->source);
+        const sample *encoded =
+            sampled_result(build, ELEMENT(sound->uses, sampled_use, i)->encoding);
         append_data(sound->data, encoded->exits, sizeof(keyon_loop_exit));
     }
 }
@@ -170,7 +170,7 @@ static void describe_sound(const stream_settings *settings, sampled_sound *sound
 
 static void finish(sampled_build *build)
 {
-    g_autofree const char **files = g_new0(const char *, build->sources->len + 1);
+    g_autofree const char **files = g_new0(const char *, build->encodings->len + 1);
     for (unsigned i = 0; i < build->sounds->len; i++) {
         sampled_sound *sound = build->sounds->pdata[i];
         if (sound->kind == &SAMPLED_STREAM)

@@ -1,6 +1,6 @@
 // The PlayStation's and the Dreamcast's recordings, for the studio.
-#include "targets/sampled/studio.h"
 
+#include "targets/studio.h"
 #include "targets/sampled/steps.h"
 
 static const char *const FORMATS[] = {
@@ -12,8 +12,8 @@ static void add_recordings(const sampled_build *build, const sampled_sound *soun
                            GArray *recordings)
 {
     for (unsigned i = 0; i < sound->uses->len; i++) {
-        unsigned source = ELEMENT(sound->uses, sampled_use, i)->source;
-        const sample_job *job = ELEMENT(build->jobs, sample_job, source);
+        unsigned encoding = ELEMENT(sound->uses, sampled_use, i)->encoding;
+        const sample_job *job = ELEMENT(build->jobs, sample_job, encoding);
         studio_recording entry = {sound->declared, &job->recipe, job->result,
                                   FORMATS[job->result->codec]};
         g_array_append_val(recordings, entry);

@@ -33,12 +33,12 @@ static void check_lengths(const sampled_build *build, const compiled_song *song)
 {
     uint32_t most_frames = build->machine->songs->most_frames;
     for (unsigned i = 0; most_frames && i < song->sound->uses->len; i++) {
-        unsigned source = g_array_index(song->sound->uses, sampled_use, i).source;
-        if (sampled_result(build, source)->frames > most_frames)
+        unsigned encoding = g_array_index(song->sound->uses, sampled_use, i).encoding;
+        if (sampled_result(build, encoding)->frames > most_frames)
             report_error(build->diag, song->at,
                          "the instrument sample '%s' is too long for the %s at any rate; "
                          "shorten or loop it",
-                         g_array_index(build->sources, sampled_source, source).name,
+                         g_array_index(build->encodings, sampled_encoding, encoding).name,
                          MACHINE_TITLES[build->out->target->id]);
     }
 }
@@ -145,11 +145,12 @@ static void add_instrument_line(GString *budget, const sampled_build *build)
     for (unsigned i = 0; i < songs_of(build)->songs->len; i++) {
         const GArray *uses = ((compiled_song *)songs_of(build)->songs->pdata[i])->sound->uses;
         for (unsigned k = 0; k < uses->len; k++) {
-            unsigned used = g_array_index(uses, sampled_use, k).source;
-            unsigned first = g_array_index(build->sources, sampled_source, used).same_as;
+            unsigned used = g_array_index(uses, sampled_use, k).encoding;
+            unsigned first = g_array_index(build->encodings, sampled_encoding, used).same_as;
             if (!g_hash_table_add(seen, GUINT_TO_POINTER(first)))
                 continue;
-            bytes += g_bytes_get_size(g_array_index(build->sources, sampled_source, first).data);
+            bytes +=
+                g_bytes_get_size(g_array_index(build->encodings, sampled_encoding, first).data);
             fitted += g_array_index(build->jobs, sample_job, first).rate_before_fit != 0;
             lowest = fmin(lowest, sampled_result(build, first)->rate);
             highest = fmax(highest, sampled_result(build, first)->rate);

@@ -96,7 +96,7 @@ static GHashTable *add_instruments(song_compiler *compiler, const compiled_song 
                             exp2((made->cents - played->lowest_cents) / 1200);
         recipe.fit_weight = made->weight;
         sampled_use use = {
-            .source = sampled_add_source(compiler->build, &recipe, song->at, played->name),
+            .encoding = sampled_add_encoding(compiler->build, &recipe, song->at, played->name),
             .is_resident = true,
         };
         memcpy(use.chip, song->chip, sizeof use.chip);

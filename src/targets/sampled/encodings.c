@@ -36,12 +36,12 @@ static char *describe_recipe(const sample_recipe *recipe)
                            recipe->path ? recipe->path : "");
 }
 
-unsigned sampled_add_source(sampled_build *build, const sample_recipe *recipe, position named_at,
-                            const char *name)
+unsigned sampled_add_encoding(sampled_build *build, const sample_recipe *recipe, position named_at,
+                              const char *name)
 {
     char *description = describe_recipe(recipe);
     void *found;
-    if (g_hash_table_lookup_extended(build->source_by_recipe, description, NULL, &found)) {
+    if (g_hash_table_lookup_extended(build->encoding_by_recipe, description, NULL, &found)) {
         // Sounds at different volumes share one encoding, made for the loudest of them.
         sample_recipe *shared = &ELEMENT(build->jobs, sample_job, GPOINTER_TO_UINT(found))->recipe;
         shared->headroom_db = MIN(shared->headroom_db, recipe->headroom_db);
@@ -50,9 +50,9 @@ unsigned sampled_add_source(sampled_build *build, const sample_recipe *recipe, p
         return GPOINTER_TO_UINT(found);
     }
     unsigned index = build->jobs->len;
-    g_hash_table_insert(build->source_by_recipe, description, GUINT_TO_POINTER(index));
+    g_hash_table_insert(build->encoding_by_recipe, description, GUINT_TO_POINTER(index));
     g_array_append_val(build->jobs, ((sample_job){.recipe = *recipe}));
-    g_array_append_val(build->sources, ((sampled_source){.named_at = named_at, .name = name}));
+    g_array_append_val(build->encodings, ((sampled_encoding){.named_at = named_at, .name = name}));
     return index;
 }
 
@@ -84,7 +84,7 @@ void sampled_add_recordings(sampled_build *build, sampled_sound *sound, sample_r
             recipe.path = project_input_path(build->proj, written, build->diag);
         if (!recipe.clip && !recipe.path)
             continue;
-        use.source = sampled_add_source(build, &recipe, written.at, sound->declared->name);
+        use.encoding = sampled_add_encoding(build, &recipe, written.at, sound->declared->name);
         g_array_append_val(sound->uses, use);
     }
 }
@@ -96,7 +96,7 @@ static void assign_banks(sampled_build *build)
         for (unsigned k = 0; k < sound->uses->len; k++) {
             const sampled_use *use = ELEMENT(sound->uses, sampled_use, k);
             if (use->is_resident)
-                bank_set_add_all(&ELEMENT(build->sources, sampled_source, use->source)->banks,
+                bank_set_add_all(&ELEMENT(build->encodings, sampled_encoding, use->encoding)->banks,
                                  &sound->banks);
         }
     }
@@ -125,22 +125,22 @@ static unsigned hash_middle(const void *data)
     return g_bytes_hash(middle) + (unsigned)size;
 }
 
-// Finds the sources that came to the same bytes, as copies of one file do.
+// Finds the encodings that came to the same bytes, as copies of one file do.
 static void collect_data(sampled_build *build)
 {
     g_autoptr(GHashTable) first_with = g_hash_table_new(hash_middle, g_bytes_equal);
-    for (unsigned i = 0; i < build->sources->len; i++) {
-        sampled_source *source = ELEMENT(build->sources, sampled_source, i);
-        g_clear_pointer(&source->data, g_bytes_unref);
-        source->same_as = i;
-        if (!bank_set_count(&source->banks))
+    for (unsigned i = 0; i < build->encodings->len; i++) {
+        sampled_encoding *encoding = ELEMENT(build->encodings, sampled_encoding, i);
+        g_clear_pointer(&encoding->data, g_bytes_unref);
+        encoding->same_as = i;
+        if (!bank_set_count(&encoding->banks))
             continue;
-        source->data = resident_data(build, sampled_result(build, i));
+        encoding->data = resident_data(build, sampled_result(build, i));
         void *earlier;
-        if (g_hash_table_lookup_extended(first_with, source->data, NULL, &earlier))
-            source->same_as = GPOINTER_TO_UINT(earlier);
+        if (g_hash_table_lookup_extended(first_with, encoding->data, NULL, &earlier))
+            encoding->same_as = GPOINTER_TO_UINT(earlier);
         else
-            g_hash_table_insert(first_with, source->data, GUINT_TO_POINTER(i));
+            g_hash_table_insert(first_with, encoding->data, GUINT_TO_POINTER(i));
     }
 }
 
@@ -151,7 +151,7 @@ static bool fit_rates(const sampled_build *build, const sample_batch *batch, siz
     for (unsigned set = 0; set < build->sets->len; set++) {
         size_t *members = indices + set * batch->count, count = 0;
         for (unsigned i = 0; i < batch->count; i++) {
-            if (bank_set_count_shared(&ELEMENT(build->sources, sampled_source, i)->banks,
+            if (bank_set_count_shared(&ELEMENT(build->encodings, sampled_encoding, i)->banks,
                                       ELEMENT(build->sets, bank_set, set)))
                 members[count++] = i;
         }
@@ -199,7 +199,7 @@ static void report_jobs(const sampled_build *build)
 {
     for (unsigned i = 0; i < build->jobs->len; i++) {
         const sample_job *job = ELEMENT(build->jobs, sample_job, i);
-        position at = ELEMENT(build->sources, sampled_source, i)->named_at;
+        position at = ELEMENT(build->encodings, sampled_encoding, i)->named_at;
         if (job->error)
             report_error(build->diag, at, "%s", job->error->message);
         else if (job->result->warning)
