@@ -3,31 +3,32 @@
 
 enum { BUFFER_ALIGNMENT = 32, STATE_ALIGNMENT = 8 };
 
-void keyon_feed_publish(keyon_streams *streams, keyon_feed *feed)
+void keyon_streamer_publish(keyon_streams *streams, keyon_streamer *streamer)
 {
     keyon_client *client = streams->client;
     if (KEYON_STREAM_LINK(streams)->is_local)
-        feed->shared->supply = feed->supply;
+        streamer->shared->supply = streamer->supply;
     else
-        KEYON_LINK(client)->write(client, &feed->shared->supply, (const uint32_t *)&feed->supply,
-                                  KEYON_WORDS_OF(feed->supply));
+        KEYON_LINK(client)->write(client, &streamer->shared->supply,
+                                  (const uint32_t *)&streamer->supply,
+                                  KEYON_WORDS_OF(streamer->supply));
 }
 
-void keyon_feed_refresh(keyon_streams *streams, keyon_feed *feed)
+void keyon_streamer_refresh(keyon_streams *streams, keyon_streamer *streamer)
 {
     keyon_client *client = streams->client;
     keyon_stream_progress progress;
     uint32_t revision;
     if (KEYON_STREAM_LINK(streams)->is_local) {
-        progress = feed->shared->progress;
-        revision = feed->shared->order.revision;
+        progress = streamer->shared->progress;
+        revision = streamer->shared->playlist.revision;
     } else {
-        KEYON_LINK(client)->read(client, (uint32_t *)&progress, &feed->shared->progress,
+        KEYON_LINK(client)->read(client, (uint32_t *)&progress, &streamer->shared->progress,
                                  KEYON_WORDS_OF(progress));
-        revision = keyon_read_word(client, &feed->shared->order.revision);
+        revision = keyon_read_word(client, &streamer->shared->playlist.revision);
     }
-    feed->progress = progress;
-    feed->is_outdated = revision != feed->order.revision;
+    streamer->progress = progress;
+    streamer->is_outdated = revision != streamer->playlist.revision;
 }
 
 void keyon_streams_tick(keyon_extension *extension, keyon_client *client, uint32_t elapsed_us)
@@ -41,15 +42,15 @@ void keyon_streams_tick(keyon_extension *extension, keyon_client *client, uint32
     }
     if (streams->has_long_notice)
         keyon_streams_shorten_notice(streams);
-    if (streams->read.feed)
+    if (streams->read.streamer)
         keyon_streams_poll_read(streams, elapsed_us);
-    KEYON_EACH_FEED (feed, streams) {
-        keyon_feed_refresh(streams, feed);
-        if (feed->is_outdated)
-            keyon_feed_take_order(streams, feed);
+    KEYON_EACH_STREAMER (streamer, streams) {
+        keyon_streamer_refresh(streams, streamer);
+        if (streamer->is_outdated)
+            keyon_streamer_read_playlist(streams, streamer);
     }
     keyon_streams_upload(streams);
-    if (!streams->read.feed)
+    if (!streams->read.streamer)
         keyon_streams_start_read(streams, false);
 }
 
@@ -57,11 +58,11 @@ void keyon_streams_refresh(keyon_streams *streams)
 {
     if (KEYON_STREAM_LINK(streams)->refresh)
         KEYON_STREAM_LINK(streams)->refresh(streams->client);
-    KEYON_EACH_FEED (feed, streams)
-        keyon_feed_refresh(streams, feed);
+    KEYON_EACH_STREAMER (streamer, streams)
+        keyon_streamer_refresh(streams, streamer);
 }
 
-static void close_feeds(keyon_extension *extension, keyon_client *client)
+static void close_streamers(keyon_extension *extension, keyon_client *client)
 {
     keyon_streams *streams = (keyon_streams *)extension;
     keyon_streams_cancel_read(streams);
@@ -87,7 +88,7 @@ keyon_result keyon_enable_streams(keyon *audio, const keyon_stream_config *confi
 
     keyon_streams *streams = (keyon_streams *)align(config->memory, STATE_ALIGNMENT);
     keyon_zero(streams, KEYON_STREAM_STATE_BYTES);
-    streams->extension.close = close_feeds;
+    streams->extension.close = close_streamers;
     streams->client = client;
     streams->uses_interrupts = config->uses_interrupts;
     streams->buffers = align((uint8_t *)streams + KEYON_STREAM_STATE_BYTES, BUFFER_ALIGNMENT);
@@ -101,7 +102,7 @@ keyon_result keyon_enable_streams(keyon *audio, const keyon_stream_config *confi
     uint32_t lock = keyon_lock(client);
     keyon_stream_shared *shared = link->open(client, streams);
     for (uint32_t index = 0; index < KEYON_MOST_STREAMS; index++)
-        streams->feeds[index].shared = shared + index;
+        streams->streamers[index].shared = shared + index;
     client->streams = streams;
     keyon_streams_share_drive(streams);
     keyon_add_extension(client, &streams->extension);
@@ -109,15 +110,15 @@ keyon_result keyon_enable_streams(keyon *audio, const keyon_stream_config *confi
     return KEYON_OK;
 }
 
-keyon_feed *keyon_find_feed(keyon_client *client, keyon_handle handle)
+keyon_streamer *keyon_find_streamer(keyon_client *client, keyon_handle handle)
 {
     if (!client->streams)
         return NULL;
     if (keyon_is_port(handle))
         handle = keyon_read_word(client, &client->mailbox->port_handles[handle - KEYON_PORT(0)]);
-    KEYON_EACH_FEED (feed, client->streams) {
-        if (handle && feed->order.handle == handle)
-            return feed;
+    KEYON_EACH_STREAMER (streamer, client->streams) {
+        if (handle && streamer->playlist.handle == handle)
+            return streamer;
     }
     return NULL;
 }
@@ -153,38 +154,40 @@ keyon_result keyon_queue_stream(keyon *audio, keyon_handle stream, uint32_t soun
         return KEYON_ERROR_ARGUMENT;
     uint32_t lock = keyon_lock(client), notice_ms = 0;
     if (client->streams)
-        notice_ms = keyon_streams_notice_ms(client->streams, keyon_find_feed(client, stream));
+        notice_ms = keyon_streams_notice_ms(client->streams, keyon_find_streamer(client, stream));
     keyon_unlock(client, lock);
     return send_to_stream(audio, KEYON_STREAM_QUEUE, stream, sound, notice_ms);
 }
 
-uint32_t keyon_feed_ms(const keyon_feed *feed, uint32_t frames)
+uint32_t keyon_streamer_ms(const keyon_streamer *streamer, uint32_t frames)
 {
     enum { SLOWEST = 256, FASTEST = 4 << KEYON_RATE_BITS };
-    return keyon_samples_to_ms(frames, keyon_clamp(feed->progress.rate, SLOWEST, FASTEST));
+    return keyon_samples_to_ms(frames, keyon_clamp(streamer->progress.rate, SLOWEST, FASTEST));
 }
 
-uint32_t keyon_feed_buffered_ms(const keyon_feed *feed)
+uint32_t keyon_streamer_buffered_ms(const keyon_streamer *streamer)
 {
-    uint32_t played = feed->progress.played;
-    return keyon_is_before(played, feed->fetched) ? keyon_feed_ms(feed, feed->fetched - played) : 0;
+    uint32_t played = streamer->progress.played;
+    return keyon_is_before(played, streamer->fetched)
+               ? keyon_streamer_ms(streamer, streamer->fetched - played)
+               : 0;
 }
 
 bool keyon_get_stream_status(keyon *audio, keyon_handle stream, keyon_stream_status *status)
 {
     keyon_client *client = keyon_client_of(audio);
     uint32_t lock = keyon_lock(client);
-    keyon_feed *feed = keyon_find_feed(client, stream);
-    bool is_live = feed && feed->capacity && keyon_is_alive(client, stream);
+    keyon_streamer *streamer = keyon_find_streamer(client, stream);
+    bool is_live = streamer && streamer->capacity && keyon_is_alive(client, stream);
     keyon_zero(status, sizeof *status);
     if (is_live) {
         keyon_streams_refresh(client->streams);
-        status->buffered_ms = keyon_feed_buffered_ms(feed);
-        status->capacity_ms =
-            keyon_feed_ms(feed, feed->ring_frames + feed->capacity * feed->chunk_frames);
-        status->is_waiting = feed->progress.is_waiting;
-        status->wraps = feed->progress.played / feed->ring_frames;
-        status->bad_reads = feed->bad_reads;
+        status->buffered_ms = keyon_streamer_buffered_ms(streamer);
+        status->capacity_ms = keyon_streamer_ms(
+            streamer, streamer->ring_frames + streamer->capacity * streamer->chunk_frames);
+        status->is_waiting = streamer->progress.is_waiting;
+        status->wraps = streamer->progress.played / streamer->ring_frames;
+        status->bad_reads = streamer->bad_reads;
     }
     keyon_unlock(client, lock);
     return is_live;

@@ -25,7 +25,7 @@ typedef struct keyon_track_file {
     uint32_t format, channels, part_sectors;
 } keyon_track_file;
 
-typedef struct keyon_feed {
+typedef struct keyon_streamer {
     keyon_stream_shared *shared; // only ever read and written through the link
     keyon_stream_progress progress;
     keyon_stream_supply supply;
@@ -40,19 +40,19 @@ typedef struct keyon_feed {
     bool is_join_unsure;
     // The ring holds that tail, and main RAM the start of the queued track, which waits there until
     // it is joined on or begins the next epoch.
-    bool is_early;
+    bool is_prefetching;
 
     uint8_t *buffer;
     uint32_t format, channels;
     uint32_t part_bytes, chunk_sectors, chunk_frames;
-    uint32_t batch;        // chunks
-    uint32_t hungry_below; // with fewer frames than this the ring has fallen behind
+    uint32_t batch;     // chunks
+    uint32_t low_water; // with fewer frames than this the ring has fallen behind
     uint32_t address, stride, ring_bytes, ring_frames;
     uint32_t offset; // of `written` in the ring
 
-    keyon_stream_order order;
-    keyon_track_file files[2]; // for the order's legs
-    uint32_t leg, position;    // of `fetched`
+    keyon_stream_playlist playlist;
+    keyon_track_file files[2]; // for the order's entries
+    uint32_t entry, position;  // of `fetched`
     uint32_t failures;         // in a row
     uint32_t bad_reads;
     uint32_t proven_key;    // of the last file that gave a right chunk
@@ -61,14 +61,14 @@ typedef struct keyon_feed {
     uint32_t filled; // frames that the game has put in the chunk after the last
     bool is_closed;  // to the game
     keyon_spu_encoder encoders[2];
-} keyon_feed;
+} keyon_streamer;
 
 typedef struct keyon_stream_read {
-    keyon_feed *feed; // NULL while there is none
+    keyon_streamer *streamer; // NULL while there is none
     uint32_t chunks, accepted;
     uint32_t stalled_us;
-    bool is_spoilt;    // the rest of it is no use
-    bool is_cancelled; // the drive has been told to pause
+    bool must_discard; // the rest of it is no use
+    bool is_cancelled; // the drive has been published to pause
 } keyon_stream_read;
 
 struct keyon_streams {
@@ -82,14 +82,14 @@ struct keyon_streams {
     bool is_serviced;     // the game has been seen to report the end of a read
     bool has_long_notice; // a track was queued while the drive was in other hands
 
-    keyon_feed *sending; // whose first chunk is on its way
-    uint32_t step;       // through that chunk's pieces
+    keyon_streamer *sending; // whose first chunk is on its way
+    uint32_t step;           // through that chunk's pieces
     keyon_stream_read read;
-    const keyon_feed *last_read; // where the drive's head is
+    const keyon_streamer *last_read; // where the drive's head is
 
     uint8_t *buffers;
     uint32_t buffer_bytes;
-    keyon_feed feeds[KEYON_MOST_STREAMS];
+    keyon_streamer streamers[KEYON_MOST_STREAMS];
     uint64_t link_state[];
 };
 
@@ -105,44 +105,45 @@ enum {
 #define KEYON_STREAM_LINK(streams) ((streams)->link)
 #endif
 
-#define KEYON_EACH_FEED(feed, streams)                                                             \
-    for (keyon_feed * (feed) = (streams)->feeds; (feed) < (streams)->feeds + (streams)->count;     \
-         (feed)++)
+#define KEYON_EACH_STREAMER(streamer, streams)                                                     \
+    for (keyon_streamer * (streamer) = (streams)->streamers;                                       \
+         (streamer) < (streams)->streamers + (streams)->count; (streamer)++)
 
 // The chunk that is `index` from the oldest in main RAM.
-KEYON_INLINE uint8_t *keyon_feed_chunk(const keyon_feed *feed, uint32_t index)
+KEYON_INLINE uint8_t *keyon_streamer_chunk(const keyon_streamer *streamer, uint32_t index)
 {
-    uint32_t slot = feed->first + index;
-    if (slot >= feed->capacity)
-        slot -= feed->capacity;
-    return feed->buffer + slot * feed->chunk_sectors * KEYON_SECTOR_BYTES;
+    uint32_t slot = streamer->first + index;
+    if (slot >= streamer->capacity)
+        slot -= streamer->capacity;
+    return streamer->buffer + slot * streamer->chunk_sectors * KEYON_SECTOR_BYTES;
 }
 
-KEYON_INLINE keyon_stream_trailer *keyon_part_trailer(const keyon_feed *feed, uint8_t *part)
+KEYON_INLINE keyon_stream_trailer *keyon_part_trailer(const keyon_streamer *streamer, uint8_t *part)
 {
-    return (keyon_stream_trailer *)(part + feed->part_bytes) - 1;
+    return (keyon_stream_trailer *)(part + streamer->part_bytes) - 1;
 }
 
-KEYON_INLINE keyon_chunk_note *keyon_feed_note(const keyon_feed *feed, uint32_t index)
+KEYON_INLINE keyon_chunk_range *keyon_streamer_range(const keyon_streamer *streamer, uint32_t index)
 {
-    return &keyon_part_trailer(feed, keyon_feed_chunk(feed, index))->note;
+    return &keyon_part_trailer(streamer, keyon_streamer_chunk(streamer, index))->range;
 }
 
-KEYON_INLINE uint32_t keyon_note_frames(const keyon_feed *feed, const keyon_chunk_note *note)
+KEYON_INLINE uint32_t keyon_range_frames(const keyon_streamer *streamer,
+                                         const keyon_chunk_range *range)
 {
-    return note->is_tail ? 0 : keyon_stream_frames(feed->format, note->bytes);
+    return range->is_tail ? 0 : keyon_stream_frames(streamer->format, range->bytes);
 }
 
 // Takes the chunk after the last into the queue.
-KEYON_INLINE void keyon_feed_push(keyon_feed *feed, keyon_chunk_note note)
+KEYON_INLINE void keyon_streamer_push(keyon_streamer *streamer, keyon_chunk_range range)
 {
-    *keyon_feed_note(feed, feed->count++) = note;
+    *keyon_streamer_range(streamer, streamer->count++) = range;
 }
 
 // Whether the ring could take several chunks more than those up to `frame`.
-KEYON_INLINE bool keyon_feed_is_behind(const keyon_feed *feed, uint32_t frame)
+KEYON_INLINE bool keyon_streamer_is_behind(const keyon_streamer *streamer, uint32_t frame)
 {
-    return frame - feed->progress.freed < feed->hungry_below;
+    return frame - streamer->progress.freed < streamer->low_water;
 }
 
 // All of these are called under the lock.
@@ -153,25 +154,25 @@ void keyon_streams_tick(keyon_extension *extension, keyon_client *client, uint32
 // Brings every feed's `progress` up to date.
 void keyon_streams_refresh(keyon_streams *streams);
 // The feed of a sound or a port, or NULL.
-keyon_feed *keyon_find_feed(keyon_client *client, keyon_handle handle);
-void keyon_feed_publish(keyon_streams *streams, keyon_feed *feed);
-void keyon_feed_refresh(keyon_streams *streams, keyon_feed *feed);
+keyon_streamer *keyon_find_streamer(keyon_client *client, keyon_handle handle);
+void keyon_streamer_publish(keyon_streams *streams, keyon_streamer *streamer);
+void keyon_streamer_refresh(keyon_streams *streams, keyon_streamer *streamer);
 // How long `frames` last at the stream's present speed.
-uint32_t keyon_feed_ms(const keyon_feed *feed, uint32_t frames);
-uint32_t keyon_feed_buffered_ms(const keyon_feed *feed);
+uint32_t keyon_streamer_ms(const keyon_streamer *streamer, uint32_t frames);
+uint32_t keyon_streamer_buffered_ms(const keyon_streamer *streamer);
 
-// ---- stream_orders.c ----
+// ---- stream_playlist.c ----
 
 // Takes up the player's new order, unless a transfer is in the way.
-void keyon_feed_take_order(keyon_streams *streams, keyon_feed *feed);
-// Finds the leg and position of `fetched`, or that it is the end.
-void keyon_feed_locate(keyon_feed *feed);
+void keyon_streamer_read_playlist(keyon_streams *streams, keyon_streamer *streamer);
+// Finds the entry and position of `fetched`, or that it is the end.
+void keyon_streamer_locate(keyon_streamer *streamer);
 // How many frames follow `position` in its file before it has to locate again.
-uint32_t keyon_feed_run(const keyon_feed *feed);
+uint32_t keyon_streamer_run(const keyon_streamer *streamer);
 // Takes the codes that end an AICA ADPCM loop into the queue.
-void keyon_feed_push_exit(keyon_streams *streams, keyon_feed *feed);
+void keyon_streamer_push_exit(keyon_streams *streams, keyon_streamer *streamer);
 // The ring holds the tail, so main RAM is free for the start of any track that is queued.
-void keyon_feed_read_early(keyon_streams *streams, keyon_feed *feed);
+void keyon_streamer_prefetch(keyon_streams *streams, keyon_streamer *streamer);
 
 // ---- stream_reads.c ----
 
@@ -180,7 +181,7 @@ void keyon_streams_share_drive(keyon_streams *streams);
 void keyon_streams_poll_read(keyon_streams *streams, uint32_t elapsed_us);
 void keyon_streams_cancel_read(keyon_streams *streams);
 // How long the drive may take to bring the start of another track for `feed`, which may be NULL.
-uint32_t keyon_streams_notice_ms(keyon_streams *streams, const keyon_feed *feed);
+uint32_t keyon_streams_notice_ms(keyon_streams *streams, const keyon_streamer *streamer);
 // Tells the player that, if the drive is back.
 void keyon_streams_shorten_notice(keyon_streams *streams);
 // `is_running` says that a read has only just ended, so that another costs no seek.

@@ -39,34 +39,37 @@ keyon_handle keyon_open_stream(keyon *audio, const keyon_stream_source *source,
     return keyon_send_play(client, &command);
 }
 
-static keyon_feed *find_open_feed(keyon_client *client, keyon_handle stream)
+static keyon_streamer *find_open_streamer(keyon_client *client, keyon_handle stream)
 {
-    keyon_feed *feed = keyon_find_feed(client, stream);
-    bool is_open = feed && feed->order.source && feed->capacity && !feed->is_closed &&
-                   !feed->is_being_fed && !feed->is_outdated;
-    return is_open ? feed : NULL;
+    keyon_streamer *streamer = keyon_find_streamer(client, stream);
+    bool is_open = streamer && streamer->playlist.source && streamer->capacity &&
+                   !streamer->is_closed && !streamer->is_being_fed && !streamer->is_outdated;
+    return is_open ? streamer : NULL;
 }
 
-static bool is_encoded(const keyon_feed *feed)
+static bool is_encoded(const keyon_streamer *streamer)
 {
-    return feed->order.source >> KEYON_SOURCE_ENCODED_SHIFT;
+    return streamer->playlist.source >> KEYON_SOURCE_ENCODED_SHIFT;
 }
 
-static uint32_t given_format(const keyon_feed *feed)
+static uint32_t given_format(const keyon_streamer *streamer)
 {
-    return is_encoded(feed) ? (feed->order.source >> KEYON_SOURCE_ENCODED_SHIFT) - 1 : feed->format;
+    return is_encoded(streamer) ? (streamer->playlist.source >> KEYON_SOURCE_ENCODED_SHIFT) - 1
+                                : streamer->format;
 }
 
-static uint32_t room_in(const keyon_feed *feed)
+static uint32_t room_in(const keyon_streamer *streamer)
 {
-    return feed ? (feed->capacity - feed->count) * feed->chunk_frames - feed->filled : 0;
+    return streamer
+               ? (streamer->capacity - streamer->count) * streamer->chunk_frames - streamer->filled
+               : 0;
 }
 
 uint32_t keyon_get_stream_room(keyon *audio, keyon_handle stream)
 {
     keyon_client *client = keyon_client_of(audio);
     uint32_t lock = keyon_lock(client);
-    uint32_t room = room_in(find_open_feed(client, stream));
+    uint32_t room = room_in(find_open_streamer(client, stream));
     keyon_unlock(client, lock);
     return room;
 }
@@ -88,14 +91,14 @@ static void copy_bytes(uint8_t *to, const uint8_t *from, uint32_t count)
         to[done] = from[done];
 }
 
-static void encode_pcm(keyon_feed *feed, uint32_t channel, uint8_t *audio, const fed_data *data,
-                       uint32_t frames)
+static void encode_pcm(keyon_streamer *streamer, uint32_t channel, uint8_t *audio,
+                       const fed_data *data, uint32_t frames)
 {
-    keyon_spu_encoder *encoder = &feed->encoders[channel];
+    keyon_spu_encoder *encoder = &streamer->encoders[channel];
     const uint8_t *from = data->channels[channel];
-    bool is_wide = given_format(feed) == KEYON_PCM16;
-    uint8_t *block = audio + bytes_of(KEYON_SPU_ADPCM, feed->filled);
-    for (uint32_t held = feed->filled % KEYON_ENCODER_FRAMES; frames; frames--) {
+    bool is_wide = given_format(streamer) == KEYON_PCM16;
+    uint8_t *block = audio + bytes_of(KEYON_SPU_ADPCM, streamer->filled);
+    for (uint32_t held = streamer->filled % KEYON_ENCODER_FRAMES; frames; frames--) {
         encoder->pcm[held++] = (int16_t)(is_wide ? from[0] | from[1] << 8 : from[0] << 8);
         from += data->spacing << is_wide;
         if (held == KEYON_ENCODER_FRAMES) {
@@ -106,13 +109,13 @@ static void encode_pcm(keyon_feed *feed, uint32_t channel, uint8_t *audio, const
     }
 }
 
-static void copy_channel(const keyon_feed *feed, uint8_t *to, const uint8_t *from, uint32_t spacing,
-                         uint32_t frames)
+static void copy_channel(const keyon_streamer *streamer, uint8_t *to, const uint8_t *from,
+                         uint32_t spacing, uint32_t frames)
 {
-    uint32_t bytes = bytes_of(feed->format, frames);
+    uint32_t bytes = bytes_of(streamer->format, frames);
     if (spacing == 1) {
         copy_bytes(to, from, bytes);
-    } else if (feed->format == KEYON_PCM16) {
+    } else if (streamer->format == KEYON_PCM16) {
         for (uint32_t at = 0; at < bytes; at += 2, from += 4) {
             to[at] = from[0];
             to[at + 1] = from[1];
@@ -121,58 +124,59 @@ static void copy_channel(const keyon_feed *feed, uint8_t *to, const uint8_t *fro
         for (uint32_t at = 0; at < bytes; at++, from += 2)
             to[at] = *from;
     }
-    for (uint32_t at = SPU_FLAGS_AT; feed->format == KEYON_SPU_ADPCM && at < bytes;
+    for (uint32_t at = SPU_FLAGS_AT; streamer->format == KEYON_SPU_ADPCM && at < bytes;
          at += SPU_BLOCK_BYTES)
         to[at] = 0;
 }
 
 // For no more frames than the chunk has room for.
-static void fill_chunk(keyon_feed *feed, uint8_t *chunk, fed_data *data, uint32_t frames)
+static void fill_chunk(keyon_streamer *streamer, uint8_t *chunk, fed_data *data, uint32_t frames)
 {
-    for (uint32_t channel = 0; channel < feed->channels; channel++) {
-        uint8_t *audio = chunk + channel * feed->part_bytes;
-        if (is_encoded(feed))
-            encode_pcm(feed, channel, audio, data, frames);
+    for (uint32_t channel = 0; channel < streamer->channels; channel++) {
+        uint8_t *audio = chunk + channel * streamer->part_bytes;
+        if (is_encoded(streamer))
+            encode_pcm(streamer, channel, audio, data, frames);
         else
-            copy_channel(feed, audio + bytes_of(feed->format, feed->filled),
+            copy_channel(streamer, audio + bytes_of(streamer->format, streamer->filled),
                          data->channels[channel], data->spacing, frames);
-        data->channels[channel] += bytes_of(given_format(feed), frames) * data->spacing;
+        data->channels[channel] += bytes_of(given_format(streamer), frames) * data->spacing;
     }
-    feed->filled += frames;
+    streamer->filled += frames;
 }
 
-static void push_filled(keyon_feed *feed)
+static void push_filled(keyon_streamer *streamer)
 {
-    keyon_feed_push(feed, (keyon_chunk_note){0, bytes_of(feed->format, feed->filled), false});
-    feed->fetched += feed->filled;
-    feed->filled = 0;
+    keyon_streamer_push(
+        streamer, (keyon_chunk_range){0, bytes_of(streamer->format, streamer->filled), false});
+    streamer->fetched += streamer->filled;
+    streamer->filled = 0;
 }
 
 // Copying and encoding take long, so they are done outside the lock.
 static uint32_t take_data(keyon_client *client, keyon_handle stream, fed_data data, uint32_t frames)
 {
     uint32_t lock = keyon_lock(client), taken = 0;
-    keyon_feed *feed = find_open_feed(client, stream);
-    uint32_t format = feed ? given_format(feed) : KEYON_PCM16;
-    frames = keyon_min(frames, room_in(feed));
+    keyon_streamer *streamer = find_open_streamer(client, stream);
+    uint32_t format = streamer ? given_format(streamer) : KEYON_PCM16;
+    frames = keyon_min(frames, room_in(streamer));
     frames -= frames % (format == KEYON_SPU_ADPCM    ? KEYON_ENCODER_FRAMES
                         : format == KEYON_AICA_ADPCM ? 2
                                                      : 1);
-    if (feed && !data.spacing) {
-        data.spacing = feed->channels;
+    if (streamer && !data.spacing) {
+        data.spacing = streamer->channels;
         data.channels[1] = data.channels[0] + bytes_of(format, 1);
-        frames = format > KEYON_PCM8 && feed->channels == 2 ? 0 : frames;
+        frames = format > KEYON_PCM8 && streamer->channels == 2 ? 0 : frames;
     }
-    while (taken < frames && data.channels[feed->channels - 1]) {
-        uint32_t part = keyon_min(frames - taken, feed->chunk_frames - feed->filled);
-        uint8_t *chunk = keyon_feed_chunk(feed, feed->count);
-        feed->is_being_fed = true;
+    while (taken < frames && data.channels[streamer->channels - 1]) {
+        uint32_t part = keyon_min(frames - taken, streamer->chunk_frames - streamer->filled);
+        uint8_t *chunk = keyon_streamer_chunk(streamer, streamer->count);
+        streamer->is_being_fed = true;
         keyon_unlock(client, lock);
-        fill_chunk(feed, chunk, &data, part);
+        fill_chunk(streamer, chunk, &data, part);
         lock = keyon_lock(client);
-        feed->is_being_fed = false;
-        if (feed->filled == feed->chunk_frames)
-            push_filled(feed);
+        streamer->is_being_fed = false;
+        if (streamer->filled == streamer->chunk_frames)
+            push_filled(streamer);
         taken += part;
     }
     keyon_unlock(client, lock);
@@ -192,29 +196,30 @@ uint32_t keyon_feed_stream_interleaved(keyon *audio, keyon_handle stream, const 
 }
 
 // Pads the last block with silence, or for the AICA's ADPCM with codes that stay where they are.
-static void fill_last_block(keyon_feed *feed)
+static void fill_last_block(keyon_streamer *streamer)
 {
     static const uint32_t SILENCE[KEYON_ENCODER_FRAMES / 2], HOLD[] = {KEYON_AICA_ADPCM_HOLD};
-    const uint8_t *padding = (const uint8_t *)(feed->format == KEYON_AICA_ADPCM ? HOLD : SILENCE);
-    uint32_t block = keyon_block_of(feed->format).frames;
-    fill_chunk(feed, keyon_feed_chunk(feed, feed->count), &(fed_data){{padding, padding}, 1},
-               (block - feed->filled % block) % block);
+    const uint8_t *padding =
+        (const uint8_t *)(streamer->format == KEYON_AICA_ADPCM ? HOLD : SILENCE);
+    uint32_t block = keyon_block_of(streamer->format).frames;
+    fill_chunk(streamer, keyon_streamer_chunk(streamer, streamer->count),
+               &(fed_data){{padding, padding}, 1}, (block - streamer->filled % block) % block);
 }
 
 keyon_result keyon_finish_stream(keyon *audio, keyon_handle stream)
 {
     keyon_client *client = keyon_client_of(audio);
     uint32_t lock = keyon_lock(client);
-    keyon_feed *feed = find_open_feed(client, stream);
-    bool is_known = keyon_find_feed(client, stream);
-    if (feed && feed->filled) {
-        fill_last_block(feed);
-        push_filled(feed);
+    keyon_streamer *streamer = find_open_streamer(client, stream);
+    bool is_known = keyon_find_streamer(client, stream);
+    if (streamer && streamer->filled) {
+        fill_last_block(streamer);
+        push_filled(streamer);
     }
-    if (feed)
-        feed->is_closed = feed->is_ending = true;
+    if (streamer)
+        streamer->is_closed = streamer->is_ending = true;
     keyon_unlock(client, lock);
-    if (feed)
+    if (streamer)
         return KEYON_OK;
     // One that has no ring yet has been fed nothing.
     return is_known ? KEYON_ERROR_ARGUMENT : keyon_stop(audio, stream, 0);

@@ -33,10 +33,10 @@ enum {
 };
 
 // Which of a chunk's audio is wanted. It is zero in the file: the feeder notes it there.
-typedef struct keyon_chunk_note {
+typedef struct keyon_chunk_range {
     uint16_t skip, bytes;
     uint32_t is_tail; // silence after the end, which counts for no frames
-} keyon_chunk_note;
+} keyon_chunk_range;
 
 // A drive can drop or repeat a sector and report nothing, so the last two words identify the
 // part's.
@@ -44,7 +44,7 @@ typedef struct keyon_stream_trailer {
     // AICA ADPCM: the codes that take a decoder from key-on to its state at this part's start.
     uint8_t run_up[KEYON_RUN_UP_BYTES];
     uint32_t unused[4]; // a link may write this far after the audio
-    keyon_chunk_note note;
+    keyon_chunk_range range;
     uint32_t opening; // see keyon_part_opening()
     uint32_t tag;     // the track's key plus the part's index
 } keyon_stream_trailer;

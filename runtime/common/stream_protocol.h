@@ -8,8 +8,8 @@
 #include "common/stream_format.h"
 
 // A *take* is a sound's ID with one of its variants above it.
-enum { KEYON_TAKE_VARIANT_SHIFT = 24, KEYON_TAKE_SOUNDS = 1 << KEYON_TAKE_VARIANT_SHIFT };
-#define KEYON_NO_TAKE 0xFFFFFFFFu
+enum { KEYON_TRACK_VARIANT_SHIFT = 24, KEYON_TRACK_SOUNDS = 1 << KEYON_TRACK_VARIANT_SHIFT };
+#define KEYON_NO_TRACK 0xFFFFFFFFu
 
 // The detail of a command to the stream player.
 typedef enum keyon_stream_op {
@@ -28,24 +28,24 @@ enum {
 };
 
 // One track's stretch of the stream.
-typedef struct keyon_leg {
-    uint32_t take;
+typedef struct keyon_playlist_entry {
+    uint32_t track_id;
     uint32_t origin; // the stream frame of the track's frame 0, in some pass
     uint32_t has_end, end;
-} keyon_leg;
+} keyon_playlist_entry;
 
 // What the player wants in the ring. It writes the first two last, and the feeder reads them first.
-typedef struct keyon_stream_order {
+typedef struct keyon_stream_playlist {
     uint32_t revision, epoch;
-    keyon_handle handle; // KEYON_NO_HANDLE while the ring is free
-    uint32_t source;     // packed, if the game feeds it
-    uint32_t lead_in;    // frames of run-up before the first of the track
-    uint32_t first_leg;  // how many tracks have ended in this epoch
-    keyon_leg legs[2];   // the present track, and the one that is queued
+    keyon_handle handle;             // KEYON_NO_HANDLE while the ring is free
+    uint32_t source;                 // packed, if the game feeds it
+    uint32_t lead_in;                // frames of run-up before the first of the track
+    uint32_t first_entry;            // how many tracks have ended in this epoch
+    keyon_playlist_entry entries[2]; // the present track, and the one that is queued
     // The second is to follow in this epoch, with no gap. Otherwise, or if its data comes too late,
     // it begins the next.
     uint32_t is_joined;
-} keyon_stream_order;
+} keyon_stream_playlist;
 
 typedef struct keyon_stream_progress {
     uint32_t played;
@@ -69,7 +69,7 @@ typedef struct keyon_stream_supply {
 } keyon_stream_supply;
 
 typedef struct keyon_stream_shared {
-    keyon_stream_order order;
+    keyon_stream_playlist playlist;
     keyon_stream_progress progress;
     keyon_stream_supply supply;
 } keyon_stream_shared;

@@ -26,5 +26,6 @@ static uint32_t describe_ring(keyon_engine *engine, keyon_ring *ring, bool is_mi
 
 const keyon_ring_chip KEYON_AICA_RING_CHIP = {
     .describe = describe_ring,
-    .voicing_bits = {~(uint32_t)AICA_FORMAT_BITS, 0, ~0u, ~0u, ~0u, ~0u}, // the LFO and the filter
+    .must_match_bits = {~(uint32_t)AICA_FORMAT_BITS, 0, ~0u, ~0u, ~0u,
+                        ~0u}, // the LFO and the filter
 };

@@ -59,8 +59,8 @@ static bool start_stream(keyon_player *base, keyon_engine *engine, keyon_instanc
 {
     keyon_stream_player *player = (keyon_stream_player *)base;
     keyon_track fed;
-    uint32_t take = keyon_choose_take(engine, instance->sound);
-    uint32_t variant = keyon_opaque(take) >> KEYON_TAKE_VARIANT_SHIFT;
+    uint32_t track_id = keyon_choose_track(engine, instance->sound);
+    uint32_t variant = keyon_opaque(track_id) >> KEYON_TRACK_VARIANT_SHIFT;
     const keyon_track *track = player->source
                                    ? make_fed_track(player->source, &fed)
                                    : keyon_sound_track(instance->bank, instance->sound, variant);
@@ -82,34 +82,34 @@ static bool start_stream(keyon_player *base, keyon_engine *engine, keyon_instanc
     instance->player_state = ring;
     instance->own_gain = track->gain;
     instance->rate = instance->base_rate = track->rate;
-    ring->take = take;
+    ring->track_id = track_id;
     ring->repeated_sound = 0;
-    ring->order.source = player->source;
+    ring->playlist.source = player->source;
     ring->is_new = true;
     keyon_ring_restart(player, engine, ring, 0);
     keyon_ring_join_group(player, engine, ring);
     return true;
 }
 
-static void announce(keyon_ring *ring)
+static void publish_playlist(keyon_ring *ring)
 {
-    ring->is_unannounced = false;
-    ring->order.revision++;
-    ring->order.handle = ring->instance ? ring->instance->record.handle : KEYON_NO_HANDLE;
-    ring->order.legs[0].origin = ring->origin;
-    volatile uint32_t *to = (volatile uint32_t *)&ring->shared->order;
-    for (uint32_t word = KEYON_WORDS_OF(keyon_stream_order); word--;)
-        to[word] = ((const uint32_t *)&ring->order)[word];
+    ring->is_unpublished = false;
+    ring->playlist.revision++;
+    ring->playlist.handle = ring->instance ? ring->instance->record.handle : KEYON_NO_HANDLE;
+    ring->playlist.entries[0].origin = ring->origin;
+    volatile uint32_t *to = (volatile uint32_t *)&ring->shared->playlist;
+    for (uint32_t word = KEYON_WORDS_OF(keyon_stream_playlist); word--;)
+        to[word] = ((const uint32_t *)&ring->playlist)[word];
 }
 
 static void finish_stream(keyon_player *base, keyon_engine *engine, keyon_instance *instance)
 {
     keyon_ring *ring = instance->player_state;
-    ((keyon_stream_player *)base)->has_news = true;
+    ((keyon_stream_player *)base)->has_changed = true;
     ring->instance = NULL;
     ring->quiet_ms = engine->now_ms + KEYON_RING_CUT_MS;
-    ring->order.epoch++;
-    announce(ring);
+    ring->playlist.epoch++;
+    publish_playlist(ring);
 }
 
 static void stop_stream(keyon_player *base, keyon_engine *engine, keyon_instance *instance)
@@ -162,7 +162,7 @@ static void seek_stream(keyon_stream_player *player, keyon_engine *engine, keyon
     if (ring->has_sounded ||
         keyon_ring_start_point(ring, position) != ring->instance->record.progress.position)
         keyon_ring_restart(player, engine, ring, position);
-    ring->cue.delay = -(int32_t)(ring->origin + position);
+    ring->sync.delay = -(int32_t)(ring->origin + position);
     keyon_ring_join_group(player, engine, ring);
 }
 
@@ -191,7 +191,7 @@ static void command_stream(keyon_player *base, keyon_engine *engine, keyon_insta
         return;
     }
     keyon_ring *ring = instance ? instance->player_state : NULL;
-    if (!ring || ring->order.source)
+    if (!ring || ring->playlist.source)
         return;
     uint32_t value = command->values[0];
     if (command->detail == KEYON_STREAM_SEEK)
@@ -212,7 +212,7 @@ static uint32_t frames_to_start(const keyon_ring *ring)
     uint32_t frames =
         keyon_min(keyon_frames_in(progress->rate, HEAD_START_MS), ring->sample.frames >> 3);
     uint32_t to_end = ring->origin + ring->track.frames - progress->played;
-    if (!ring->order.source && to_end > frames &&
+    if (!ring->playlist.source && to_end > frames &&
         to_end < keyon_frames_in(progress->rate, KEYON_DEFAULT_SEEK_MS))
         frames = keyon_min(to_end, ring->sample.frames >> 2);
     return progress->guard + frames;
@@ -254,9 +254,9 @@ static bool has_run_out(const keyon_ring *ring, const keyon_stream_supply *suppl
     const keyon_stream_progress *progress = &ring->shared->progress;
     if (supply->state == KEYON_SUPPLY_COMPLETE)
         return !keyon_is_before(progress->played, supply->written);
-    bool is_creeping = ring->track.format == KEYON_AICA_ADPCM && ring->has_sounded &&
+    bool is_crawling = ring->track.format == KEYON_AICA_ADPCM && ring->has_sounded &&
                        ring->instance->voices[0]->is_paused;
-    return is_creeping && !keyon_is_before(progress->played + ring->read_ahead, supply->written);
+    return is_crawling && !keyon_is_before(progress->played + ring->read_ahead, supply->written);
 }
 
 // Returns false if the epoch or the stream is over.
@@ -264,8 +264,8 @@ static bool follow_play(keyon_stream_player *player, keyon_engine *engine, keyon
                         const keyon_stream_supply *supply)
 {
     keyon_stream_progress *progress = &ring->shared->progress;
-    uint32_t epoch = ring->order.epoch;
-    keyon_ring_note_played(player, ring);
+    uint32_t epoch = ring->playlist.epoch;
+    keyon_ring_update_played(player, ring);
     if (!keyon_ring_end_passes(player, engine, ring))
         return false;
 
@@ -281,7 +281,7 @@ static bool follow_play(keyon_stream_player *player, keyon_engine *engine, keyon
                                              keyon_part_audio_bytes(ring->track.part_sectors));
         keyon_ring_skip(player, engine, ring, supply->written - progress->played + chunk);
     }
-    return ring->order.epoch == epoch;
+    return ring->playlist.epoch == epoch;
 }
 
 // Returns whether its voices can be left as they are.
@@ -296,11 +296,11 @@ static bool tick_ring(keyon_stream_player *player, keyon_engine *engine, keyon_r
     }
     if (progress->rate != instance->rate) {
         progress->rate = instance->rate;
-        ring->cue.has_changed_speed |= ring->is_running;
-        player->has_news = true;
+        ring->sync.has_changed_speed |= ring->is_running;
+        player->has_changed = true;
     }
     const volatile keyon_stream_supply *live = &ring->shared->supply;
-    if (live->epoch == ring->order.epoch) {
+    if (live->epoch == ring->playlist.epoch) {
         // The state comes first: it is true of `written` from then on.
         keyon_stream_supply supply = {.state = live->state};
         supply.written = live->written;
@@ -309,9 +309,9 @@ static bool tick_ring(keyon_stream_player *player, keyon_engine *engine, keyon_r
         follow_supply(engine, ring, &supply, guard_ms);
     }
     // The clock may have stood still or wrapped since the cut, so only a near time counts.
-    if (ring->is_unannounced && ring->quiet_ms - engine->now_ms - 1 >= KEYON_RING_CUT_MS) {
-        announce(ring);
-        player->has_news = true;
+    if (ring->is_unpublished && ring->quiet_ms - engine->now_ms - 1 >= KEYON_RING_CUT_MS) {
+        publish_playlist(ring);
+        player->has_changed = true;
     }
     return !(ring->lacks_data | progress->is_waiting) &&
            ring->is_running == (instance->record.state == KEYON_PLAYING);
@@ -322,16 +322,16 @@ static bool tick_streams(keyon_player *base, keyon_engine *engine, uint32_t elap
     keyon_stream_player *player = (keyon_stream_player *)base;
     // One tick for the position's error, one until the next, and a half for that being late.
     uint32_t guard_ms = LEAST_GUARD_MS + (keyon_min(elapsed_us >> 10, LONGEST_TICK_MS) * 5 >> 1);
-    bool is_steady = true, is_unannounced = false;
+    bool is_steady = true, is_unpublished = false;
     KEYON_EACH_RING (ring, player) {
         if (!ring->instance)
             continue;
         is_steady &= tick_ring(player, engine, ring, guard_ms);
-        is_unannounced |= ring->is_unannounced;
+        is_unpublished |= ring->is_unpublished;
     }
     if (!is_steady)
         keyon_rings_hold(player, engine, elapsed_us);
-    return !is_steady || is_unannounced;
+    return !is_steady || is_unpublished;
 }
 
 void keyon_stream_player_init(keyon_stream_player *player, keyon_engine *engine,

@@ -21,20 +21,20 @@ typedef struct keyon_ring_chip {
     // play the format.
     uint32_t (*describe)(keyon_engine *engine, keyon_ring *ring, bool is_mid_sound);
     // Of the chip words, those that two tracks must agree in to follow with no new key-on.
-    uint32_t voicing_bits[KEYON_RING_CHIP_WORDS];
+    uint32_t must_match_bits[KEYON_RING_CHIP_WORDS];
     // Something else keeps `played` and `freed` up to date. Otherwise the back end must report
     // `played` at every tick, through the first voice's `progress`.
-    bool is_watched;
+    bool tracks_position;
 } keyon_ring_chip;
 
 // Streams that are played, resumed or moved together are a *group*, which keeps in step.
-typedef struct keyon_ring_cue {
+typedef struct keyon_ring_sync {
     uint32_t group;
     uint32_t ms;    // when it joined that
     uint32_t frame; // a stream frame that is, for the whole group, the same moment
     int32_t delay;  // frames by which its start lies after that moment
-    uint32_t has_changed_speed, has_stopped_itself; // since `frame`
-} keyon_ring_cue;
+    uint32_t has_changed_speed, has_hit_fence; // since `frame`
+} keyon_ring_sync;
 
 struct keyon_ring {
     keyon_instance *instance; // NULL while it is free
@@ -46,19 +46,19 @@ struct keyon_ring {
     uint32_t read_ahead;
     uint32_t address, bytes;
     uint32_t passes, passes_done; // the first is the instance's, when the order was last planned
-    uint32_t take, queued;
+    uint32_t track_id, queued;
     // The game asks for this again and again, so once it plays that does not queue it anew.
     uint32_t repeated_sound;
     uint32_t notice_ms;  // that the drive needs for the track that is queued
     uint32_t fade_in_ms; // held back until there is something to hear
     uint32_t quiet_ms;   // when the voices that last read it will have died away
-    uint32_t is_new, is_unannounced;
+    uint32_t is_new, is_unpublished;
     uint32_t has_sounded; // in this epoch
     uint32_t lacks_data;  // itself; it also waits while another of its group does
     uint32_t is_running;  // its voices were let go, and have not been held since
-    keyon_ring_cue cue;
-    keyon_stream_order order; // as it will next be published
-    keyon_progress progress;  // the back end's
+    keyon_ring_sync sync;
+    keyon_stream_playlist playlist; // as it will next be published
+    keyon_progress progress;        // the back end's
     keyon_track track;
     keyon_sound sound; // stands in for a bank's, if the game feeds it
     keyon_sample sample;
@@ -68,10 +68,10 @@ struct keyon_ring {
 typedef struct keyon_stream_player {
     keyon_player player;
     const keyon_ring_chip *chip;
-    uint32_t has_news;   // a ring's order, rate or running has changed; for a watcher to clear
-    uint32_t groups;     // how many there have been
-    uint32_t source;     // of the KEYON_STREAM_OPEN in hand
-    keyon_sound opening; // and its sound
+    uint32_t has_changed; // a ring's order, rate or running has changed; for a watcher to clear
+    uint32_t groups;      // how many there have been
+    uint32_t source;      // of the KEYON_STREAM_OPEN in hand
+    keyon_sound opening;  // and its sound
     keyon_stream_shared shared[KEYON_MOST_STREAMS];
     keyon_ring rings[KEYON_MOST_STREAMS];
 } keyon_stream_player;
@@ -89,25 +89,25 @@ void keyon_stream_player_init(keyon_stream_player *player, keyon_engine *engine,
 void keyon_ring_ran_dry(keyon_stream_player *player, keyon_engine *engine, keyon_ring *ring);
 
 // Brings `played` and `freed` up to the back end's report, unless the chip is watched.
-KEYON_INLINE void keyon_ring_note_played(const keyon_stream_player *player, keyon_ring *ring)
+KEYON_INLINE void keyon_ring_update_played(const keyon_stream_player *player, keyon_ring *ring)
 {
     keyon_stream_progress *progress = &ring->shared->progress;
-    if (!player->chip->is_watched && keyon_voice_is_started(ring->instance->voices[0]))
+    if (!player->chip->tracks_position && keyon_voice_is_started(ring->instance->voices[0]))
         progress->played = progress->freed = ring->keyed_at + ring->progress.played;
 }
 
 // Brings the sound's status up to `played`, which must be within the present pass.
 KEYON_INLINE void keyon_ring_report(const keyon_ring *ring, uint32_t played)
 {
-    if (played < ring->order.lead_in)
-        played = ring->order.lead_in;
+    if (played < ring->playlist.lead_in)
+        played = ring->playlist.lead_in;
     ring->instance->record.progress =
         (keyon_progress){played - ring->origin, played + ring->played_base};
 }
 
 // ---- stream_tracks.c: what plays after what ----
 
-uint32_t keyon_choose_take(keyon_engine *engine, const keyon_sound *sound);
+uint32_t keyon_choose_track(keyon_engine *engine, const keyon_sound *sound);
 // Has one of the sound's takes follow the present one.
 void keyon_ring_queue(keyon_engine *engine, keyon_ring *ring, uint32_t sound, uint32_t notice_ms);
 // Gives the ring and its instance the shape of `track`. False if voices or the format are lacking.

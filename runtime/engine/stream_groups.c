@@ -3,7 +3,7 @@
 #include "engine/stream.h"
 
 enum {
-    CUE_WINDOW_MS = 9, // calls made one after another can fall in two of the ARM's ticks
+    GROUP_WINDOW_MS = 9, // calls made one after another can fall in two of the ARM's ticks
     // A stream that is further out than this has had its speed changed, and keeps its own place.
     MOST_SLIP_FRAMES = 1024,
 };
@@ -18,21 +18,21 @@ typedef struct ring_list {
 void keyon_ring_join_group(keyon_stream_player *player, const keyon_engine *engine,
                            keyon_ring *ring)
 {
-    keyon_ring_cue *cue = &ring->cue;
-    cue->group = ++player->groups;
+    keyon_ring_sync *sync = &ring->sync;
+    sync->group = ++player->groups;
     KEYON_EACH_RING (other, player) {
-        if (other != ring && other->instance && !(other->order.source | ring->order.source) &&
-            engine->now_ms - other->cue.ms < CUE_WINDOW_MS)
-            cue->group = other->cue.group;
+        if (other != ring && other->instance && !(other->playlist.source | ring->playlist.source) &&
+            engine->now_ms - other->sync.ms < GROUP_WINDOW_MS)
+            sync->group = other->sync.group;
     }
-    cue->ms = engine->now_ms;
-    cue->has_changed_speed = cue->has_stopped_itself = false;
-    cue->frame = ring->shared->progress.played - cue->delay;
+    sync->ms = engine->now_ms;
+    sync->has_changed_speed = sync->has_hit_fence = false;
+    sync->frame = ring->shared->progress.played - sync->delay;
 }
 
 static bool plays_with(const keyon_ring *ring, const keyon_ring *other)
 {
-    return other == ring || (other->instance && other->cue.group == ring->cue.group &&
+    return other == ring || (other->instance && other->sync.group == ring->sync.group &&
                              other->instance->record.state == ring->instance->record.state);
 }
 
@@ -60,7 +60,7 @@ static bool move_on(keyon_stream_player *player, keyon_engine *engine, keyon_rin
         start += (block - (target - ring->lap_start) % block) % block;
     }
     *error = (int32_t)(start - target);
-    if (track->format != KEYON_AICA_ADPCM && supply->epoch == ring->order.epoch &&
+    if (track->format != KEYON_AICA_ADPCM && supply->epoch == ring->playlist.epoch &&
         !keyon_is_before(start, progress->freed) && !keyon_is_before(supply->written, start)) {
         keyon_ring_restart_within(player, engine, ring, start);
         return true;
@@ -83,17 +83,17 @@ static void move_all_on(keyon_stream_player *player, keyon_engine *engine, const
 {
     for (uint32_t i = 0; i < list->count; i++) {
         keyon_ring *ring = list->rings[i];
-        int32_t error, delay = ring->cue.delay;
+        int32_t error, delay = ring->sync.delay;
         // What it is already ahead by comes off its move.
         uint32_t credit = keyon_clamp(delay, 0, (int32_t)frames[i]);
         if (move_on(player, engine, ring, frames[i] - credit, &error)) {
-            ring->cue.delay = delay - (int32_t)credit + error;
-            ring->cue.frame = ring->shared->progress.played - ring->cue.delay;
-            ring->cue.has_changed_speed = ring->cue.has_stopped_itself = false;
+            ring->sync.delay = delay - (int32_t)credit + error;
+            ring->sync.frame = ring->shared->progress.played - ring->sync.delay;
+            ring->sync.has_changed_speed = ring->sync.has_hit_fence = false;
         }
         keyon_keep_up(engine);
     }
-    player->has_news = true;
+    player->has_changed = true;
 }
 
 // They stopped a few samples apart, or much more if the game was not ticking. All go on from where
@@ -102,18 +102,18 @@ static void bring_into_step(keyon_stream_player *player, keyon_engine *engine,
                             const ring_list *list)
 {
     const keyon_ring *first = list->rings[0];
-    bool has_stopped_itself = false, has_changed_speed = false;
+    bool has_hit_fence = false, has_changed_speed = false;
     for (uint32_t i = 0; i < list->count; i++) {
-        has_stopped_itself |= list->rings[i]->cue.has_stopped_itself;
-        has_changed_speed |= list->rings[i]->cue.has_changed_speed;
+        has_hit_fence |= list->rings[i]->sync.has_hit_fence;
+        has_changed_speed |= list->rings[i]->sync.has_changed_speed;
     }
-    int32_t most_slip = has_stopped_itself && !has_changed_speed ? INT32_MAX : MOST_SLIP_FRAMES;
+    int32_t most_slip = has_hit_fence && !has_changed_speed ? INT32_MAX : MOST_SLIP_FRAMES;
     int32_t leads[KEYON_MOST_STREAMS], most_lead = 0;
     for (uint32_t i = 0; i < list->count; i++) {
         const keyon_ring *ring = list->rings[i];
         uint32_t since =
-            convert_frames(ring->shared->progress.played - ring->cue.frame, ring, first);
-        leads[i] = (int32_t)(since - (first->shared->progress.played - first->cue.frame));
+            convert_frames(ring->shared->progress.played - ring->sync.frame, ring, first);
+        leads[i] = (int32_t)(since - (first->shared->progress.played - first->sync.frame));
         if (leads[i] > most_lead && leads[i] <= most_slip)
             most_lead = leads[i];
     }
@@ -150,10 +150,10 @@ static void set_held(keyon_stream_player *player, keyon_engine *engine, keyon_ri
     keyon_voice **voices = ring->instance->voices;
     for (uint32_t channel = 0; channel < ring->track.channels; channel++)
         keyon_voice_set_paused(engine, voices[channel], is_held);
-    if (!player->chip->is_watched)
+    if (!player->chip->tracks_position)
         voices[0]->progress = &ring->progress;
     ring->is_running = !is_held;
-    player->has_news = true;
+    player->has_changed = true;
 }
 
 // The AICA cannot stop ADPCM and keep its decoder. A file starts again from the nearest chunk; what
@@ -166,11 +166,11 @@ static void hold_group(keyon_stream_player *player, keyon_engine *engine, const 
         if (!plays_with(ring, other) || !other->is_running)
             continue;
         set_held(player, engine, other, true);
-        keyon_ring_note_played(player, other);
+        keyon_ring_update_played(player, other);
         list.rings[list.count++] = other;
     }
     if (list.count > 1 ||
-        (list.count && ring->track.format == KEYON_AICA_ADPCM && !ring->order.source))
+        (list.count && ring->track.format == KEYON_AICA_ADPCM && !ring->playlist.source))
         bring_into_step(player, engine, &list);
 }
 
@@ -199,27 +199,27 @@ static void rebase_delays(keyon_stream_player *player, const keyon_ring *ring)
     KEYON_EACH_RING (other, player) {
         if (!plays_with(ring, other))
             continue;
-        int32_t delay = other->is_running ? 0 : convert_delay(other->cue.delay, other, ring);
+        int32_t delay = other->is_running ? 0 : convert_delay(other->sync.delay, other, ring);
         least = delay < least ? delay : least;
     }
     KEYON_EACH_RING (other, player) {
         if (plays_with(ring, other) && !other->is_running)
-            other->cue.delay -= convert_delay(least, ring, other);
+            other->sync.delay -= convert_delay(least, ring, other);
     }
 }
 
 // It starts in the tick that is nearest to the end of its delay.
-static void let_ring_go(keyon_stream_player *player, keyon_engine *engine, keyon_ring *ring,
+static void resume_ring(keyon_stream_player *player, keyon_engine *engine, keyon_ring *ring,
                         uint32_t elapsed_us)
 {
     enum { LONGEST_MS = 1000 };
     uint32_t ms = keyon_min(elapsed_us / keyon_opaque(1000), LONGEST_MS);
     int32_t step = (int32_t)keyon_frames_in(ring->instance->rate, ms);
-    if (step && 2 * ring->cue.delay > step) {
-        ring->cue.delay -= step;
+    if (step && 2 * ring->sync.delay > step) {
+        ring->sync.delay -= step;
         return;
     }
-    ring->cue.delay = 0;
+    ring->sync.delay = 0;
     if (ring->fade_in_ms)
         begin_fade_in(engine, ring);
     ring->has_sounded = true;
@@ -249,6 +249,6 @@ void keyon_rings_hold(keyon_stream_player *player, keyon_engine *engine, uint32_
         if (ring->is_running)
             hold_group(player, engine, ring);
         else
-            let_ring_go(player, engine, ring, elapsed_us);
+            resume_ring(player, engine, ring, elapsed_us);
     }
 }

@@ -4,7 +4,7 @@
 // The feeder needs this much notice to change what the ring holds, where that takes no reading.
 enum { NOTICE_MS = 100 };
 
-static const keyon_leg NO_LEG = {KEYON_NO_TAKE, 0, false, 0};
+static const keyon_playlist_entry NO_ENTRY = {KEYON_NO_TRACK, 0, false, 0};
 
 typedef struct found_track {
     const keyon_bank *bank;
@@ -12,45 +12,46 @@ typedef struct found_track {
     const keyon_track *track; // NULL if no loaded bank has such a stream
 } found_track;
 
-static found_track find_track(const keyon_engine *engine, uint32_t take)
+static found_track find_track(const keyon_engine *engine, uint32_t track_id)
 {
     found_track found = {NULL, NULL, NULL};
-    if (take == KEYON_NO_TAKE)
+    if (track_id == KEYON_NO_TRACK)
         return found;
-    take = keyon_opaque(take);
-    found.sound = keyon_engine_find_sound(engine, take % KEYON_TAKE_SOUNDS, &found.bank);
-    found.track = keyon_sound_track(found.bank, found.sound, take >> KEYON_TAKE_VARIANT_SHIFT);
+    track_id = keyon_opaque(track_id);
+    found.sound = keyon_engine_find_sound(engine, track_id % KEYON_TRACK_SOUNDS, &found.bank);
+    found.track = keyon_sound_track(found.bank, found.sound, track_id >> KEYON_TRACK_VARIANT_SHIFT);
     return found;
 }
 
-uint32_t keyon_choose_take(keyon_engine *engine, const keyon_sound *sound)
+uint32_t keyon_choose_track(keyon_engine *engine, const keyon_sound *sound)
 {
     keyon_sound *noted = (keyon_sound *)sound;
     uint32_t variant = sound->sample_count ? keyon_choose_variant(engine, noted) : 0;
     noted->last_variant = variant + 1;
-    return sound->id | variant << KEYON_TAKE_VARIANT_SHIFT;
+    return sound->id | variant << KEYON_TRACK_VARIANT_SHIFT;
 }
 
 void keyon_ring_queue(keyon_engine *engine, keyon_ring *ring, uint32_t sound, uint32_t notice_ms)
 {
     found_track found = find_track(engine, sound);
-    if (keyon_opaque(ring->queued) % KEYON_TAKE_SOUNDS == sound)
+    if (keyon_opaque(ring->queued) % KEYON_TRACK_SOUNDS == sound)
         ring->repeated_sound = sound;
     if (!found.track || sound == ring->repeated_sound)
         return;
     ring->repeated_sound = 0;
-    ring->queued = keyon_choose_take(engine, found.sound);
+    ring->queued = keyon_choose_track(engine, found.sound);
     ring->notice_ms = notice_ms;
     keyon_ring_plan(engine, ring);
 }
 
 // For a new epoch or a new track. `told` is what the feeder already knows of it.
-static void plan_afresh(keyon_engine *engine, keyon_ring *ring, const keyon_leg *told)
+static void plan_afresh(keyon_engine *engine, keyon_ring *ring,
+                        const keyon_playlist_entry *published)
 {
-    ring->order.legs[0] = *told;
-    ring->order.legs[1] = NO_LEG;
-    ring->order.is_joined = false;
-    ring->is_unannounced = true;
+    ring->playlist.entries[0] = *published;
+    ring->playlist.entries[1] = NO_ENTRY;
+    ring->playlist.is_joined = false;
+    ring->is_unpublished = true;
     keyon_ring_plan(engine, ring);
 }
 
@@ -59,7 +60,7 @@ static void copy_track(keyon_ring *ring, const keyon_track *track)
     keyon_copy_words((uint32_t *)&ring->track, (const uint32_t *)track, KEYON_WORDS_OF(*track));
     ring->instance->record.sample_rate = track->rate;
     ring->passes_done = 0;
-    ring->queued = KEYON_NO_TAKE;
+    ring->queued = KEYON_NO_TRACK;
 }
 
 static const uint32_t *chip_words_of(const keyon_bank *bank, const keyon_sound *sound)
@@ -115,7 +116,7 @@ static void restart_voices(keyon_stream_player *player, keyon_engine *engine, ke
 void keyon_ring_ran_dry(keyon_stream_player *player, keyon_engine *engine, keyon_ring *ring)
 {
     engine->mailbox.counters.underruns += !ring->shared->progress.is_waiting;
-    ring->cue.has_stopped_itself = true;
+    ring->sync.has_hit_fence = true;
     restart_voices(player, engine, ring, true);
 }
 
@@ -138,29 +139,31 @@ void keyon_ring_restart(keyon_stream_player *player, keyon_engine *engine, keyon
                         uint32_t position)
 {
     position = keyon_ring_start_point(ring, position);
-    keyon_stream_order *order = &ring->order;
-    order->epoch++;
-    order->first_leg = 0;
-    order->lead_in = ring->track.format == KEYON_AICA_ADPCM && position ? KEYON_RUN_UP_FRAMES : 0;
-    ring->origin = order->lead_in - position;
-    ring->played_base = ring->instance->record.progress.played - order->lead_in;
+    keyon_stream_playlist *playlist = &ring->playlist;
+    playlist->epoch++;
+    playlist->first_entry = 0;
+    playlist->lead_in =
+        ring->track.format == KEYON_AICA_ADPCM && position ? KEYON_RUN_UP_FRAMES : 0;
+    ring->origin = playlist->lead_in - position;
+    ring->played_base = ring->instance->record.progress.played - playlist->lead_in;
     ring->has_sounded = ring->is_running = false;
-    ring->cue.frame = ring->cue.delay = 0;
+    ring->sync.frame = ring->sync.delay = 0;
     ring->shared->progress.played = ring->shared->progress.freed = ring->lap_start = 0;
     restart_voices(player, engine, ring, position != 0);
     keyon_ring_report(ring, 0);
-    plan_afresh(engine, ring, &NO_LEG);
+    plan_afresh(engine, ring, &NO_ENTRY);
 }
 
-// `more` counts the passes after the one that starts at the leg's origin.
-static void end_leg(keyon_leg *leg, const keyon_track *track, bool is_endless, uint32_t more)
+// `more` counts the passes after the one that starts at the entry's origin.
+static void set_entry_end(keyon_playlist_entry *entry, const keyon_track *track, bool is_endless,
+                          uint32_t more)
 {
     uint32_t length = track->frames - track->loop_start;
     if (!keyon_track_loops(track))
         more = is_endless = false;
     // An end that is too far off to compare with is announced when it is nearer.
-    leg->has_end = !is_endless && more <= (KEYON_FAR_FRAMES - track->frames) / length;
-    leg->end = leg->has_end ? leg->origin + track->frames + more * length : 0;
+    entry->has_end = !is_endless && more <= (KEYON_FAR_FRAMES - track->frames) / length;
+    entry->end = entry->has_end ? entry->origin + track->frames + more * length : 0;
 }
 
 // The first stream frame that is `ms` of notice away. A stream with no data yet needs none.
@@ -169,20 +172,20 @@ static uint32_t frame_after_notice(const keyon_ring *ring, uint32_t ms)
     enum { STEP_MS = 20 }; // which keeps the products within 32 bits
     const volatile keyon_stream_supply *supply = &ring->shared->supply;
     uint32_t played = ring->shared->progress.played;
-    if (supply->epoch != ring->order.epoch || (!ring->has_sounded && !supply->written))
+    if (supply->epoch != ring->playlist.epoch || (!ring->has_sounded && !supply->written))
         return played;
     return played + ring->read_ahead +
            keyon_frames_in(ring->instance->rate, STEP_MS) * (ms / keyon_opaque(STEP_MS));
 }
 
 // A loop goes round until the feeder has had its notice, but not past an end that it was already
-// told of, after which it holds no more of the loop.
-static uint32_t put_off_end(const keyon_ring *ring, uint32_t end, uint32_t notice_ms)
+// published of, after which it holds no more of the loop.
+static uint32_t postpone_end(const keyon_ring *ring, uint32_t end, uint32_t notice_ms)
 {
-    const keyon_leg *told = &ring->order.legs[0];
+    const keyon_playlist_entry *published = &ring->playlist.entries[0];
     uint32_t soonest = frame_after_notice(ring, notice_ms);
-    if (told->has_end && keyon_is_before(told->end, soonest))
-        soonest = told->end;
+    if (published->has_end && keyon_is_before(published->end, soonest))
+        soonest = published->end;
     if (!keyon_is_before(end, soonest))
         return end;
     uint32_t length = ring->track.frames - ring->track.loop_start;
@@ -206,50 +209,51 @@ static bool can_join(const keyon_ring_chip *chip, const keyon_ring *ring, const 
     const uint32_t *ours = chip_words_of(instance->bank, instance->sound);
     const uint32_t *theirs = chip_words_of(next->bank, next->sound);
     for (uint32_t word = count_chip_words(next->bank); word--;) {
-        if ((ours[word] ^ theirs[word]) & chip->voicing_bits[word])
+        if ((ours[word] ^ theirs[word]) & chip->must_match_bits[word])
             return false;
     }
     if (!keyon_track_needs_exit(track))
         return true;
-    bool starts_within_exit = end - ring->order.lead_in <= KEYON_EXIT_FRAMES;
+    bool starts_within_exit = end - ring->playlist.lead_in <= KEYON_EXIT_FRAMES;
     return !starts_within_exit &&
            keyon_sound_exit(instance->bank, instance->sound,
-                            keyon_opaque(ring->take) >> KEYON_TAKE_VARIANT_SHIFT);
+                            keyon_opaque(ring->track_id) >> KEYON_TRACK_VARIANT_SHIFT);
 }
 
-static bool is_same_leg(const keyon_leg *a, const keyon_leg *b)
+static bool is_same_entry(const keyon_playlist_entry *a, const keyon_playlist_entry *b)
 {
-    return a->take == b->take && a->has_end == b->has_end && a->end == b->end;
+    return a->track_id == b->track_id && a->has_end == b->has_end && a->end == b->end;
 }
 
 void keyon_ring_plan(keyon_engine *engine, keyon_ring *ring)
 {
     const keyon_track *track = &ring->track;
-    keyon_stream_order *order = &ring->order;
+    keyon_stream_playlist *playlist = &ring->playlist;
     found_track next = find_track(engine, ring->queued);
-    keyon_leg present = {ring->take, ring->origin, false, 0};
-    keyon_leg following = NO_LEG;
+    keyon_playlist_entry present = {ring->track_id, ring->origin, false, 0};
+    keyon_playlist_entry following = NO_ENTRY;
     const keyon_ring_chip *chip = ((const keyon_stream_player *)ring->instance->player)->chip;
     ring->passes = ring->instance->passes;
     uint32_t passes = keyon_stored_passes(ring->passes, track->loop_repeats);
     uint32_t begun = ring->passes_done + 1;
-    if (!order->source)
-        end_leg(&present, track, !passes && !next.track, passes > begun ? passes - begun : 0);
+    if (!playlist->source)
+        set_entry_end(&present, track, !passes && !next.track, passes > begun ? passes - begun : 0);
     if (present.has_end && keyon_track_loops(track))
-        present.end = put_off_end(ring, present.end, next.track ? ring->notice_ms : NOTICE_MS);
+        present.end = postpone_end(ring, present.end, next.track ? ring->notice_ms : NOTICE_MS);
     if (present.has_end && next.track) {
-        following = (keyon_leg){ring->queued, present.end, false, 0};
+        following = (keyon_playlist_entry){ring->queued, present.end, false, 0};
         passes = keyon_stored_passes(next.sound->passes, next.track->loop_repeats);
-        end_leg(&following, next.track, !passes, passes - 1);
+        set_entry_end(&following, next.track, !passes, passes - 1);
     }
-    if (is_same_leg(&present, &order->legs[0]) && is_same_leg(&following, &order->legs[1]))
+    if (is_same_entry(&present, &playlist->entries[0]) &&
+        is_same_entry(&following, &playlist->entries[1]))
         return;
-    order->is_joined = following.take != KEYON_NO_TAKE &&
-                       can_join(chip, ring, &next, present.end) &&
-                       !keyon_is_before(present.end, frame_after_notice(ring, NOTICE_MS));
-    order->legs[0] = present;
-    order->legs[1] = following;
-    ring->is_unannounced = true;
+    playlist->is_joined = following.track_id != KEYON_NO_TRACK &&
+                          can_join(chip, ring, &next, present.end) &&
+                          !keyon_is_before(present.end, frame_after_notice(ring, NOTICE_MS));
+    playlist->entries[0] = present;
+    playlist->entries[1] = following;
+    ring->is_unpublished = true;
 }
 
 // Keeps whatever the play's options and variation did to the first track.
@@ -261,7 +265,7 @@ static uint32_t rescale(uint32_t value, uint32_t from, uint32_t to, uint32_t mos
 }
 
 // What the game has set stays, and the rest is the new sound's own.
-static void take_on_mix(keyon_engine *engine, keyon_instance *instance, const keyon_sound *next)
+static void adopt_mix(keyon_engine *engine, keyon_instance *instance, const keyon_sound *next)
 {
     const keyon_sound *last = instance->sound;
     int32_t *properties = instance->record.properties;
@@ -278,7 +282,7 @@ static void take_on_mix(keyon_engine *engine, keyon_instance *instance, const ke
     keyon_instance_apply_sends(engine, instance);
 }
 
-static void become(keyon_engine *engine, keyon_ring *ring, const found_track *next)
+static void switch_sound(keyon_engine *engine, keyon_ring *ring, const found_track *next)
 {
     keyon_instance *instance = ring->instance;
     const keyon_track *from = &ring->track, *to = next->track;
@@ -294,8 +298,8 @@ static void become(keyon_engine *engine, keyon_ring *ring, const found_track *ne
     instance->bank = next->bank;
     instance->passes = next->sound->passes;
     instance->record.sound = next->sound->id;
-    ring->take = ring->queued;
-    take_on_mix(engine, instance, next->sound);
+    ring->track_id = ring->queued;
+    adopt_mix(engine, instance, next->sound);
 }
 
 static void change_shape(keyon_stream_player *player, keyon_engine *engine, keyon_ring *ring,
@@ -320,12 +324,12 @@ static void change_shape(keyon_stream_player *player, keyon_engine *engine, keyo
 
 static void end_ring_pass(keyon_stream_player *player, keyon_engine *engine, keyon_ring *ring)
 {
-    keyon_leg *legs = ring->order.legs;
+    keyon_playlist_entry *entries = ring->playlist.entries;
     uint32_t end = ring->origin + ring->track.frames;
-    if (keyon_track_loops(&ring->track) && !(legs[0].has_end && legs[0].end == end)) {
+    if (keyon_track_loops(&ring->track) && !(entries[0].has_end && entries[0].end == end)) {
         ring->origin = end - ring->track.loop_start;
         ring->passes_done++;
-        if (!legs[0].has_end && ring->instance->passes)
+        if (!entries[0].has_end && ring->instance->passes)
             keyon_ring_plan(engine, ring);
         return;
     }
@@ -334,31 +338,31 @@ static void end_ring_pass(keyon_stream_player *player, keyon_engine *engine, key
         keyon_instance_finish(engine, ring->instance, KEYON_ENDED);
         return;
     }
-    become(engine, ring, &next);
+    switch_sound(engine, ring, &next);
     const volatile keyon_stream_supply *supply = &ring->shared->supply;
-    if (!ring->order.is_joined || !keyon_is_before(end, supply->written)) {
-        engine->mailbox.counters.underruns += ring->order.is_joined;
+    if (!ring->playlist.is_joined || !keyon_is_before(end, supply->written)) {
+        engine->mailbox.counters.underruns += ring->playlist.is_joined;
         change_shape(player, engine, ring, next.track);
         return;
     }
     copy_track(ring, next.track);
     ring->origin = end;
-    ring->order.first_leg++;
-    plan_afresh(engine, ring, &legs[1]);
+    ring->playlist.first_entry++;
+    plan_afresh(engine, ring, &entries[1]);
 }
 
 bool keyon_ring_end_passes(keyon_stream_player *player, keyon_engine *engine, keyon_ring *ring)
 {
     const keyon_stream_progress *progress = &ring->shared->progress;
-    uint32_t played = progress->played, epoch = ring->order.epoch;
+    uint32_t played = progress->played, epoch = ring->playlist.epoch;
     uint32_t into_laps = progress->freed - ring->lap_start;
     if (KEYON_UNLIKELY((int32_t)into_laps >= KEYON_FAR_FRAMES))
         ring->lap_start += into_laps - into_laps % ring->sample.frames;
-    while (!ring->order.source && played - ring->origin >= ring->track.frames &&
-           played >= ring->order.lead_in) {
+    while (!ring->playlist.source && played - ring->origin >= ring->track.frames &&
+           played >= ring->playlist.lead_in) {
         keyon_ring_report(ring, ring->origin + ring->track.frames);
         end_ring_pass(player, engine, ring);
-        if (ring->order.epoch != epoch)
+        if (ring->playlist.epoch != epoch)
             return false;
     }
     keyon_ring_report(ring, played);

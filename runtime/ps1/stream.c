@@ -93,11 +93,11 @@ static void send_to_ring(keyon_streams *streams, const keyon_stream_piece *piece
 
 static bool is_any_behind(keyon_streams *streams)
 {
-    KEYON_EACH_FEED (feed, streams) {
-        feed->progress.freed = feed->shared->progress.freed;
-        if (feed->supply.state == KEYON_SUPPLY_FLOWING
-                ? keyon_feed_is_behind(feed, feed->supply.written)
-                : feed->is_early && feed->order.is_joined)
+    KEYON_EACH_STREAMER (streamer, streams) {
+        streamer->progress.freed = streamer->shared->progress.freed;
+        if (streamer->supply.state == KEYON_SUPPLY_FLOWING
+                ? keyon_streamer_is_behind(streamer, streamer->supply.written)
+                : streamer->is_prefetching && streamer->playlist.is_joined)
             return true;
     }
     return false;
@@ -106,23 +106,23 @@ static bool is_any_behind(keyon_streams *streams)
 KEYON_OUT_OF_LINE static void age_transfer(keyon_ps1_streams *state, uint32_t elapsed_us)
 {
     state->transfer_us += keyon_min(elapsed_us, HUNG_TRANSFER_US / 4);
-    if (state->transfer_us >= LONGEST_TRANSFER_US && !state->is_hurried)
+    if (state->transfer_us >= LONGEST_TRANSFER_US && !state->began_between_ticks)
         state->transfer = KEYON_TRANSFER_OLD;
-    state->is_hurried = false;
+    state->began_between_ticks = false;
 }
 
 KEYON_OUT_OF_LINE static void tick_fully(keyon_streams *streams, uint32_t elapsed_us)
 {
     keyon_ps1_streams *state = keyon_ps1_streams_of(streams);
-    state->player.has_news = false;
+    state->player.has_changed = false;
     keyon_ps1_watch_rings(streams, elapsed_us);
     keyon_streams_tick(&streams->extension, streams->client, elapsed_us);
     state->is_behind = is_any_behind(streams);
-    bool is_pressed = state->is_behind || (streams->read.feed && !streams->is_serviced);
-    KEYON_EACH_FEED (feed, streams)
-        is_pressed |= feed->is_outdated;
-    if (is_pressed)
-        state->doze_us = 0;
+    bool is_urgent = state->is_behind || (streams->read.streamer && !streams->is_serviced);
+    KEYON_EACH_STREAMER (streamer, streams)
+        is_urgent |= streamer->is_outdated;
+    if (is_urgent)
+        state->sleep_us = 0;
 }
 
 // A ring that is keeping up needs looking at only after a mark. In between, a tick sends one piece
@@ -134,19 +134,19 @@ static void tick_rings(keyon_extension *extension, keyon_client *client, uint32_
     const keyon_queue *queue = &client->mailbox->queue;
     if (state->transfer != KEYON_TRANSFER_STOPPED)
         age_transfer(state, elapsed_us);
-    if (state->owed_us + (uint64_t)elapsed_us >= state->doze_us || state->player.has_news ||
+    if (state->pending_us + (uint64_t)elapsed_us >= state->sleep_us || state->player.has_changed ||
         queue->written != queue->taken || keyon_ps1_polls_a_hit(streams)) {
         tick_fully(streams, elapsed_us);
         return;
     }
-    state->owed_us += elapsed_us;
+    state->pending_us += elapsed_us;
     if (!streams->sending)
         return;
-    const keyon_feed *feed = streams->sending;
+    const keyon_streamer *streamer = streams->sending;
     keyon_streams_upload(streams);
-    if (feed->is_early)
-        state->doze_us = 0;
-    if (!streams->sending && !streams->read.feed)
+    if (streamer->is_prefetching)
+        state->sleep_us = 0;
+    if (!streams->sending && !streams->read.streamer)
         keyon_streams_start_read(streams, false);
 }
 
@@ -158,13 +158,13 @@ static void catch_up(keyon_streams *streams)
     state->is_behind = is_any_behind(streams);
     if (!state->is_behind)
         return;
-    KEYON_EACH_FEED (feed, streams)
-        keyon_feed_refresh(streams, feed);
-    if (streams->read.feed)
+    KEYON_EACH_STREAMER (streamer, streams)
+        keyon_streamer_refresh(streams, streamer);
+    if (streams->read.streamer)
         keyon_streams_poll_read(streams, 0);
     keyon_streams_upload(streams);
-    state->is_hurried = state->transfer != KEYON_TRANSFER_STOPPED;
-    if (!streams->read.feed)
+    state->began_between_ticks = state->transfer != KEYON_TRANSFER_STOPPED;
+    if (!streams->read.streamer)
         keyon_streams_start_read(streams, false);
 }
 
@@ -213,11 +213,11 @@ void keyon_dma_interrupt(keyon *audio)
 
 static keyon_stream_shared *open_streams(keyon_client *client, keyon_streams *streams)
 {
-    static const keyon_ring_chip RING_CHIP = {.describe = describe_ring, .is_watched = true};
+    static const keyon_ring_chip RING_CHIP = {.describe = describe_ring, .tracks_position = true};
     keyon_ps1_streams *state = keyon_ps1_streams_of(streams);
     state->ps1 = keyon_ps1_of_client(client);
     state->ps1->lend_dma = lend_dma;
-    state->ps1->refresh_streams = keyon_ps1_settle_rings;
+    state->ps1->refresh_streams = keyon_ps1_advance_rings;
     keyon_stream_player_init(&state->player, &state->ps1->engine, &RING_CHIP);
     keyon_spu_change_control(state->ps1, KEYON_SPU_CONTROL_TRANSFER | KEYON_SPU_CONTROL_IRQ, 0);
     return state->player.shared;
@@ -243,7 +243,7 @@ const keyon_stream_link KEYON_PS1_STREAM_LINK = {
     .open = open_streams,
     .close = close_streams,
     .tick = tick_rings,
-    .refresh = keyon_ps1_settle_rings,
+    .refresh = keyon_ps1_advance_rings,
     .is_ready = is_ready,
     .send = send_to_ring,
 };

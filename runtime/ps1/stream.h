@@ -26,7 +26,7 @@ typedef struct keyon_ps1_mark {
 } keyon_ps1_mark;
 
 typedef enum keyon_ps1_transfer {
-    KEYON_TRANSFER_STOPPED, // the chip has been told to leave its transfer mode
+    KEYON_TRANSFER_STOPPED, // the chip has been published to leave its transfer mode
     KEYON_TRANSFER_RUNNING, // or may be; the FIFO may still hold data after the DMA ends
     KEYON_TRANSFER_OLD,     // as running, but a tick has passed, which is ample for both
 } keyon_ps1_transfer;
@@ -34,13 +34,13 @@ typedef enum keyon_ps1_transfer {
 typedef struct keyon_ps1_streams {
     keyon_ps1 *ps1;
     keyon_ps1_transfer transfer;
-    uint32_t transfer_us; // since it began
-    bool is_lent;         // to a bank's upload
-    bool is_hurried;      // an upload may have begun since the last tick
-    bool is_behind;       // a ring is, so interrupts keep the uploads going
+    uint32_t transfer_us;     // since it began
+    bool is_lent;             // to a bank's upload
+    bool began_between_ticks; // an upload may have begun since the last tick
+    bool is_behind;           // a ring is, so interrupts keep the uploads going
     // Most ticks only add to the time that the positions are owed, until it reaches the time to
     // doze.
-    uint32_t owed_us, doze_us;
+    uint32_t pending_us, sleep_us;
     keyon_ps1_mark mark;
     keyon_ps1_watch watches[KEYON_MOST_STREAMS];
     keyon_stream_player player;
@@ -66,7 +66,7 @@ KEYON_INLINE bool keyon_ps1_polls_a_hit(keyon_streams *streams)
 // ---- stream_position.c ----
 
 // Moves each ring's `played` on by the time that is owed.
-void keyon_ps1_settle_rings(keyon_client *client);
+void keyon_ps1_advance_rings(keyon_client *client);
 // Corrects that and `freed`, wakes the engine if it has work, and sets the time to doze.
 void keyon_ps1_watch_rings(keyon_streams *streams, uint32_t elapsed_us);
 // The IRQ has been raised. Notes what that proves, and moves the mark on.

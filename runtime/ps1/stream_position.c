@@ -11,7 +11,7 @@ enum {
     LEAST_LEAD = 2 * KEYON_SPU_BLOCK_FRAMES, // the decoder reads about half a block ahead
     MOST_MISSES = 6,
     LONGEST_TICK_US = 60000000,
-    LONGEST_DOZE_US = 2 * KEYON_MARK_MS * 1000,
+    LONGEST_SLEEP_US = 2 * KEYON_MARK_MS * 1000,
     FEWEST_US_PER_FRAME = 22, // at a pitch of one
 };
 
@@ -24,7 +24,7 @@ static uint32_t pitch_of(const keyon_ps1_streams *state, const keyon_ring *ring)
 static bool is_current(const keyon_ps1_streams *state, uint32_t index)
 {
     const keyon_ring *ring = &state->player.rings[index];
-    return ring->instance && state->watches[index].epoch == ring->order.epoch;
+    return ring->instance && state->watches[index].epoch == ring->playlist.epoch;
 }
 
 // ---- Marks ----
@@ -102,7 +102,7 @@ static void note_hit(keyon_ps1_streams *state)
         state->watches[index].was_hit = true;
         state->watches[index].misses = 0;
     }
-    state->doze_us = 0;
+    state->sleep_us = 0;
     keyon_ps1_clear_mark(state);
 }
 
@@ -180,22 +180,22 @@ static uint32_t advance(keyon_ps1_watch *watch, uint32_t elapsed_us)
     return (uint32_t)(steps >> KEYON_SPU_PITCH_BITS);
 }
 
-void keyon_ps1_settle_rings(keyon_client *client)
+void keyon_ps1_advance_rings(keyon_client *client)
 {
     keyon_ps1_streams *state = keyon_ps1_streams_of(client->streams);
-    for (uint32_t index = 0; state->owed_us && index < client->streams->count; index++) {
+    for (uint32_t index = 0; state->pending_us && index < client->streams->count; index++) {
         if (!is_current(state, index))
             continue;
         keyon_ring *ring = &state->player.rings[index];
-        ring->shared->progress.played += advance(&state->watches[index], state->owed_us);
+        ring->shared->progress.played += advance(&state->watches[index], state->pending_us);
         keyon_ring_report(ring, ring->shared->progress.played);
     }
-    state->doze_us -= keyon_min(state->doze_us, state->owed_us);
-    state->owed_us = 0;
+    state->sleep_us -= keyon_min(state->sleep_us, state->pending_us);
+    state->pending_us = 0;
 }
 
-static uint32_t reckon(keyon_ps1_streams *state, uint32_t index, uint32_t pitch,
-                       uint32_t elapsed_us)
+static uint32_t estimate_position(keyon_ps1_streams *state, uint32_t index, uint32_t pitch,
+                                  uint32_t elapsed_us)
 {
     keyon_ps1_watch *watch = &state->watches[index];
     const keyon_stream_progress *progress = &state->player.shared[index].progress;
@@ -223,12 +223,12 @@ static int32_t watch_ring(keyon_ps1_streams *state, uint32_t index, uint32_t ela
     keyon_ring *ring = &state->player.rings[index];
     keyon_stream_shared *shared = ring->shared;
     keyon_ps1_watch *watch = &state->watches[index];
-    if (watch->epoch != ring->order.epoch)
-        *watch = (keyon_ps1_watch){.epoch = ring->order.epoch};
+    if (watch->epoch != ring->playlist.epoch)
+        *watch = (keyon_ps1_watch){.epoch = ring->playlist.epoch};
     if (shared->supply.epoch != watch->epoch)
         return 0;
     uint32_t pitch = pitch_of(state, ring);
-    uint32_t position = reckon(state, index, pitch, elapsed_us);
+    uint32_t position = estimate_position(state, index, pitch, elapsed_us);
     if (keyon_voice_is_started(ring->instance->voices[0]) && has_reached_fence(state, index))
         return 0;
 
@@ -244,31 +244,31 @@ static int32_t watch_ring(keyon_ps1_streams *state, uint32_t index, uint32_t ela
         watch->lap_start += ring->sample.frames;
 
     int32_t to_end = (int32_t)(ring->origin + ring->track.frames - position);
-    if (shared->supply.state > KEYON_SUPPLY_COMPLETE || (!ring->order.source && to_end <= 0))
+    if (shared->supply.state > KEYON_SUPPLY_COMPLETE || (!ring->playlist.source && to_end <= 0))
         return 0;
     keyon_ring_report(ring, position);
     int32_t to_guard =
         pitch ? in_hand - (int32_t)(shared->progress.guard + 2 * watch->step) : INT32_MAX;
-    return ring->order.source || to_guard < to_end ? to_guard : to_end;
+    return ring->playlist.source || to_guard < to_end ? to_guard : to_end;
 }
 
-static uint32_t time_to_doze(int32_t frames, uint32_t pitch)
+static uint32_t time_to_sleep(int32_t frames, uint32_t pitch)
 {
     enum { MOST_FRAMES = 1 << 15 }; // which keeps the product within 32 bits
     if (frames <= 0 || !pitch)
-        return frames <= 0 ? 0 : LONGEST_DOZE_US;
+        return frames <= 0 ? 0 : LONGEST_SLEEP_US;
     return keyon_min(frames, MOST_FRAMES) * (FEWEST_US_PER_FRAME << KEYON_SPU_PITCH_BITS) / pitch;
 }
 
 void keyon_ps1_watch_rings(keyon_streams *streams, uint32_t elapsed_us)
 {
     keyon_ps1_streams *state = keyon_ps1_streams_of(streams);
-    keyon_ps1_settle_rings(streams->client);
+    keyon_ps1_advance_rings(streams->client);
     if (state->mark.is_set && !is_current(state, state->mark.ring))
         keyon_ps1_clear_mark(state);
     else if (keyon_ps1_polls_a_hit(streams))
         note_hit(state);
-    state->doze_us = LONGEST_DOZE_US;
+    state->sleep_us = LONGEST_SLEEP_US;
     bool has_rings = false;
     for (uint32_t index = 0; index < streams->count; index++) {
         if (!state->player.rings[index].instance)
@@ -276,8 +276,8 @@ void keyon_ps1_watch_rings(keyon_streams *streams, uint32_t elapsed_us)
         has_rings = true;
         int32_t frames = watch_ring(state, index, keyon_min(elapsed_us, LONGEST_TICK_US));
         state->ps1->is_awake |= frames <= 0;
-        state->doze_us =
-            keyon_min(state->doze_us, time_to_doze(frames, state->watches[index].pitch));
+        state->sleep_us =
+            keyon_min(state->sleep_us, time_to_sleep(frames, state->watches[index].pitch));
     }
     if (has_rings && !state->mark.is_set)
         move_mark(streams, 0, 0);

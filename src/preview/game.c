@@ -54,11 +54,11 @@ static void inspect_streams(preview_game *game, machine_view *view)
     const keyon_streams *streams = keyon_client_of(&game->audio)->streams;
     view->stream_count = streams ? streams->count : 0;
     for (uint32_t i = 0; i < view->stream_count; i++) {
-        const keyon_stream_order *order = &streams->feeds[i].order;
+        const keyon_stream_playlist *playlist = &streams->streamers[i].playlist;
         keyon_stream_status status;
-        bool is_live = keyon_get_stream_status(&game->audio, order->handle, &status);
-        int32_t sound = (int32_t)(order->legs[0].take % KEYON_TAKE_SOUNDS) - 1;
-        view->streams[i] = (machine_stream){is_live && !order->source ? sound : -1,
+        bool is_live = keyon_get_stream_status(&game->audio, playlist->handle, &status);
+        int32_t sound = (int32_t)(playlist->entries[0].track_id % KEYON_TRACK_SOUNDS) - 1;
+        view->streams[i] = (machine_stream){is_live && !playlist->source ? sound : -1,
                                             status.buffered_ms, status.capacity_ms};
     }
 }

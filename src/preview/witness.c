@@ -88,29 +88,29 @@ static void look_at_outcomes(witness *self, keyon_client *client, const incident
     }
 }
 
-static int32_t sound_of_take(uint32_t take)
+static int32_t sound_of_track(uint32_t track_id)
 {
-    return (int32_t)(take % KEYON_TAKE_SOUNDS) - 1;
+    return (int32_t)(track_id % KEYON_TRACK_SOUNDS) - 1;
 }
 
 // Streams that keep in step all wait, so the one at fault is the one with the least in hand.
 static void blame_underrun(const witness *self, keyon_streams *streams,
                            const incident_listener *listener, uint32_t now_ms)
 {
-    const keyon_feed *driest = NULL;
+    const keyon_streamer *driest = NULL;
     keyon_streams_refresh(streams);
-    KEYON_EACH_FEED (feed, streams) {
-        if (feed->order.handle && feed->progress.is_waiting &&
-            (!driest || keyon_feed_buffered_ms(feed) < keyon_feed_buffered_ms(driest)))
-            driest = feed;
+    KEYON_EACH_STREAMER (streamer, streams) {
+        if (streamer->playlist.handle && streamer->progress.is_waiting &&
+            (!driest || keyon_streamer_buffered_ms(streamer) < keyon_streamer_buffered_ms(driest)))
+            driest = streamer;
     }
     incident what = {INCIDENT_DRIVE_TOO_SLOW, now_ms, NULL, -1, 0};
     if (driest) {
-        uint32_t awaited = self->awaited_takes[driest - streams->feeds];
-        what.event = play_of(self, driest->order.handle).event;
-        if (!driest->order.source)
-            what.sound = sound_of_take(awaited ? awaited : driest->order.legs[0].take);
-        if (driest->order.source)
+        uint32_t awaited = self->awaited_tracks[driest - streams->streamers];
+        what.event = play_of(self, driest->playlist.handle).event;
+        if (!driest->playlist.source)
+            what.sound = sound_of_track(awaited ? awaited : driest->playlist.entries[0].track_id);
+        if (driest->playlist.source)
             what.kind = INCIDENT_FED_TOO_SLOWLY;
         else if (now_ms < self->drive_back_ms)
             what.kind = self->drive_holder;
@@ -134,9 +134,9 @@ static void look_at_streams(witness *self, keyon_client *client, const incident_
     uint32_t underruns = keyon_read_word(client, &client->mailbox->counters.underruns);
     for (; self->underruns != underruns; self->underruns++)
         blame_underrun(self, client->streams, listener, now_ms);
-    KEYON_EACH_FEED (feed, client->streams)
-        self->awaited_takes[feed - client->streams->feeds] =
-            feed->is_early ? feed->order.legs[1].take : 0;
+    KEYON_EACH_STREAMER (streamer, client->streams)
+        self->awaited_tracks[streamer - client->streams->streamers] =
+            streamer->is_prefetching ? streamer->playlist.entries[1].track_id : 0;
 }
 
 void witness_tick(witness *self, keyon *audio, const incident_listener *listener, uint32_t now_ms)

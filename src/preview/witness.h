@@ -17,9 +17,9 @@ typedef struct witness {
     } plays[WITNESS_PLAYS];
     uint32_t outcomes[KEYON_OUTCOMES];
     uint32_t underruns;
-    uint32_t awaited_takes[KEYON_MOST_STREAMS]; // the queued track that each has yet to fetch
-    incident_kind drive_holder;                 // who last kept the drive from the streams
-    uint32_t drive_back_ms;                     // and when they will have got over that
+    uint32_t awaited_tracks[KEYON_MOST_STREAMS]; // the queued track that each has yet to fetch
+    incident_kind drive_holder;                  // who last kept the drive from the streams
+    uint32_t drive_back_ms;                      // and when they will have got over that
 } witness;
 
 // After each of the scene's calls, and after each tick.

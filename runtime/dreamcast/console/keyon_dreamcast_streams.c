@@ -7,7 +7,7 @@
 #include "client/stream.c"
 #include "client/stream_encoder.c"
 #include "client/stream_feeding.c"
-#include "client/stream_orders.c"
+#include "client/stream_playlist.c"
 #include "client/stream_reads.c"
 #include "client/stream_uploads.c"
 #include "common/stream_format.c"
