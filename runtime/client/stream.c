@@ -6,11 +6,11 @@ enum { BUFFER_ALIGNMENT = 32, STATE_ALIGNMENT = 8 };
 void keyon_streamer_publish(keyon_streams *streams, keyon_streamer *streamer)
 {
     keyon_client *client = streams->client;
+    keyon_stream_supply *shared = &streamer->shared->supplies[streamer->supply.epoch & 1];
     if (KEYON_STREAM_LINK(streams)->is_local)
-        streamer->shared->supply = streamer->supply;
+        *shared = streamer->supply;
     else
-        KEYON_LINK(client)->write(client, &streamer->shared->supply,
-                                  (const uint32_t *)&streamer->supply,
+        KEYON_LINK(client)->write(client, shared, (const uint32_t *)&streamer->supply,
                                   KEYON_WORDS_OF(streamer->supply));
 }
 
@@ -40,14 +40,14 @@ void keyon_streams_tick(keyon_extension *extension, keyon_client *client, uint32
         if (rings && rings->count > streams->count)
             streams->count = rings->count;
     }
-    if (streams->has_long_notice)
-        keyon_streams_shorten_notice(streams);
     if (streams->read.streamer)
         keyon_streams_poll_read(streams, elapsed_us);
     KEYON_EACH_STREAMER (streamer, streams) {
         keyon_streamer_refresh(streams, streamer);
         if (streamer->is_outdated)
             keyon_streamer_read_playlist(streams, streamer);
+        if (KEYON_UNLIKELY(keyon_streamer_may_end_sooner(streamer)) && !streamer->is_outdated)
+            keyon_streamer_time_ending(streams, streamer);
     }
     keyon_streams_upload(streams);
     if (!streams->read.streamer)
@@ -165,12 +165,23 @@ uint32_t keyon_streamer_ms(const keyon_streamer *streamer, uint32_t frames)
     return keyon_samples_to_ms(frames, keyon_clamp(streamer->progress.rate, SLOWEST, FASTEST));
 }
 
-uint32_t keyon_streamer_buffered_ms(const keyon_streamer *streamer)
+uint32_t keyon_streamer_ms_until(const keyon_streamer *streamer, uint32_t frame)
 {
     uint32_t played = streamer->progress.played;
-    return keyon_is_before(played, streamer->fetched)
-               ? keyon_streamer_ms(streamer, streamer->fetched - played)
-               : 0;
+    return keyon_is_before(played, frame) ? keyon_streamer_ms(streamer, frame - played) : 0;
+}
+
+uint32_t keyon_streamer_buffered_ms(const keyon_streamer *streamer)
+{
+    enum { SHIFT = 6 }; // which keeps the product within 32 bits
+    const keyon_stream_playlist *playlist = &streamer->playlist;
+    if (!streamer->prefetch || !playlist->lead_in)
+        return keyon_streamer_ms_until(streamer, streamer->fetched);
+    // What follows a handover has a rate of its own, and its lead-in overlaps the present track.
+    uint32_t end = playlist->entries[0].end, frames = streamer->fetched - end;
+    uint32_t ms = keyon_streamer_ms(streamer, frames - keyon_min(frames, playlist->lead_in));
+    return keyon_streamer_ms_until(streamer, end) +
+           ms * (streamer->files[0].rate >> SHIFT) / (streamer->files[1].rate >> SHIFT);
 }
 
 bool keyon_get_stream_status(keyon *audio, keyon_handle stream, keyon_stream_status *status)
@@ -178,13 +189,14 @@ bool keyon_get_stream_status(keyon *audio, keyon_handle stream, keyon_stream_sta
     keyon_client *client = keyon_client_of(audio);
     uint32_t lock = keyon_lock(client);
     keyon_streamer *streamer = keyon_find_streamer(client, stream);
-    bool is_live = streamer && streamer->capacity && keyon_is_alive(client, stream);
+    bool is_live = streamer && streamer->chunks.capacity && keyon_is_alive(client, stream);
     keyon_zero(status, sizeof *status);
     if (is_live) {
         keyon_streams_refresh(client->streams);
         status->buffered_ms = keyon_streamer_buffered_ms(streamer);
-        status->capacity_ms = keyon_streamer_ms(
-            streamer, streamer->ring_frames + streamer->capacity * streamer->chunk_frames);
+        status->capacity_ms =
+            keyon_streamer_ms(streamer, streamer->ring_frames + streamer->chunks.capacity *
+                                                                    streamer->chunks.chunk_frames);
         status->is_waiting = streamer->progress.is_waiting;
         status->wraps = streamer->progress.played / streamer->ring_frames;
         status->bad_reads = streamer->bad_reads;

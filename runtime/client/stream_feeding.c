@@ -3,7 +3,7 @@
 
 enum { LEAST_HERTZ = 1000, MOST_HERTZ = 88000, SPU_BLOCK_BYTES = 16, SPU_FLAGS_AT = 1 };
 
-// The game's data, from where it has got to.
+// What is still to be taken of the data that the game has passed.
 typedef struct fed_data {
     const uint8_t *channels[2];
     uint32_t spacing; // of PCM: 2 if the channels are interleaved
@@ -42,7 +42,7 @@ keyon_handle keyon_open_stream(keyon *audio, const keyon_stream_source *source,
 static keyon_streamer *find_open_streamer(keyon_client *client, keyon_handle stream)
 {
     keyon_streamer *streamer = keyon_find_streamer(client, stream);
-    bool is_open = streamer && streamer->playlist.source && streamer->capacity &&
+    bool is_open = streamer && streamer->playlist.source && streamer->chunks.capacity &&
                    !streamer->is_closed && !streamer->is_being_fed && !streamer->is_outdated;
     return is_open ? streamer : NULL;
 }
@@ -55,13 +55,13 @@ static bool is_encoded(const keyon_streamer *streamer)
 static uint32_t given_format(const keyon_streamer *streamer)
 {
     return is_encoded(streamer) ? (streamer->playlist.source >> KEYON_SOURCE_ENCODED_SHIFT) - 1
-                                : streamer->format;
+                                : streamer->chunks.format;
 }
 
 static uint32_t room_in(const keyon_streamer *streamer)
 {
     return streamer
-               ? (streamer->capacity - streamer->count) * streamer->chunk_frames - streamer->filled
+               ? keyon_streamer_room(streamer) * streamer->chunks.chunk_frames - streamer->filled
                : 0;
 }
 
@@ -112,10 +112,10 @@ static void encode_pcm(keyon_streamer *streamer, uint32_t channel, uint8_t *audi
 static void copy_channel(const keyon_streamer *streamer, uint8_t *to, const uint8_t *from,
                          uint32_t spacing, uint32_t frames)
 {
-    uint32_t bytes = bytes_of(streamer->format, frames);
+    uint32_t bytes = bytes_of(streamer->chunks.format, frames);
     if (spacing == 1) {
         copy_bytes(to, from, bytes);
-    } else if (streamer->format == KEYON_PCM16) {
+    } else if (streamer->chunks.format == KEYON_PCM16) {
         for (uint32_t at = 0; at < bytes; at += 2, from += 4) {
             to[at] = from[0];
             to[at + 1] = from[1];
@@ -124,20 +124,20 @@ static void copy_channel(const keyon_streamer *streamer, uint8_t *to, const uint
         for (uint32_t at = 0; at < bytes; at++, from += 2)
             to[at] = *from;
     }
-    for (uint32_t at = SPU_FLAGS_AT; streamer->format == KEYON_SPU_ADPCM && at < bytes;
+    for (uint32_t at = SPU_FLAGS_AT; streamer->chunks.format == KEYON_SPU_ADPCM && at < bytes;
          at += SPU_BLOCK_BYTES)
         to[at] = 0;
 }
 
-// For no more frames than the chunk has room for.
+// The chunk must have room for `frames`.
 static void fill_chunk(keyon_streamer *streamer, uint8_t *chunk, fed_data *data, uint32_t frames)
 {
-    for (uint32_t channel = 0; channel < streamer->channels; channel++) {
-        uint8_t *audio = chunk + channel * streamer->part_bytes;
+    for (uint32_t channel = 0; channel < streamer->chunks.channels; channel++) {
+        uint8_t *audio = chunk + channel * streamer->chunks.part_bytes;
         if (is_encoded(streamer))
             encode_pcm(streamer, channel, audio, data, frames);
         else
-            copy_channel(streamer, audio + bytes_of(streamer->format, streamer->filled),
+            copy_channel(streamer, audio + bytes_of(streamer->chunks.format, streamer->filled),
                          data->channels[channel], data->spacing, frames);
         data->channels[channel] += bytes_of(given_format(streamer), frames) * data->spacing;
     }
@@ -147,7 +147,8 @@ static void fill_chunk(keyon_streamer *streamer, uint8_t *chunk, fed_data *data,
 static void push_filled(keyon_streamer *streamer)
 {
     keyon_streamer_push(
-        streamer, (keyon_chunk_range){0, bytes_of(streamer->format, streamer->filled), false});
+        streamer,
+        (keyon_chunk_range){0, bytes_of(streamer->chunks.format, streamer->filled), false});
     streamer->fetched += streamer->filled;
     streamer->filled = 0;
 }
@@ -163,19 +164,19 @@ static uint32_t take_data(keyon_client *client, keyon_handle stream, fed_data da
                         : format == KEYON_AICA_ADPCM ? 2
                                                      : 1);
     if (streamer && !data.spacing) {
-        data.spacing = streamer->channels;
+        data.spacing = streamer->chunks.channels;
         data.channels[1] = data.channels[0] + bytes_of(format, 1);
-        frames = format > KEYON_PCM8 && streamer->channels == 2 ? 0 : frames;
+        frames = format > KEYON_PCM8 && streamer->chunks.channels == 2 ? 0 : frames;
     }
-    while (taken < frames && data.channels[streamer->channels - 1]) {
-        uint32_t part = keyon_min(frames - taken, streamer->chunk_frames - streamer->filled);
-        uint8_t *chunk = keyon_streamer_chunk(streamer, streamer->count);
+    while (taken < frames && data.channels[streamer->chunks.channels - 1]) {
+        uint32_t part = keyon_min(frames - taken, streamer->chunks.chunk_frames - streamer->filled);
+        uint8_t *chunk = keyon_streamer_next_chunk(streamer);
         streamer->is_being_fed = true;
         keyon_unlock(client, lock);
         fill_chunk(streamer, chunk, &data, part);
         lock = keyon_lock(client);
         streamer->is_being_fed = false;
-        if (streamer->filled == streamer->chunk_frames)
+        if (streamer->filled == streamer->chunks.chunk_frames)
             push_filled(streamer);
         taken += part;
     }
@@ -200,10 +201,10 @@ static void fill_last_block(keyon_streamer *streamer)
 {
     static const uint32_t SILENCE[KEYON_ENCODER_FRAMES / 2], HOLD[] = {KEYON_AICA_ADPCM_HOLD};
     const uint8_t *padding =
-        (const uint8_t *)(streamer->format == KEYON_AICA_ADPCM ? HOLD : SILENCE);
-    uint32_t block = keyon_block_of(streamer->format).frames;
-    fill_chunk(streamer, keyon_streamer_chunk(streamer, streamer->count),
-               &(fed_data){{padding, padding}, 1}, (block - streamer->filled % block) % block);
+        (const uint8_t *)(streamer->chunks.format == KEYON_AICA_ADPCM ? HOLD : SILENCE);
+    uint32_t block = keyon_block_of(streamer->chunks.format).frames;
+    fill_chunk(streamer, keyon_streamer_next_chunk(streamer), &(fed_data){{padding, padding}, 1},
+               (block - streamer->filled % block) % block);
 }
 
 keyon_result keyon_finish_stream(keyon *audio, keyon_handle stream)
@@ -217,10 +218,10 @@ keyon_result keyon_finish_stream(keyon *audio, keyon_handle stream)
         push_filled(streamer);
     }
     if (streamer)
-        streamer->is_closed = streamer->is_ending = true;
+        streamer->is_closed = streamer->needs_tail = true;
     keyon_unlock(client, lock);
     if (streamer)
         return KEYON_OK;
-    // One that has no ring yet has been fed nothing.
+    // A stream that has no ring yet cannot have been fed anything, so it is simply stopped.
     return is_known ? KEYON_ERROR_ARGUMENT : keyon_stop(audio, stream, 0);
 }

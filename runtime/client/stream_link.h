@@ -13,12 +13,13 @@ typedef struct keyon_stream_piece {
     uint8_t *data;
     uint32_t bytes;
     bool starts_ring, ends_ring;
+    bool ends_abruptly; // new voices take over after it, so its last sample must not linger
 } keyon_stream_piece;
 
 // Its functions are called under the lock.
 typedef struct keyon_stream_link {
     uint32_t formats;    // a bit for each keyon_stream_format that the chip plays
-    uint32_t tail_bytes; // of silence after the end, to last until the player has cut the voices
+    uint32_t tail_bytes; // of silence after a track's end, to last until its voices are cut
     bool is_local;       // the engine is on this CPU
 
     // Returns the player's `shared`, as the client's link reads and writes it.
@@ -28,7 +29,8 @@ typedef struct keyon_stream_link {
     void (*close)(keyon_streams *streams);
     // Takes over the tick, and calls keyon_streams_tick() whenever there may be work for it.
     void (*tick)(keyon_extension *streams, keyon_client *client, uint32_t elapsed_us);
-    // Brings each `played` up to the last tick, where that does not.
+    // Brings each `played` up to the last tick, if the link's `tick` leaves that until it is
+    // needed.
     void (*refresh)(keyon_client *client);
     // Whether the last piece has arrived, and another can be sent.
     bool (*is_ready)(keyon_streams *streams);

@@ -1,50 +1,40 @@
-// Reading chunks into main RAM, and sharing the drive among the streams and with the game.
+// Reading chunks into main RAM, and choosing which stream the drive serves next.
 #include "client/stream.h"
 
 enum {
-    MOST_SECTORS = 32, // in a read, which bounds another stream's wait
-    READ_TIMEOUT_US = 5000000,
-    MOST_FAILURES = 8,      // of one chunk, before it may be passed over
-    MOST_FOREIGN_READS = 3, // with none right, before the file is taken for another build's
+    MOST_SECTORS = 32,         // in one read, which bounds another stream's wait
+    READ_TIMEOUT_US = 5000000, // a read that delivers nothing for this long is made again
+    MOST_FAILURES = 8,         // a chunk that fails this often may be skipped
+    MOST_FOREIGN_READS = 3,    // a file that gives only wrong tags this often is another build's
 };
 
-static keyon_streams *streams_of(keyon_drive_user *user)
-{
-    return (keyon_streams *)((char *)user - offsetof(keyon_streams, drive_user));
-}
-
-static uint32_t seek_ms_of(const keyon_client *client)
-{
-    const keyon_drive *drive = client->drive.calls;
-    return drive && drive->seek_ms ? drive->seek_ms : KEYON_DEFAULT_SEEK_MS;
-}
-
-// Moves the audio along, and puts the run-up before it.
-static void lead_with_run_up(const keyon_streamer *streamer, uint8_t *part)
+// Moves the part's run-up from its trailer to just before its audio.
+KEYON_OUT_OF_LINE static void lead_with_run_up(const keyon_streamer *streamer, uint8_t *part)
 {
     enum { RUN_UP_WORDS = KEYON_RUN_UP_BYTES / 4 };
     uint32_t run_up[RUN_UP_WORDS], *words = (uint32_t *)part;
-    uint32_t audio_words = (streamer->part_bytes - KEYON_TRAILER_BYTES) / 4;
+    uint32_t audio_words = (streamer->chunks.part_bytes - KEYON_TRAILER_BYTES) / 4;
     keyon_copy_words(run_up, words + audio_words, RUN_UP_WORDS);
     for (uint32_t word = audio_words; word--;)
         words[word + RUN_UP_WORDS] = words[word];
     keyon_copy_words(words, run_up, RUN_UP_WORDS);
 }
 
-// The link may write in a part, so one that the drive then leaves as it is must not pass again.
+// A part is changed once it has been read. Its tag is therefore inverted, so that it cannot pass
+// again if a later read silently delivers nothing in its place.
 static bool check_part(const keyon_streamer *streamer, uint8_t *part, uint32_t tag)
 {
-    keyon_stream_trailer *trailer = keyon_part_trailer(streamer, part);
+    keyon_stream_trailer *trailer = keyon_part_trailer(&streamer->chunks, part);
     bool is_right = trailer->tag == tag && trailer->opening == keyon_part_opening(part);
     trailer->tag = ~tag;
     return is_right;
 }
 
-// Whether it is no part of this file at all, rather than the wrong one.
+// Whether the part is from another file altogether, rather than the wrong part of this one.
 static bool is_foreign(const keyon_streamer *streamer, uint8_t *part, const keyon_track_file *file)
 {
-    uint32_t parts = (file->frames / streamer->chunk_frames + 1) * streamer->channels;
-    uint32_t tag = keyon_part_trailer(streamer, part)->tag;
+    uint32_t parts = (file->frames / streamer->chunks.chunk_frames + 1) * streamer->chunks.channels;
+    uint32_t tag = keyon_part_trailer(&streamer->chunks, part)->tag;
     // check_part() leaves the tag inverted, and the drive may not have written over that.
     return tag - file->key >= parts && ~tag - file->key >= parts;
 }
@@ -54,25 +44,25 @@ static bool accept_chunk(keyon_stream_read *read)
 {
     keyon_streamer *streamer = read->streamer;
     const keyon_track_file *file = &streamer->files[streamer->entry];
-    uint8_t *chunk = keyon_streamer_chunk(streamer, streamer->count);
-    uint32_t index = streamer->position / streamer->chunk_frames;
-    for (uint32_t channel = 0; channel < streamer->channels; channel++) {
-        uint8_t *part = chunk + channel * streamer->part_bytes;
+    uint8_t *chunk = keyon_streamer_next_chunk(streamer);
+    uint32_t index = streamer->position / streamer->chunks.chunk_frames;
+    for (uint32_t channel = 0; channel < streamer->chunks.channels; channel++) {
+        uint8_t *part = chunk + channel * streamer->chunks.part_bytes;
         bool was_foreign = file->key != streamer->proven_key && is_foreign(streamer, part, file);
-        if (!check_part(streamer, part, file->key + index * streamer->channels + channel)) {
+        if (!check_part(streamer, part, file->key + index * streamer->chunks.channels + channel)) {
             streamer->foreign_reads += was_foreign;
             return false;
         }
         if (streamer->needs_run_up)
             lead_with_run_up(streamer, part);
     }
-    uint32_t skipped = streamer->position - index * streamer->chunk_frames;
+    uint32_t skipped = streamer->position - index * streamer->chunks.chunk_frames;
     uint32_t run = keyon_streamer_run(streamer),
-             frames = keyon_min(streamer->chunk_frames - skipped, run);
-    keyon_chunk_range range = {0, streamer->part_bytes - KEYON_TRAILER_BYTES, false};
-    if (frames < streamer->chunk_frames) {
-        range.skip = keyon_stream_bytes(streamer->format, skipped);
-        range.bytes = keyon_stream_bytes(streamer->format, frames);
+             frames = keyon_min(streamer->chunks.chunk_frames - skipped, run);
+    keyon_chunk_range range = {0, streamer->chunks.part_bytes - KEYON_TRAILER_BYTES, false};
+    if (frames < streamer->chunks.chunk_frames) {
+        range.skip = keyon_stream_bytes(streamer->chunks.format, skipped);
+        range.bytes = keyon_stream_bytes(streamer->chunks.format, frames);
     }
     range.bytes += streamer->needs_run_up ? KEYON_RUN_UP_BYTES : 0;
     streamer->needs_run_up = false;
@@ -82,7 +72,7 @@ static bool accept_chunk(keyon_stream_read *read)
     streamer->failures = streamer->foreign_reads = 0;
     streamer->proven_key = file->key;
     if (frames == run) {
-        read->chunks = read->accepted + 1; // an order may have brought the end nearer
+        read->chunks = read->accepted + 1; // a new playlist may have brought the end nearer
         keyon_streamer_locate(streamer);
     }
     return true;
@@ -99,13 +89,13 @@ void keyon_streams_cancel_read(keyon_streams *streams)
     keyon_streams_poll_read(streams, 0);
 }
 
-// As if it were not on the disc. A track that it was queued after still plays to its end.
-static void refuse_file(keyon_streamer *streamer)
+// Treats the file being read as missing. If it is the queued one, the present track plays out.
+KEYON_OUT_OF_LINE static void refuse_file(keyon_streamer *streamer)
 {
     streamer->files[streamer->entry].frames = streamer->foreign_reads = streamer->failures = 0;
     keyon_streamer_locate(streamer);
     streamer->supply.state = streamer->entry ? KEYON_SUPPLY_FLOWING : KEYON_SUPPLY_MISSING;
-    streamer->is_ending = streamer->entry;
+    streamer->needs_tail = streamer->entry;
 }
 
 static void end_read(keyon_streams *streams, bool has_failed)
@@ -113,12 +103,22 @@ static void end_read(keyon_streams *streams, bool has_failed)
     keyon_streamer *streamer = streams->read.streamer;
     streams->read.streamer = NULL;
     streams->drive_user.is_using = false;
+    if (!streams->read.chunks) {
+        // Waiting there counts as using the drive, so that the streams are told if it is taken.
+        streams->drive_user.is_using =
+            !streams->read.is_cancelled && streamer->ending == KEYON_ENDING_PROBING;
+        if (streams->drive_user.is_using)
+            streamer->ending = KEYON_ENDING_PROBED;
+        return;
+    }
     streamer->bad_reads += has_failed;
     streamer->failures += has_failed;
-    if (streamer->supply.state != KEYON_SUPPLY_FLOWING &&
-        streamer->supply.state != KEYON_SUPPLY_UNREADABLE)
+    // Until a prefetched track goes into the ring, `supply` is about the one before it.
+    if (streamer->prefetch == KEYON_PREFETCH_IN_MAIN_RAM ||
+        (streamer->supply.state != KEYON_SUPPLY_FLOWING &&
+         streamer->supply.state != KEYON_SUPPLY_UNREADABLE))
         return;
-    bool is_stuck = streamer->failures >= MOST_FAILURES && !streamer->count;
+    bool is_stuck = streamer->failures >= MOST_FAILURES && !streamer->chunks.count;
     streamer->supply.state = is_stuck ? KEYON_SUPPLY_UNREADABLE : KEYON_SUPPLY_FLOWING;
     if (streamer->foreign_reads >= MOST_FOREIGN_READS)
         refuse_file(streamer);
@@ -132,7 +132,7 @@ void keyon_streams_poll_read(keyon_streams *streams, uint32_t elapsed_us)
     keyon_streamer *streamer = read->streamer;
     uint32_t sectors = 0;
     keyon_drive_state state = drive->poll(drive->context, &sectors);
-    uint32_t arrived = sectors / streamer->chunk_sectors;
+    uint32_t arrived = sectors / streamer->chunks.chunk_sectors;
     read->stalled_us += keyon_min(elapsed_us, READ_TIMEOUT_US / 8);
     for (; read->accepted < keyon_min(arrived, read->chunks) && !read->must_discard;
          read->accepted++) {
@@ -147,38 +147,48 @@ void keyon_streams_poll_read(keyon_streams *streams, uint32_t elapsed_us)
     }
 }
 
+// ---- Choosing what to read ----
+
 static bool is_due(const keyon_streamer *streamer)
 {
-    return streamer->count <= streamer->capacity - streamer->batch;
+    return keyon_streamer_room(streamer) >= streamer->chunks.batch;
 }
 
-// Whether the ring is about to take what main RAM holds.
+// Whether the ring is about to take all that main RAM holds.
 static bool is_running_low(const keyon_streamer *streamer)
 {
-    return !streamer->is_prefetching && keyon_streamer_is_behind(streamer, streamer->fetched);
+    return !streamer->prefetch && keyon_streamer_is_behind(streamer, streamer->fetched);
 }
 
-// A stream that is silent anyway can wait until one that sounds would outlast a seek there and
-// back.
+static bool wants_drive(const keyon_streamer *streamer)
+{
+    if (KEYON_UNLIKELY(streamer->ending))
+        return streamer->ending == KEYON_ENDING_PROBING && !streamer->is_outdated;
+    return streamer->is_fetching && !streamer->is_outdated &&
+           (is_due(streamer) || is_running_low(streamer));
+}
+
+// A stream that is silent anyway goes ahead of one that sounds only if that would outlast a seek
+// there and back.
 static uint32_t ms_until_needed(const keyon_streamer *streamer, uint32_t seek_ms)
 {
     uint32_t ms = keyon_streamer_buffered_ms(streamer);
     return streamer->progress.is_waiting && ms < 2 * seek_ms ? 2 * seek_ms : ms;
 }
 
-// The stream that will run out first, but a seek is spent only on one that is well behind.
+// The stream that will run out first. But the drive leaves the one that it is at only for one that
+// is well behind it, since that costs a seek.
 static keyon_streamer *choose_streamer(keyon_streams *streams)
 {
     keyon_streamer *chosen = NULL;
     KEYON_EACH_STREAMER (streamer, streams) {
-        if (!streamer->is_fetching || streamer->is_outdated ||
-            !(is_due(streamer) || is_running_low(streamer)))
+        if (!wants_drive(streamer))
             continue;
         if (!chosen) {
             chosen = streamer;
             continue;
         }
-        uint32_t seek_ms = seek_ms_of(streams->client);
+        uint32_t seek_ms = keyon_streams_seek_ms(streams);
         uint32_t ms = ms_until_needed(streamer, seek_ms),
                  best_ms = ms_until_needed(chosen, seek_ms);
         uint32_t lead_ms = keyon_clamp(keyon_min(ms, best_ms), seek_ms, 4 * seek_ms);
@@ -189,131 +199,75 @@ static keyon_streamer *choose_streamer(keyon_streams *streams)
     return chosen;
 }
 
-// A drive that has stopped must seek, so it is better to wait a tick and then read much.
+// A drive that has stopped must seek. So if a small queue is about to empty into the ring, it is
+// better to wait a tick and then fill all of it.
 static bool is_worth_a_seek(const keyon_streamer *streamer)
 {
     enum { NEARLY_EMPTY = 2 };
-    bool is_draining = streamer->count - 1 < NEARLY_EMPTY &&
-                       streamer->capacity < 4 * NEARLY_EMPTY && is_running_low(streamer);
+    bool is_draining = streamer->chunks.count - 1 < NEARLY_EMPTY &&
+                       streamer->chunks.capacity < 4 * NEARLY_EMPTY && is_running_low(streamer);
     return is_due(streamer) && !is_draining;
 }
 
-void keyon_streams_start_read(keyon_streams *streams, bool is_running)
+static void start_drive(keyon_streams *streams, keyon_streamer *streamer, uint32_t sector,
+                        uint32_t sectors, uint32_t chunks)
 {
-    keyon_streamer *streamer = choose_streamer(streams);
-    if (!streamer || streamer->count == streamer->capacity ||
-        !((is_running && streamer == streams->last_read) || is_worth_a_seek(streamer)) ||
-        !keyon_drive_acquire(streams->client, KEYON_DRIVE_FOR_STREAMS))
-        return;
-    if (!streamer->count)
-        streamer->first = 0;
-    const keyon_track_file *file = &streamer->files[streamer->entry];
-    uint32_t index = streamer->position / streamer->chunk_frames;
-    uint32_t slot = streamer->first + streamer->count;
-    uint32_t chunks = streamer->capacity - (slot < streamer->capacity ? slot : streamer->count);
-    uint32_t last =
-        (streamer->position + keyon_streamer_run(streamer) - 1) / streamer->chunk_frames;
-    chunks = keyon_min(chunks, last + 1 - index);
-    chunks = keyon_min(chunks, MOST_SECTORS / streamer->chunk_sectors);
-
     const keyon_drive *drive = streams->client->drive.calls;
-    if (!drive->read(drive->context, file->sector + index * streamer->chunk_sectors,
-                     chunks * streamer->chunk_sectors,
-                     keyon_streamer_chunk(streamer, streamer->count)))
+    if (!drive->read(drive->context, sector, sectors, keyon_streamer_next_chunk(streamer)))
         return;
     streams->read = (keyon_stream_read){streamer, chunks, 0, 0, false, false};
     streams->last_read = streamer;
     streams->drive_user.is_using = true;
 }
 
-// ---- As one of the drive's users ----
-
-static void yield_drive(keyon_drive_user *user, keyon_client *client)
+// A probe's sector has to land somewhere, so a full queue gives up its newest chunk. That is simple
+// only if the chunk lies just before `position` in the file.
+static bool make_room_for_probe(keyon_streamer *streamer)
 {
-    (void)client;
-    keyon_streams_cancel_read(streams_of(user));
+    keyon_chunk_queue *chunks = &streamer->chunks;
+    if (keyon_streamer_room(streamer))
+        return true;
+    if (!streamer->is_fetching || chunks->count < 2 || !streamer->position ||
+        streamer->position == streamer->files[streamer->entry].loop_start)
+        return false;
+    uint32_t frames =
+        keyon_range_frames(chunks, keyon_queued_range(streamer, chunks, --chunks->count));
+    streamer->fetched -= frames;
+    streamer->position -= frames;
+    return true;
 }
 
-static void service_drive(keyon_drive_user *user, keyon_client *client)
+KEYON_OUT_OF_LINE static void start_probe(keyon_streams *streams, keyon_streamer *streamer)
 {
-    (void)client;
-    keyon_streams *streams = streams_of(user);
-    if (streams->has_long_notice)
-        keyon_streams_shorten_notice(streams);
-    bool was_reading = streams->read.streamer;
-    if (was_reading)
-        keyon_streams_poll_read(streams, 0);
-    if (streams->read.streamer)
+    if (keyon_drive_acquire(streams->client, KEYON_DRIVE_FOR_STREAMS) &&
+        make_room_for_probe(streamer))
+        start_drive(streams, streamer, streamer->files[1].sector, 1, 0);
+}
+
+void keyon_streams_start_read(keyon_streams *streams, bool is_running)
+{
+    keyon_streamer *streamer = choose_streamer(streams);
+    if (!streamer)
         return;
-    streams->is_serviced |= was_reading;
-    keyon_streams_start_read(streams, was_reading);
-}
-
-// The end of a file takes another seek, to its loop or the next track. What is read on the way
-// there pays for some of that: at least half its length, since reading is quicker than playing.
-static uint32_t jump_ms(const keyon_streamer *streamer, uint32_t seek_ms)
-{
-    uint32_t left_ms = keyon_streamer_ms(streamer, keyon_streamer_run(streamer));
-    return seek_ms - keyon_min(seek_ms, left_ms / 2);
-}
-
-// Afterwards each stream needs a seek, and each but the last must read enough to outlast the
-// next's.
-static uint32_t spare_drive_ms(keyon_drive_user *user, keyon_client *client)
-{
-    keyon_streams *streams = streams_of(user);
-    uint32_t turn_ms = seek_ms_of(client) + KEYON_RESTART_MS;
-    uint32_t least_ms = KEYON_UNLIMITED_MS, needed_ms = 0;
-    keyon_streams_refresh(streams);
-    KEYON_EACH_STREAMER (streamer, streams) {
-        if (streamer->is_fetching || streamer->needs_exit) {
-            least_ms = keyon_min(least_ms, keyon_streamer_buffered_ms(streamer));
-            needed_ms +=
-                (needed_ms ? 2 * turn_ms : turn_ms) + jump_ms(streamer, seek_ms_of(client));
-        }
+    if (streamer->ending) {
+        start_probe(streams, streamer);
+        return;
     }
-    return least_ms - keyon_min(least_ms, needed_ms);
-}
-
-static bool is_drive_away(const keyon_streams *streams)
-{
-    const keyon_drive_share *share = &streams->client->drive;
-    const keyon_drive_user *disc_audio = share->users[KEYON_DRIVE_FOR_DISC_AUDIO];
-    return share->is_taken || (disc_audio && disc_audio->is_claiming);
-}
-
-// Another stream's turn may come first. Nobody knows when a drive that is in other hands will be
-// back, so until then nothing that has been fetched can be spared.
-uint32_t keyon_streams_notice_ms(keyon_streams *streams, const keyon_streamer *streamer)
-{
-    uint32_t turn_ms = seek_ms_of(streams->client) + KEYON_RESTART_MS;
-    uint32_t ms = turn_ms + KEYON_RESTART_MS;
-    KEYON_EACH_STREAMER (other, streams)
-        ms += other != streamer && other->is_fetching ? turn_ms : 0;
-    if (!streamer || !is_drive_away(streams))
-        return ms;
-    streams->has_long_notice = true;
-    uint32_t buffered_ms = keyon_streamer_buffered_ms(streamer);
-    return buffered_ms > ms ? buffered_ms : ms;
-}
-
-void keyon_streams_shorten_notice(keyon_streams *streams)
-{
-    if (is_drive_away(streams) ||
-        !keyon_reserve(streams->client, KEYON_MOST_STREAMS * KEYON_SHORT_COMMAND_WORDS))
+    keyon_chunk_queue *queue = &streamer->chunks;
+    uint32_t chunks = keyon_streamer_room(streamer);
+    if (!chunks || !((is_running && streamer == streams->last_read) || is_worth_a_seek(streamer)) ||
+        !keyon_drive_acquire(streams->client, KEYON_DRIVE_FOR_STREAMS))
         return;
-    streams->has_long_notice = false;
-    KEYON_EACH_STREAMER (streamer, streams)
-        keyon_send_short(streams->client,
-                         KEYON_OP_WITH(KEYON_OP_PLAYER + KEYON_KIND_STREAM, KEYON_STREAM_NOTICE),
-                         streamer->playlist.handle,
-                         (int32_t)keyon_streams_notice_ms(streams, streamer), 0);
-}
-
-void keyon_streams_share_drive(keyon_streams *streams)
-{
-    streams->drive_user.yield = yield_drive;
-    streams->drive_user.spare_ms = spare_drive_ms;
-    streams->drive_user.service = service_drive;
-    streams->client->drive.users[KEYON_DRIVE_FOR_STREAMS] = &streams->drive_user;
+    if (!queue->count && !streamer->leftover.count)
+        queue->first = 0;
+    // A read stops where the buffer wraps, and at the end of the run.
+    uint32_t slot = queue->first + queue->count;
+    if (slot < queue->capacity)
+        chunks = keyon_min(chunks, queue->capacity - slot);
+    uint32_t index = streamer->position / queue->chunk_frames;
+    uint32_t last = (streamer->position + keyon_streamer_run(streamer) - 1) / queue->chunk_frames;
+    chunks = keyon_min(keyon_min(chunks, last + 1 - index), MOST_SECTORS / queue->chunk_sectors);
+    start_drive(streams, streamer,
+                streamer->files[streamer->entry].sector + index * queue->chunk_sectors,
+                chunks * queue->chunk_sectors, chunks);
 }

@@ -3,37 +3,28 @@
 
 enum { MOST_STEPS = 128 }; // in one call, which bounds a tick where the CPU makes the uploads
 
-static bool has_free_slot(const keyon_streams *streams, const keyon_streamer *streamer)
+KEYON_INLINE keyon_chunk_queue *oldest_queue(keyon_streamer *streamer)
 {
-    return streamer->count < streamer->capacity && streams->read.streamer != streamer;
+    return KEYON_UNLIKELY(streamer->leftover.count) ? &streamer->leftover : &streamer->chunks;
 }
 
-static void push_tail(keyon_streams *streams, keyon_streamer *streamer)
+// Whether it has a chunk that the ring is ready for.
+static bool can_upload(keyon_streams *streams, keyon_streamer *streamer)
 {
-    uint32_t bytes = KEYON_STREAM_LINK(streams)->tail_bytes;
-    uint8_t *chunk = keyon_streamer_chunk(streamer, streamer->count);
-    for (uint32_t channel = 0; channel < streamer->channels; channel++) {
-        for (uint32_t word = 0; word < bytes / 4; word++)
-            ((uint32_t *)(chunk + channel * streamer->part_bytes))[word] =
-                streamer->format == KEYON_AICA_ADPCM ? KEYON_AICA_ADPCM_HOLD : 0;
-    }
-    keyon_streamer_push(streamer, (keyon_chunk_range){0, bytes, true});
-    streamer->is_ending = false;
+    if (KEYON_UNLIKELY(streamer->prefetch == KEYON_PREFETCH_IN_MAIN_RAM) &&
+        !streamer->leftover.count && !keyon_prefetch_may_upload(streams, streamer))
+        return false;
+    const keyon_chunk_queue *queue = oldest_queue(streamer);
+    if (!queue->count)
+        return false;
+    uint32_t bytes = keyon_queued_range(streamer, queue, 0)->bytes + KEYON_RING_SPARE_BYTES;
+    if (KEYON_UNLIKELY(streamer->prefetch == KEYON_PREFETCH_IN_RING))
+        return keyon_prefetch_fits_ring(streams, streamer, bytes);
+    uint32_t held = streamer->supply.written - streamer->progress.freed;
+    return held + keyon_stream_frames(queue->format, bytes) <= streamer->ring_frames;
 }
 
-// The queued track goes over the tail if its start comes while the voices are well short of that.
-static void try_to_join(keyon_streamer *streamer)
-{
-    const keyon_stream_progress *progress = &streamer->progress;
-    if (!keyon_is_before(progress->played + 2 * progress->guard, streamer->supply.written))
-        streamer->playlist.is_joined = false;
-    if (!streamer->playlist.is_joined || !streamer->count)
-        return;
-    streamer->is_prefetching = streamer->is_join_unsure = false;
-    streamer->supply.state = KEYON_SUPPLY_FLOWING;
-}
-
-// The stream with the least in its ring, of those that have a chunk and room for it.
+// Of the streams that can upload, the one with the least in its ring.
 static keyon_streamer *choose_upload(keyon_streams *streams)
 {
     keyon_streamer *chosen = NULL;
@@ -41,20 +32,11 @@ static keyon_streamer *choose_upload(keyon_streams *streams)
     KEYON_EACH_STREAMER (streamer, streams) {
         if (streamer->is_outdated)
             continue;
-        if (streamer->is_prefetching)
-            try_to_join(streamer);
-        if (streamer->is_prefetching)
-            continue;
-        if (streamer->needs_exit && has_free_slot(streams, streamer))
-            keyon_streamer_push_exit(streams, streamer);
-        if (streamer->is_ending && has_free_slot(streams, streamer))
-            push_tail(streams, streamer);
-        if (!streamer->count)
-            continue;
+        if (KEYON_UNLIKELY(keyon_streamer_needs_filler(streamer)) &&
+            streams->read.streamer != streamer)
+            keyon_streamer_push_fillers(streams, streamer);
         uint32_t held = streamer->supply.written - streamer->progress.freed;
-        uint32_t bytes = keyon_streamer_range(streamer, 0)->bytes + KEYON_RING_SPARE_BYTES;
-        if (held < least &&
-            held + keyon_stream_frames(streamer->format, bytes) <= streamer->ring_frames) {
+        if (can_upload(streams, streamer) && (!chosen || held < least)) {
             chosen = streamer;
             least = held;
         }
@@ -74,42 +56,46 @@ static void send_piece(keyon_streams *streams, const keyon_stream_piece *piece)
 
 // Each channel has two steps. The part that wraps goes first, so that the chip is never led into
 // data that has yet to arrive.
-static void send_step(keyon_streams *streams, keyon_streamer *streamer)
+static void send_step(keyon_streams *streams, keyon_streamer *streamer,
+                      const keyon_chunk_queue *queue)
 {
-    uint8_t *chunk = keyon_streamer_chunk(streamer, 0);
-    const keyon_chunk_range *range = &keyon_part_trailer(streamer, chunk)->range;
+    uint8_t *chunk = keyon_queued_chunk(streamer, queue, 0);
+    const keyon_chunk_range *range = &keyon_part_trailer(queue, chunk)->range;
     uint32_t channel = streams->step / 2, bytes = range->bytes;
     uint32_t to_end = streamer->ring_bytes - streamer->offset;
     keyon_stream_piece piece = {streamer->address + channel * streamer->stride,
-                                chunk + channel * streamer->part_bytes + range->skip, bytes,
-                                streamer->offset == 0, bytes >= to_end};
+                                chunk + channel * queue->part_bytes + range->skip,
+                                bytes,
+                                streamer->offset == 0,
+                                bytes >= to_end,
+                                false};
     if (piece.ends_ring && streams->step % 2 == 0) {
-        piece =
-            (keyon_stream_piece){piece.address, piece.data + to_end, bytes - to_end, true, false};
+        piece = (keyon_stream_piece){
+            piece.address, piece.data + to_end, bytes - to_end, true, false, false};
         streams->step++;
     } else {
         piece.address += streamer->offset;
         piece.bytes = keyon_min(bytes, to_end);
+        piece.ends_abruptly =
+            range->is_tail && queue == &streamer->leftover && streamer->playlist.lead_in;
         streams->step = 2 * channel + 2;
     }
     send_piece(streams, &piece);
 }
 
-static void commit_chunk(keyon_streams *streams, keyon_streamer *streamer)
+static void commit_chunk(keyon_streams *streams, keyon_streamer *streamer, keyon_chunk_queue *queue)
 {
-    const keyon_chunk_range *range = keyon_streamer_range(streamer, 0);
+    const keyon_chunk_range *range = keyon_queued_range(streamer, queue, 0);
     if (range->is_tail) {
         streamer->supply.state = KEYON_SUPPLY_COMPLETE;
     } else {
-        streamer->supply.written += keyon_stream_frames(streamer->format, range->bytes);
+        streamer->supply.written += keyon_stream_frames(queue->format, range->bytes);
         streamer->offset += range->bytes;
         streamer->offset -= streamer->offset >= streamer->ring_bytes ? streamer->ring_bytes : 0;
     }
-    streamer->first = streamer->first + 1 == streamer->capacity ? 0 : streamer->first + 1;
-    streamer->count--;
+    queue->first = queue->first + 1 == queue->capacity ? 0 : queue->first + 1;
+    queue->count--;
     keyon_streamer_publish(streams, streamer);
-    if (streamer->supply.state == KEYON_SUPPLY_COMPLETE)
-        keyon_streamer_prefetch(streams, streamer);
 }
 
 void keyon_streams_upload(keyon_streams *streams)
@@ -123,10 +109,11 @@ void keyon_streams_upload(keyon_streams *streams)
         if (!streamer || (KEYON_STREAM_LINK(streams)->is_ready &&
                           !KEYON_STREAM_LINK(streams)->is_ready(streams)))
             return;
-        if (streams->step < 2 * streamer->channels) {
-            send_step(streams, streamer);
+        keyon_chunk_queue *queue = oldest_queue(streamer);
+        if (streams->step < 2u * queue->channels) {
+            send_step(streams, streamer, queue);
         } else {
-            commit_chunk(streams, streamer);
+            commit_chunk(streams, streamer, queue);
             streams->sending = NULL;
         }
     }

@@ -4,6 +4,14 @@
 
 _Static_assert(sizeof(keyon_stream_trailer) == KEYON_TRAILER_BYTES, "a trailer has a fixed size");
 
+uint32_t keyon_frames_in(uint32_t rate, uint32_t ms)
+{
+    enum { FRAMES_PER_MS = 44, FRACTION = 6, LONGEST_MS = 20000 }; // the product fits 32 bits
+    return (keyon_min(rate, 4 << KEYON_RATE_BITS) >> FRACTION) * FRAMES_PER_MS *
+               keyon_min(ms, LONGEST_MS) >>
+           (KEYON_RATE_BITS - FRACTION);
+}
+
 const keyon_stream_rings *keyon_project_rings(const keyon_project *project)
 {
     if (!project || project->players[KEYON_KIND_STREAM].count != KEYON_WORDS_OF(keyon_stream_rings))

@@ -10,38 +10,39 @@
 
 enum {
     KEYON_TRAILER_BYTES = 64,
-    KEYON_CHUNK_BYTES =
-        KEYON_SECTOR_BYTES - KEYON_TRAILER_BYTES, // the audio in a part of one sector
+    // The audio in a part of one sector.
+    KEYON_CHUNK_BYTES = KEYON_SECTOR_BYTES - KEYON_TRAILER_BYTES,
     KEYON_MOST_PART_SECTORS = 2,
-    KEYON_RUN_UP_BYTES = 32,
+    KEYON_RUN_UP_BYTES = 32, // see keyon_stream_trailer
     KEYON_RUN_UP_FRAMES = 64,
     KEYON_EXIT_FRAMES = 256,            // see keyon_loop_exit
-    KEYON_AICA_ADPCM_HOLD = 0x08080808, // the smallest step, down and up in turn
+    KEYON_AICA_ADPCM_HOLD = 0x08080808, // holds the level: the smallest step, down and up in turn
     KEYON_STREAM_NAME_BYTES = 16,
-    // Follows each channel's ring, since an upload is rounded up and may carry a fence.
+    // Left free after each channel's ring, since an upload is rounded up and may end in a fence.
     KEYON_RING_SPARE_BYTES = 128,
     KEYON_LEAST_RING_BYTES = 16 * 1024,
     KEYON_DEFAULT_SEEK_MS = 500,
-    // From a seek's end until its first chunk is in the ring, with the player's guard.
+    // The time from a seek's end until the ring holds enough of its data for the player.
     KEYON_RESTART_MS = 150,
-    // A PlayStation frees a ring's space in steps of this time, or this share of it if that is
-    // less.
+    // A PlayStation frees a ring's space in steps: of this time, or of this fraction of the ring if
+    // that is less. See ps1/stream_position.c.
     KEYON_MARK_MS = 250,
     KEYON_MARKS_PER_LAP = 6,
     KEYON_LEAST_TRACK_RATE = 64,
     KEYON_FAR_FRAMES = 1 << 29, // longer than any track; two of them fit a signed difference
 };
 
-// Which of a chunk's audio is wanted. It is zero in the file: the feeder notes it there.
+// Which bytes of each part go into the ring. It is zero in the file, and set once a chunk is read.
 typedef struct keyon_chunk_range {
     uint16_t skip, bytes;
-    uint32_t is_tail; // silence after the end, which counts for no frames
+    uint32_t is_tail; // the chunk is the silence after a track's end, which counts for no frames
 } keyon_chunk_range;
 
-// A drive can drop or repeat a sector and report nothing, so the last two words identify the
-// part's.
+// A drive can drop or repeat a sector and report nothing. `tag` shows that a part's last sector is
+// the right one, and `opening` that its first belongs with it.
 typedef struct keyon_stream_trailer {
-    // AICA ADPCM: the codes that take a decoder from key-on to its state at this part's start.
+    // AICA ADPCM can start only in the state of a key-on. This *run-up* is the codes that take a
+    // decoder from there to its state at this part's start.
     uint8_t run_up[KEYON_RUN_UP_BYTES];
     uint32_t unused[4]; // a link may write this far after the audio
     keyon_chunk_range range;
@@ -66,9 +67,12 @@ typedef struct keyon_track {
     uint32_t frames, loop_start; // whole blocks; a loop runs to the end
     // How many times the file holds the loop, so that a short one needs few seeks; 0 without one.
     uint32_t loop_copies;
-    uint32_t loop_repeats; // see keyon_stored_passes()
-    uint32_t rate, gain;   // as a keyon_sample's
-    uint32_t key;
+    union {
+        uint32_t loop_repeats; // with a loop: see keyon_stored_passes()
+        uint32_t padding;      // without: the last frames that only fill a block
+    };
+    uint32_t rate, gain; // as a keyon_sample's
+    uint32_t key;        // a checksum of the file, from which its tags count
     uint8_t name[KEYON_STREAM_NAME_BYTES];
 } keyon_track;
 
@@ -83,6 +87,11 @@ KEYON_INLINE bool keyon_track_loops(const keyon_track *track)
     return track->loop_copies != 0;
 }
 
+KEYON_INLINE uint32_t keyon_track_padding(const keyon_track *track)
+{
+    return keyon_track_loops(track) ? 0 : keyon_min(track->padding, track->frames);
+}
+
 KEYON_INLINE bool keyon_track_needs_exit(const keyon_track *track)
 {
     return keyon_track_loops(track) && track->format == KEYON_AICA_ADPCM;
@@ -95,12 +104,12 @@ KEYON_INLINE uint32_t keyon_stored_frames(const keyon_track *track)
     return track->frames + more_copies * (track->frames - track->loop_start);
 }
 
-// The project's words for the player. The rings lie one after another, within its work area.
+// A project's settings for the stream player. The rings lie one after another in its work area.
 typedef struct keyon_stream_rings {
     uint32_t count, address, bytes; // the size of each, for all of its channels
 } keyon_stream_rings;
 
-// The least that a stream of some format can be cut into.
+// The smallest piece into which a stream of some format can be cut.
 typedef struct keyon_stream_block {
     uint32_t bytes, frames;
 } keyon_stream_block;
@@ -112,7 +121,7 @@ KEYON_INLINE keyon_stream_block keyon_block_of(uint32_t format)
     return (keyon_stream_block){4, format == KEYON_PCM16 ? 2 : format == KEYON_PCM8 ? 4 : 8};
 }
 
-// Both are for whole blocks.
+// These two conversions round down to whole blocks.
 KEYON_INLINE uint32_t keyon_stream_frames(uint32_t format, uint32_t bytes)
 {
     return (bytes >> (format == KEYON_SPU_ADPCM ? 4 : 2)) * keyon_block_of(format).frames;
@@ -130,7 +139,7 @@ KEYON_INLINE uint32_t keyon_ring_stride(uint32_t ring_bytes, uint32_t channels)
     return ring_bytes >> (channels - 1) & -KEYON_BANK_UNIT;
 }
 
-// How many sectors of main RAM are left to empty before the drive is set going again.
+// How many sectors of main RAM must be free before the drive is started again.
 KEYON_INLINE uint32_t keyon_stream_batch(uint32_t ring_bytes, uint32_t main_sectors)
 {
     enum { SHARE = 4, LEAST = 4, MOST = 16 };
@@ -138,6 +147,8 @@ KEYON_INLINE uint32_t keyon_stream_batch(uint32_t ring_bytes, uint32_t main_sect
     return keyon_clamp(share, LEAST, keyon_min(MOST, main_sectors));
 }
 
+// About how many frames `rate` plays in `ms`, or in 20 s if that is less.
+uint32_t keyon_frames_in(uint32_t rate, uint32_t ms);
 // The project's rings, or NULL if it has none or they are invalid.
 const keyon_stream_rings *keyon_project_rings(const keyon_project *project);
 // A sound's track, or NULL if it is not a stream or its words are invalid.

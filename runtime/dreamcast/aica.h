@@ -20,8 +20,10 @@ typedef struct keyon_aica_feeder {
     uint8_t word_shift;                // see keyon_aica_word_shift()
     uint8_t is_finished;               // the sample is over, so it writes `padding`
     const uint32_t *source, *loop, *end;
-    uint32_t passes_begun;
-    uint32_t padding;
+    union {
+        uint32_t passes_begun;
+        uint32_t padding; // once it has finished
+    };
 } keyon_aica_feeder;
 
 typedef enum keyon_aica_state {
@@ -63,19 +65,23 @@ typedef struct keyon_aica_channel {
     int32_t first_leeway; // its leeway at the last look
     uint8_t is_exact;     // it is looked at in every tick
     uint8_t list_slot;
-    uint8_t dropped_as;     // the outcome of a sound that the ARM had no time for, or zero
-    uint8_t is_held;        // paused, but kept running; see pause.c
-    uint32_t hold_fade;     // how far a hold has faded it, up to KEYON_UNITY
-    uint32_t control, send; // as last written
-    uint32_t lap;           // frames in the chip's own loop
+    uint8_t dropped_as; // the outcome of a sound that the ARM had no time for, or zero
+    uint8_t is_held;    // paused, but kept running; see pause.c
+    uint8_t hold_fade;  // how far a hold has faded it, in KEYON_AICA_HOLD_STEPS
+    uint8_t send;       // as last written
+    uint32_t control;   // as last written
+    uint32_t lap;       // frames in the chip's own loop
     uint32_t passes, passes_done;
     uint32_t load;            // what its ring costs the ARM in a tick; see load.c
     uint32_t started_at;      // by keyon_aica_ticks_due()
     uint32_t keyed_off_at;    // the tick
     uint32_t paused_envelope; // the monitor's reading
     uint32_t envelope_loss;   // how far earlier pauses found the envelope to have fallen
-    struct keyon_aica_watch_list *list;
-    struct keyon_aica_channel *next_cut, *next_starting;
+    union {
+        struct keyon_aica_channel *next_starting;
+        struct keyon_aica_watch_list *list; // once it is watched
+    };
+    struct keyon_aica_channel *next_cut;
     keyon_progress own_progress; // for a voice that reports nowhere
     keyon_aica_feeder feeder;
 } keyon_aica_channel;
@@ -227,6 +233,7 @@ void keyon_aica_steer_loop(keyon_aica *aica, keyon_aica_channel *channel);
 // ---- pause.c ----
 
 enum {
+    KEYON_AICA_HOLD_STEPS = 16,
     KEYON_AICA_PCM_RESUME_ATTACK = 25,   // 2 ms
     KEYON_AICA_ADPCM_RESUME_ATTACK = 20, // 12 ms, which also hides the run-up
 };
@@ -252,6 +259,15 @@ uint32_t keyon_aica_look(keyon_aica *aica, keyon_aica_channel *channel);
 // The tick's last work, after its keys have been committed.
 void keyon_aica_follow_channels(keyon_aica *aica);
 void keyon_aica_feed_rings(keyon_aica *aica);
+
+// Turns the monitor to the channel, and returns the chip's own count of its samples.
+KEYON_INLINE uint32_t keyon_aica_read_address(const keyon_aica *aica,
+                                              const keyon_aica_channel *channel)
+{
+    keyon_aica_bus_write_byte(aica->bus, AICA_MONITOR_SELECT + 1, channel->index);
+    keyon_aica_bus_wait(KEYON_AICA_MONITOR_CLOCKS);
+    return keyon_aica_bus_read(aica->bus, AICA_MONITOR_POSITION) & 0xFFFF;
+}
 
 KEYON_INLINE void keyon_aica_look_soon(keyon_aica_channel *channel)
 {

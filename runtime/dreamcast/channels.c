@@ -34,7 +34,8 @@ KEYON_OUT_OF_LINE void keyon_aica_update(keyon_aica *aica, keyon_aica_channel *c
         keyon_aica_bus_write_channel(aica->bus, own, AICA_PITCH, pitch);
         keyon_aica_bus_write_channel(aica->bus, other, AICA_PITCH, pitch);
     }
-    uint32_t level = keyon_scale(voice->level, KEYON_UNITY - channel->hold_fade);
+    uint32_t level =
+        voice->level * (KEYON_AICA_HOLD_STEPS - channel->hold_fade) / KEYON_AICA_HOLD_STEPS;
     uint32_t attenuation = keyon_aica_attenuation(level) +
                            channel->envelope_loss / AICA_ENVELOPE_STEPS_PER_ATTENUATION;
     write_levels(aica, channel, keyon_min(attenuation, AICA_ATTENUATION_MUTE), voice->pan, pitch);

@@ -109,7 +109,8 @@ bool keyon_aica_feeder_start(keyon_aica *aica, keyon_aica_channel *channel, uint
     feeder->end = data + ((end - 1) >> shift) + 1;
     feeder->passes_begun = channel->passes_done + 1;
     feeder->is_finished = false;
-    if (format >= AICA_ADPCM && first)
+    // A stream starts only where its data needs no run-up, or has its own.
+    if (format >= AICA_ADPCM && first && channel->voice->owner->sound->kind != KEYON_KIND_STREAM)
         first = run_up(channel, data, end);
     feeder->source = data + (first >> shift);
     feeder->frame_cost = 0;

@@ -8,13 +8,12 @@
 enum {
     ADPCM_STREAM_BITS = AICA_ADPCM_STREAM << AICA_FORMAT_SHIFT,
     DECAY_LEVEL_BITS = AICA_RATE_MASK << AICA_DECAY_LEVEL_SHIFT,
-    HOLD_FADE_STEP = KEYON_UNITY / 16,
 };
 
 void keyon_aica_follow_hold(keyon_aica *aica, keyon_aica_channel *channel)
 {
-    int32_t step = channel->is_held ? HOLD_FADE_STEP : -2 * HOLD_FADE_STEP;
-    uint32_t fade = keyon_clamp((int32_t)channel->hold_fade + step, 0, KEYON_UNITY);
+    int32_t step = channel->is_held ? 1 : -2;
+    uint32_t fade = keyon_clamp((int32_t)channel->hold_fade + step, 0, KEYON_AICA_HOLD_STEPS);
     if (fade == channel->hold_fade)
         return;
     channel->hold_fade = fade;

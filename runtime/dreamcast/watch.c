@@ -147,10 +147,8 @@ static void report_progress(keyon_aica_channel *channel)
 
 KEYON_OUT_OF_LINE uint32_t keyon_aica_look(keyon_aica *aica, keyon_aica_channel *channel)
 {
-    keyon_aica_bus_write_byte(aica->bus, AICA_MONITOR_SELECT + 1, channel->index);
-    keyon_aica_bus_wait(KEYON_AICA_MONITOR_CLOCKS);
     // In this order, a wrap that the address shows is never reported again.
-    uint32_t address = keyon_aica_bus_read(aica->bus, AICA_MONITOR_POSITION) & 0xFFFF;
+    uint32_t address = keyon_aica_read_address(aica, channel);
     uint32_t state = keyon_aica_bus_read(aica->bus, AICA_MONITOR_STATE);
     if (has_ended(aica, channel, state, address)) {
         keyon_aica_cut(aica, channel);
@@ -269,7 +267,8 @@ KEYON_OUT_OF_LINE void keyon_aica_feed_rings(keyon_aica *aica)
 void keyon_aica_follow_channels(keyon_aica *aica)
 {
     keyon_aica_header_of(aica)->task = KEYON_TASK_FOLLOWING;
-    for (keyon_aica_channel *channel = aica->starting; channel; channel = channel->next_starting) {
+    for (keyon_aica_channel *channel = aica->starting, *next; channel; channel = next) {
+        next = channel->next_starting;
         if (channel->state == KEYON_AICA_STARTING)
             begin_watching(aica, channel);
         keyon_aica_keep_up(&aica->engine);

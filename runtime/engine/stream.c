@@ -4,9 +4,9 @@
 #include "engine/late_fade.h"
 
 enum {
-    LEAST_GUARD_MS = 8,   // for the fade of a pause, and the decoder's own look ahead
-    LONGEST_TICK_MS = 50, // that the guard allows for
-    HEAD_START_MS = 125,  // in hand before it starts or resumes
+    LEAST_GUARD_MS = 8,   // covers the fade of a pause, and the decoder's own look ahead
+    LONGEST_TICK_MS = 50, // the guard grows with the length of a tick, up to this
+    HEAD_START_MS = 125,  // the ring must hold this much for a stream to start or resume
 };
 
 static keyon_ring *find_free_ring(keyon_stream_player *player, const keyon_engine *engine)
@@ -70,14 +70,16 @@ static bool start_stream(keyon_player *base, keyon_engine *engine, keyon_instanc
     if (!track || !ring)
         return false;
     ring->instance = instance;
-    if (!keyon_ring_shape(player, engine, ring, track)) {
+    keyon_found_track found = {instance->bank, instance->sound, track};
+    if (!keyon_ring_load_track(engine, ring, &found) ||
+        !keyon_instance_claim(engine, instance, &ring->present.sample)) {
         ring->instance = NULL;
         return false;
     }
     if (player->source) {
-        keyon_copy_words((uint32_t *)&ring->sound, (const uint32_t *)instance->sound,
+        keyon_copy_words((uint32_t *)&ring->fed_sound, (const uint32_t *)instance->sound,
                          KEYON_WORDS_OF(keyon_sound));
-        instance->sound = &ring->sound;
+        instance->sound = &ring->fed_sound;
     }
     instance->player_state = ring;
     instance->own_gain = track->gain;
@@ -106,9 +108,10 @@ static void finish_stream(keyon_player *base, keyon_engine *engine, keyon_instan
 {
     keyon_ring *ring = instance->player_state;
     ((keyon_stream_player *)base)->has_changed = true;
+    keyon_ring_cancel_handover(engine, ring);
     ring->instance = NULL;
     ring->quiet_ms = engine->now_ms + KEYON_RING_CUT_MS;
-    ring->playlist.epoch++;
+    ring->playlist.epoch += 2;
     publish_playlist(ring);
 }
 
@@ -118,7 +121,7 @@ static void stop_stream(keyon_player *base, keyon_engine *engine, keyon_instance
     keyon_instance_finish(engine, instance, KEYON_ENDED);
 }
 
-// The tick pauses the voices, since running short of data does so too.
+// The voices are paused in the tick, which also pauses them for want of data.
 static void pause_stream(keyon_player *base, keyon_engine *engine, keyon_instance *instance)
 {
     keyon_ring *ring = instance->player_state;
@@ -174,14 +177,6 @@ static uint32_t frames_at_ms(const keyon_track *track, uint32_t ms)
     return keyon_min(ms / second, LONGEST_SECONDS) * hertz + ms % second * hertz / second;
 }
 
-static void shorten_notice(keyon_engine *engine, keyon_ring *ring, uint32_t ms)
-{
-    if (ms >= ring->notice_ms)
-        return;
-    ring->notice_ms = ms;
-    keyon_ring_plan(engine, ring);
-}
-
 static void command_stream(keyon_player *base, keyon_engine *engine, keyon_instance *instance,
                            const keyon_command *command)
 {
@@ -199,26 +194,27 @@ static void command_stream(keyon_player *base, keyon_engine *engine, keyon_insta
                     command->values[1] ? frames_at_ms(&ring->track, value) : value);
     else if (command->detail == KEYON_STREAM_QUEUE)
         keyon_ring_queue(engine, ring, value, command->values[1]);
-    else
-        shorten_notice(engine, ring, value);
+    else if (keyon_opaque(ring->queued) % KEYON_TRACK_SOUNDS == value)
+        keyon_ring_plan_from(engine, ring, command->values[1]);
 }
 
 // ---- The tick ----
 
-// The end of a pass may take a seek, so it does not start just before that without what follows.
+// How much the ring must hold for its voices to start. The end of a pass may cost a seek, so a
+// stream that would start just before one also waits for what follows it.
 static uint32_t frames_to_start(const keyon_ring *ring)
 {
     const keyon_stream_progress *progress = &ring->shared->progress;
     uint32_t frames =
-        keyon_min(keyon_frames_in(progress->rate, HEAD_START_MS), ring->sample.frames >> 3);
+        keyon_min(keyon_frames_in(progress->rate, HEAD_START_MS), ring->present.sample.frames >> 3);
     uint32_t to_end = ring->origin + ring->track.frames - progress->played;
     if (!ring->playlist.source && to_end > frames &&
         to_end < keyon_frames_in(progress->rate, KEYON_DEFAULT_SEEK_MS))
-        frames = keyon_min(to_end, ring->sample.frames >> 2);
+        frames = keyon_min(to_end, ring->present.sample.frames >> 2);
     return progress->guard + frames;
 }
 
-// Streams start on one sample only if no voice has yet to fall silent.
+// A voice cannot start until its last sound has died away, and its group must wait for it.
 static bool has_busy_voice(const keyon_ring *ring)
 {
     for (uint32_t channel = 0; channel < ring->track.channels; channel++) {
@@ -229,17 +225,20 @@ static bool has_busy_voice(const keyon_ring *ring)
     return false;
 }
 
-// It must pause before the next tick could be too late, and resume only with some data in hand.
+// Sets `lacks_data` while there is still time to pause before the data ends, and clears it once
+// the ring holds a head start.
 static void follow_supply(keyon_engine *engine, keyon_ring *ring, const keyon_stream_supply *supply,
-                          uint32_t guard_ms)
+                          uint32_t elapsed_us)
 {
+    // One tick for the position's error, one until the next, and a half for that being late.
+    uint32_t guard_ms = LEAST_GUARD_MS + (keyon_min(elapsed_us >> 10, LONGEST_TICK_MS) * 5 >> 1);
     keyon_stream_progress *progress = &ring->shared->progress;
     int32_t in_hand = (int32_t)(supply->written - progress->played);
     bool has_more = supply->state != KEYON_SUPPLY_COMPLETE;
     progress->guard = ring->read_ahead + keyon_min(keyon_frames_in(progress->rate, guard_ms),
-                                                   ring->sample.frames >> 2);
+                                                   ring->present.sample.frames >> 2);
     if (progress->is_waiting) {
-        // Voices that have stopped by themselves must first be held with the rest of their group.
+        // Voices that have stopped by themselves must first be paused with the rest of their group.
         ring->lacks_data = (has_more && in_hand < (int32_t)frames_to_start(ring)) ||
                            has_busy_voice(ring) || ring->is_running;
     } else if (has_more && in_hand < (int32_t)progress->guard &&
@@ -254,6 +253,8 @@ static bool has_run_out(const keyon_ring *ring, const keyon_stream_supply *suppl
     const keyon_stream_progress *progress = &ring->shared->progress;
     if (supply->state == KEYON_SUPPLY_COMPLETE)
         return !keyon_is_before(progress->played, supply->written);
+    // The AICA cannot stop an ADPCM voice, which crawls on while paused and can reach the data's
+    // end.
     bool is_crawling = ring->track.format == KEYON_AICA_ADPCM && ring->has_sounded &&
                        ring->instance->voices[0]->is_paused;
     return is_crawling && !keyon_is_before(progress->played + ring->read_ahead, supply->written);
@@ -284,9 +285,9 @@ static bool follow_play(keyon_stream_player *player, keyon_engine *engine, keyon
     return ring->playlist.epoch == epoch;
 }
 
-// Returns whether its voices can be left as they are.
+// Returns false if its voices may have to be paused or resumed.
 static bool tick_ring(keyon_stream_player *player, keyon_engine *engine, keyon_ring *ring,
-                      uint32_t guard_ms)
+                      uint32_t elapsed_us)
 {
     keyon_instance *instance = ring->instance;
     keyon_stream_progress *progress = &ring->shared->progress;
@@ -299,16 +300,19 @@ static bool tick_ring(keyon_stream_player *player, keyon_engine *engine, keyon_r
         ring->sync.has_changed_speed |= ring->is_running;
         player->has_changed = true;
     }
-    const volatile keyon_stream_supply *live = &ring->shared->supply;
+    const volatile keyon_stream_supply *live = keyon_ring_supply(ring);
     if (live->epoch == ring->playlist.epoch) {
-        // The state comes first: it is true of `written` from then on.
+        // Read in the other order, COMPLETE could be paired with an older `written`.
         keyon_stream_supply supply = {.state = live->state};
         supply.written = live->written;
         if (!follow_play(player, engine, ring, &supply))
             return false;
-        follow_supply(engine, ring, &supply, guard_ms);
+        follow_supply(engine, ring, &supply, elapsed_us);
     }
-    // The clock may have stood still or wrapped since the cut, so only a near time counts.
+    if (ring->playlist.lead_in || ring->next_voices[0])
+        keyon_ring_prepare_handover(player, engine, ring, elapsed_us);
+    // A new playlist lets the streamer overwrite the ring, so it waits for cut voices to go quiet.
+    // The clock may have wrapped since the cut, so only a `quiet_ms` just ahead counts.
     if (ring->is_unpublished && ring->quiet_ms - engine->now_ms - 1 >= KEYON_RING_CUT_MS) {
         publish_playlist(ring);
         player->has_changed = true;
@@ -320,17 +324,15 @@ static bool tick_ring(keyon_stream_player *player, keyon_engine *engine, keyon_r
 static bool tick_streams(keyon_player *base, keyon_engine *engine, uint32_t elapsed_us)
 {
     keyon_stream_player *player = (keyon_stream_player *)base;
-    // One tick for the position's error, one until the next, and a half for that being late.
-    uint32_t guard_ms = LEAST_GUARD_MS + (keyon_min(elapsed_us >> 10, LONGEST_TICK_MS) * 5 >> 1);
     bool is_steady = true, is_unpublished = false;
     KEYON_EACH_RING (ring, player) {
         if (!ring->instance)
             continue;
-        is_steady &= tick_ring(player, engine, ring, guard_ms);
+        is_steady &= tick_ring(player, engine, ring, elapsed_us);
         is_unpublished |= ring->is_unpublished;
     }
     if (!is_steady)
-        keyon_rings_hold(player, engine, elapsed_us);
+        keyon_rings_update_pauses(player, engine, elapsed_us);
     return !is_steady || is_unpublished;
 }
 

@@ -1,10 +1,10 @@
-// Holding streams' voices and letting them go. A group waits as one, and goes on from one moment,
+// Pausing and resuming streams' voices. A group waits as one and resumes from one moment,
 // so that the stems of a piece of music stay together.
 #include "engine/stream.h"
 
 enum {
     GROUP_WINDOW_MS = 9, // calls made one after another can fall in two of the ARM's ticks
-    // A stream that is further out than this has had its speed changed, and keeps its own place.
+    // A stream further out of step than this has had its speed changed, and is left where it is.
     MOST_SLIP_FRAMES = 1024,
 };
 
@@ -14,7 +14,7 @@ typedef struct ring_list {
     uint32_t count;
 } ring_list;
 
-// When the game feeds a stream, only the game knows what it should wait for.
+// A stream that the game feeds is grouped with no other: only the game knows what it belongs with.
 void keyon_ring_join_group(keyon_stream_player *player, const keyon_engine *engine,
                            keyon_ring *ring)
 {
@@ -26,7 +26,7 @@ void keyon_ring_join_group(keyon_stream_player *player, const keyon_engine *engi
             sync->group = other->sync.group;
     }
     sync->ms = engine->now_ms;
-    sync->has_changed_speed = sync->has_hit_fence = false;
+    sync->has_changed_speed = sync->has_stopped_itself = false;
     sync->frame = ring->shared->progress.played - sync->delay;
 }
 
@@ -36,23 +36,27 @@ static bool plays_with(const keyon_ring *ring, const keyon_ring *other)
                              other->instance->record.state == ring->instance->record.state);
 }
 
-// ---- Going on from one moment ----
+// ---- Resuming from one moment ----
 
-// The frames of `to` that last as long.
-static uint32_t convert_frames(uint32_t frames, const keyon_ring *from, const keyon_ring *to)
+uint32_t keyon_convert_frames(uint32_t frames, const keyon_track *from, const keyon_track *to)
 {
     enum { SHIFT = 2 }; // which keeps the product within 32 bits
-    uint32_t from_rate = from->track.rate >> SHIFT, to_rate = to->track.rate >> SHIFT;
+    uint32_t from_rate = from->rate >> SHIFT, to_rate = to->rate >> SHIFT;
     return frames / from_rate * to_rate + frames % from_rate * to_rate / from_rate;
 }
 
-// Has it next start about `frames` on. `*error` gets how much further than that it is. Returns
-// false if its track is over by then.
-static bool move_on(keyon_stream_player *player, keyon_engine *engine, keyon_ring *ring,
-                    uint32_t frames, int32_t *error)
+static uint32_t convert_frames(uint32_t frames, const keyon_ring *from, const keyon_ring *to)
+{
+    return keyon_convert_frames(frames, &from->track, &to->track);
+}
+
+// Moves a paused ring on by `frames`, or to the nearest place where decoding can start. `*error`
+// gets the overshoot. Returns false if its track ends before that.
+static bool skip_ring(keyon_stream_player *player, keyon_engine *engine, keyon_ring *ring,
+                      uint32_t frames, int32_t *error)
 {
     keyon_stream_progress *progress = &ring->shared->progress;
-    const volatile keyon_stream_supply *supply = &ring->shared->supply;
+    const volatile keyon_stream_supply *supply = keyon_ring_supply(ring);
     const keyon_track *track = &ring->track;
     uint32_t target = progress->played + frames, start = target;
     if (track->format == KEYON_SPU_ADPCM) {
@@ -62,7 +66,8 @@ static bool move_on(keyon_stream_player *player, keyon_engine *engine, keyon_rin
     *error = (int32_t)(start - target);
     if (track->format != KEYON_AICA_ADPCM && supply->epoch == ring->playlist.epoch &&
         !keyon_is_before(start, progress->freed) && !keyon_is_before(supply->written, start)) {
-        keyon_ring_restart_within(player, engine, ring, start);
+        progress->played = start;
+        keyon_ring_restart_voices(player, engine, ring, true);
         return true;
     }
     progress->played = start;
@@ -76,38 +81,37 @@ static bool move_on(keyon_stream_player *player, keyon_engine *engine, keyon_rin
     return true;
 }
 
-// Moves each on by its `frames`. Decoding cannot start just anywhere, so those that land further on
-// than the others will start that much later.
-static void move_all_on(keyon_stream_player *player, keyon_engine *engine, const ring_list *list,
-                        const uint32_t *frames)
+// Moves each ring on by its entry in `frames`. One that overshoots will start that much later.
+static void skip_rings(keyon_stream_player *player, keyon_engine *engine, const ring_list *list,
+                       const uint32_t *frames)
 {
     for (uint32_t i = 0; i < list->count; i++) {
         keyon_ring *ring = list->rings[i];
         int32_t error, delay = ring->sync.delay;
-        // What it is already ahead by comes off its move.
+        // A ring that overshot before has less far to go.
         uint32_t credit = keyon_clamp(delay, 0, (int32_t)frames[i]);
-        if (move_on(player, engine, ring, frames[i] - credit, &error)) {
+        if (skip_ring(player, engine, ring, frames[i] - credit, &error)) {
             ring->sync.delay = delay - (int32_t)credit + error;
             ring->sync.frame = ring->shared->progress.played - ring->sync.delay;
-            ring->sync.has_changed_speed = ring->sync.has_hit_fence = false;
+            ring->sync.has_changed_speed = ring->sync.has_stopped_itself = false;
         }
         keyon_keep_up(engine);
     }
     player->has_changed = true;
 }
 
-// They stopped a few samples apart, or much more if the game was not ticking. All go on from where
-// the furthest got to.
+// A group's voices stop a few samples apart, or much more if they ran dry while the game was not
+// ticking. All resume from where the furthest stopped.
 static void bring_into_step(keyon_stream_player *player, keyon_engine *engine,
                             const ring_list *list)
 {
     const keyon_ring *first = list->rings[0];
-    bool has_hit_fence = false, has_changed_speed = false;
+    bool has_stopped_itself = false, has_changed_speed = false;
     for (uint32_t i = 0; i < list->count; i++) {
-        has_hit_fence |= list->rings[i]->sync.has_hit_fence;
+        has_stopped_itself |= list->rings[i]->sync.has_stopped_itself;
         has_changed_speed |= list->rings[i]->sync.has_changed_speed;
     }
-    int32_t most_slip = has_hit_fence && !has_changed_speed ? INT32_MAX : MOST_SLIP_FRAMES;
+    int32_t most_slip = has_stopped_itself && !has_changed_speed ? INT32_MAX : MOST_SLIP_FRAMES;
     int32_t leads[KEYON_MOST_STREAMS], most_lead = 0;
     for (uint32_t i = 0; i < list->count; i++) {
         const keyon_ring *ring = list->rings[i];
@@ -123,7 +127,7 @@ static void bring_into_step(keyon_stream_player *player, keyon_engine *engine,
         frames[i] =
             is_in_step ? convert_frames((uint32_t)most_lead - leads[i], first, list->rings[i]) : 0;
     }
-    move_all_on(player, engine, list, frames);
+    skip_rings(player, engine, list, frames);
 }
 
 void keyon_ring_skip(keyon_stream_player *player, keyon_engine *engine, keyon_ring *ring,
@@ -139,33 +143,33 @@ void keyon_ring_skip(keyon_stream_player *player, keyon_engine *engine, keyon_ri
         list.rings[list.count++] = other;
     }
     if (list.count)
-        move_all_on(player, engine, &list, skips);
+        skip_rings(player, engine, &list, skips);
 }
 
-// ---- Holding and letting go ----
+// ---- Pausing and resuming ----
 
-static void set_held(keyon_stream_player *player, keyon_engine *engine, keyon_ring *ring,
-                     bool is_held)
+static void set_ring_paused(keyon_stream_player *player, keyon_engine *engine, keyon_ring *ring,
+                            bool is_paused)
 {
     keyon_voice **voices = ring->instance->voices;
     for (uint32_t channel = 0; channel < ring->track.channels; channel++)
-        keyon_voice_set_paused(engine, voices[channel], is_held);
+        keyon_voice_set_paused(engine, voices[channel], is_paused);
     if (!player->chip->tracks_position)
-        voices[0]->progress = &ring->progress;
-    ring->is_running = !is_held;
+        voices[0]->progress = keyon_ring_progress(ring);
+    ring->is_running = !is_paused;
     player->has_changed = true;
 }
 
-// The AICA cannot stop ADPCM and keep its decoder. A file starts again from the nearest chunk; what
-// the game feeds cannot, so its voices are left to creep.
-static void hold_group(keyon_stream_player *player, keyon_engine *engine, const keyon_ring *ring)
+// The AICA cannot stop an ADPCM voice and keep its decoder's state. So a file starts again from the
+// nearest chunk. What the game feeds has no such points, and its voices crawl on, muted.
+static void pause_group(keyon_stream_player *player, keyon_engine *engine, const keyon_ring *ring)
 {
     ring_list list;
     list.count = 0;
     KEYON_EACH_RING (other, player) {
         if (!plays_with(ring, other) || !other->is_running)
             continue;
-        set_held(player, engine, other, true);
+        set_ring_paused(player, engine, other, true);
         keyon_ring_update_played(player, other);
         list.rings[list.count++] = other;
     }
@@ -192,7 +196,7 @@ static int32_t convert_delay(int32_t delay, const keyon_ring *from, const keyon_
     return delay < 0 ? -size : size;
 }
 
-// Before any of a group is let go, the earliest of them is given no delay.
+// Before a group resumes, its delays are shifted so that the least is zero.
 static void rebase_delays(keyon_stream_player *player, const keyon_ring *ring)
 {
     int32_t least = INT32_MAX;
@@ -208,13 +212,11 @@ static void rebase_delays(keyon_stream_player *player, const keyon_ring *ring)
     }
 }
 
-// It starts in the tick that is nearest to the end of its delay.
+// Counts its delay down, and resumes it in the tick that is nearest to the end of that.
 static void resume_ring(keyon_stream_player *player, keyon_engine *engine, keyon_ring *ring,
                         uint32_t elapsed_us)
 {
-    enum { LONGEST_MS = 1000 };
-    uint32_t ms = keyon_min(elapsed_us / keyon_opaque(1000), LONGEST_MS);
-    int32_t step = (int32_t)keyon_frames_in(ring->instance->rate, ms);
+    int32_t step = (int32_t)keyon_frames_in(ring->instance->rate, elapsed_us / keyon_opaque(1000));
     if (step && 2 * ring->sync.delay > step) {
         ring->sync.delay -= step;
         return;
@@ -223,15 +225,16 @@ static void resume_ring(keyon_stream_player *player, keyon_engine *engine, keyon
     if (ring->fade_in_ms)
         begin_fade_in(engine, ring);
     ring->has_sounded = true;
-    set_held(player, engine, ring, false);
+    set_ring_paused(player, engine, ring, false);
 }
 
-static bool must_be_held(const keyon_ring *ring)
+static bool must_be_paused(const keyon_ring *ring)
 {
     return ring->shared->progress.is_waiting || ring->instance->record.state == KEYON_PAUSED;
 }
 
-void keyon_rings_hold(keyon_stream_player *player, keyon_engine *engine, uint32_t elapsed_us)
+void keyon_rings_update_pauses(keyon_stream_player *player, keyon_engine *engine,
+                               uint32_t elapsed_us)
 {
     KEYON_EACH_RING (ring, player) {
         if (!ring->instance)
@@ -240,14 +243,14 @@ void keyon_rings_hold(keyon_stream_player *player, keyon_engine *engine, uint32_
         KEYON_EACH_RING (other, player)
             is_waiting |= plays_with(ring, other) && other->lacks_data;
         ring->shared->progress.is_waiting = is_waiting;
-        if (!ring->is_running && !must_be_held(ring))
+        if (!ring->is_running && !must_be_paused(ring))
             rebase_delays(player, ring);
     }
     KEYON_EACH_RING (ring, player) {
-        if (!ring->instance || ring->is_running != must_be_held(ring))
+        if (!ring->instance || ring->is_running != must_be_paused(ring))
             continue;
         if (ring->is_running)
-            hold_group(player, engine, ring);
+            pause_group(player, engine, ring);
         else
             resume_ring(player, engine, ring, elapsed_us);
     }

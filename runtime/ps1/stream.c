@@ -10,11 +10,12 @@ enum {
     SINKING_BLOCK = 1 << 4, // with no data, filter 1 lets the last sample sink to zero
     MUTING_BLOCK = SINKING_BLOCK | (KEYON_SPU_FLAG_LOOP_START | KEYON_SPU_FLAG_END) << 8,
     LONGEST_PIECE_BYTES = KEYON_MOST_PART_SECTORS * KEYON_SECTOR_BYTES,
-    LONGEST_TRANSFER_US = 3000, // twice what that takes
+    LONGEST_TRANSFER_US = 3000, // twice what the longest piece takes
     HUNG_TRANSFER_US = 500000,
 };
 
-// Its voices are about to start again, so a mark that they have reached proves nothing.
+// The ring's voices are about to start again, so a mark that the old ones reach says nothing of
+// them.
 static void forget_marks(keyon_engine *engine, const keyon_ring *ring)
 {
     keyon_ps1_streams *state = (keyon_ps1_streams *)((char *)engine->players[KEYON_KIND_STREAM] -
@@ -25,14 +26,29 @@ static void forget_marks(keyon_engine *engine, const keyon_ring *ring)
     state->watches[index].was_hit = false;
 }
 
-static uint32_t describe_ring(keyon_engine *engine, keyon_ring *ring, bool is_mid_sound)
+static uint32_t describe_ring(keyon_engine *engine, const keyon_ring *ring, uint32_t *chip_words,
+                              uint32_t format, bool is_mid_sound)
 {
     forget_marks(engine, ring);
     keyon_ps1_keep_reverb_above(keyon_ps1_of_engine(engine), ring->address + ring->bytes);
     // The decoder starts from zero, so in mid-sound its first samples are wrong.
     uint32_t attack = is_mid_sound ? KEYON_SPU_ADSR_ATTACK(KEYON_SPU_DECLICK_SHIFT << 2) : 0;
-    *(keyon_ps1_sample *)ring->chip_words = (keyon_ps1_sample){KEYON_SPU_ADSR_GATE | attack};
-    return ring->track.format == KEYON_SPU_ADPCM ? 2 * KEYON_SPU_BLOCK_FRAMES : 0;
+    *(keyon_ps1_sample *)chip_words = (keyon_ps1_sample){KEYON_SPU_ADSR_GATE | attack};
+    return format == KEYON_SPU_ADPCM ? 2 * KEYON_SPU_BLOCK_FRAMES : 0;
+}
+
+// The estimate takes a key-on to be at the start of its tick. A handover's comes after more work
+// than the old voices' did, by about this many samples on an R3000.
+#ifdef KEYON_CONSOLE
+enum { KEY_ON_LATENESS = 7 };
+#else
+enum { KEY_ON_LATENESS = 0 };
+#endif
+
+static uint32_t frames_played(keyon_engine *engine, const keyon_voice *voice)
+{
+    return keyon_ps1_progress(keyon_ps1_of_engine(engine), voice->index).played -
+           (KEY_ON_LATENESS * voice->rate >> KEYON_RATE_BITS);
 }
 
 // ---- Uploads ----
@@ -59,7 +75,7 @@ static bool is_ready(keyon_streams *streams)
     return true;
 }
 
-// Returns the bytes to send.
+// Adds the flags that loop the ring, and a fence after the data. Returns the bytes to send.
 static uint32_t add_flags(const keyon_stream_piece *piece)
 {
     uint32_t bytes = piece->bytes;
@@ -71,6 +87,8 @@ static uint32_t add_flags(const keyon_stream_piece *piece)
 #pragma GCC unroll 12
         for (uint32_t word = 0; word < FENCE_WORDS; word++)
             fence[word] = word % 4 ? 0 : word + 4 < FENCE_WORDS ? SINKING_BLOCK : MUTING_BLOCK;
+        if (piece->ends_abruptly)
+            fence[0] = 0;
         bytes += KEYON_FENCE_BYTES;
     }
     if (piece->starts_ring)
@@ -81,7 +99,7 @@ static uint32_t add_flags(const keyon_stream_piece *piece)
 static void send_to_ring(keyon_streams *streams, const keyon_stream_piece *piece)
 {
     keyon_ps1_streams *state = keyon_ps1_streams_of(streams);
-    // An upload raises the IRQ too. One can reach the mark when the data ahead is being replaced.
+    // An upload that passes over the mark raises the IRQ too, as when the data ahead is replaced.
     if (state->mark.is_set &&
         state->mark.address - piece->address <= piece->bytes + KEYON_RING_SPARE_BYTES)
         keyon_ps1_clear_mark(state);
@@ -97,7 +115,7 @@ static bool is_any_behind(keyon_streams *streams)
         streamer->progress.freed = streamer->shared->progress.freed;
         if (streamer->supply.state == KEYON_SUPPLY_FLOWING
                 ? keyon_streamer_is_behind(streamer, streamer->supply.written)
-                : streamer->is_prefetching && streamer->playlist.is_joined)
+                : streamer->prefetch && !streamer->has_missed_join)
             return true;
     }
     return false;
@@ -120,13 +138,14 @@ KEYON_OUT_OF_LINE static void tick_fully(keyon_streams *streams, uint32_t elapse
     state->is_behind = is_any_behind(streams);
     bool is_urgent = state->is_behind || (streams->read.streamer && !streams->is_serviced);
     KEYON_EACH_STREAMER (streamer, streams)
-        is_urgent |= streamer->is_outdated;
+        is_urgent |= streamer->is_outdated || keyon_streamer_may_end_sooner(streamer);
     if (is_urgent)
         state->sleep_us = 0;
 }
 
-// A ring that is keeping up needs looking at only after a mark. In between, a tick sends one piece
-// of what that freed, the last one having had a whole frame to arrive.
+// A ring that is keeping up needs a full tick only when it passes a mark. The ticks in between each
+// send one piece into the space that this freed. The piece before has had a whole frame to arrive,
+// so they never wait.
 static void tick_rings(keyon_extension *extension, keyon_client *client, uint32_t elapsed_us)
 {
     keyon_streams *streams = (keyon_streams *)extension;
@@ -144,14 +163,15 @@ static void tick_rings(keyon_extension *extension, keyon_client *client, uint32_
         return;
     const keyon_streamer *streamer = streams->sending;
     keyon_streams_upload(streams);
-    if (streamer->is_prefetching)
+    if (streamer->prefetch)
         state->sleep_us = 0;
     if (!streams->sending && !streams->read.streamer)
         keyon_streams_start_read(streams, false);
 }
 
-// Between ticks there is no clock, so each upload has to wait for the FIFO. That is spent only on
-// rings that have fallen behind, as they do when they start, after an outage, or if ticks stop.
+// Uploads from an interrupt. With no clock between ticks, each has to wait for the SPU's FIFO to
+// drain, so they are made only for rings that have fallen behind, as they do when they start, after
+// an outage, or if ticks stop.
 static void catch_up(keyon_streams *streams)
 {
     keyon_ps1_streams *state = keyon_ps1_streams_of(streams);
@@ -213,7 +233,10 @@ void keyon_dma_interrupt(keyon *audio)
 
 static keyon_stream_shared *open_streams(keyon_client *client, keyon_streams *streams)
 {
-    static const keyon_ring_chip RING_CHIP = {.describe = describe_ring, .tracks_position = true};
+    static const keyon_ring_chip RING_CHIP = {.describe = describe_ring,
+                                              .frames_played = frames_played,
+                                              .heard_ahead = 2,
+                                              .tracks_position = true};
     keyon_ps1_streams *state = keyon_ps1_streams_of(streams);
     state->ps1 = keyon_ps1_of_client(client);
     state->ps1->lend_dma = lend_dma;

@@ -5,49 +5,52 @@
 #include "engine/stream.h"
 #include "ps1/ps1.h"
 
-// What is known of where one ring's voices are, in stream frames.
+// The estimate of where one ring's voices are, in stream frames; see stream_position.c.
 typedef struct keyon_ps1_watch {
-    uint32_t epoch;
-    uint32_t fraction;  // of a frame, below the reckoned position
-    uint32_t lap_start; // the frame at the ring's start
-    uint32_t pitch;     // since the rings were last watched
-    uint32_t step;      // the frames of the last tick
-    uint32_t misses;    // marks in a row that were given up
-    bool was_hit;       // since the last tick; its mark is the ring's `freed`
+    uint32_t epoch;     // that it is for
+    uint32_t fraction;  // of a frame, which `played` leaves out
+    uint32_t lap_start; // a frame that lies at the ring's first byte
+    uint32_t pitch;     // the voices' since the last full tick
+    uint32_t step;      // the frames that they played in the last tick
+    uint32_t misses;    // marks in a row that they never reached
+    int16_t aim;        // see aim_at_tick()
+    bool was_held;      // the estimate has been kept from passing the present mark
+    bool was_hit;       // they have reached a mark since the last tick
 } keyon_ps1_watch;
 
 // The block that the IRQ address is on.
 typedef struct keyon_ps1_mark {
     bool is_set;
-    uint32_t ring; // which keeps its value while the mark is not set, so that rings take turns
+    uint32_t ring; // kept while the mark is not set, so that the rings take turns
     uint32_t frame, address;
-    uint32_t pitch, lead; // when it was set
-    uint32_t overdue;     // frames that the reckoning has been held back for it
+    uint32_t pitch, lead; // the voice's pitch when it was set, and how far ahead it was put
+    uint32_t overdue;     // the frames by which the estimate would have passed it
 } keyon_ps1_mark;
 
 typedef enum keyon_ps1_transfer {
-    KEYON_TRANSFER_STOPPED, // the chip has been published to leave its transfer mode
-    KEYON_TRANSFER_RUNNING, // or may be; the FIFO may still hold data after the DMA ends
-    KEYON_TRANSFER_OLD,     // as running, but a tick has passed, which is ample for both
+    KEYON_TRANSFER_STOPPED, // the chip has been told to leave its transfer mode
+    KEYON_TRANSFER_RUNNING, // the DMA may be running, or the FIFO may still hold its data
+    KEYON_TRANSFER_OLD,     // a tick has passed since it began, which is ample for both
 } keyon_ps1_transfer;
 
 typedef struct keyon_ps1_streams {
     keyon_ps1 *ps1;
     keyon_ps1_transfer transfer;
     uint32_t transfer_us;     // since it began
-    bool is_lent;             // to a bank's upload
-    bool began_between_ticks; // an upload may have begun since the last tick
-    bool is_behind;           // a ring is, so interrupts keep the uploads going
-    // Most ticks only add to the time that the positions are owed, until it reaches the time to
-    // doze.
+    bool is_lent;             // a bank's upload has the DMA channel
+    bool began_between_ticks; // the transfer may be younger than `transfer_us` says
+    bool is_behind;           // some ring is running low, so interrupts keep the uploads going
+    // Most ticks only add their time to `pending_us`. A full tick, which moves the positions on by
+    // that much, is due when it reaches `sleep_us`.
     uint32_t pending_us, sleep_us;
     keyon_ps1_mark mark;
     keyon_ps1_watch watches[KEYON_MOST_STREAMS];
     keyon_stream_player player;
 } keyon_ps1_streams;
 
-// Follows the data in a ring. A voice that gets this far sinks to zero, mutes itself, and leaves
-// the last block's address in its repeat register.
+// A *fence* is three blocks that follow the last data in a ring. A voice that gets that far sinks
+// to zero and mutes itself. It also leaves the last block's address in its repeat register, which
+// tells the driver where it stopped.
 enum { KEYON_FENCE_BYTES = 3 * KEYON_SPU_BLOCK_BYTES };
 
 KEYON_INLINE keyon_ps1_streams *keyon_ps1_streams_of(keyon_streams *streams)
@@ -65,10 +68,10 @@ KEYON_INLINE bool keyon_ps1_polls_a_hit(keyon_streams *streams)
 
 // ---- stream_position.c ----
 
-// Moves each ring's `played` on by the time that is owed.
+// Moves each ring's `played` on by `pending_us`.
 void keyon_ps1_advance_rings(keyon_client *client);
-// Corrects that and `freed`, wakes the engine if it has work, and sets the time to doze.
+// Corrects `played` and `freed` by the marks, wakes the engine if it has work, and sets `sleep_us`.
 void keyon_ps1_watch_rings(keyon_streams *streams, uint32_t elapsed_us);
-// The IRQ has been raised. Notes what that proves, and moves the mark on.
+// The IRQ has been raised. Frees the ring up to the mark, and sets the next.
 void keyon_ps1_pass_mark(keyon_streams *streams);
 void keyon_ps1_clear_mark(keyon_ps1_streams *state);

@@ -136,7 +136,7 @@ static void look_at_streams(witness *self, keyon_client *client, const incident_
         blame_underrun(self, client->streams, listener, now_ms);
     KEYON_EACH_STREAMER (streamer, client->streams)
         self->awaited_tracks[streamer - client->streams->streamers] =
-            streamer->is_prefetching ? streamer->playlist.entries[1].track_id : 0;
+            streamer->prefetch ? streamer->playlist.entries[1].track_id : 0;
 }
 
 void witness_tick(witness *self, keyon *audio, const incident_listener *listener, uint32_t now_ms)

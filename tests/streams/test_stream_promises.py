@@ -19,6 +19,10 @@ def in_emulator(keyon, target, seconds):
     return recording.mixer, recording.counters()["underruns"]
 
 
+def keys_for(target, keys):
+    return {key: value for key, value in keys.items() if key != "format" or target == "dreamcast"}
+
+
 @pytest.fixture(params=[(target, player) for target in ("ps1", "dreamcast")
                         for player in (in_preview, in_emulator)],
                 ids=["ps1", "mednafen", "dreamcast", "mame"])
@@ -31,7 +35,7 @@ def play(request, keyon):
             audio.write_wav(keyon / f"{name}.wav", signal)
         keyon.write("keyon.yaml", json.dumps({
             "keyon": 1, "targets": [target], "effort": "fast", target: {"streams": settings},
-            "sounds": {name: {"file": f"{name}.wav", "mode": "stream"} | keys
+            "sounds": {name: {"file": f"{name}.wav", "mode": "stream"} | keys_for(target, keys)
                        for name, (_, keys) in sounds.items()}}))
         write_scene(keyon, seconds, *events)
         heard, underruns = player(keyon, target, seconds)
@@ -87,15 +91,75 @@ def test_a_track_that_is_queued_during_a_load_follows_as_soon_as_it_can(play):
     assert place_of(OUTRO, heard) == pytest.approx(4, abs=0.005) and underruns == 0
 
 
-def test_a_track_of_another_rate_starts_at_its_own_pitch(play):
-    heard, _ = play({"theme": (audio.sine(300, 2), LOOP),
-                     "outro": (audio.sine(500, 1), {"rate": 11025})},
-                    4, (0, "play: theme"), (1, "queue: outro, after: theme"))
-    outro = audio.between(heard[:, 0], 2.005, 3.4)
-    loud = np.flatnonzero(np.abs(outro) > 1000)
-    assert loud[0] < 0.06 * audio.RATE
-    assert (loud[-1] - loud[0]) / audio.RATE == pytest.approx(1, abs=0.01)
-    assert audio.peak_hertz(outro[loud[0]:][:882]) == pytest.approx(500, abs=30)
+def match(part, heard):
+    """Where the part fits best, at any level, and that level in dB."""
+    power = np.convolve(np.square(heard, dtype=float), np.ones(len(part)), "valid")
+    place = int(np.argmax(np.correlate(heard, part) / np.sqrt(power + 1)))
+    return place, audio.decibels(audio.rms(heard[place:place + len(part)]) / audio.rms(part))
+
+
+def assert_continuous(piece, cut, heard, gain=0):
+    """The piece was cut into two tracks at that sample. The second must be on time, and `gain` dB
+    louder and in tune from its start. A PlayStation's work in a tick moves it a little."""
+    near = heard[cut - 5000:cut + 7000]
+    before, level_before = match(piece[cut - 3200:cut - 200], near)
+    after, level_after = match(piece[cut + 100:cut + 3100], near)
+    assert abs(after - before - 3300) <= 20
+    assert level_after - level_before == pytest.approx(gain, abs=0.7)
+    start, wanted = near[after:after + 300], piece[cut + 100:cut + 400]
+    assert signal_to_noise(start, wanted) > 10
+    assert audio.decibels(audio.rms(start) / audio.rms(wanted)) == pytest.approx(level_after, abs=1)
+
+
+PIECE, CUT = music(3), 70013  # which is whole blocks of no format
+PCM16, HALF = {"format": "pcm16"}, {"rate": 22050}
+
+
+@pytest.mark.parametrize("first, second, gain", [
+    ((stereo, PCM16), (np.array, HALF | LOOP), 0),
+    ((np.array, HALF), (stereo, PCM16), 0),
+    ((stereo, {"volume": "-6dB"}), (stereo, {}), 6)],
+    ids=["stereo-into-slow-mono-loop", "slow-mono-into-stereo", "louder"])
+def test_a_track_of_another_shape_follows_on_time_at_its_own_pitch_and_level(
+        play, first, second, gain):
+    """The formats are the Dreamcast's."""
+    heard, underruns = play({"intro": (first[0](PIECE[:CUT]), first[1]),
+                             "theme": (second[0](PIECE[CUT:]), second[1])},
+                            2.5, (0, "play: intro"), (0.7, "queue: theme, after: intro"))
+    for side in heard.T:
+        assert_continuous(PIECE, CUT, side, gain)
+    assert underruns == 0
+
+
+def test_a_track_of_another_rate_follows_a_loop_at_its_own_pitch(play):
+    heard, underruns = play({"theme": (audio.sine(300, 2), LOOP),
+                             "outro": (audio.sine(500, 1), {"rate": 11025})},
+                            4, (0, "play: theme"), (1, "queue: outro, after: theme"))
+    assert longest_silence(heard) < 0.001 and underruns == 0
+    assert np.flatnonzero(np.abs(heard[:, 0]) > 50)[-1] / audio.RATE == pytest.approx(3, abs=0.005)
+    assert audio.peak_hertz(audio.between(heard[:, 0], 1.98, 2)) == pytest.approx(300, abs=30)
+    assert audio.peak_hertz(audio.between(heard[:, 0], 2.002, 2.022)) == pytest.approx(500, abs=30)
+
+
+def test_stems_go_on_to_tracks_of_another_rate_together(play):
+    sounds = {}
+    for name, pan in ("a", "left"), ("b", "right"):
+        sounds[name] = PIECE[:CUT], {"pan": pan}
+        sounds[f"{name}2"] = PIECE[CUT:], {"pan": pan} | HALF
+    heard, underruns = play(sounds, 3, (0, "play: a"), (0, "play: b"),
+                            (0, "queue: a2, after: a"), (0, "queue: b2, after: b"))
+    for side in heard.T:
+        assert_continuous(PIECE, CUT, side)
+    part = audio.between(heard, 1.7, 2.2)
+    assert abs(find(part[500:-500, 1], part[:, 0]) - 500) <= 4 and underruns == 0
+
+
+def test_a_loop_goes_round_again_for_a_load_that_comes_just_after_a_queue(play):
+    heard, underruns = play(THEME_AND_OUTRO, 8.5, (0, "play: theme, paused: true"),
+                            (1, "resume: theme"), (3.6, "queue: outro, after: theme"),
+                            (3.8, "drive-busy: 2s"))
+    assert longest_silence(heard) < 0.002 and underruns == 0
+    assert place_of(OUTRO, heard) == pytest.approx(6, abs=0.005)
 
 
 def test_a_loop_goes_round_again_for_a_track_that_is_queued_too_late(play):

@@ -29,6 +29,7 @@
 #include "engine/stealing.c"
 #include "engine/stream.c"
 #include "engine/stream_groups.c"
+#include "engine/stream_joins.c"
 #include "engine/stream_tracks.c"
 #include "engine/voices.c"
 #pragma GCC pop_options

@@ -56,6 +56,11 @@ keyon_track stream_file_track(const sample *encoded, const keyon_sample *record,
         .rate = MAX(record->rate, KEYON_LEAST_TRACK_RATE),
         .gain = record->gain,
     };
+    if (!keyon_track_loops(&track)) {
+        double audible = (double)encoded->shape.frames * encoded->rate / encoded->shape.rate;
+        track.frames = (uint32_t)round_up(track.frames, keyon_block_of(track.format).frames);
+        track.padding = (uint32_t)MAX(0, round(track.frames - audible));
+    }
     track.key = key_of(encoded, &track);
     return track;
 }
@@ -77,7 +82,9 @@ GBytes *stream_file_bytes(const sample *encoded, const keyon_track *track)
 {
     size_t audio_bytes = keyon_part_audio_bytes(track->part_sectors);
     size_t part_bytes = audio_bytes + KEYON_TRAILER_BYTES;
-    size_t bytes = keyon_stream_bytes(track->format, keyon_stored_frames(track));
+    size_t bytes = keyon_track_loops(track)
+                       ? keyon_stream_bytes(track->format, keyon_stored_frames(track))
+                       : encoded->bytes;
     size_t parts = round_up(bytes, audio_bytes) / audio_bytes * encoded->channels;
     uint8_t *file = g_malloc0_n(parts, part_bytes);
     for (size_t index = 0; index < parts; index++) {

@@ -36,15 +36,19 @@ keyon_engine *full_rig_engine(const full_rig *self)
     return &keyon_ps1_of_client(keyon_client_of(&self->game->audio))->engine;
 }
 
+void full_rig_render(full_rig *self, int16_t *samples, uint32_t frames, uint32_t drive_speed)
+{
+    if (self->game->hosted)
+        hosted_dreamcast_render(self->game->hosted, samples, frames);
+    else
+        keyon_render(&self->game->audio, samples, frames);
+    for (uint32_t left = drive_speed * frames; left;)
+        left -= drive_model_advance(&self->drive, left);
+}
+
 void full_rig_tick(full_rig *self)
 {
     enum { TICK_US = 4014 };
-    rig *game = self->game;
-    keyon_tick(&game->audio, TICK_US);
-    if (game->hosted)
-        hosted_dreamcast_render(game->hosted, self->heard[0], FULL_RIG_TICK_SAMPLES);
-    else
-        keyon_render(&game->audio, self->heard[0], FULL_RIG_TICK_SAMPLES);
-    for (uint32_t left = 8 * FULL_RIG_TICK_SAMPLES; left;)
-        left -= drive_model_advance(&self->drive, left);
+    keyon_tick(&self->game->audio, TICK_US);
+    full_rig_render(self, self->heard[0], FULL_RIG_TICK_SAMPLES, 8);
 }

@@ -138,8 +138,14 @@ static keyon_stream_shared *find_shared(keyon_client *client, keyon_streams *str
     return board_of(client)->driver.streams.shared;
 }
 
+static void send_piece(keyon_streams *streams, const keyon_stream_piece *piece)
+{
+    KEYON_DREAMCAST_STREAM_LINK.send(streams, piece);
+}
+
 const keyon_stream_link HOSTED_DREAMCAST_STREAM_LINK = {
     .formats = KEYON_AICA_STREAM_FORMATS,
     .tail_bytes = KEYON_CHUNK_BYTES,
     .open = find_shared,
+    .send = send_piece,
 };
