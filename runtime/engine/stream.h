@@ -130,8 +130,19 @@ KEYON_INLINE bool keyon_supply_is_current(const keyon_ring *ring,
     return supply->revision == ring->playlist.revision && !ring->is_unpublished;
 }
 
+// Brings `played` and `freed` up to the back end's report, unless the chip tracks positions.
+KEYON_INLINE void keyon_ring_update_played(const keyon_stream_player *player, keyon_ring *ring)
+{
+    keyon_stream_progress *progress = &ring->shared->progress;
+    uint32_t played = ring->keyed_at + keyon_ring_progress(ring)->played;
+    // Just after a handover the report can still be in the lead-in, which `played` has skipped.
+    if (!player->chip->tracks_position && keyon_voice_is_started(ring->instance->voices[0]) &&
+        keyon_is_before(progress->played, played))
+        progress->played = progress->freed = played;
+}
+
 // Brings the sound's status up to `played`, which must be within the present pass.
-static inline void keyon_ring_report(const keyon_ring *ring, uint32_t played)
+KEYON_INLINE void keyon_ring_report(const keyon_ring *ring, uint32_t played)
 {
     if (played < ring->playlist.run_up)
         played = ring->playlist.run_up;
@@ -174,8 +185,6 @@ void keyon_ring_plan(keyon_engine *engine, keyon_ring *ring);
 void keyon_ring_plan_from(keyon_engine *engine, keyon_ring *ring, uint32_t soonest);
 // Plans afresh, once the queued track has become the present one.
 void keyon_ring_advance_playlist(keyon_engine *engine, keyon_ring *ring);
-// Brings `played` and `freed` up to the back end's report, unless the chip tracks positions.
-void keyon_ring_update_played(const keyon_stream_player *player, keyon_ring *ring);
 // Ends each pass that `played` is beyond: loops, goes on to the next track, or finishes the
 // instance. Returns false if the epoch or the stream is over.
 bool keyon_ring_end_passes(keyon_stream_player *player, keyon_engine *engine, keyon_ring *ring);

@@ -225,16 +225,6 @@ void keyon_ring_advance_playlist(keyon_engine *engine, keyon_ring *ring)
 
 // ---- Playing ----
 
-void keyon_ring_update_played(const keyon_stream_player *player, keyon_ring *ring)
-{
-    keyon_stream_progress *progress = &ring->shared->progress;
-    uint32_t played = ring->keyed_at + keyon_ring_progress(ring)->played;
-    // Just after a handover the report can still be in the lead-in, which `played` has skipped.
-    if (!player->chip->tracks_position && keyon_voice_is_started(ring->instance->voices[0]) &&
-        keyon_is_before(progress->played, played))
-        progress->played = progress->freed = played;
-}
-
 static void end_ring_pass(keyon_stream_player *player, keyon_engine *engine, keyon_ring *ring)
 {
     const keyon_playlist_entry *present = &ring->playlist.entries[0];
