@@ -161,6 +161,15 @@ static int list_playing(full_rig *full, expected_tone *tones)
     return count;
 }
 
+// A track that follows itself breaks its tone's phase, and its status does not show the join.
+static int count_queued_tracks(full_rig *full)
+{
+    int count = 0;
+    KEYON_EACH_RING (ring, (keyon_stream_player *)full_rig_engine(full)->players[KEYON_KIND_STREAM])
+        count += ring->instance && ring->queued != KEYON_NO_TRACK;
+    return count;
+}
+
 // Returns how many sounds were far enough from the others in pitch to be judged.
 static int listen_to_all(full_rig *full, const double *own_levels, guint32 seed)
 {
@@ -168,12 +177,13 @@ static int listen_to_all(full_rig *full, const double *own_levels, guint32 seed)
     const double most_error_db = full->game->hosted ? 3 : 1; // the AICA's dry level is coarse
     expected_tone tones[KEYON_MOST_INSTANCES];
     int16_t window[WINDOW][2];
-    int count = list_playing(full, tones), judged = 0;
+    int count = list_playing(full, tones), queued = count_queued_tracks(full), judged = 0;
     record(full, window);
     for (int tick = 0; tick < STATUS_LAG_TICKS; tick++)
         full_rig_tick(full);
     for (const expected_tone *tone = tones; tone < tones + count; tone++) {
-        if (rig_status(full->game, tone->handle).sound != tone->sound)
+        if (rig_status(full->game, tone->handle).sound != tone->sound ||
+            count_queued_tracks(full) != queued)
             return 0; // it ended or changed meanwhile
     }
     for (const expected_tone *tone = tones; tone < tones + count; tone++) {
