@@ -71,7 +71,7 @@ static void check_sound_ram(rig *game)
         const keyon_bank *bank = keyon_loaded_tables(client, &client->banks[slot]);
         for (uint32_t i = 0; bank && i < bank->sounds.count; i++) {
             const keyon_sound *sound = KEYON_SPAN_ITEMS(const keyon_sound, bank, bank->sounds) + i;
-            GBytes *data = g_array_index(build->sources, sampled_source, sound->id - 1).data;
+            GBytes *data = g_array_index(build->encodings, sampled_encoding, sound->id - 1).data;
             assert_memory_equal(ram + keyon_bank_sample(bank, sound->first_sample)->address,
                                 g_bytes_get_data(data, NULL), g_bytes_get_size(data));
         }
