@@ -94,7 +94,7 @@ keyon_result keyon_enable_streams(keyon *audio, const keyon_stream_config *confi
     streams->buffers = align((uint8_t *)streams + KEYON_STREAM_STATE_BYTES, BUFFER_ALIGNMENT);
     streams->buffer_bytes = 4 * (config->words - KEYON_STREAM_WORDS(0, 0));
 #ifndef KEYON_CONSOLE
-    streams->link = config->link ? config->link : &KEYON_PS1_STREAM_LINK;
+    streams->link = config->link ? config->link : &KEYON_DESKTOP_STREAM_LINK;
 #endif
     const keyon_stream_link *link = KEYON_STREAM_LINK(streams);
     streams->extension.tick = link->tick ? link->tick : keyon_streams_tick;

@@ -40,5 +40,5 @@ typedef struct keyon_stream_link {
 #ifdef KEYON_CONSOLE
 extern const keyon_stream_link KEYON_CONSOLE_STREAM_LINK;
 #else
-extern const keyon_stream_link KEYON_PS1_STREAM_LINK;
+extern const keyon_stream_link KEYON_DESKTOP_STREAM_LINK;
 #endif

@@ -257,10 +257,10 @@ static void close_streams(keyon_streams *streams)
 }
 
 #ifdef KEYON_CONSOLE
-#define KEYON_PS1_STREAM_LINK KEYON_CONSOLE_STREAM_LINK
+#define KEYON_DESKTOP_STREAM_LINK KEYON_CONSOLE_STREAM_LINK
 #endif
 
-const keyon_stream_link KEYON_PS1_STREAM_LINK = {
+const keyon_stream_link KEYON_DESKTOP_STREAM_LINK = {
     .formats = 1 << KEYON_SPU_ADPCM,
     .is_local = true,
     .open = open_streams,
