@@ -101,13 +101,15 @@ void keyon_render(keyon *audio, int16_t *buffer, uint32_t samples);
 
 #define KEYON_MOST_LOADED_BANKS 16
 
-/* A generated header defines this, and the linker keeps one copy: a hash of the project's name, its
- * number of banks, and a hash of each one's IDs. Define KEYON_NO_HEADER_KEYS to do without. */
-extern const uint32_t keyon_header_keys[] __attribute__((weak));
+/* A generated header defines its keys: a hash of the project's name, its number of banks, and a
+ * hash of each one's IDs. The linker keeps one list for each `place`, so a header puts its own in
+ * four of sixteen, chosen by its name, and another project's leaves some of them to it.
+ * Define KEYON_NO_HEADER_KEYS to do without. */
 #ifdef __cplusplus
-#define KEYON_HEADER_KEYS extern "C" __attribute__((weak)) const uint32_t keyon_header_keys[]
+#define KEYON_HEADER_KEYS(place)                                                                   \
+    extern "C" __attribute__((weak)) const uint32_t keyon_header_keys_##place[]
 #else
-#define KEYON_HEADER_KEYS const uint32_t keyon_header_keys[]
+#define KEYON_HEADER_KEYS(place) __attribute__((weak)) const uint32_t keyon_header_keys_##place[]
 #endif
 
 /* It also uses this. A linker keeps one copy of each section group, so `symbol` is defined twice,

@@ -43,15 +43,27 @@ static keyon_result check_sound_ram(keyon_client *client, uint32_t address, uint
     return fits(address, bytes, config->sound_ram_start, end) ? KEYON_OK : KEYON_ERROR_MEMORY;
 }
 
-// The header says nothing of another project's banks. One from Keyon 0.1 names no project, but it
-// is older than any header that has keys.
+// clang-format off
+#define EACH_PLACE(DO) DO(0) DO(1) DO(2) DO(3) DO(4) DO(5) DO(6) DO(7) \
+                       DO(8) DO(9) DO(10) DO(11) DO(12) DO(13) DO(14) DO(15)
+// clang-format on
+#define DECLARE_KEYS(place) extern KEYON_HEADER_KEYS(place);
+#define LIST_KEYS(place) keyon_header_keys_##place,
+EACH_PLACE(DECLARE_KEYS)
+
+// A header says nothing of another project's banks. One from Keyon 0.1 names no project, but it is
+// older than any header that has keys.
 static bool suits_game_header(const keyon_bank_header *header)
 {
     enum { PROJECT_KEY, BANK_COUNT, IDS_KEYS };
-    const uint32_t *keys = keyon_header_keys;
-    if (!keys || header->project_key != keys[PROJECT_KEY])
-        return !keys || header->project_key;
-    return header->bank < keys[BANK_COUNT] && header->ids_key == keys[IDS_KEYS + header->bank];
+    static const uint32_t *const PLACES[] = {EACH_PLACE(LIST_KEYS)};
+    for (uint32_t i = 0; i < sizeof PLACES / sizeof *PLACES; i++) {
+        const uint32_t *keys = PLACES[i];
+        if (keys && (!header->project_key || header->project_key == keys[PROJECT_KEY]))
+            return header->project_key && header->bank < keys[BANK_COUNT] &&
+                   header->ids_key == keys[IDS_KEYS + header->bank];
+    }
+    return true;
 }
 
 keyon_result keyon_check_header(keyon_client *client, const keyon_bank_header *header)

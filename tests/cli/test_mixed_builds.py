@@ -83,6 +83,19 @@ def test_the_header_has_no_say_over_another_project(keyon):
         OK, OK, "clashes with a loaded bank"]
 
 
+@pytest.mark.parametrize("name", ["menu", "demo", "intro"])
+@pytest.mark.parametrize("is_in_same_file", [False, True])
+def test_each_of_two_projects_is_checked_against_its_own_header(keyon, name, is_in_same_file):
+    for directory, sounds in ("old", SOUNDS), ("new", dict(reversed(SOUNDS.items()))):
+        build(keyon, directory, sounds)
+    keyon.write("keyon.yaml", f"keyon: 1\nname: {name}\ntargets: [ps1]\n"
+                "sounds: {click: {synth: {length: 50ms}}}")
+    keyon.run("build", "-o", "first")
+    keyon.write("first.c", f'#include "first/ps1/{name}.h"\n')
+    flags = ["-include"] * is_in_same_file + ["first.c"]
+    assert load(keyon, "old", "new/GAME", "old/GAME", flags=flags) == [MISMATCH, OK]
+
+
 @pytest.mark.parametrize("target", ["ps1", "dreamcast"])
 @pytest.mark.parametrize("sound, bank", [("jump", "GAME"), ("roar", "LEVEL"), ("drip", "CAVE")])
 def test_a_change_to_one_sound_leaves_the_other_banks_as_they_were(keyon, target, sound, bank):

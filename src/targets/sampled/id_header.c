@@ -82,21 +82,29 @@ uint32_t sampled_bank_ids_key(const sampled_build *build, unsigned bank)
 
 static void write_keys(GString *header, const sampled_build *build, const char *prefix)
 {
-    uint32_t all_ids = 0;
+    enum { ROWS = 4, PLACES_IN_ROW = 4 };
+    uint32_t all_ids = 0, project_key = sampled_project_key(build);
     g_string_append_printf(
         header,
         "\n/* The driver refuses a bank of this project whose IDs are not those above. */\n"
-        "#ifndef KEYON_NO_HEADER_KEYS\n#define KEYON_NO_HEADER_KEYS\n"
-        "KEYON_HEADER_KEYS = {0x%08Xu, %u",
-        sampled_project_key(build), build->banks->len);
+        "#ifndef KEYON_NO_HEADER_KEYS\n#define KEYON_KEYS_OF_%s {0x%08Xu, %u",
+        prefix, project_key, build->banks->len);
     for (unsigned i = 0; i < build->banks->len; i++) {
         uint32_t key = sampled_bank_ids_key(build, i);
-        g_string_append_printf(header, ",%s0x%08Xu", i % 6 ? " " : "\n    ", key);
+        g_string_append_printf(header, ",%s0x%08Xu", i % 6 ? " " : " \\\n    ", key);
         all_ids = keyon_checksum(all_ids, &key, 1);
+    }
+    g_string_append(header, "}\n");
+    for (unsigned row = 0; row < ROWS; row++) {
+        unsigned place = row * PLACES_IN_ROW + (project_key >> 8 * row) % PLACES_IN_ROW;
+        g_string_append_printf(header,
+                               "#ifndef KEYON_HAS_KEYS_%u\n#define KEYON_HAS_KEYS_%u\n"
+                               "KEYON_HEADER_KEYS(%u) = KEYON_KEYS_OF_%s;\n#endif\n",
+                               place, place, place, prefix);
     }
     g_string_append_printf(
         header,
-        "};\n/* The link fails if some of the game's files were compiled with other IDs. */\n"
+        "/* The link fails if some of the game's files were compiled with other IDs. */\n"
         "KEYON_HEADER_GUARD(keyon_stale_%s_header_recompile_all, keyon_%s_ids_%08X);\n#endif\n",
         prefix, prefix, all_ids);
 }
