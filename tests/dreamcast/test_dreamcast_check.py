@@ -36,7 +36,8 @@ def test_in_mame(keyon):
     assert those(checks, "fail") == ["write-only", "interrupt", "envelope", "dsp", "effects"]
     assert those(checks, "not-run") == NO_DSP + ["seek"]
     assert checks["interrupt"]["measured"]["value"] == "lenient"
-    assert checks["tick"]["measured"]["value"] == 4000
+    # The check sees a tick only when it next looks, which can move the last digit.
+    assert abs(checks["tick"]["measured"]["value"] - 4000) <= 1
     # MAME's ARM has every memory cycle: 64 a sample.
     assert abs(checks["arm-speed"]["measured"]["value"] - 64 * audio.RATE * 0.004) <= 25
 
