@@ -48,8 +48,8 @@ keyon_result keyon_seek_ms(keyon *audio, keyon_handle stream, uint32_t ms);
 /* Has the stream go on to another `mode: stream` sound, with no gap. If the two differ in format,
  * channels, rate or level, it holds the voices of both for a moment. An endless loop ends with its
  * present pass, or with a later one if the drive could not fetch the sound in time. One sound can
- * wait; queueing another replaces it. The handle stays the same, and its status tells which sound
- * is playing. */
+ * wait; queueing another replaces it, or follows it if it is too late for that. The handle stays
+ * the same, and its status tells which sound is playing. */
 keyon_result keyon_queue_stream(keyon *audio, keyon_handle stream, uint32_t sound);
 
 typedef struct keyon_stream_status {

@@ -131,6 +131,7 @@ struct keyon_client {
     keyon_extension *extensions;
 
     keyon_handle newest_handle;
+    keyon_handle newest_on_port; // of the last play that named a port
     bool have_handles_wrapped;
     uint32_t queue_written;
     uint32_t queue_taken;     // the mailbox's queue.taken, when it was last read

@@ -165,6 +165,8 @@ keyon_handle keyon_send_play(keyon_client *client, keyon_command *command)
         has_room_for_play(client) && is_next_in_line(client) && enqueue(client, command);
     if (was_sent)
         client->newest_handle = command->handle;
+    if (command->values[KEYON_PLAY_PORT])
+        client->newest_on_port = command->handle;
     return finish_sending(client, was_sent, lock) ? KEYON_NO_HANDLE : command->handle;
 }
 

@@ -48,6 +48,8 @@ void keyon_streams_tick(keyon_extension *extension, keyon_client *client, uint32
             keyon_streamer_read_playlist(streams, streamer);
         if (KEYON_UNLIKELY(keyon_streamer_may_end_sooner(streamer)) && !streamer->is_outdated)
             keyon_streamer_time_ending(streams, streamer);
+        if (KEYON_UNLIKELY(streamer->held_sound) && !streamer->is_outdated)
+            keyon_streamer_release_held(streams, streamer);
     }
     keyon_streams_upload(streams);
     if (!streams->read.streamer)
@@ -143,6 +145,13 @@ keyon_result keyon_seek_ms(keyon *audio, keyon_handle stream, uint32_t ms)
     return send_to_stream(audio, KEYON_STREAM_SEEK, stream, ms, true);
 }
 
+// A port leads to its last sound until the engine has run the play that replaces it.
+static bool is_about_to_change(keyon_client *client, keyon_handle stream)
+{
+    return keyon_is_port(stream) &&
+           keyon_read_record(client, client->newest_on_port, NULL) == KEYON_PENDING;
+}
+
 keyon_result keyon_queue_stream(keyon *audio, keyon_handle stream, uint32_t sound)
 {
     const keyon_bank *bank;
@@ -153,10 +162,15 @@ keyon_result keyon_queue_stream(keyon *audio, keyon_handle stream, uint32_t soun
     if (!keyon_sound_track(bank, next, 0))
         return KEYON_ERROR_ARGUMENT;
     uint32_t lock = keyon_lock(client), notice_ms = 0;
+    keyon_streamer *streamer = keyon_find_streamer(client, stream);
+    bool is_held = streamer && !is_about_to_change(client, stream) &&
+                   keyon_streamer_is_too_late_for(client->streams, streamer, sound);
+    if (streamer)
+        streamer->held_sound = is_held ? sound : 0;
     if (client->streams)
-        notice_ms = keyon_streams_notice_ms(client->streams, keyon_find_streamer(client, stream));
+        notice_ms = keyon_streams_notice_ms(client->streams, streamer);
     keyon_unlock(client, lock);
-    return send_to_stream(audio, KEYON_STREAM_QUEUE, stream, sound, notice_ms);
+    return is_held ? KEYON_OK : send_to_stream(audio, KEYON_STREAM_QUEUE, stream, sound, notice_ms);
 }
 
 uint32_t keyon_streamer_ms(const keyon_streamer *streamer, uint32_t frames)

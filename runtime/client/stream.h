@@ -59,6 +59,7 @@ typedef struct keyon_streamer {
     // While the queued track is prefetched into `chunks`, what is left of the present one.
     keyon_chunk_queue leftover;
     uint8_t entry;         // of the playlist, in which `fetched` lies
+    uint8_t failures;      // reads in a row
     uint8_t foreign_reads; // that gave another file's sectors, while this file has given none
     uint8_t prefetch;      // a keyon_prefetch
     uint8_t ending;        // a keyon_ending
@@ -85,9 +86,9 @@ typedef struct keyon_streamer {
 
     keyon_stream_playlist playlist;
     uint32_t position; // of `fetched`, in its file
-    uint32_t failures; // reads in a row
     uint32_t bad_reads;
     uint32_t proven_key; // of the last file that gave a right chunk
+    uint32_t held_sound; // asked for too late to replace the queued track; 0 if there is none
     union {
         keyon_track_file files[2]; // for the playlist's entries
         struct {                   // for a stream that the game feeds
@@ -291,6 +292,11 @@ uint32_t keyon_streams_notice_ms(const keyon_streams *streams, const keyon_strea
 // For each tick in which keyon_streamer_may_end_sooner(): asks for a probe, or commits, when it is
 // time to.
 void keyon_streamer_time_ending(keyon_streams *streams, keyon_streamer *streamer);
+// Whether that sound would come too late to take the queued track's place without a gap.
+bool keyon_streamer_is_too_late_for(keyon_streams *streams, keyon_streamer *streamer,
+                                    uint32_t sound);
+// Queues `held_sound`, once the track that was in its way has begun or can be replaced after all.
+void keyon_streamer_release_held(keyon_streams *streams, keyon_streamer *streamer);
 
 // ---- stream_uploads.c ----
 

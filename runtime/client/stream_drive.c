@@ -71,16 +71,26 @@ static uint32_t first_end_after(const keyon_streamer *streamer, uint32_t ms)
     return keyon_is_before(end, frame) ? end + (frame - end + length - 1) / length * length : end;
 }
 
-// False if the queue of commands is full.
-static bool commit_to_end(keyon_streams *streams, keyon_streamer *streamer, uint32_t end)
+static uint32_t queued_sound(const keyon_streamer *streamer)
 {
-    const keyon_stream_playlist *playlist = &streamer->playlist;
+    return streamer->playlist.entries[1].track_id % KEYON_TRACK_SOUNDS;
+}
+
+// False if the queue of commands is full.
+static bool tell_player(keyon_streams *streams, const keyon_streamer *streamer, keyon_stream_op op,
+                        uint32_t sound, uint32_t value)
+{
     if (!keyon_reserve(streams->client, KEYON_SHORT_COMMAND_WORDS))
         return false;
-    keyon_send_short(streams->client,
-                     KEYON_OP_WITH(KEYON_OP_PLAYER + KEYON_KIND_STREAM, KEYON_STREAM_END_SOONER),
-                     playlist->handle,
-                     (int32_t)(playlist->entries[1].track_id % KEYON_TRACK_SOUNDS), (int32_t)end);
+    keyon_send_short(streams->client, KEYON_OP_WITH(KEYON_OP_PLAYER + KEYON_KIND_STREAM, op),
+                     streamer->playlist.handle, (int32_t)sound, (int32_t)value);
+    return true;
+}
+
+static bool commit_to_end(keyon_streams *streams, keyon_streamer *streamer, uint32_t end)
+{
+    if (!tell_player(streams, streamer, KEYON_STREAM_END_SOONER, queued_sound(streamer), end))
+        return false;
     streamer->playlist.soonest_end = end;
     return true;
 }
@@ -124,6 +134,42 @@ void keyon_streamer_time_ending(keyon_streams *streams, keyon_streamer *streamer
     if (streamer->ending == KEYON_ENDING_PROBING && streams->read.streamer == streamer &&
         streams->read.chunks)
         keyon_streams_cancel_read(streams);
+}
+
+// ---- Replacing the queued track ----
+
+// A track that is over within a few ticks could end the stream before another was queued after it.
+static bool is_fleeting(const keyon_streamer *streamer)
+{
+    const keyon_playlist_entry *queued = &streamer->playlist.entries[1];
+    uint32_t start = streamer->playlist.entries[0].end + streamer->playlist.lead_in;
+    return queued->has_end &&
+           queued->end - start < keyon_frames_in(streamer->files[1].rate, SLACK_MS);
+}
+
+bool keyon_streamer_is_too_late_for(keyon_streams *streams, keyon_streamer *streamer,
+                                    uint32_t sound)
+{
+    const keyon_stream_playlist *playlist = &streamer->playlist;
+    if (playlist->source || !streamer->files[1].frames || sound == queued_sound(streamer) ||
+        is_fleeting(streamer))
+        return false;
+    keyon_streams_refresh(streams);
+    bool is_committed = streamer->ending == KEYON_ENDING_COMMITTED;
+    uint32_t end = is_committed ? playlist->soonest_end : playlist->entries[0].end;
+    bool is_near = keyon_streamer_ms_until(streamer, end) < full_notice_ms(streams, streamer);
+    if (!is_committed && keyon_is_before(end + playlist->lead_in, streamer->fetched))
+        return is_near || is_drive_away(streams);
+    // None of the queued track is here yet, but a loop was cut because the drive is on its way.
+    return is_near && streamer->files[0].loop_frames && !streamer->progress.is_waiting;
+}
+
+void keyon_streamer_release_held(keyon_streams *streams, keyon_streamer *streamer)
+{
+    if (!keyon_streamer_is_too_late_for(streams, streamer, streamer->held_sound) &&
+        tell_player(streams, streamer, KEYON_STREAM_QUEUE, streamer->held_sound,
+                    keyon_streams_notice_ms(streams, streamer)))
+        streamer->held_sound = 0;
 }
 
 // ---- As one of the drive's users ----

@@ -175,12 +175,15 @@ static void begin_epoch(keyon_streams *streams, keyon_streamer *streamer,
                         const keyon_stream_playlist *playlist)
 {
     keyon_stream_shared *shared = streamer->shared;
-    uint32_t bad_reads = playlist->handle == streamer->playlist.handle ? streamer->bad_reads : 0;
+    bool is_same_stream = playlist->handle == streamer->playlist.handle;
+    uint32_t bad_reads = is_same_stream ? streamer->bad_reads : 0;
+    uint32_t held_sound = is_same_stream ? streamer->held_sound : 0;
     uint32_t proven_key = streamer->proven_key;
     keyon_zero(streamer, sizeof *streamer);
     streamer->proven_key = proven_key;
     streamer->shared = shared;
     streamer->bad_reads = bad_reads;
+    streamer->held_sound = held_sound;
     streamer->playlist = *playlist;
     streamer->supply.epoch = playlist->epoch;
     if (!playlist->handle)

@@ -112,7 +112,7 @@ static void end_read(keyon_streams *streams, bool has_failed)
         return;
     }
     streamer->bad_reads += has_failed;
-    streamer->failures += has_failed;
+    streamer->failures += has_failed && streamer->failures < MOST_FAILURES;
     // Until a prefetched track goes into the ring, `supply` is about the one before it.
     if (streamer->prefetch == KEYON_PREFETCH_IN_MAIN_RAM ||
         (streamer->supply.state != KEYON_SUPPLY_FLOWING &&

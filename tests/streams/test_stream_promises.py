@@ -169,6 +169,17 @@ def test_a_loop_goes_round_again_for_a_track_that_is_queued_too_late(play):
     assert longest_silence(heard) < 0.002 and underruns == 0
 
 
+@pytest.mark.parametrize("at", [2.7, 2.95])
+def test_a_replacement_that_comes_too_late_follows_the_track_that_was_queued(play, at):
+    coda = music(1, 3)
+    heard, underruns = play(THEME_AND_OUTRO | {"coda": (stereo(coda), {})}, 5.5,
+                            (0, "play: theme, paused: true"), (1, "resume: theme"),
+                            (1.2, "queue: outro, after: theme"), (at, "queue: coda, after: theme"))
+    assert place_of(OUTRO, heard) == pytest.approx(2, abs=0.005)
+    assert place_of(coda, heard) == pytest.approx(3, abs=0.005)
+    assert longest_silence(heard) < 0.002 and underruns == 0
+
+
 def test_a_track_queued_too_late_after_one_that_ends_waits_only_for_the_drive(play):
     heard, _ = play(THEME_AND_OUTRO | {"theme": (stereo(THEME), {})}, 5,
                     (0, "play: theme, paused: true"), (1, "resume: theme"),

@@ -196,6 +196,57 @@ TEST(a_track_of_another_shape_that_is_queued_early_follows_through_a_load_at_any
     }
 }
 
+// Returns whether `first` was heard before `second`.
+static bool replace_at(radio *self, uint32_t ms, uint32_t first, uint32_t second, uint32_t load_ms)
+{
+    keyon_handle music = play_afresh(self, LOOP);
+    keyon_set_loops(self->audio, music, KEYON_LOOPS_REPLACE, 3);
+    keyon_queue_stream(self->audio, music, first);
+    while (rig_status(self->game, music).played < ms * MACHINE_RATE / 1000)
+        radio_run(self, 1);
+    if (load_ms)
+        drive_model_occupy(&self->full->drive, load_ms);
+    radio_run(self, 1);
+    keyon_queue_stream(self->audio, music, second);
+    bool has_heard_first = false;
+    for (unsigned frame = 0; frame < 5 * SECOND; frame++) {
+        radio_run(self, 1);
+        has_heard_first |= rig_status(self->game, music).sound == first;
+    }
+    assert_int_equal(rig_status(self->game, music).sound, second);
+    assert_int_equal(rig_counters(self->game).underruns, 0);
+    assert_in_range(longest_silence(self), 1, 192);
+    return has_heard_first;
+}
+
+TEST(a_replacement_that_comes_too_late_follows_the_track_that_it_was_to_replace)
+{
+    const uint32_t times[] = {2300, 2600, 2900, 2950, 2967, 2984};
+    for (unsigned i = 0; i < 2; i++) {
+        g_autoptr(radio) self = joins_new(i, "{}");
+        assert_false(replace_at(self, 2000, SLOW_MONO, SLOW_LOOP, 0));
+        assert_false(replace_at(self, 1500, SLOW_MONO, SLOW_LOOP, 100));
+        assert_true(replace_at(self, 2000, SLOW_STEREO, SLOW_LOOP, 600));
+        for (size_t at = 0; at < G_N_ELEMENTS(times); at++) {
+            assert_true(replace_at(self, times[at], SLOW_MONO, SLOW_LOOP, 0));
+            assert_true(replace_at(self, times[at], STEREO, LOOP, 0));
+        }
+    }
+}
+
+TEST(a_queue_after_a_play_on_the_same_port_is_for_the_new_stream)
+{
+    g_autoptr(radio) self = joins_new(false, "{}");
+    keyon_play_options options = KEYON_PLAY_DEFAULTS;
+    options.port = KEYON_STREAM_PORT(0);
+    keyon_handle music = keyon_play(self->audio, STEREO, &options);
+    keyon_queue_stream(self->audio, options.port, SLOW_MONO);
+    run_until_playing(self, music, STEREO, 800);
+    music = keyon_play(self->audio, MONO, &options);
+    keyon_queue_stream(self->audio, options.port, SLOW_LOOP);
+    run_until_playing(self, music, SLOW_LOOP, 0);
+}
+
 TEST(no_order_of_calls_plays_noise_across_a_join_or_leaves_a_stream_stuck)
 {
     const char *const settings[] = {"{count: 2, buffer: 64KiB, main-ram: 16KiB}", "{count: 2}",
@@ -234,6 +285,9 @@ int main(void)
             a_load_after_a_queue_makes_a_loop_go_round_again_until_half_a_second_before_the_join),
         cmocka_unit_test(
             a_track_of_another_shape_that_is_queued_early_follows_through_a_load_at_any_moment),
+        cmocka_unit_test(
+            a_replacement_that_comes_too_late_follows_the_track_that_it_was_to_replace),
+        cmocka_unit_test(a_queue_after_a_play_on_the_same_port_is_for_the_new_stream),
         cmocka_unit_test(no_order_of_calls_plays_noise_across_a_join_or_leaves_a_stream_stuck),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
