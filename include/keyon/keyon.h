@@ -271,7 +271,7 @@ keyon_state keyon_get_status(keyon *audio, keyon_handle handle, keyon_status *st
 typedef struct keyon_counters {
     uint32_t voices_in_use;
     uint32_t steals, refusals;
-    uint32_t missing_sounds;    /* played while no loaded bank had them */
+    uint32_t missing_sounds;    /* played with no loaded bank, or no right stream file */
     uint32_t underruns;         /* of streams */
     uint32_t full_queues;       /* calls turned away */
     uint32_t hardware_timeouts; /* waits that gave up */

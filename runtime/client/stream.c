@@ -48,8 +48,8 @@ void keyon_streams_tick(keyon_extension *extension, keyon_client *client, uint32
             keyon_streamer_read_playlist(streams, streamer);
         if (KEYON_UNLIKELY(keyon_streamer_may_end_sooner(streamer)) && !streamer->is_outdated)
             keyon_streamer_time_ending(streams, streamer);
-        if (KEYON_UNLIKELY(streamer->held_sound) && !streamer->is_outdated)
-            keyon_streamer_release_held(streams, streamer);
+        if (KEYON_UNLIKELY(keyon_streamer_has_queue_work(streamer)) && !streamer->is_outdated)
+            keyon_streamer_update_queue(streams, streamer);
     }
     keyon_streams_upload(streams);
     if (!streams->read.streamer)

@@ -66,6 +66,7 @@ typedef struct keyon_streamer {
     bool is_outdated;      // a new playlist is waiting for a transfer to end
     bool is_being_fed;     // the game is copying into main RAM, outside the lock
     bool is_closed;        // the game has fed it all that it will
+    bool must_drop_queued; // the track after a loop has no file, or one of another build
 
     // What goes into `chunks` next. At most one of these is set.
     bool is_fetching; // a chunk from the disc
@@ -214,6 +215,11 @@ KEYON_INLINE bool keyon_streamer_may_end_sooner(const keyon_streamer *streamer)
            playlist->entries[1].track_id != KEYON_NO_TRACK;
 }
 
+KEYON_INLINE bool keyon_streamer_has_queue_work(const keyon_streamer *streamer)
+{
+    return streamer->held_sound | streamer->must_drop_queued;
+}
+
 // Whether the ring could take several chunks more than those up to `frame`.
 KEYON_INLINE bool keyon_streamer_is_behind(const keyon_streamer *streamer, uint32_t frame)
 {
@@ -295,8 +301,9 @@ void keyon_streamer_time_ending(keyon_streams *streams, keyon_streamer *streamer
 // Whether that sound would come too late to take the queued track's place without a gap.
 bool keyon_streamer_is_too_late_for(keyon_streams *streams, keyon_streamer *streamer,
                                     uint32_t sound);
-// Queues `held_sound`, once the track that was in its way has begun or can be replaced after all.
-void keyon_streamer_release_held(keyon_streams *streams, keyon_streamer *streamer);
+// For each tick in which keyon_streamer_has_queue_work(). Drops a track that cannot be read, and
+// queues `held_sound` once the track in its way has begun or can be replaced after all.
+void keyon_streamer_update_queue(keyon_streams *streams, keyon_streamer *streamer);
 
 // ---- stream_uploads.c ----
 

@@ -136,7 +136,7 @@ void keyon_streamer_time_ending(keyon_streams *streams, keyon_streamer *streamer
         keyon_streams_cancel_read(streams);
 }
 
-// ---- Replacing the queued track ----
+// ---- Replacing or dropping the queued track ----
 
 // A track that is over within a few ticks could end the stream before another was queued after it.
 static bool is_fleeting(const keyon_streamer *streamer)
@@ -164,9 +164,13 @@ bool keyon_streamer_is_too_late_for(keyon_streams *streams, keyon_streamer *stre
     return is_near && streamer->files[0].loop_frames && !streamer->progress.is_waiting;
 }
 
-void keyon_streamer_release_held(keyon_streams *streams, keyon_streamer *streamer)
+void keyon_streamer_update_queue(keyon_streams *streams, keyon_streamer *streamer)
 {
-    if (!keyon_streamer_is_too_late_for(streams, streamer, streamer->held_sound) &&
+    if (streamer->must_drop_queued &&
+        tell_player(streams, streamer, KEYON_STREAM_DROP_QUEUED, queued_sound(streamer), 0))
+        streamer->must_drop_queued = false;
+    if (streamer->held_sound &&
+        !keyon_streamer_is_too_late_for(streams, streamer, streamer->held_sound) &&
         tell_player(streams, streamer, KEYON_STREAM_QUEUE, streamer->held_sound,
                     keyon_streams_notice_ms(streams, streamer)))
         streamer->held_sound = 0;

@@ -37,6 +37,14 @@ static void find_file(keyon_client *client, uint32_t track_id, keyon_track_file 
     file->part_sectors = track->part_sectors;
 }
 
+static void find_queued_file(keyon_client *client, keyon_streamer *streamer, uint32_t track_id)
+{
+    find_file(client, track_id, streamer->files + 1);
+    streamer->foreign_reads = 0;
+    streamer->must_drop_queued =
+        track_id != KEYON_NO_TRACK && !streamer->files[1].frames && streamer->files[0].loop_frames;
+}
+
 // ---- What is fetched next ----
 
 static bool is_past(const keyon_playlist_entry *entry, uint32_t frame)
@@ -196,7 +204,7 @@ static void begin_epoch(keyon_streams *streams, keyon_streamer *streamer,
         fed.part_sectors = 1;
     } else {
         find_file(streams->client, playlist->entries[0].track_id, streamer->files);
-        find_file(streams->client, playlist->entries[1].track_id, streamer->files + 1);
+        find_queued_file(streams->client, streamer, playlist->entries[1].track_id);
     }
     if (!file->channels || !keyon_streamer_lay_out_chunks(streams, streamer, file)) {
         streamer->supply.state = KEYON_SUPPLY_MISSING;
@@ -217,7 +225,7 @@ void keyon_streamer_drop_first_entry(keyon_streamer *streamer)
     streamer->playlist.entries[0] = streamer->playlist.entries[1];
     streamer->playlist.entries[1] = (keyon_playlist_entry){KEYON_NO_TRACK, 0, false, 0};
     streamer->playlist.lead_in = 0;
-    streamer->is_join_unsure = false;
+    streamer->is_join_unsure = streamer->must_drop_queued = false;
     streamer->files[0] = streamer->files[1];
     keyon_zero(&streamer->files[1], sizeof streamer->files[1]);
     streamer->entry = 0;
@@ -319,7 +327,7 @@ static bool revise(keyon_streams *streams, keyon_streamer *streamer,
     if (streamer->prefetch)
         keyon_prefetch_cancel(streams, streamer);
     if (own->entries[1].track_id != playlist->entries[1].track_id)
-        find_file(streams->client, playlist->entries[1].track_id, streamer->files + 1);
+        find_queued_file(streams->client, streamer, playlist->entries[1].track_id);
     *own = *playlist;
     streamer->is_join_unsure &= !differs;
     streamer->ending = KEYON_ENDING_OPEN;

@@ -31,10 +31,13 @@ static bool check_part(const keyon_streamer *streamer, uint8_t *part, uint32_t t
 }
 
 // Whether the part is from another file altogether, rather than the wrong part of this one.
-static bool is_foreign(const keyon_streamer *streamer, uint8_t *part, const keyon_track_file *file)
+static bool is_foreign(const keyon_streamer *streamer, const keyon_stream_trailer *trailer,
+                       const keyon_track_file *file)
 {
-    uint32_t parts = (file->frames / streamer->chunks.chunk_frames + 1) * streamer->chunks.channels;
-    uint32_t tag = keyon_part_trailer(&streamer->chunks, part)->tag;
+    if (file->key == streamer->proven_key)
+        return false;
+    uint32_t frames = keyon_stream_frames(file->format, keyon_part_audio_bytes(file->part_sectors));
+    uint32_t parts = (file->frames / frames + 1) * file->channels, tag = trailer->tag;
     // check_part() leaves the tag inverted, and the drive may not have written over that.
     return tag - file->key >= parts && ~tag - file->key >= parts;
 }
@@ -48,7 +51,7 @@ static bool accept_chunk(keyon_stream_read *read)
     uint32_t index = streamer->position / streamer->chunks.chunk_frames;
     for (uint32_t channel = 0; channel < streamer->chunks.channels; channel++) {
         uint8_t *part = chunk + channel * streamer->chunks.part_bytes;
-        bool was_foreign = file->key != streamer->proven_key && is_foreign(streamer, part, file);
+        bool was_foreign = is_foreign(streamer, keyon_part_trailer(&streamer->chunks, part), file);
         if (!check_part(streamer, part, file->key + index * streamer->chunks.channels + channel)) {
             streamer->foreign_reads += was_foreign;
             return false;
@@ -89,7 +92,7 @@ void keyon_streams_cancel_read(keyon_streams *streams)
     keyon_streams_poll_read(streams, 0);
 }
 
-// Treats the file being read as missing. If it is the queued one, the present track plays out.
+// Treats the file being read as missing. If it is queued, the one-shot before it plays out.
 KEYON_OUT_OF_LINE static void refuse_file(keyon_streamer *streamer)
 {
     streamer->files[streamer->entry].frames = streamer->foreign_reads = streamer->failures = 0;
@@ -98,21 +101,41 @@ KEYON_OUT_OF_LINE static void refuse_file(keyon_streamer *streamer)
     streamer->needs_tail = streamer->entry;
 }
 
+// A probe's sector ends with a tag. If that is wrong it is made again, rather than give up the
+// loop.
+KEYON_OUT_OF_LINE static void end_probe(keyon_streams *streams, keyon_streamer *streamer,
+                                        bool has_failed)
+{
+    if (streams->read.is_cancelled || streamer->ending != KEYON_ENDING_PROBING)
+        return;
+    const uint8_t *end = keyon_streamer_next_chunk(streamer) + KEYON_SECTOR_BYTES;
+    if (!has_failed &&
+        is_foreign(streamer, (const keyon_stream_trailer *)end - 1, &streamer->files[1])) {
+        streamer->foreign_reads = (streamer->foreign_reads + 1) % MOST_FOREIGN_READS;
+        streamer->must_drop_queued |= !streamer->foreign_reads;
+        return;
+    }
+    // Waiting there counts as using the drive, so that the streams are told if it is taken.
+    streams->drive_user.is_using = true;
+    streamer->ending = KEYON_ENDING_PROBED;
+}
+
 static void end_read(keyon_streams *streams, bool has_failed)
 {
     keyon_streamer *streamer = streams->read.streamer;
     streams->read.streamer = NULL;
     streams->drive_user.is_using = false;
     if (!streams->read.chunks) {
-        // Waiting there counts as using the drive, so that the streams are told if it is taken.
-        streams->drive_user.is_using =
-            !streams->read.is_cancelled && streamer->ending == KEYON_ENDING_PROBING;
-        if (streams->drive_user.is_using)
-            streamer->ending = KEYON_ENDING_PROBED;
+        end_probe(streams, streamer, has_failed);
         return;
     }
     streamer->bad_reads += has_failed;
     streamer->failures += has_failed && streamer->failures < MOST_FAILURES;
+    if (streamer->foreign_reads >= MOST_FOREIGN_READS && streamer->entry &&
+        streamer->files[0].loop_frames) {
+        streamer->must_drop_queued = true;
+        return;
+    }
     // Until a prefetched track goes into the ring, `supply` is about the one before it.
     if (streamer->prefetch == KEYON_PREFETCH_IN_MAIN_RAM ||
         (streamer->supply.state != KEYON_SUPPLY_FLOWING &&
@@ -241,7 +264,8 @@ KEYON_OUT_OF_LINE static void start_probe(keyon_streams *streams, keyon_streamer
 {
     if (keyon_drive_acquire(streams->client, KEYON_DRIVE_FOR_STREAMS) &&
         make_room_for_probe(streamer))
-        start_drive(streams, streamer, streamer->files[1].sector, 1, 0);
+        start_drive(streams, streamer,
+                    streamer->files[1].sector + streamer->files[1].part_sectors - 1, 1, 0);
 }
 
 void keyon_streams_start_read(keyon_streams *streams, bool is_running)

@@ -15,10 +15,11 @@ enum { KEYON_TRACK_VARIANT_SHIFT = 24, KEYON_TRACK_SOUNDS = 1 << KEYON_TRACK_VAR
 
 // A command to the stream player, and its two values.
 typedef enum keyon_stream_op {
-    KEYON_STREAM_OPEN,       // a play, with a packed source in place of the sound
-    KEYON_STREAM_SEEK,       // the place; whether it is in milliseconds
-    KEYON_STREAM_QUEUE,      // the sound; for how many milliseconds a loop must go on before it
-    KEYON_STREAM_END_SOONER, // the queued sound; the stream frame at which the loop is to end
+    KEYON_STREAM_OPEN,        // a play, with a packed source in place of the sound
+    KEYON_STREAM_SEEK,        // the place; whether it is in milliseconds
+    KEYON_STREAM_QUEUE,       // the sound; for how many milliseconds a loop must go on before it
+    KEYON_STREAM_END_SOONER,  // the queued sound; the stream frame at which the loop is to end
+    KEYON_STREAM_DROP_QUEUED, // the queued sound, whose file is missing or another build's
 } keyon_stream_op;
 
 // A keyon_stream_source packed into one word, with its rate in the low bits.

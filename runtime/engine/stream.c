@@ -194,8 +194,13 @@ static void command_stream(keyon_player *base, keyon_engine *engine, keyon_insta
                     command->values[1] ? frames_at_ms(&ring->track, value) : value);
     else if (command->detail == KEYON_STREAM_QUEUE)
         keyon_ring_queue(engine, ring, value, command->values[1]);
-    else if (keyon_opaque(ring->queued) % KEYON_TRACK_SOUNDS == value)
+    else if (keyon_opaque(ring->queued) % KEYON_TRACK_SOUNDS == value) {
+        if (command->detail == KEYON_STREAM_DROP_QUEUED) {
+            engine->mailbox.counters.missing_sounds++;
+            ring->queued = KEYON_NO_TRACK;
+        }
         keyon_ring_plan_from(engine, ring, command->values[1]);
+    }
 }
 
 // ---- The tick ----

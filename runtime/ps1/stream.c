@@ -138,7 +138,7 @@ KEYON_OUT_OF_LINE static void tick_fully(keyon_streams *streams, uint32_t elapse
     state->is_behind = is_any_behind(streams);
     bool is_urgent = state->is_behind || (streams->read.streamer && !streams->is_serviced);
     KEYON_EACH_STREAMER (streamer, streams)
-        is_urgent |= streamer->is_outdated || streamer->held_sound ||
+        is_urgent |= streamer->is_outdated || keyon_streamer_has_queue_work(streamer) ||
                      keyon_streamer_may_end_sooner(streamer);
     if (is_urgent)
         state->sleep_us = 0;

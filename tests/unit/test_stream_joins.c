@@ -4,7 +4,7 @@
 
 enum { MONO = 1, STEREO, SLOW_MONO, SLOW_STEREO, LOOP, SLOW_LOOP, WIDE, NARROW, WIDE_LOOP };
 enum { TONE = SLOW_LOOP + 1 }; // on the PlayStation, in place of the last three
-enum { SECOND = RADIO_SECOND, LOAD_MS = 2000 };
+enum { SECOND = RADIO_SECOND, LOAD_MS = 2000, FIRST_STREAM_FILE = 2 };
 
 #define COMMON_SOUNDS                                                                              \
     "sounds:\n"                                                                                    \
@@ -247,6 +247,62 @@ TEST(a_queue_after_a_play_on_the_same_port_is_for_the_new_stream)
     run_until_playing(self, music, SLOW_LOOP, 0);
 }
 
+static bool find_nothing(void *context, const char *name, uint32_t *sector)
+{
+    (void)context, (void)name, (void)sector;
+    return false;
+}
+
+// Gives the sound's file tags that are not its own. The caller frees the result.
+static uint8_t *make_stale(radio *self, uint32_t sound)
+{
+    machine_file *file = &self->full->files[FIRST_STREAM_FILE + sound - MONO];
+    uint8_t *other = g_memdup2(file->bytes, file->size);
+    for (size_t end = KEYON_SECTOR_BYTES; end <= file->size; end += KEYON_SECTOR_BYTES)
+        other[end - 1] ^= 0x55;
+    file->bytes = other;
+    return other;
+}
+
+static void assert_loop_outlives(radio *self, keyon_handle music, uint32_t sound)
+{
+    uint32_t missing = rig_counters(self->game).missing_sounds;
+    keyon_queue_stream(self->audio, music, sound);
+    radio_run(self, 3 * SECOND);
+    assert_int_equal(rig_counters(self->game).missing_sounds, missing + 1);
+    radio_run(self, 4 * SECOND);
+    assert_int_equal(rig_status(self->game, music).sound, LOOP);
+    assert_int_equal(rig_counters(self->game).missing_sounds, missing + 1);
+    assert_in_range(longest_silence(self), 1, 24);
+    radio_assert_smooth(self);
+}
+
+TEST(a_loop_goes_on_and_counts_a_queued_track_whose_file_is_stale_or_missing)
+{
+    for (unsigned i = 0; i < 2; i++) {
+        g_autoptr(radio) self = joins_new(i, "{}");
+        g_autofree uint8_t *mono = make_stale(self, MONO);
+        g_autofree uint8_t *stereo = make_stale(self, STEREO);
+        keyon_handle music = keyon_play(self->audio, SLOW_STEREO, NULL);
+        keyon_queue_stream(self->audio, music, STEREO);
+        run_until_playing(self, music, SLOW_STEREO, 900);
+        radio_run(self, 2 * SECOND);
+        assert_int_equal(rig_state(self->game, music), KEYON_REFUSED);
+        assert_int_equal(rig_counters(self->game).missing_sounds, 1);
+        uint32_t underruns = rig_counters(self->game).underruns;
+
+        music = play_afresh(self, LOOP);
+        radio_run(self, 2 * SECOND);
+        for (unsigned round = 0; round < 6; round++) {
+            assert_loop_outlives(self, music, round % 2 ? MONO : STEREO);
+            radio_run(self, 11);
+        }
+        self->full->drive.calls.find = find_nothing;
+        assert_loop_outlives(self, music, SLOW_MONO);
+        assert_int_equal(rig_counters(self->game).underruns, underruns);
+    }
+}
+
 TEST(no_order_of_calls_plays_noise_across_a_join_or_leaves_a_stream_stuck)
 {
     const char *const settings[] = {"{count: 2, buffer: 64KiB, main-ram: 16KiB}", "{count: 2}",
@@ -288,6 +344,7 @@ int main(void)
         cmocka_unit_test(
             a_replacement_that_comes_too_late_follows_the_track_that_it_was_to_replace),
         cmocka_unit_test(a_queue_after_a_play_on_the_same_port_is_for_the_new_stream),
+        cmocka_unit_test(a_loop_goes_on_and_counts_a_queued_track_whose_file_is_stale_or_missing),
         cmocka_unit_test(no_order_of_calls_plays_noise_across_a_join_or_leaves_a_stream_stuck),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

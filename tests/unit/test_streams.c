@@ -155,9 +155,11 @@ TEST(a_file_of_another_build_is_refused_but_the_track_before_it_plays_out)
     assert_int_equal(rig_peak(self->game, 2 * SECOND), 0);
 
     keyon_handle music = keyon_play(self->audio, LOOP, NULL);
+    keyon_set_loops(self->audio, music, KEYON_LOOPS_REPLACE, 1);
     keyon_queue_stream(self->audio, music, ONCE);
     radio_run(self, 4 * SECOND);
     assert_true(rig_state(self->game, music) != KEYON_PLAYING);
+    assert_int_equal(rig_counters(self->game).missing_sounds, 2);
     assert_sounded_for(self, TRACK_FRAMES + 28);
 }
 
