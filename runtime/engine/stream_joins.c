@@ -237,6 +237,14 @@ static void start_next_voices(const keyon_ring_chip *chip, keyon_engine *engine,
         ring->next_voices[0]->progress = &ring->progress[~playlist->epoch & 1];
 }
 
+// Whether the old voices run from this tick on. Where ticks are far apart, a join can come before
+// the next, so new voices start in the very tick that resumes the old.
+static bool will_run(const keyon_ring_chip *chip, const keyon_ring *ring)
+{
+    return ring->is_running || (chip->tracks_position && ring->has_sounded &&
+                                !ring->shared->progress.is_waiting && !ring->sync.delay);
+}
+
 // Returns false if there are to be no new voices in this tick.
 static bool steer_next_voices(const keyon_ring_chip *chip, keyon_engine *engine, keyon_ring *ring,
                               uint32_t elapsed_us)
@@ -245,7 +253,7 @@ static bool steer_next_voices(const keyon_ring_chip *chip, keyon_engine *engine,
     int32_t to_end = (int32_t)(audible_end(ring) - ring->shared->progress.played);
     if ((!ring->next_voices[0] &&
          to_end > (int32_t)keyon_frames_in(instance->rate, KEYON_HANDOVER_MS)) ||
-        !ring->is_running || ring->lacks_data || instance->record.state != KEYON_PLAYING ||
+        !will_run(chip, ring) || ring->lacks_data || instance->record.state != KEYON_PLAYING ||
         frames_handed_over(ring) < HANDOVER_FRAMES)
         return false;
     keyon_found_track next = keyon_find_track(engine, ring->queued);

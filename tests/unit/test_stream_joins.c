@@ -119,6 +119,27 @@ TEST(a_stream_that_is_stopped_or_paused_just_before_a_handover_never_sounds_the_
     }
 }
 
+TEST(a_pause_in_the_last_frames_before_a_handover_adds_no_silence_after_the_resume)
+{
+    for (unsigned frames = 1; frames < 10; frames++) {
+        g_autoptr(radio) self = joins_new(false, "{}");
+        keyon_handle music = keyon_play(self->audio, frames % 2 ? STEREO : LOOP, NULL);
+        keyon_set_loops(self->audio, music, KEYON_LOOPS_REPLACE, 1);
+        keyon_queue_stream(self->audio, music, SLOW_MONO);
+        run_until_playing(self, music, frames % 2 ? STEREO : LOOP, 900);
+        radio_run(self, 2 + frames / 2);
+        keyon_pause(self->audio, music);
+        radio_run(self, SECOND / 2);
+        g_array_set_size(self->game->left, 0);
+        keyon_resume(self->audio, music);
+        radio_run(self, 1);
+        assert_true(rig_peak(self->game, 1) > 500);
+        radio_run(self, SECOND / 2);
+        assert_int_equal(rig_status(self->game, music).sound, SLOW_MONO);
+        assert_in_range(longest_silence(self), 1, 60);
+    }
+}
+
 // A PlayStation's handover is only as exact as the position that it is timed by.
 TEST(a_clock_that_is_a_little_wrong_moves_the_position_little)
 {
@@ -336,6 +357,8 @@ int main(void)
         cmocka_unit_test(a_handover_with_no_voice_to_spare_takes_the_old_ones_after_a_short_gap),
         cmocka_unit_test(
             a_stream_that_is_stopped_or_paused_just_before_a_handover_never_sounds_the_next_track),
+        cmocka_unit_test(
+            a_pause_in_the_last_frames_before_a_handover_adds_no_silence_after_the_resume),
         cmocka_unit_test(a_clock_that_is_a_little_wrong_moves_the_position_little),
         cmocka_unit_test(
             a_load_after_a_queue_makes_a_loop_go_round_again_until_half_a_second_before_the_join),
