@@ -93,21 +93,42 @@ static int32_t sound_of_track(uint32_t track_id)
     return (int32_t)(track_id % KEYON_TRACK_SOUNDS) - 1;
 }
 
+// The event that queued the stream's track, if that was only just now and the track has barely
+// begun.
+static const scene_event *late_queue(const witness *self, keyon_client *client, keyon_handle handle,
+                                     uint32_t now_ms)
+{
+    const scene_event *queue = play_of(self, handle).queue;
+    keyon_status status;
+    if (!queue || now_ms - queue->at_ms > WAY_BACK_MS ||
+        keyon_get_status((keyon *)client, handle, &status) != KEYON_PLAYING)
+        return NULL;
+    bool has_just_begun =
+        status.sound == (uint32_t)queue->values[0] && status.position_ms < PLAY_DELAY_MS;
+    return has_just_begun ? queue : NULL;
+}
+
 // Streams that keep in step all wait, so the one at fault is the one with the least in hand.
 static void blame_underrun(const witness *self, keyon_streams *streams,
                            const incident_listener *listener, uint32_t now_ms)
 {
     const keyon_streamer *driest = NULL;
+    const scene_event *queue = NULL;
     keyon_streams_refresh(streams);
     KEYON_EACH_STREAMER (streamer, streams) {
+        if ((queue = late_queue(self, streams->client, streamer->playlist.handle, now_ms))) {
+            driest = streamer;
+            break;
+        }
         if (streamer->playlist.handle && streamer->progress.is_waiting &&
             (!driest || keyon_streamer_buffered_ms(streamer) < keyon_streamer_buffered_ms(driest)))
             driest = streamer;
     }
     incident what = {INCIDENT_DRIVE_TOO_SLOW, now_ms, NULL, -1, 0};
     if (driest) {
-        uint32_t awaited = self->awaited_tracks[driest - streams->streamers];
-        what.event = play_of(self, driest->playlist.handle).event;
+        uint32_t awaited =
+            queue ? (uint32_t)queue->values[0] : self->awaited_tracks[driest - streams->streamers];
+        what.event = queue ? queue : play_of(self, driest->playlist.handle).event;
         if (!driest->playlist.source)
             what.sound = sound_of_track(awaited ? awaited : driest->playlist.entries[0].track_id);
         if (driest->playlist.source)

@@ -1,4 +1,6 @@
 """Each of a scene's warnings names the sound, the time and the cause."""
+import re
+
 import pytest
 from support.dreamcast_scenes import write_scene
 
@@ -42,6 +44,17 @@ def test_a_warning_says_what_when_and_why(keyon, target, events, words):
     warnings = keyon.run("render", *write_scene(keyon, 7, *events), "-o", "out.wav").stderr
     assert len(warnings.splitlines()) == 1
     assert all(each in warnings for each in words), warnings
+
+
+@pytest.mark.parametrize("target", ["ps1", "dreamcast"])
+@pytest.mark.parametrize("at", [1.96, 1.98, 1.99])
+def test_a_track_that_is_queued_too_late_is_named_with_its_event(keyon, target, at):
+    keyon.write("keyon.yaml", PROJECT % (target, target))
+    scene = write_scene(keyon, 4, (0, "play: wide, paused: true"), (1, "resume: wide"),
+                        (at, "queue: theme, after: wide"))
+    warnings = keyon.run("render", *scene, "-o", "out.wav").stderr
+    assert len(warnings.splitlines()) == 1
+    assert re.search(r"scene.yaml:5:.* at 2.0. s 'theme' ran dry: it was queued too late", warnings)
 
 
 def test_the_bbc_micro_names_a_refused_sound_too(keyon):
