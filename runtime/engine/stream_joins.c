@@ -156,12 +156,14 @@ static uint32_t audible_end(const keyon_ring *ring)
 }
 
 // The time that the old voices have left, in the next track's frames. A voice is on average half
-// way through the frame that it reports, so this counts in halves.
+// way through the frame that it reports, so this counts in halves. That leaves a doubt of one frame
+// of the slower track, which is added: a brief dip is better than two voices adding up.
 static uint32_t frames_left(const keyon_ring_chip *chip, const keyon_ring *ring,
                             const keyon_track *next, uint32_t played)
 {
     int32_t halves = 2 * (int32_t)(audible_end(ring) - played - chip->heard_ahead) - 1;
-    return chip->heard_ahead +
+    uint32_t doubt = keyon_convert_frames(1, &ring->track, next);
+    return chip->heard_ahead + (doubt ? doubt : 1) +
            (halves > 0 ? keyon_convert_frames(halves, &ring->track, next) / 2 + 1 : 0);
 }
 

@@ -236,7 +236,7 @@ static keyon_stream_shared *open_streams(keyon_client *client, keyon_streams *st
 {
     static const keyon_ring_chip RING_CHIP = {.describe = describe_ring,
                                               .frames_played = frames_played,
-                                              .heard_ahead = 2,
+                                              .heard_ahead = 1,
                                               .tracks_position = true};
     keyon_ps1_streams *state = keyon_ps1_streams_of(streams);
     state->ps1 = keyon_ps1_of_client(client);

@@ -1,4 +1,5 @@
 """Joins, late orders, short loops, stems and loads, on both machines and in their emulators."""
+import functools
 import json
 
 import numpy as np
@@ -23,24 +24,24 @@ def keys_for(target, keys):
     return {key: value for key, value in keys.items() if key != "format" or target == "dreamcast"}
 
 
+def play_scene(keyon, target, player, sounds, seconds, *events, **settings):
+    """Takes each stream's signal and keys, and a scene. Gives what is heard, and the underruns."""
+    for name, (signal, _) in sounds.items():
+        audio.write_wav(keyon / f"{name}.wav", signal)
+    keyon.write("keyon.yaml", json.dumps({
+        "keyon": 1, "targets": [target], "effort": "fast", target: {"streams": settings},
+        "sounds": {name: {"file": f"{name}.wav", "mode": "stream"} | keys_for(target, keys)
+                   for name, (_, keys) in sounds.items()}}))
+    write_scene(keyon, seconds, *events)
+    heard, underruns = player(keyon, target, seconds)
+    return heard[streams.first_sound(np.abs(heard).max(axis=1) > 50):], underruns
+
+
 @pytest.fixture(params=[(target, player) for target in ("ps1", "dreamcast")
                         for player in (in_preview, in_emulator)],
                 ids=["ps1", "mednafen", "dreamcast", "mame"])
 def play(request, keyon):
-    """Takes each stream's signal and keys, and a scene. Gives what is heard, and the underruns."""
-    target, player = request.param
-
-    def play(sounds, seconds, *events, **settings):
-        for name, (signal, _) in sounds.items():
-            audio.write_wav(keyon / f"{name}.wav", signal)
-        keyon.write("keyon.yaml", json.dumps({
-            "keyon": 1, "targets": [target], "effort": "fast", target: {"streams": settings},
-            "sounds": {name: {"file": f"{name}.wav", "mode": "stream"} | keys_for(target, keys)
-                       for name, (_, keys) in sounds.items()}}))
-        write_scene(keyon, seconds, *events)
-        heard, underruns = player(keyon, target, seconds)
-        return heard[streams.first_sound(np.abs(heard).max(axis=1) > 50):], underruns
-    return play
+    return functools.partial(play_scene, keyon, *request.param)
 
 
 def stereo(signal):
@@ -129,6 +130,20 @@ def test_a_track_of_another_shape_follows_on_time_at_its_own_pitch_and_level(
     for side in heard.T:
         assert_continuous(PIECE, CUT, side, gain)
     assert underruns == 0
+
+
+@pytest.mark.parametrize("target", ["ps1", "dreamcast"])
+@pytest.mark.parametrize("rates", [(44100, 44100), (22050, 44100), (11025, 44100), (44100, 22050)])
+@pytest.mark.parametrize("cut", [66260, 52589])
+def test_the_voices_of_a_handover_do_not_add_up(keyon, target, rates, cut):
+    """A sine is cut at a crest. What is left above it is the ringing of the two cut edges."""
+    sine = audio.sine(100, 0.01).max() * np.cos(2 * np.pi * np.arange(-cut, 20000) / 441)
+    heard, _ = play_scene(keyon, target, in_preview,
+                          {"a": (sine[:cut], {"rate": rates[0]} | PCM16),
+                           "b": (sine[cut:], {"rate": rates[1], "bus": "sfx"} | PCM16)},
+                          2.5, (0, "play: a"), (0.3, "queue: b, after: a"))
+    seam = heard[cut - 60:cut + 60, 0] / heard[cut + 300:cut + 5000, 0].max()
+    assert seam.max() < 1.3 and np.count_nonzero(seam < 0.5) <= 8
 
 
 def test_a_track_of_another_rate_follows_a_loop_at_its_own_pitch(play):
