@@ -46,11 +46,9 @@ void keyon_streams_tick(keyon_extension *extension, keyon_client *client, uint32
         keyon_streamer_refresh(streams, streamer);
         if (streamer->is_outdated)
             keyon_streamer_read_playlist(streams, streamer);
-        if (KEYON_UNLIKELY(keyon_streamer_may_end_sooner(streamer)) && !streamer->is_outdated)
-            keyon_streamer_time_ending(streams, streamer);
-        if (KEYON_UNLIKELY(keyon_streamer_has_queue_work(streamer)) && !streamer->is_outdated)
-            keyon_streamer_update_queue(streams, streamer);
     }
+    if (KEYON_UNLIKELY(streams->has_queue_work))
+        keyon_streams_update_queues(streams);
     keyon_streams_upload(streams);
     if (!streams->read.streamer)
         keyon_streams_start_read(streams, false);
@@ -167,6 +165,8 @@ keyon_result keyon_queue_stream(keyon *audio, keyon_handle stream, uint32_t soun
                    keyon_streamer_is_too_late_for(client->streams, streamer, sound);
     if (streamer)
         streamer->held_sound = is_held ? sound : 0;
+    if (is_held)
+        client->streams->has_queue_work = true;
     if (client->streams)
         notice_ms = keyon_streams_notice_ms(client->streams, streamer);
     keyon_unlock(client, lock);

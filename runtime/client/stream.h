@@ -116,7 +116,8 @@ struct keyon_streams {
     uint32_t project_checksum;
     uint32_t count; // the most rings that any project has had
     bool uses_interrupts;
-    bool is_serviced; // the game calls keyon_service_drive() when a read ends
+    bool is_serviced;    // the game calls keyon_service_drive() when a read ends
+    bool has_queue_work; // or a playlist to take up; see keyon_streams_update_queues()
 
     keyon_streamer *sending; // its oldest chunk is on its way to the ring
     uint32_t step;           // through that chunk's pieces
@@ -207,19 +208,6 @@ KEYON_INLINE void keyon_streamer_stop_filling(keyon_streamer *streamer)
     streamer->needs_exit = streamer->needs_lead_in = false;
 }
 
-// Whether its loop goes round again only to give the drive notice of a queued track.
-KEYON_INLINE bool keyon_streamer_may_end_sooner(const keyon_streamer *streamer)
-{
-    const keyon_stream_playlist *playlist = &streamer->playlist;
-    return playlist->soonest_end != playlist->entries[0].end &&
-           playlist->entries[1].track_id != KEYON_NO_TRACK;
-}
-
-KEYON_INLINE bool keyon_streamer_has_queue_work(const keyon_streamer *streamer)
-{
-    return streamer->held_sound | streamer->must_drop_queued;
-}
-
 // Whether the ring could take several chunks more than those up to `frame`.
 KEYON_INLINE bool keyon_streamer_is_behind(const keyon_streamer *streamer, uint32_t frame)
 {
@@ -295,15 +283,12 @@ uint32_t keyon_streams_seek_ms(const keyon_streams *streams);
 // For how long a loop must go on after a track is queued, unless its streamer commits to less.
 // `streamer` may be NULL.
 uint32_t keyon_streams_notice_ms(const keyon_streams *streams, const keyon_streamer *streamer);
-// For each tick in which keyon_streamer_may_end_sooner(): asks for a probe, or commits, when it is
-// time to.
-void keyon_streamer_time_ending(keyon_streams *streams, keyon_streamer *streamer);
 // Whether that sound would come too late to take the queued track's place without a gap.
 bool keyon_streamer_is_too_late_for(keyon_streams *streams, keyon_streamer *streamer,
                                     uint32_t sound);
-// For each tick in which keyon_streamer_has_queue_work(). Drops a track that cannot be read, and
-// queues `held_sound` once the track in its way has begun or can be replaced after all.
-void keyon_streamer_update_queue(keyon_streams *streams, keyon_streamer *streamer);
+// For each tick while `has_queue_work`. Times the ends of loops, drops tracks that cannot be read,
+// and queues each `held_sound` once the track in its way has begun or can be replaced after all.
+void keyon_streams_update_queues(keyon_streams *streams);
 
 // ---- stream_uploads.c ----
 

@@ -118,7 +118,16 @@ static keyon_ending step_ending(keyon_streams *streams, keyon_streamer *streamer
     return has_probed ? KEYON_ENDING_PROBED : KEYON_ENDING_PROBING;
 }
 
-void keyon_streamer_time_ending(keyon_streams *streams, keyon_streamer *streamer)
+// Whether its loop goes round again only to give the drive notice of a queued track.
+static bool may_end_sooner(const keyon_streamer *streamer)
+{
+    const keyon_stream_playlist *playlist = &streamer->playlist;
+    return playlist->soonest_end != playlist->entries[0].end &&
+           playlist->entries[1].track_id != KEYON_NO_TRACK;
+}
+
+// Asks for a probe, or commits, when it is time to.
+static void time_ending(keyon_streams *streams, keyon_streamer *streamer)
 {
     keyon_stream_playlist *playlist = &streamer->playlist;
     // The answer to a commit is a new playlist, unless the player got it too late.
@@ -129,7 +138,7 @@ void keyon_streamer_time_ending(keyon_streams *streams, keyon_streamer *streamer
         streamer->supply.state > KEYON_SUPPLY_COMPLETE ||
         !keyon_is_before(first_end_after(streamer, PROBED_NOTICE_MS), playlist->entries[0].end))
         playlist->soonest_end = playlist->entries[0].end;
-    bool can_step = keyon_streamer_may_end_sooner(streamer) && !is_drive_away(streams);
+    bool can_step = may_end_sooner(streamer) && !is_drive_away(streams);
     streamer->ending = can_step ? step_ending(streams, streamer) : KEYON_ENDING_OPEN;
     if (streamer->ending == KEYON_ENDING_PROBING && streams->read.streamer == streamer &&
         streams->read.chunks)
@@ -164,8 +173,10 @@ bool keyon_streamer_is_too_late_for(keyon_streams *streams, keyon_streamer *stre
     return is_near && streamer->files[0].loop_frames && !streamer->progress.is_waiting;
 }
 
-void keyon_streamer_update_queue(keyon_streams *streams, keyon_streamer *streamer)
+static void update_queue(keyon_streams *streams, keyon_streamer *streamer)
 {
+    if (may_end_sooner(streamer))
+        time_ending(streams, streamer);
     if (streamer->must_drop_queued &&
         tell_player(streams, streamer, KEYON_STREAM_DROP_QUEUED, queued_sound(streamer), 0))
         streamer->must_drop_queued = false;
@@ -174,6 +185,17 @@ void keyon_streamer_update_queue(keyon_streams *streams, keyon_streamer *streame
         tell_player(streams, streamer, KEYON_STREAM_QUEUE, streamer->held_sound,
                     keyon_streams_notice_ms(streams, streamer)))
         streamer->held_sound = 0;
+}
+
+KEYON_OUT_OF_LINE void keyon_streams_update_queues(keyon_streams *streams)
+{
+    streams->has_queue_work = false;
+    KEYON_EACH_STREAMER (streamer, streams) {
+        if (!streamer->is_outdated)
+            update_queue(streams, streamer);
+        streams->has_queue_work |= streamer->is_outdated || may_end_sooner(streamer) ||
+                                   streamer->held_sound || streamer->must_drop_queued;
+    }
 }
 
 // ---- As one of the drive's users ----

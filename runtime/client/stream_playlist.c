@@ -37,7 +37,8 @@ static void find_file(keyon_client *client, uint32_t track_id, keyon_track_file 
     file->part_sectors = track->part_sectors;
 }
 
-static void find_queued_file(keyon_client *client, keyon_streamer *streamer, uint32_t track_id)
+KEYON_OUT_OF_LINE static void find_queued_file(keyon_client *client, keyon_streamer *streamer,
+                                               uint32_t track_id)
 {
     find_file(client, track_id, streamer->files + 1);
     streamer->foreign_reads = 0;
@@ -350,6 +351,7 @@ void keyon_streamer_read_playlist(keyon_streams *streams, keyon_streamer *stream
 {
     keyon_client *client = streams->client;
     keyon_stream_playlist playlist;
+    streams->has_queue_work = true;
     KEYON_LINK(client)->read(client, (uint32_t *)&playlist, &streamer->shared->playlist,
                              KEYON_WORDS_OF(playlist));
     bool is_in_use = streams->sending == streamer || streamer->is_being_fed;

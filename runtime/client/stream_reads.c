@@ -31,11 +31,9 @@ static bool check_part(const keyon_streamer *streamer, uint8_t *part, uint32_t t
 }
 
 // Whether the part is from another file altogether, rather than the wrong part of this one.
-static bool is_foreign(const keyon_streamer *streamer, const keyon_stream_trailer *trailer,
-                       const keyon_track_file *file)
+KEYON_OUT_OF_LINE static bool is_foreign(const keyon_stream_trailer *trailer,
+                                         const keyon_track_file *file)
 {
-    if (file->key == streamer->proven_key)
-        return false;
     uint32_t frames = keyon_stream_frames(file->format, keyon_part_audio_bytes(file->part_sectors));
     uint32_t parts = (file->frames / frames + 1) * file->channels, tag = trailer->tag;
     // check_part() leaves the tag inverted, and the drive may not have written over that.
@@ -51,7 +49,8 @@ static bool accept_chunk(keyon_stream_read *read)
     uint32_t index = streamer->position / streamer->chunks.chunk_frames;
     for (uint32_t channel = 0; channel < streamer->chunks.channels; channel++) {
         uint8_t *part = chunk + channel * streamer->chunks.part_bytes;
-        bool was_foreign = is_foreign(streamer, keyon_part_trailer(&streamer->chunks, part), file);
+        bool was_foreign = KEYON_UNLIKELY(file->key != streamer->proven_key) &&
+                           is_foreign(keyon_part_trailer(&streamer->chunks, part), file);
         if (!check_part(streamer, part, file->key + index * streamer->chunks.channels + channel)) {
             streamer->foreign_reads += was_foreign;
             return false;
@@ -109,8 +108,8 @@ KEYON_OUT_OF_LINE static void end_probe(keyon_streams *streams, keyon_streamer *
     if (streams->read.is_cancelled || streamer->ending != KEYON_ENDING_PROBING)
         return;
     const uint8_t *end = keyon_streamer_next_chunk(streamer) + KEYON_SECTOR_BYTES;
-    if (!has_failed &&
-        is_foreign(streamer, (const keyon_stream_trailer *)end - 1, &streamer->files[1])) {
+    if (!has_failed && streamer->files[1].key != streamer->proven_key &&
+        is_foreign((const keyon_stream_trailer *)end - 1, &streamer->files[1])) {
         streamer->foreign_reads = (streamer->foreign_reads + 1) % MOST_FOREIGN_READS;
         streamer->must_drop_queued |= !streamer->foreign_reads;
         return;
@@ -118,6 +117,17 @@ KEYON_OUT_OF_LINE static void end_probe(keyon_streams *streams, keyon_streamer *
     // Waiting there counts as using the drive, so that the streams are told if it is taken.
     streams->drive_user.is_using = true;
     streamer->ending = KEYON_ENDING_PROBED;
+}
+
+KEYON_OUT_OF_LINE static void count_failure(keyon_streams *streams, keyon_streamer *streamer)
+{
+    streamer->bad_reads++;
+    streamer->failures += streamer->failures < MOST_FAILURES;
+    if (streamer->foreign_reads >= MOST_FOREIGN_READS && streamer->entry &&
+        streamer->files[0].loop_frames) {
+        streamer->foreign_reads = streamer->failures = 0;
+        streamer->must_drop_queued = streams->has_queue_work = true;
+    }
 }
 
 static void end_read(keyon_streams *streams, bool has_failed)
@@ -129,13 +139,8 @@ static void end_read(keyon_streams *streams, bool has_failed)
         end_probe(streams, streamer, has_failed);
         return;
     }
-    streamer->bad_reads += has_failed;
-    streamer->failures += has_failed && streamer->failures < MOST_FAILURES;
-    if (streamer->foreign_reads >= MOST_FOREIGN_READS && streamer->entry &&
-        streamer->files[0].loop_frames) {
-        streamer->must_drop_queued = true;
-        return;
-    }
+    if (KEYON_UNLIKELY(has_failed))
+        count_failure(streams, streamer);
     // Until a prefetched track goes into the ring, `supply` is about the one before it.
     if (streamer->prefetch == KEYON_PREFETCH_IN_MAIN_RAM ||
         (streamer->supply.state != KEYON_SUPPLY_FLOWING &&

@@ -136,11 +136,8 @@ KEYON_OUT_OF_LINE static void tick_fully(keyon_streams *streams, uint32_t elapse
     keyon_ps1_watch_rings(streams, elapsed_us);
     keyon_streams_tick(&streams->extension, streams->client, elapsed_us);
     state->is_behind = is_any_behind(streams);
-    bool is_urgent = state->is_behind || (streams->read.streamer && !streams->is_serviced);
-    KEYON_EACH_STREAMER (streamer, streams)
-        is_urgent |= streamer->is_outdated || keyon_streamer_has_queue_work(streamer) ||
-                     keyon_streamer_may_end_sooner(streamer);
-    if (is_urgent)
+    if (state->is_behind || streams->has_queue_work ||
+        (streams->read.streamer && !streams->is_serviced))
         state->sleep_us = 0;
 }
 
