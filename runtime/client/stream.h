@@ -143,8 +143,9 @@ enum {
 #endif
 
 #define KEYON_EACH_STREAMER(streamer, streams)                                                     \
-    for (keyon_streamer * (streamer) = (streams)->streamers;                                       \
-         (streamer) < (streams)->streamers + (streams)->count; (streamer)++)
+    for (keyon_streamer * (streamer) = (streams)->streamers,                                       \
+                          *streamer##_end = (streamer) + (streams)->count;                         \
+         (streamer) < streamer##_end; (streamer)++)
 
 // The chunk that is `index` from the oldest in one of the streamer's queues.
 KEYON_INLINE uint8_t *keyon_queued_chunk(const keyon_streamer *streamer,

@@ -12,18 +12,20 @@
 #pragma GCC optimize("Os", "no-move-loop-invariants", "no-thread-jumps", "schedule-insns",         \
                      "no-tree-loop-distribute-patterns")
 #endif
-#include "client/stream.c"
 #include "client/stream_drive.c"
 #include "client/stream_feeding.c"
 #include "client/stream_playlist.c"
 #include "client/stream_prefetch.c"
-#include "client/stream_reads.c"
-#include "client/stream_uploads.c"
 #include "common/stream_format.c"
 #include "engine/stream.c"
 #include "engine/stream_groups.c"
 #include "engine/stream_joins.c"
 #include "engine/stream_tracks.c"
+
+// What runs in every tick lies together, so that less of it shares lines of the instruction cache.
+#include "client/stream.c"
+#include "client/stream_reads.c"
+#include "client/stream_uploads.c"
 #include "ps1/stream.c"
 #include "ps1/stream_position.c"
 // NOLINTEND(bugprone-suspicious-include)
