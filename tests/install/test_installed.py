@@ -193,7 +193,10 @@ def test_cmake_and_make_give_a_console_game_all_of_the_runtime(user, prefix, mac
         return {name for name in listed.split() if name.lower().startswith("keyon_")}
 
     defined = symbols("game.o", "--defined-only")
-    assert "keyon_play" in defined and not symbols("game.o", "--undefined-only")
+    # The places for other projects' keys are weak, and stay empty in a game with one project.
+    empty_places = {f"keyon_header_keys_{place}" for place in range(16)} - defined
+    assert "keyon_play" in defined and len(empty_places) == 12
+    assert symbols("game.o", "--undefined-only") == empty_places
     assert symbols("out/libgame.a", "--defined-only") == defined
 
 
