@@ -49,6 +49,18 @@ bool key_check_names(const node *map, const key_type *group, unsigned machines,
     return node_check_keys(map, word_list_words(names), diag);
 }
 
+bool key_check_machines(const key_reader *in, const key_row *row, const node *name, bool is_error)
+{
+    if (key_is_on(row, in->machines))
+        return true;
+    for (machine_id machine = 0; machine < MACHINE_COUNT; machine++) {
+        g_autofree char *where = g_strconcat("the ", MACHINE_TITLES[machine], NULL);
+        if (in->machines >> machine & 1)
+            report_no_effect(in->diag, is_error, node_key_span(name), where, "remove it");
+    }
+    return false;
+}
+
 static void store(const key_type *type, double number, void *out)
 {
     if (type->storage == AS_FLAG)

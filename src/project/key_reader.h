@@ -36,6 +36,8 @@ void *key_field(const key_type *group, const key_row *row, const void *values);
 // Expects a map, and reports each of its keys that is neither the group's nor among `others`.
 bool key_check_names(const node *map, const key_type *group, unsigned machines,
                      const char *const *others, diagnostics *diag);
+// Whether any of the reader's machines has the key. If none has, it is reported for each.
+bool key_check_machines(const key_reader *in, const key_row *row, const node *name, bool is_error);
 
 // Gives a group's struct its defaults.
 void key_set_defaults(const key_type *group, position at, void *values);

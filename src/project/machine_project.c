@@ -205,11 +205,7 @@ static machine_sound *read_sound(const project *proj, sound_reader *in)
 
 static bool acts_on_machine(key_reader *in, const key_row *row, const node *name)
 {
-    g_autofree char *where =
-        g_strconcat("the ", MACHINE_TITLES[g_bit_nth_lsf(in->machines, -1)], NULL);
-    if (!key_is_on(row, in->machines))
-        report_no_effect(in->diag, true, node_key_span(name), where, "remove it");
-    return key_is_on(row, in->machines);
+    return key_check_machines(in, row, name, true);
 }
 
 const machine_project *project_for_machine(project *proj, machine_id machine, diagnostics *diag)

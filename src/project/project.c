@@ -39,13 +39,7 @@ static bool read_first_keys(project *proj, key_reader *in, const node *root)
 // A key of the whole project cannot move into a machine's block, so one machine's use is enough.
 static bool acts_on_a_target(key_reader *in, const key_row *row, const node *name)
 {
-    for (machine_id machine = 0; !key_is_on(row, in->machines) && machine < MACHINE_COUNT;
-         machine++) {
-        g_autofree char *where = g_strconcat("the ", MACHINE_TITLES[machine], NULL);
-        if (in->machines >> machine & 1)
-            report_no_effect(in->diag, false, node_key_span(name), where, "remove it");
-    }
-    return key_is_on(row, in->machines);
+    return key_check_machines(in, row, name, false);
 }
 
 static void read_top_keys(project *proj, key_reader *in, const node *root)
