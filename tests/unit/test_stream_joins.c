@@ -87,11 +87,7 @@ TEST(a_handover_with_no_voice_to_spare_takes_the_old_ones_after_a_short_gap)
     g_autoptr(radio) self = joins_new(false, "{}");
     keyon_handle music = keyon_play(self->audio, STEREO, NULL);
     keyon_queue_stream(self->audio, music, SLOW_STEREO);
-    keyon_play_options held = KEYON_PLAY_DEFAULTS;
-    held.priority = KEYON_PROTECTED;
-    held.flags = KEYON_START_PAUSED;
-    for (int voice = 2; voice < KEYON_SPU_VOICES; voice++)
-        keyon_play(self->audio, TONE, &held);
+    radio_hold_voices(self, TONE, KEYON_SPU_VOICES - 2);
     run_until_playing(self, music, SLOW_STEREO, 900);
     assert_in_range(longest_silence(self), 100, 3 * RIG_FRAME_SAMPLES);
     assert_int_equal(rig_counters(self->game).steals, 0);

@@ -89,11 +89,7 @@ TEST(a_stereo_track_with_no_second_voice_is_refused)
     g_autoptr(radio) self = radio_new(false, "{buffer: 64KiB}", SOUNDS);
     keyon_handle music = keyon_play(self->audio, ONCE, NULL);
     keyon_queue_stream(self->audio, music, PAIR);
-    keyon_play_options held = KEYON_PLAY_DEFAULTS;
-    held.priority = KEYON_PROTECTED;
-    held.flags = KEYON_START_PAUSED;
-    for (int voice = 1; voice < KEYON_SPU_VOICES; voice++)
-        keyon_play(self->audio, TONE, &held);
+    radio_hold_voices(self, TONE, KEYON_SPU_VOICES - 1);
     radio_run(self, 2 * SECOND);
     assert_int_equal(rig_state(self->game, music), KEYON_REFUSED);
     assert_int_equal(rig_counters(self->game).refusals, 1);

@@ -92,3 +92,12 @@ void radio_assert_unbroken(const radio *self)
     assert_int_equal(rig_counters(self->game).underruns, 0);
     radio_assert_smooth(self);
 }
+
+void radio_hold_voices(radio *self, uint32_t sound, int count)
+{
+    keyon_play_options held = KEYON_PLAY_DEFAULTS;
+    held.priority = KEYON_PROTECTED;
+    held.flags = KEYON_START_PAUSED;
+    for (int voice = 0; voice < count; voice++)
+        keyon_play(self->audio, sound, &held);
+}

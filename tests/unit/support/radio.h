@@ -34,3 +34,6 @@ void radio_make_random_call(radio *self, GRand *random, keyon_handle port, int s
 int radio_steepest_step(const radio *self);
 void radio_assert_smooth(const radio *self);
 void radio_assert_unbroken(const radio *self);
+
+// Takes `count` voices with a sound that is silent and cannot be stolen.
+void radio_hold_voices(radio *self, uint32_t sound, int count);
