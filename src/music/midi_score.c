@@ -137,6 +137,8 @@ static bool start_region(synthesiser *synth, midi_channel *channel, const soundf
         return false;
     note_of(synth, &started)->track = synth->track_numbers[midi_source_track(synth->file, event)];
     note_of(synth, &started)->instrument.is_drum = channel->is_drums;
+    note_of(synth, &started)->program = channel->program;
+    note_of(synth, &started)->key = event->number;
     g_array_append_val(channel->voices, started);
     for (unsigned number = 0; number < MIDI_VALUES; number++)
         if (channel->is_set[number] && !channel->is_used[number])

@@ -307,6 +307,7 @@ static void transcribe(const module_trace *trace, int channel)
             note_state first = state_of(now, measured.root, tick);
             note = score_add_note(song, measured, &first);
             note->track = (unsigned)channel;
+            note->program = now->instrument;
         } else if (note) {
             note_state state = state_of(now, note->instrument.root, tick);
             note_set_state(note, &state);
@@ -330,6 +331,8 @@ static bool play_module(xmp_context player, const import_request *request, score
                             "the module plays %s; check its position jumps and loops",
                             song->length ? "for over 2 hours" : "nothing");
     trace.rate = measure_rate(&trace);
+    for (int i = 0; i < info.mod->ins; i++)
+        g_ptr_array_add(song->program_names, g_utf8_make_valid(info.mod->xxi[i].name, -1));
     for (int channel = 0; channel < info.mod->chn; channel++)
         transcribe(&trace, channel);
     return true;

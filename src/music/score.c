@@ -16,6 +16,7 @@ score *score_new(void)
     song->cues = g_array_new(false, false, sizeof(score_cue));
     song->track_names = g_ptr_array_new_with_free_func(g_free);
     song->marker_names = g_ptr_array_new_with_free_func(g_free);
+    song->program_names = g_ptr_array_new_with_free_func(g_free);
     song->ignored = g_ptr_array_new_with_free_func(g_free);
     return song;
 }
@@ -27,6 +28,7 @@ void score_free(score *song)
     g_array_unref(song->cues);
     g_ptr_array_unref(song->track_names);
     g_ptr_array_unref(song->marker_names);
+    g_ptr_array_unref(song->program_names);
     g_ptr_array_unref(song->ignored);
     g_bytes_unref(song->file);
     g_free(song);

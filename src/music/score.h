@@ -27,8 +27,10 @@ typedef struct score_note {
     instrument instrument;
     double reverb; // 0 to 1
     unsigned track;
-    unsigned part; // see the score's `part_count`
-    size_t offset; // in the score's `text`
+    unsigned program; // General MIDI's, or else an index into the score's `program_names`
+    unsigned key;     // as struck in a MIDI file, where it tells the drums apart
+    unsigned part;    // see the score's `part_count`
+    size_t offset;    // in the score's `text`
     uint32_t start, release, end;
     bool is_cut;    // it is still audible at `end`, and has to be silenced there
     GArray *states; // note_state; the first is at `start`
@@ -52,8 +54,9 @@ typedef struct score {
     GArray *tempos; // score_tempo, the first at tick 0
     GArray *cues;   // score_cue
     GPtrArray *track_names, *marker_names;
-    GPtrArray *ignored; // for the report: what the file asks for and the score cannot hold
-    uint32_t length;    // as written; notes may ring on past it
+    GPtrArray *program_names; // a module's instruments, which may be ""; empty for General MIDI
+    GPtrArray *ignored;       // for the report: what the file asks for and the score cannot hold
+    uint32_t length;          // as written; notes may ring on past it
     uint32_t loop_start, loop_end;
     bool has_loop;        // without one, the two above span the song
     bool has_ragged_loop; // the loop has no marked end, and is not a whole number of bars
