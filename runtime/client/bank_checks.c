@@ -141,6 +141,27 @@ const keyon_segment *keyon_find_overlapping_segment(keyon_client *client,
     return NULL;
 }
 
+// Where tables lie in sound RAM, a bank's samples may be where a bank of another set has its
+// tables.
+static bool tables_meet_samples(keyon_client *client, const keyon_bank_header *header,
+                                const keyon_bank *bank)
+{
+    const keyon_link *link = KEYON_LINK(client);
+    keyon_segment tables = {link->sound_ram_start, 4 * (header->table_offset + header->table_words),
+                            0};
+    if (keyon_find_overlapping_segment(client, &tables))
+        return true;
+    for (uint32_t slot = 0; slot < KEYON_MOST_LOADED_BANKS; slot++) {
+        const keyon_loaded_bank *other = &client->banks[slot];
+        uint32_t end = link->sound_ram_start + 4 * (other->table_offset + other->table_words);
+        for (uint32_t i = 0; other->table_words && i < bank->segments.count; i++) {
+            if (segments_of(bank)[i].address < end)
+                return true;
+        }
+    }
+    return false;
+}
+
 static keyon_result check_segments(keyon_client *client, const keyon_bank_header *header,
                                    const keyon_bank *bank)
 {
@@ -160,7 +181,11 @@ static keyon_result check_segments(keyon_client *client, const keyon_bank_header
             return KEYON_ERROR_CONFLICT;
         bytes_left -= segment->bytes;
     }
-    return bytes_left ? KEYON_ERROR_DAMAGED : KEYON_OK;
+    if (bytes_left)
+        return KEYON_ERROR_DAMAGED;
+    return KEYON_LINK(client)->share_tables && tables_meet_samples(client, header, bank)
+               ? KEYON_ERROR_CONFLICT
+               : KEYON_OK;
 }
 
 static bool is_good_sample(const keyon_link *link, const keyon_sample *sample)

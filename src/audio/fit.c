@@ -165,7 +165,7 @@ bool sample_fit(const sample_batch *batch, const sample_budget *budgets, size_t 
         fits &= used[budget] <= budgets[budget].bytes;
     for (size_t i = 0; i < batch->count; i++) {
         const option *chosen = &members[i].options[members[i].chosen];
-        if (fits && members[i].chosen) {
+        if (members[i].chosen && !is_over_budget(&self, &members[i])) {
             batch->jobs[i].recipe.rate = chosen->rate;
             batch->jobs[i].rate_before_fit = members[i].options[0].rate;
         }

@@ -209,6 +209,6 @@ typedef struct sample_budget {
 } sample_budget;
 
 // `fit: auto`, between outlining and encoding. Lowers the rates of recipes that name none, with the
-// least loss as heard, until every budget holds. False, with no rate changed, if even the lowest
-// rates do not fit.
+// least loss as heard, until every budget holds. False if one is too small even for the lowest
+// rates; its samples are then left as they were.
 bool sample_fit(const sample_batch *batch, const sample_budget *budgets, size_t budget_count);

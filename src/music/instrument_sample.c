@@ -34,16 +34,14 @@ void sample_pool_free(sample_pool *pool)
     g_free(pool);
 }
 
-double sample_pool_mean_energy(const sample_pool *pool)
+void instrument_sample_absorb(instrument_sample *self, const instrument_sample *other)
 {
-    double sum = 0;
-    unsigned used = 0;
-    for (unsigned i = 0; i < pool->list->len; i++) {
-        double energy = ((const instrument_sample *)pool->list->pdata[i])->energy;
-        sum += energy;
-        used += energy > 0;
-    }
-    return sum / MAX(used, 1);
+    self->energy += other->energy;
+    self->cents_sum += other->cents_sum;
+    self->seconds_sum += other->seconds_sum;
+    self->lowest_cents = fmin(self->lowest_cents, other->lowest_cents);
+    self->highest_cents = fmax(self->highest_cents, other->highest_cents);
+    self->frames_played = fmax(self->frames_played, other->frames_played);
 }
 
 static double cutoff_at(const tone_filter *filter, double time)
@@ -90,6 +88,7 @@ instrument_sample *sample_pool_add(sample_pool *pool, const sample_frames *sourc
     self = g_new(instrument_sample, 1);
     *self = (instrument_sample){
         .name = g_strdup(source->name),
+        .content = key,
         .frames = g_new0(float, source->length),
         .length = source->length,
         .loop_start = source->loop_start,

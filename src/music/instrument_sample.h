@@ -23,6 +23,7 @@ typedef struct sample_frames {
 
 typedef struct instrument_sample {
     char *name;
+    const char *content; // alike for samples of different pools that one pool would have joined
     float *frames;
     uint32_t length, loop_start;
     double rate;
@@ -48,8 +49,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sample_pool, sample_pool_free)
 
 // Copies the source, unless the pool has the same frames under much the same filter.
 instrument_sample *sample_pool_add(sample_pool *pool, const sample_frames *source);
-// Of the samples that are played.
-double sample_pool_mean_energy(const sample_pool *pool);
+// Lets `self` stand for another of the same content, by adding how that one is played.
+void instrument_sample_absorb(instrument_sample *self, const instrument_sample *other);
 
 static inline bool instrument_sample_loops(const instrument_sample *self)
 {

@@ -144,7 +144,7 @@ static void collect_data(sampled_build *build)
     }
 }
 
-static bool fit_rates(const sampled_build *build, const sample_batch *batch, size_t bytes)
+static bool fit_rates(const sampled_build *build, const sample_batch *batch, const size_t *rooms)
 {
     g_autofree sample_budget *budgets = g_new0(sample_budget, build->sets->len);
     g_autofree size_t *indices = g_new(size_t, build->sets->len * batch->count);
@@ -155,33 +155,53 @@ static bool fit_rates(const sampled_build *build, const sample_batch *batch, siz
                                       ELEMENT(build->sets, bank_set, set)))
                 members[count++] = i;
         }
-        budgets[set] = (sample_budget){members, count, bytes, KEYON_BANK_UNIT};
+        budgets[set] = (sample_budget){members, count, rooms[set], KEYON_BANK_UNIT};
     }
     return sample_fit(batch, budgets, build->sets->len);
 }
 
-// The fit knows the samples' sizes but not what the machine adds to them, the tables that share
-// their RAM, or gaps between banks. Where those overflow, it tries again with that much less.
+static size_t less(size_t bytes, size_t taken)
+{
+    return bytes - MIN(bytes, taken);
+}
+
+// Only the sets that overflowed give up room, so that a full level does not dull the others.
+static void tighten(const sampled_build *build, size_t *rooms, uint32_t excess, int attempt)
+{
+    size_t space = less(build->samples_end, build->samples_start);
+    size_t fullest = sampled_set_bytes(build, sampled_fullest_set(build));
+    // Gaps can overflow while every set is within its room, which must then come down to them.
+    size_t ceiling = less(fullest, MAX(excess / 2, (size_t)KEYON_BANK_UNIT << attempt));
+    for (unsigned i = 0; i < build->sets->len; i++) {
+        const bank_set *set = ELEMENT(build->sets, bank_set, i);
+        if (fullest > space)
+            rooms[i] = less(rooms[i], less(sampled_set_bytes(build, set), space));
+        else
+            rooms[i] = MIN(less(rooms[i], (size_t)KEYON_BANK_UNIT << attempt),
+                           less(ceiling, sampled_set_extra_tables(build, set)));
+    }
+}
+
+// The fit knows the samples' sizes but not what the machine adds to them, or gaps between banks.
+// Where those overflow, it tries again with that much less.
 static void fit_and_encode(sampled_build *build, const sample_batch *batch)
 {
+    sampled_place(build); // the outlines, to learn the tables' sizes
+    g_autofree size_t *rooms = g_new0(size_t, build->sets->len);
+    for (unsigned i = 0; i < build->sets->len; i++)
+        rooms[i] = less(less(build->samples_end, build->samples_start),
+                        sampled_set_extra_tables(build, ELEMENT(build->sets, bank_set, i)));
+    sample_batch_clear(batch);
     g_autoptr(GArray) wanted = g_array_copy(build->jobs);
-    size_t taken = build->machine->first_free + build->reserve_bytes;
     for (int attempt = 1;; attempt++) {
-        bool has_fitted =
-            taken < build->samples_end && fit_rates(build, batch, build->samples_end - taken);
+        bool has_fitted = fit_rates(build, batch, rooms);
         if (!sample_batch_encode(batch))
             return;
         collect_data(build);
         uint32_t excess = sampled_place(build);
         if (!excess || !has_fitted || attempt == MOST_FIT_ATTEMPTS)
             return;
-        // Gaps can overflow while every set is within its budget, which must then come down to
-        // them.
-        size_t fullest = sampled_set_bytes(build, sampled_fullest_set(build));
-        bool is_from_gaps = build->samples_start + fullest <= build->samples_end;
-        if (is_from_gaps)
-            taken = MAX(taken, build->samples_end - fullest);
-        taken += is_from_gaps ? MAX(excess / 2, (size_t)KEYON_BANK_UNIT << attempt) : excess;
+        tighten(build, rooms, excess, attempt);
         sample_batch_clear(batch);
         memcpy(batch->jobs, wanted->data, batch->count * sizeof *batch->jobs);
     }
@@ -220,10 +240,12 @@ void sampled_outline(sampled_build *build)
 void sampled_encode(sampled_build *build)
 {
     sample_batch batch = batch_of(build);
-    sample_batch_clear(&batch);
-    if (build->fits_rates && batch.count)
+    if (build->fits_rates && batch.count) {
         fit_and_encode(build, &batch);
-    else if (sample_batch_encode(&batch))
-        collect_data(build);
+    } else {
+        sample_batch_clear(&batch);
+        if (sample_batch_encode(&batch))
+            collect_data(build);
+    }
     report_jobs(build);
 }

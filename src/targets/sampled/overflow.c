@@ -143,11 +143,12 @@ void sampled_report_overflow(const sampled_build *build, uint32_t excess)
 {
     const bank_set *set = sampled_fullest_set(build);
     g_autoptr(GArray) encodings = encodings_by_size(build, set);
-    size_t needed = 0, room = build->samples_end - MIN(build->samples_start, build->samples_end);
+    uint32_t start = build->samples_start + sampled_set_extra_tables(build, set);
+    size_t needed = 0, room = build->samples_end - MIN(start, build->samples_end);
     for (unsigned i = 0; i < encodings->len; i++)
         needed += stored_bytes(build, *ELEMENT(encodings, unsigned, i));
-    if (needed <= room && build->samples_start <= build->samples_end) {
-        report_gaps(build, excess, room);
+    if (needed <= room && start <= build->samples_end) {
+        report_gaps(build, excess, build->samples_end - build->samples_start);
         return;
     }
     size_t too_many = needed > room + excess ? needed - room : excess;

@@ -13,6 +13,7 @@ typedef struct problem {
     unsigned count;
     const bank_set *sets;
     unsigned set_count;
+    const uint32_t *floors;
     uint32_t room;
     bank_set always;
     bank_set partners[SAMPLED_MOST_BANKS]; // the banks that share a set with each, itself included
@@ -27,7 +28,7 @@ typedef struct way {
 // Copies that lie together.
 typedef struct block {
     bank_set banks, partners;
-    uint64_t bytes, offset;
+    uint64_t bytes, offset, floor;
     uint32_t places, stride;
     double urgency; // the highest is placed first
 } block;
@@ -63,10 +64,24 @@ static bank_set take_sharers(const problem *task, const way *how, bank_set *rest
     return sharers;
 }
 
+static uint32_t floor_of(const problem *task, const bank_set *set)
+{
+    return task->floors ? task->floors[set - task->sets] : 0;
+}
+
+static uint32_t highest_floor(const problem *task, const bank_set *banks)
+{
+    uint32_t highest = 0;
+    for (const bank_set *set = task->sets; set < task->sets + task->set_count; set++)
+        highest = MAX(highest, bank_set_meets(set, banks) ? floor_of(task, set) : 0);
+    return highest;
+}
+
 static block *add_block(const problem *task, draft *plan, const bank_set *banks)
 {
     block *added = g_new(block, 1);
     *added = (block){.banks = *banks, .partners = partners_of(task, banks), .places = 1};
+    added->floor = highest_floor(task, banks);
     g_ptr_array_add(plan->blocks, added);
     return added;
 }
@@ -142,7 +157,7 @@ static uint64_t stack_blocks(GPtrArray *line)
     uint64_t end = 0;
     for (unsigned i = 0; i < line->len; i++) {
         block *next = line->pdata[i];
-        next->offset = 0;
+        next->offset = next->floor;
         unsigned rank = 0;
         for (; rank < by_offset->len; rank++) {
             const block *other = by_offset->pdata[rank];
@@ -188,7 +203,7 @@ static uint64_t fullest_set_bytes(const problem *task, const draft *plan)
 {
     uint64_t fullest = 0;
     for (const bank_set *set = task->sets; set < task->sets + task->set_count; set++) {
-        uint64_t bytes = 0;
+        uint64_t bytes = floor_of(task, set);
         for (unsigned i = 0; i < plan->blocks->len; i++) {
             const block *each = plan->blocks->pdata[i];
             bytes += bank_set_meets(set, &each->banks) ? each->bytes : 0;
@@ -213,6 +228,8 @@ static uint64_t place_blocks(const problem *task, const way *how, draft *plan,
             g_ptr_array_add(line, each);
     }
     uint64_t end = search_orders(task, line, task->room - MIN(task->room, always_bytes));
+    for (const bank_set *set = task->sets; set < task->sets + task->set_count; set++)
+        end = MAX(end, floor_of(task, set));
     *always_offset = (uint32_t)end;
     EACH_BANK (bank, &how->movable) {
         if (plan->own[bank])
@@ -305,9 +322,10 @@ void add_partners(const GArray *sets, bank_set partners[SAMPLED_MOST_BANKS])
     }
 }
 
-packing pack_banks(const packing_item *items, unsigned count, const GArray *sets, uint32_t room)
+packing pack_banks(const packing_item *items, unsigned count, const GArray *sets,
+                   const uint32_t *floors, uint32_t room)
 {
-    problem task = {items, count, (const bank_set *)sets->data, sets->len, room, {{0}}, {{{0}}}};
+    problem task = {items, count, (const bank_set *)sets->data, sets->len, floors, .room = room};
     task.always = task.sets[0];
     for (const bank_set *set = task.sets; set < task.sets + task.set_count; set++)
         task.always = bank_set_shared(task.always, set);

@@ -23,7 +23,9 @@ typedef struct packing {
     uint32_t end; // beyond `room` if nothing fitted, and then the copies are only a sketch
 } packing;
 
-// `sets` holds a bank_set for each combination that the game may load.
-packing pack_banks(const packing_item *items, unsigned count, const GArray *sets, uint32_t room);
+// `sets` holds a bank_set for each combination that the game may load. `floors` is NULL, or has
+// for each set the offset below which it can have nothing.
+packing pack_banks(const packing_item *items, unsigned count, const GArray *sets,
+                   const uint32_t *floors, uint32_t room);
 // Adds to each bank's partners the banks that share a set with it, itself included.
 void add_partners(const GArray *sets, bank_set partners[SAMPLED_MOST_BANKS]);

@@ -12,7 +12,10 @@ static void place_samples(sampled_build *build)
         items[i].bytes = encodings[i].data ? (uint32_t)g_bytes_get_size(encodings[i].data) : 0;
     }
     g_clear_pointer(&build->samples.copies, g_array_unref);
-    build->samples = pack_banks(items, count, build->sets,
+    g_autofree uint32_t *floors = g_new(uint32_t, build->sets->len);
+    for (unsigned i = 0; i < build->sets->len; i++)
+        floors[i] = sampled_set_extra_tables(build, ELEMENT(build->sets, bank_set, i));
+    build->samples = pack_banks(items, count, build->sets, floors,
                                 build->samples_end - MIN(build->samples_start, build->samples_end));
     for (unsigned i = build->samples.copies->len; i--;)
         encodings[ELEMENT(build->samples.copies, packed_copy, i)->item].first_copy = i;
@@ -58,30 +61,69 @@ static void place_tables(sampled_build *build)
         bank_set_add(&items[i].banks, i);
         items[i].bytes = tables->len;
     }
-    packing placed = pack_banks(items, build->banks->len, build->sets, UINT32_MAX);
+    packing placed = pack_banks(items, build->banks->len, build->sets, NULL, UINT32_MAX);
     build->project_words = project_block->len / 4;
     build->table_words = build->project_words + placed.end / 4;
     for (unsigned i = 0; i < build->banks->len; i++) {
         sampled_bank *bank = ELEMENT(build->banks, sampled_bank, i);
+        // What is always loaded goes first, so that each set's tables end as low as they can.
+        uint32_t offset = ELEMENT(placed.copies, packed_copy, i)->offset;
         bank->table_offset =
-            build->project_words + ELEMENT(placed.copies, packed_copy, i)->offset / 4;
+            build->project_words + (offset + placed.end - placed.always_offset) % placed.end / 4;
         bank->table_words = items[i].bytes / 4;
     }
     g_array_unref(placed.copies);
+}
+
+static uint32_t tables_end(const sampled_build *build, const bank_set *set)
+{
+    uint32_t end = build->machine->first_free;
+    EACH_BANK (bank, set)
+        end = MAX(end, ELEMENT(build->banks, sampled_bank, bank)->tables_end);
+    return end;
+}
+
+uint32_t sampled_set_extra_tables(const sampled_build *build, const bank_set *set)
+{
+    return MAX(tables_end(build, set), build->samples_start) - build->samples_start;
+}
+
+// Returns whether any bank needed more.
+static bool make_room_for_tables(sampled_build *build)
+{
+    bool has_grown = false;
+    for (unsigned i = 0; build->machine->keeps_tables_in_sound_ram && i < build->banks->len; i++) {
+        sampled_bank *bank = ELEMENT(build->banks, sampled_bank, i);
+        uint32_t end = build->machine->first_free + 4 * (bank->table_offset + bank->table_words);
+        has_grown |= end > bank->tables_end;
+        bank->tables_end = MAX(bank->tables_end, end);
+    }
+    return has_grown;
+}
+
+// The game's reserve has one address, which must be above the tables of every set.
+static uint32_t lowest_sample_address(const sampled_build *build)
+{
+    uint32_t lowest = UINT32_MAX, highest = 0;
+    for (unsigned i = 0; i < build->sets->len; i++) {
+        lowest = MIN(lowest, tables_end(build, ELEMENT(build->sets, bank_set, i)));
+        highest = MAX(highest, tables_end(build, ELEMENT(build->sets, bank_set, i)));
+    }
+    return build->reserve_bytes ? highest + build->reserve_bytes : lowest;
 }
 
 // The tables list the segments, so where they share sound RAM each depends on the other. The room
 // for the tables only ever grows, which ends that.
 uint32_t sampled_place(sampled_build *build)
 {
-    uint32_t fixed = build->machine->first_free + build->reserve_bytes, needed = fixed;
+    for (unsigned i = 0; i < build->banks->len; i++)
+        ELEMENT(build->banks, sampled_bank, i)->tables_end = 0;
     do {
-        build->samples_start = needed;
+        build->samples_start = lowest_sample_address(build);
         place_samples(build);
         form_segments(build);
         place_tables(build);
-        needed = fixed + (build->machine->keeps_tables_in_sound_ram ? 4 * build->table_words : 0);
-    } while (needed > build->samples_start);
+    } while (make_room_for_tables(build));
     uint32_t end = build->samples_start + build->samples.end;
     return end > build->samples_end ? end - build->samples_end : 0;
 }
@@ -121,7 +163,7 @@ uint32_t sampled_encoding_address(const sampled_build *build, unsigned encoding,
 
 uint32_t sampled_set_bytes(const sampled_build *build, const bank_set *set)
 {
-    uint32_t bytes = 0;
+    uint32_t bytes = sampled_set_extra_tables(build, set);
     for (unsigned i = 0; i < build->segments->len; i++) {
         const sampled_segment *segment = ELEMENT(build->segments, sampled_segment, i);
         bytes += bank_set_meets(&segment->banks, set) ? segment->bytes : 0;

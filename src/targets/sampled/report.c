@@ -100,7 +100,11 @@ static void add_sets(sampled_build *build)
         uint32_t bytes = sampled_set_bytes(build, set);
         g_autofree char *name = sampled_set_name(build, set);
         g_autofree char *free_text = text_with_thousands(room - bytes);
-        g_autofree char *remark = g_strdup_printf("leaves %s", free_text);
+        g_autofree char *extra = text_with_thousands(sampled_set_extra_tables(build, set));
+        g_autofree char *remark =
+            sampled_set_extra_tables(build, set)
+                ? g_strdup_printf("leaves %s, counting %s more of tables", free_text, extra)
+                : g_strdup_printf("leaves %s", free_text);
         sampled_add_budget_line(build->out->budget, name, bytes,
                                 build->sets->len > 1 ? remark : "");
         json_array_append_new(sets, json_pack("{s:o, s:i, s:i}", "banks", bank_names(build, set),

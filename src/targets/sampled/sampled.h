@@ -129,6 +129,7 @@ typedef struct sampled_bank {
     position at;
     bool is_always_loaded;
     uint32_t table_offset, table_words, file_bytes;
+    uint32_t tables_end; // in sound RAM, where the machine keeps them there
 } sampled_bank;
 
 // An entry of the ambience list, or a tag.
@@ -181,7 +182,7 @@ struct sampled_build {
     GArray *areas;                       // sampled_area: all sound RAM but the samples
     packing samples;                     // whose items are the encodings
     GArray *segments;                    // sampled_segment
-    uint32_t samples_start, samples_end; // the space for them
+    uint32_t samples_start, samples_end; // the space for them, in the set with the smallest tables
     uint32_t project_words, table_words; // the second is all the table memory that a game needs
     GPtrArray *extra_preview_files;      // output_file, which follow the banks
 };

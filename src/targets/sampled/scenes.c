@@ -76,7 +76,7 @@ void sampled_check_scene(const target_build *out, const scene *timeline, diagnos
     for (unsigned i = 0; i < timeline->events->len; i++) {
         const scene_event *event = ELEMENT(timeline->events, scene_event, i);
         position at = ELEMENT(timeline->origins, scene_origin, i)->at;
-        if (event->op == SCENE_PLAY) {
+        if (event->op == SCENE_PLAY || event->op == SCENE_SWITCH_SONG) {
             check_play(build, event, &loaded, at, diag);
         } else if (event->op == SCENE_LOAD) {
             bank_set_add(&loaded, event->values[0]);

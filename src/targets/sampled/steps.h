@@ -25,7 +25,9 @@ uint32_t sampled_spare_bytes(const sampled_build *build);
 // Where there is room, leaves a gap below what is always loaded, so that a level's sounds can grow
 // without moving it.
 void sampled_leave_room_to_grow(sampled_build *build);
-// The bytes of samples that are in sound RAM while `set` is loaded.
+// How far the set's tables reach into the space for samples.
+uint32_t sampled_set_extra_tables(const sampled_build *build, const bank_set *set);
+// The bytes of that space that are taken while `set` is loaded.
 uint32_t sampled_set_bytes(const sampled_build *build, const bank_set *set);
 const bank_set *sampled_fullest_set(const sampled_build *build);
 // In one of the banks that hold it.

@@ -8,6 +8,7 @@ static void song_free(void *data)
     compiled_song *song = data;
     g_clear_pointer(&song->plan.notes, g_array_unref);
     score_free(song->music);
+    sample_pool_free(song->pool);
     g_free(song);
 }
 
@@ -22,7 +23,6 @@ static void collection_free(void *state)
     song_collection *all = state;
     g_ptr_array_unref(all->songs);
     g_hash_table_unref(all->fonts);
-    sample_pool_free(all->pool);
     g_free(all);
 }
 
@@ -32,7 +32,6 @@ static song_collection *collection_of(sampled_build *build)
         song_collection *all = g_new(song_collection, 1);
         all->songs = g_ptr_array_new_with_free_func(song_free);
         all->fonts = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, font_free);
-        all->pool = sample_pool_new();
         build->kind_state[KEYON_KIND_SONG] = all;
     }
     return songs_of(build);
@@ -49,19 +48,20 @@ static soundfont *read_font(sampled_build *build, const sampled_sound *sound)
         return NULL;
     }
     const char *path = project_input_path(build->proj, name, build->diag);
-    GHashTable *fonts = songs_of(build)->fonts;
+    GHashTable *fonts = collection_of(build)->fonts;
     if (path && !g_hash_table_contains(fonts, path))
         g_hash_table_insert(fonts, (void *)path, soundfont_load(path, build->diag));
     return path ? g_hash_table_lookup(fonts, path) : NULL;
 }
 
-static score *read_score(sampled_build *build, const sampled_sound *sound, bool wants_loop)
+static score *read_score(sampled_build *build, const compiled_song *song)
 {
+    const sampled_sound *sound = song->sound;
     import_request request;
     bool is_there = project_score_request(build->proj, sound->model, &request, build->diag);
-    request.wants_loop = wants_loop;
+    request.wants_loop = song->recipe.loop.kind == SAMPLE_LOOP_ALWAYS;
     request.plays_samples = true;
-    request.pool = collection_of(build)->pool;
+    request.pool = song->pool;
     request.font = sound->model->format->needs_soundfont ? read_font(build, sound) : NULL;
     return is_there ? score_import(sound->model->format, &request) : NULL;
 }
@@ -116,11 +116,14 @@ static void read_song(sampled_build *build, sampled_sound *sound)
     song.recipe.restart_frames = 0; // notes always play in place, from the start
     if (!GIVEN(sound->keys->reverb) && build->project.reverb_bytes)
         sound->record.send = KEYON_UNITY; // which leaves it to each note
-    song.music = read_score(build, sound, song.recipe.loop.kind == SAMPLE_LOOP_ALWAYS);
-    if (!song.music)
+    song.pool = sample_pool_new();
+    song.music = read_score(build, &song);
+    if (!song.music) {
+        sample_pool_free(song.pool);
         return;
+    }
     read_loop(build, &song);
-    g_ptr_array_add(songs_of(build)->songs, g_memdup2(&song, sizeof song));
+    g_ptr_array_add(collection_of(build)->songs, g_memdup2(&song, sizeof song));
 }
 
 const sampled_kind SAMPLED_SONG = {

@@ -12,6 +12,8 @@ typedef struct compiled_song {
     sampled_sound *sound;
     position at; // of its source in the project
     score *music;
+    sample_pool *pool;    // of its own samples; songs_share_samples() may give it another song's
+    double mean_energy;   // of the samples that can be loaded with it
     sample_recipe recipe; // of its instruments, less what depends on each
     uint32_t chip[SAMPLED_MOST_CHIP_WORDS];
     slot_plan plan;
@@ -23,7 +25,6 @@ typedef struct compiled_song {
 typedef struct song_collection {
     GPtrArray *songs;  // compiled_song
     GHashTable *fonts; // by path; NULL for one that could not be read
-    sample_pool *pool;
 } song_collection;
 
 // NULL if the project has no songs for this machine.
@@ -31,6 +32,11 @@ static inline song_collection *songs_of(const sampled_build *build)
 {
     return build->kind_state[KEYON_KIND_SONG];
 }
+
+// ---- sharing.c ----
+
+// Makes songs that can be loaded together play one copy of each sample that they have in common.
+void songs_share_samples(const sampled_build *build);
 
 // ---- samples.c: adds the instruments to the build, and writes each sound's data ----
 

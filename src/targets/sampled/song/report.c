@@ -43,6 +43,49 @@ static void check_lengths(const sampled_build *build, const compiled_song *song)
     }
 }
 
+// The samples of some songs, each counted once.
+typedef struct sample_tally {
+    GHashTable *seen;
+    size_t bytes;
+    unsigned fitted;
+    double lowest_rate, highest_rate;
+} sample_tally;
+
+static sample_tally new_tally(void)
+{
+    return (sample_tally){g_hash_table_new(NULL, NULL), .lowest_rate = INFINITY};
+}
+
+static void clear_tally(sample_tally *tally)
+{
+    g_hash_table_unref(tally->seen);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sample_tally, clear_tally)
+
+static void tally_samples(sample_tally *tally, const sampled_build *build,
+                          const compiled_song *song)
+{
+    for (unsigned i = 0; i < song->sound->uses->len; i++) {
+        unsigned used = g_array_index(song->sound->uses, sampled_use, i).encoding;
+        const sampled_encoding *encoding = &g_array_index(build->encodings, sampled_encoding, used);
+        if (!g_hash_table_add(tally->seen, GUINT_TO_POINTER(encoding->same_as)))
+            continue;
+        tally->bytes += g_bytes_get_size(encoding->data);
+        tally->fitted += g_array_index(build->jobs, sample_job, used).rate_before_fit != 0;
+        tally->lowest_rate = fmin(tally->lowest_rate, sampled_result(build, used)->rate);
+        tally->highest_rate = fmax(tally->highest_rate, sampled_result(build, used)->rate);
+    }
+}
+
+static void describe_samples(const sampled_build *build, const compiled_song *song)
+{
+    g_auto(sample_tally) tally = new_tally();
+    tally_samples(&tally, build, song);
+    json_object_update_new(song->sound->details,
+                           json_pack("{s:i, s:f, s:f}", "fitted", tally.fitted, "lowest-rate",
+                                     tally.lowest_rate, "highest-rate", tally.highest_rate));
+}
+
 static void describe_song(const compiled_song *song)
 {
     sampled_sound *sound = song->sound;
@@ -79,6 +122,7 @@ void songs_describe(sampled_build *build)
         compiled_song *song = all->songs->pdata[i];
         check_lengths(build, song);
         describe_song(song);
+        describe_samples(build, song);
         song->sound->part_names_hash =
             hash_names(song->music->marker_names, hash_names(song->music->track_names, 0));
     }
@@ -136,42 +180,38 @@ static void add_song_lines(GString *budget, const compiled_song *song)
     g_string_append_c(budget, '\n');
 }
 
-static void add_instrument_line(GString *budget, const sampled_build *build)
+static void add_instrument_line(GString *budget, const sample_tally *tally, unsigned song_count)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    size_t bytes = 0;
-    unsigned fitted = 0;
-    double lowest = INFINITY, highest = 0;
-    for (unsigned i = 0; i < songs_of(build)->songs->len; i++) {
-        const GArray *uses = ((compiled_song *)songs_of(build)->songs->pdata[i])->sound->uses;
-        for (unsigned k = 0; k < uses->len; k++) {
-            unsigned used = g_array_index(uses, sampled_use, k).encoding;
-            unsigned first = g_array_index(build->encodings, sampled_encoding, used).same_as;
-            if (!g_hash_table_add(seen, GUINT_TO_POINTER(first)))
-                continue;
-            bytes +=
-                g_bytes_get_size(g_array_index(build->encodings, sampled_encoding, first).data);
-            fitted += g_array_index(build->jobs, sample_job, first).rate_before_fit != 0;
-            lowest = fmin(lowest, sampled_result(build, first)->rate);
-            highest = fmax(highest, sampled_result(build, first)->rate);
-        }
-    }
-    g_autofree char *text = text_with_thousands(bytes);
-    g_string_append_printf(budget, "    They share %u sample%s of %.0f to %.0f Hz, in %s bytes",
-                           g_hash_table_size(seen), plural(g_hash_table_size(seen)), lowest,
-                           highest, text);
-    if (fitted)
-        g_string_append_printf(budget, "; %u were fitted", fitted);
+    g_autofree char *text = text_with_thousands(tally->bytes);
+    unsigned count = g_hash_table_size(tally->seen);
+    g_string_append_printf(budget, "    %s %u sample%s of %.0f to %.0f Hz, in %s bytes",
+                           song_count > 1 ? "They share" : "It has", count, plural(count),
+                           tally->lowest_rate, tally->highest_rate, text);
+    if (tally->fitted)
+        g_string_append_printf(budget, "; %u were fitted", tally->fitted);
     g_string_append(budget, ".\n");
+}
+
+static void add_bank_lines(GString *budget, const sampled_build *build, unsigned bank)
+{
+    g_auto(sample_tally) tally = new_tally();
+    unsigned count = 0;
+    for (unsigned i = 0; i < songs_of(build)->songs->len; i++) {
+        const compiled_song *song = songs_of(build)->songs->pdata[i];
+        if (!bank_set_has(&song->sound->banks, bank))
+            continue;
+        if (!count++)
+            g_string_append_printf(budget, "  Songs of %s (their sequences are among the tables)\n",
+                                   g_array_index(build->banks, sampled_bank, bank).name);
+        add_song_lines(budget, song);
+        tally_samples(&tally, build, song);
+    }
+    if (count)
+        add_instrument_line(budget, &tally, count);
 }
 
 void songs_write_budget(const sampled_build *build, GString *budget)
 {
-    const song_collection *all = songs_of(build);
-    if (!all)
-        return;
-    g_string_append(budget, "  Songs (their sequences are among the tables)\n");
-    for (unsigned i = 0; i < all->songs->len; i++)
-        add_song_lines(budget, all->songs->pdata[i]);
-    add_instrument_line(budget, build);
+    for (unsigned bank = 0; songs_of(build) && bank < build->banks->len; bank++)
+        add_bank_lines(budget, build, bank);
 }

@@ -21,7 +21,6 @@ typedef struct song_compiler {
     sampled_build *build;
     GHashTable *prepared; // from instrument_sample to prepared_sample
     GHashTable *envelopes;
-    double mean_energy;
 } song_compiler;
 
 // The highest rate at which the chip can play the sample's highest note in this song.
@@ -70,7 +69,7 @@ static const prepared_sample *prepare(song_compiler *compiler, const compiled_so
         .audio = sampled_keep_clip(compiler->build, audio),
         .cents = 1200 * log2(audio->rate / played->rate),
         .gain = gain,
-        .weight = CLAMP(sqrt(played->energy / compiler->mean_energy), LEAST_WEIGHT, MOST_WEIGHT),
+        .weight = CLAMP(sqrt(played->energy / song->mean_energy), LEAST_WEIGHT, MOST_WEIGHT),
     };
     made->most_rate = most_rate_of(compiler, song, played, made);
     g_hash_table_insert(compiler->prepared, (void *)played, made);
@@ -150,7 +149,8 @@ void songs_compile(sampled_build *build)
         return;
     g_autoptr(GHashTable) prepared = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) envelopes = bytes_table_new();
-    song_compiler compiler = {build, prepared, envelopes, sample_pool_mean_energy(all->pool)};
+    song_compiler compiler = {build, prepared, envelopes};
+    songs_share_samples(build);
     for (unsigned i = 0; i < all->songs->len; i++)
         compile_song(&compiler, all->songs->pdata[i]);
 }
