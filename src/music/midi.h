@@ -33,6 +33,7 @@ typedef struct midi_event {
     uint32_t tick;
     unsigned track;
     uint8_t kind, channel;
+    uint8_t port;   // each has channels of its own
     uint8_t number; // the first data byte, or a meta event's type
     uint8_t value;
     const uint8_t *data; // of a meta event or a system-exclusive message
@@ -70,6 +71,16 @@ bool midi_outline(const midi_file *file, score *song, bool wants_loop, diagnosti
 // the caller frees.
 unsigned *midi_number_tracks(const midi_file *file, score *song);
 
+// ---- midi_loop.c: loops that are marked with controllers ----
+
+typedef struct midi_loop {
+    uint32_t start, end; // SCORE_NEVER where there is no mark
+} midi_loop;
+
+bool midi_may_mark_loop(unsigned controller);
+// Fills in a loop that has no start yet, and lists in the song such controllers as mark nothing.
+void midi_find_controller_loop(const midi_file *file, score *song, midi_loop *loop);
+
 // ---- midi_channels.c: what a General MIDI synthesiser's sixteen channels are set to ----
 
 enum {
@@ -77,36 +88,44 @@ enum {
     CC_MODULATION = 1,
     CC_DATA = 6,
     CC_VOLUME = 7,
+    CC_BALANCE = 8,
     CC_PAN = 10,
     CC_EXPRESSION = 11,
     CC_BANK_LOW = 32,
     CC_DATA_LOW = 38,
+    CC_EXPRESSION_LOW = 43,
     CC_SUSTAIN = 64,
+    CC_SOSTENUTO = 66,
+    CC_FIRST_SOUND = 70,
+    CC_LAST_SOUND = 79,
     CC_REVERB = 91,
+    CC_LAST_EFFECT = 95,
     CC_NRPN_LOW = 98,
     CC_NRPN = 99,
     CC_RPN_LOW = 100,
     CC_RPN = 101,
-    CC_LOOP_START = 111,
     CC_SOUND_OFF = 120,
     CC_RESET = 121,
     CC_NOTES_OFF = 123,
 };
-enum { MIDI_CHANNELS = 16 };
+enum { MIDI_CHANNELS = 16, MIDI_DRUM_CHANNEL = 9, MIDI_PORTS = 256, XG_DRUM_BANK = 127 };
+
+typedef enum midi_standard { MIDI_GS, MIDI_GM, MIDI_XG } midi_standard;
 
 typedef struct midi_channel {
     midi_controls controls;
     int parameter; // the RPN that the data entry controllers now set
     unsigned bank, program;
     bool is_drums;
+    bool is_rhythm_part; // it plays drums unless its bank says otherwise
     // For each controller: whether the file gave it a value, and whether that changed a note.
     bool is_set[MIDI_VALUES], is_used[MIDI_VALUES];
     GArray *voices; // soundfont_voice, for the notes that are sounding; midi_score.c owns it
 } midi_channel;
 
 typedef struct midi_channels {
-    score *song; // for its list of what is ignored
-    bool is_xg;
+    score *song;            // for its list of what is ignored
+    midi_standard standard; // that of the last reset
     midi_channel each[MIDI_CHANNELS];
 } midi_channels;
 
@@ -115,3 +134,8 @@ void midi_channels_reset(midi_channels *all);
 void midi_channels_apply(midi_channels *all, const midi_event *event);
 // Lists in the song the controllers that were set and that no instrument used.
 void midi_channels_list_ignored(const midi_channels *all);
+
+// ---- midi_system.c: resets, rhythm parts and banks, for midi_channels_apply() ----
+
+void midi_channel_set_program(const midi_channels *all, midi_channel *channel, unsigned program);
+void midi_apply_system_exclusive(midi_channels *all, const midi_event *event);

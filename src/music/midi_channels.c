@@ -3,14 +3,36 @@
 #include <string.h>
 
 enum { RPN_BEND_RANGE, RPN_FINE_TUNING, RPN_COARSE_TUNING, RPN_NONE = 0x3FFF, NRPN = -1 };
-enum { DRUM_CHANNEL = 9, CENTRE = 64, WIDE_CENTRE = 0x2000, XG_DRUM_BANK = 127 };
+enum { CENTRE = 64, WIDE_CENTRE = 0x2000 };
+
+static uint8_t starting_value(unsigned controller)
+{
+    enum { STARTING_VOLUME = 100 };
+    if (controller == CC_VOLUME)
+        return STARTING_VOLUME;
+    if (controller == CC_EXPRESSION || controller == CC_EXPRESSION_LOW ||
+        (controller >= CC_NRPN_LOW && controller <= CC_RPN))
+        return MIDI_VALUES - 1;
+    bool is_centred = controller == CC_PAN || controller == CC_BALANCE ||
+                      (controller >= CC_FIRST_SOUND && controller <= CC_LAST_SOUND);
+    return is_centred ? CENTRE : 0;
+}
+
+// The bank, the mix, the sound controllers and the effects' depths.
+static bool outlasts_reset(unsigned controller)
+{
+    unsigned high = controller < CC_SUSTAIN ? controller % CC_BANK_LOW : controller;
+    return high == CC_BANK || high == CC_VOLUME || high == CC_BALANCE || high == CC_PAN ||
+           (controller >= CC_FIRST_SOUND && controller <= CC_LAST_SOUND) ||
+           (controller >= CC_REVERB && controller <= CC_LAST_EFFECT);
+}
 
 static void reset_controllers(midi_channel *channel)
 {
     midi_controls *controls = &channel->controls;
-    controls->controllers[CC_MODULATION] = controls->controllers[CC_SUSTAIN] = 0;
-    controls->controllers[CC_EXPRESSION] = MIDI_VALUES - 1;
-    controls->controllers[CC_RPN] = controls->controllers[CC_RPN_LOW] = MIDI_VALUES - 1;
+    for (unsigned number = 0; number < MIDI_VALUES; number++)
+        if (!outlasts_reset(number))
+            controls->controllers[number] = starting_value(number);
     memset(controls->key_pressure, 0, sizeof controls->key_pressure);
     controls->pressure = 0;
     controls->bend = 0;
@@ -21,13 +43,14 @@ void midi_channels_reset(midi_channels *all)
 {
     for (unsigned i = 0; i < MIDI_CHANNELS; i++) {
         midi_channel *channel = &all->each[i];
-        channel->controls = (midi_controls){
-            .controllers = {[CC_VOLUME] = 100, [CC_PAN] = CENTRE},
-            .bend_range_cents = 200,
-        };
+        channel->controls = (midi_controls){.bend_range_cents = 200};
+        for (unsigned number = 0; number < MIDI_VALUES; number++)
+            channel->controls.controllers[number] = starting_value(number);
         channel->bank = channel->program = 0;
-        channel->is_drums = i == DRUM_CHANNEL;
-        reset_controllers(channel);
+        channel->is_drums = channel->is_rhythm_part = i == MIDI_DRUM_CHANNEL;
+        if (channel->is_drums && all->standard == MIDI_XG)
+            channel->controls.controllers[CC_BANK] = XG_DRUM_BANK;
+        channel->parameter = RPN_NONE;
     }
 }
 
@@ -75,62 +98,20 @@ static void set_controller(midi_channels *all, midi_channel *channel, unsigned n
     case CC_NOTES_OFF:
     case CC_BANK:
     case CC_SUSTAIN:
-    case CC_LOOP_START:
+    case CC_SOSTENUTO:
         break;
     default:
-        channel->is_set[number] |= value != 0;
+        channel->is_set[number] |= value != starting_value(number) && !midi_may_mark_loop(number);
     }
-}
-
-static void set_program(const midi_channels *all, midi_channel *channel, unsigned program)
-{
-    channel->program = program;
-    channel->bank = channel->controls.controllers[CC_BANK];
-    if (all->is_xg) {
-        channel->is_drums = channel->bank == XG_DRUM_BANK || channel == &all->each[DRUM_CHANNEL];
-        channel->bank = channel->controls.controllers[CC_BANK_LOW];
-        channel->is_used[CC_BANK_LOW] = true;
-    }
-}
-
-// Whether a message is `pattern`, whatever device it is for.
-static bool is_message(const midi_event *event, const uint8_t *pattern, size_t size)
-{
-    return event->size >= size && event->data[0] == pattern[0] &&
-           memcmp(event->data + 2, pattern + 2, size - 2) == 0;
-}
-
-static void system_exclusive(midi_channels *all, const midi_event *event)
-{
-    static const uint8_t GM_ON[] = {0x7E, 0, 0x09}, XG_ON[] = {0x43, 0, 0x4C, 0, 0, 0x7E},
-                         GS_ON[] = {0x41, 0, 0x42, 0x12, 0x40, 0, 0x7F},
-                         GS_SET[] = {0x41, 0, 0x42, 0x12, 0x40};
-    enum { GS_PARTS = 0x10, GS_RHYTHM = 0x15, GS_PART_FIELDS = 3 };
-    bool is_xg = is_message(event, XG_ON, sizeof XG_ON);
-    if (is_xg || is_message(event, GM_ON, sizeof GM_ON) || is_message(event, GS_ON, sizeof GS_ON)) {
-        all->is_xg = is_xg;
-        midi_channels_reset(all);
-        return;
-    }
-    if (is_message(event, GS_SET, sizeof GS_SET) && event->size >= sizeof GS_SET + GS_PART_FIELDS) {
-        const uint8_t *fields = event->data + sizeof GS_SET;
-        unsigned block = fields[0] & 0x0F; // GS numbers the drum channel first
-        unsigned index = block ? block - (block <= DRUM_CHANNEL) : DRUM_CHANNEL;
-        if ((fields[0] & 0xF0) == GS_PARTS && fields[1] == GS_RHYTHM) {
-            all->each[index].is_drums = fields[2];
-            return;
-        }
-    }
-    score_ignore(all->song, "system-exclusive messages");
 }
 
 void midi_channels_list_ignored(const midi_channels *all)
 {
     static const char *const NAMES[MIDI_VALUES] = {
         [2] = "breath",      [5] = "portamento time", [8] = "balance",     [32] = "bank, low byte",
-        [65] = "portamento", [66] = "sostenuto",      [67] = "soft pedal", [71] = "resonance",
-        [72] = "release",    [73] = "attack",         [74] = "brightness", [92] = "tremolo",
-        [93] = "chorus",     [94] = "detune",         [95] = "phaser",     [126] = "mono mode",
+        [65] = "portamento", [67] = "soft pedal",     [71] = "resonance",  [72] = "release",
+        [73] = "attack",     [74] = "brightness",     [92] = "tremolo",    [93] = "chorus",
+        [94] = "detune",     [95] = "phaser",         [126] = "mono mode",
     };
     for (unsigned number = 0; number < MIDI_VALUES; number++) {
         bool is_standard = number == CC_MODULATION || number == CC_VOLUME || number == CC_PAN ||
@@ -151,9 +132,9 @@ void midi_channels_apply(midi_channels *all, const midi_event *event)
 {
     midi_channel *channel = &all->each[event->channel];
     if (event->kind == MIDI_PROGRAM)
-        set_program(all, channel, event->number);
+        midi_channel_set_program(all, channel, event->number);
     else if (event->kind == MIDI_SYSEX || event->kind == MIDI_ESCAPE)
-        system_exclusive(all, event);
+        midi_apply_system_exclusive(all, event);
     else if (event->kind == MIDI_CONTROLLER)
         set_controller(all, channel, event->number, event->value);
     else if (event->kind == MIDI_BEND)

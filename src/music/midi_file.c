@@ -95,10 +95,31 @@ static bool read_event(reader *in, uint8_t *running, midi_event *event)
     return read_data_byte(in, &event->number) && (is_short || read_data_byte(in, &event->value));
 }
 
+static bool names_port(const midi_event *event)
+{
+    return event->kind == MIDI_META && event->number == META_PORT && event->size;
+}
+
+// A track's first port also has the events before it, since programs may be written first.
+static void assign_ports(GArray *events, unsigned first)
+{
+    uint8_t port = 0;
+    for (unsigned i = events->len; i-- > first;) {
+        const midi_event *event = &g_array_index(events, midi_event, i);
+        if (names_port(event))
+            port = event->data[0];
+    }
+    for (unsigned i = first; i < events->len; i++) {
+        midi_event *event = &g_array_index(events, midi_event, i);
+        event->port = port = names_port(event) ? event->data[0] : port;
+    }
+}
+
 static bool read_track(reader *in)
 {
     uint32_t tick = 0;
     uint8_t running = 0;
+    unsigned first = in->file->events->len;
     while (in->at < in->end) {
         uint32_t delta;
         if (!read_number(in, &delta))
@@ -114,6 +135,7 @@ static bool read_track(reader *in)
         if (event.kind == MIDI_META && event.number == META_END_OF_TRACK)
             break;
     }
+    assign_ports(in->file->events, first);
     return true;
 }
 

@@ -22,12 +22,8 @@ static char *event_text(const midi_event *event)
     return g_convert(text, -1, "UTF-8", "ISO-8859-1", NULL, NULL, NULL);
 }
 
-typedef struct loop_marks {
-    uint32_t start, end;
-} loop_marks;
-
 // Accepts "loopStart", "Loop Start", "loop_start" and the like.
-static void read_text_event(const midi_event *event, score *song, loop_marks *loop)
+static void read_text_event(const midi_event *event, score *song, midi_loop *loop)
 {
     g_autofree char *text = event_text(event);
     g_autofree char *symbol = text_to_symbol(text);
@@ -94,7 +90,7 @@ static void close_last_bar(score *song, const meter *last)
         song->loop_end = song->length += (uint32_t)lround(missing * last->beat_ticks);
 }
 
-static bool set_loop(score *song, loop_marks loop, diagnostics *diag)
+static bool set_loop(score *song, midi_loop loop, diagnostics *diag)
 {
     song->has_loop = loop.start != SCORE_NEVER || loop.end != SCORE_NEVER;
     song->loop_start = loop.start == SCORE_NEVER ? 0 : loop.start;
@@ -108,8 +104,7 @@ static bool set_loop(score *song, loop_marks loop, diagnostics *diag)
 
 bool midi_outline(const midi_file *file, score *song, bool wants_loop, diagnostics *diag)
 {
-    loop_marks loop = {SCORE_NEVER, SCORE_NEVER};
-    uint32_t controller_start = SCORE_NEVER;
+    midi_loop loop = {SCORE_NEVER, SCORE_NEVER};
     score_set_tempo(song, 0, DEFAULT_BEAT_US / 1e6 / file->ticks_per_beat);
     for (unsigned i = 0; i < file->events->len; i++) {
         const midi_event *event = midi_event_at(file, i);
@@ -120,10 +115,6 @@ bool midi_outline(const midi_file *file, score *song, bool wants_loop, diagnosti
         } else if (is_meta(event, META_MARKER) || is_meta(event, META_CUE) ||
                    is_meta(event, META_TEXT)) {
             read_text_event(event, song, &loop);
-        } else if (is_meta(event, META_PORT) && event->size && event->data[0]) {
-            score_ignore(song, "MIDI ports");
-        } else if (event->kind == MIDI_CONTROLLER && event->number == CC_LOOP_START) {
-            controller_start = MIN(controller_start, event->tick);
         }
     }
     double seconds = score_seconds(song, song->length);
@@ -134,8 +125,7 @@ bool midi_outline(const midi_file *file, score *song, bool wants_loop, diagnosti
         return report_error(diag, song->text.at, "the song has %.0f beats; shorten it to %d",
                             song->length / file->ticks_per_beat, SCORE_MOST_NOTES / 16);
     meter last = add_bars(file, song);
-    if (loop.start == SCORE_NEVER)
-        loop.start = controller_start;
+    midi_find_controller_loop(file, song, &loop);
     if (!set_loop(song, loop, diag))
         return false;
     if (loop.end == SCORE_NEVER && !file->is_timecode && (wants_loop || song->has_loop))

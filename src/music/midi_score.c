@@ -11,9 +11,10 @@ typedef struct synthesiser {
     const midi_file *file;
     const unsigned *track_numbers;
     diagnostics *diag;
-    GHashTable *mentioned; // the missing programs and keys that have been reported
+    GHashTable *mentioned;   // the missing programs and keys that have been reported
+    const midi_event *event; // that is being played
     uint32_t tick;
-    midi_channels channels;
+    midi_channels *ports[MIDI_PORTS]; // NULL until one is used
 } synthesiser;
 
 static soundfont_voice *voice_at(const midi_channel *channel, unsigned index)
@@ -34,13 +35,19 @@ static void release(const synthesiser *synth, score_note *note)
     note->release = MIN(note->release, MAX(synth->tick, score_tick_at(synth->song, earliest)));
 }
 
+static bool is_pedal_down(const midi_channel *channel, unsigned pedal)
+{
+    return channel->controls.controllers[pedal] >= MIDI_VALUES / 2;
+}
+
 static void release_unheld(const synthesiser *synth, const midi_channel *channel)
 {
-    enum { PEDAL_DOWN = 64 };
-    bool is_pedal_down = channel->controls.controllers[CC_SUSTAIN] >= PEDAL_DOWN;
-    for (unsigned i = 0; !is_pedal_down && i < channel->voices->len; i++)
-        if (!voice_at(channel, i)->is_key_down)
-            release(synth, note_of(synth, voice_at(channel, i)));
+    for (unsigned i = 0; i < channel->voices->len; i++) {
+        soundfont_voice *each = voice_at(channel, i);
+        each->is_in_sostenuto &= is_pedal_down(channel, CC_SOSTENUTO);
+        if (!each->is_key_down && !each->is_in_sostenuto && !is_pedal_down(channel, CC_SUSTAIN))
+            release(synth, note_of(synth, each));
+    }
 }
 
 static void lift_keys(const synthesiser *synth, const midi_channel *channel, unsigned first,
@@ -60,8 +67,10 @@ static void forget_silent(const synthesiser *synth, const midi_channel *channel)
     double now = score_seconds(synth->song, synth->tick);
     for (unsigned i = channel->voices->len; i-- > 0;) {
         score_note *note = note_of(synth, voice_at(channel, i));
-        if (channel->voices->len - i > MOST_VOICES)
+        if (channel->voices->len - i > MOST_VOICES) {
             note_cut(note, synth->tick);
+            score_ignore(synth->song, "a channel's oldest notes while it has over %d", MOST_VOICES);
+        }
         if (note->end <= synth->tick ||
             score_seconds(synth->song, note->release) + note->instrument.shape.release <= now) {
             voice_finish(synth->song, voice_at(channel, i));
@@ -77,7 +86,9 @@ static char *first_mention(synthesiser *synth, const midi_channel *channel, unsi
     if (!g_hash_table_add(synth->mentioned,
                           GUINT_TO_POINTER(bank << 16 | channel->program << 8 | key)))
         return NULL;
-    return g_strdup_printf("channel %d at %.2f s", (int)(channel - synth->channels.each) + 1,
+    const midi_event *event = synth->event;
+    g_autofree char *port = event->port ? g_strdup_printf(" of port %d", event->port + 1) : NULL;
+    return g_strdup_printf("channel %d%s at %.2f s", event->channel + 1, port ? port : "",
                            score_seconds(synth->song, synth->tick));
 }
 
@@ -173,8 +184,11 @@ static void note_on(synthesiser *synth, midi_channel *channel, const midi_event 
 static void change_controls(synthesiser *synth, const midi_channel *channel,
                             const midi_event *event)
 {
-    midi_channels_apply(&synth->channels, event);
+    bool had_sostenuto = is_pedal_down(channel, CC_SOSTENUTO);
+    midi_channels_apply(synth->ports[event->port], event);
     if (event->kind == MIDI_CONTROLLER) {
+        for (unsigned i = 0; !had_sostenuto && i < channel->voices->len; i++)
+            voice_at(channel, i)->is_in_sostenuto = voice_at(channel, i)->is_key_down;
         for (unsigned i = 0; event->number == CC_SOUND_OFF && i < channel->voices->len; i++)
             note_cut(note_of(synth, voice_at(channel, i)), synth->tick);
         if (event->number == CC_NOTES_OFF)
@@ -186,16 +200,42 @@ static void change_controls(synthesiser *synth, const midi_channel *channel,
         voice_follow_controls(synth->song, voice_at(channel, i), &channel->controls, synth->tick);
 }
 
+static midi_channels *open_port(score *song)
+{
+    midi_channels *port = g_new0(midi_channels, 1);
+    port->song = song;
+    for (unsigned i = 0; i < MIDI_CHANNELS; i++)
+        port->each[i].voices = g_array_new(false, false, sizeof(soundfont_voice));
+    midi_channels_reset(port);
+    return port;
+}
+
+static void close_port(synthesiser *synth, midi_channels *port)
+{
+    for (midi_channel *channel = port->each; channel < port->each + MIDI_CHANNELS; channel++) {
+        for (unsigned i = 0; i < channel->voices->len; i++) {
+            release(synth, note_of(synth, voice_at(channel, i)));
+            voice_finish(synth->song, voice_at(channel, i));
+        }
+        g_array_unref(channel->voices);
+    }
+    midi_channels_list_ignored(port);
+    g_free(port);
+}
+
 static void perform(synthesiser *synth, const midi_event *event)
 {
-    midi_channel *channel = &synth->channels.each[event->channel];
+    if (!synth->ports[event->port])
+        synth->ports[event->port] = open_port(synth->song);
+    midi_channel *channel = &synth->ports[event->port]->each[event->channel];
+    synth->event = event;
     synth->tick = event->tick;
     if (event->kind == MIDI_NOTE_ON && event->value)
         note_on(synth, channel, event);
     else if (event->kind == MIDI_NOTE_ON || event->kind == MIDI_NOTE_OFF)
         lift_keys(synth, channel, event->number, event->number);
     else if (event->kind == MIDI_PROGRAM || event->kind == MIDI_SYSEX || event->kind == MIDI_ESCAPE)
-        midi_channels_apply(&synth->channels, event);
+        midi_channels_apply(synth->ports[event->port], event);
     else if (event->kind != MIDI_META)
         change_controls(synth, channel, event);
 }
@@ -203,20 +243,11 @@ static void perform(synthesiser *synth, const midi_event *event)
 static void perform_all(synthesiser *synth)
 {
     const midi_file *file = synth->file;
-    for (unsigned i = 0; i < MIDI_CHANNELS; i++)
-        synth->channels.each[i].voices = g_array_new(false, false, sizeof(soundfont_voice));
-    midi_channels_reset(&synth->channels);
     for (unsigned i = 0; i < file->events->len && synth->song->notes->len <= SCORE_MOST_NOTES; i++)
         perform(synth, midi_event_at(file, i));
-    for (midi_channel *channel = synth->channels.each;
-         channel < synth->channels.each + MIDI_CHANNELS; channel++) {
-        for (unsigned i = 0; i < channel->voices->len; i++) {
-            release(synth, note_of(synth, voice_at(channel, i)));
-            voice_finish(synth->song, voice_at(channel, i));
-        }
-        g_array_unref(channel->voices);
-    }
-    midi_channels_list_ignored(&synth->channels);
+    for (unsigned i = 0; i < MIDI_PORTS; i++)
+        if (synth->ports[i])
+            close_port(synth, synth->ports[i]);
 }
 
 static bool check_note_count(size_t count, const score *song, diagnostics *diag)
@@ -247,7 +278,6 @@ bool score_from_midi(const import_request *request, score *song)
         .track_numbers = track_numbers,
         .diag = diag,
         .mentioned = mentioned,
-        .channels = {.song = song},
     };
     perform_all(&synth);
     check_note_count(song->notes->len, song, diag); // one key may start several layers

@@ -16,7 +16,7 @@ typedef struct midi_controls {
 typedef struct soundfont_voice {
     const soundfont_region *region;
     unsigned key, velocity;
-    bool is_key_down;
+    bool is_key_down, is_in_sostenuto;
     unsigned note; // its index in the score
     // Private:
     unsigned lfo_to_pitch;
