@@ -2,12 +2,11 @@
 
 #include <math.h>
 
-const chip_table HELD_TONE = {1, 1, (const double[]){0}};
-const chip_table STRUCK_TONE = {0.04, 2, (const double[]){0, -4}};
-
-double chip_table_decibels(const chip_table *table, double seconds)
+instrument instrument_of_table(const chip_table *table)
 {
-    return table->decibels[(unsigned)CLAMP(seconds / table->row_seconds, 0, table->row_count - 1)];
+    // The envelope only keeps a sample of the tone from clicking.
+    return (instrument){table, .is_drum = table->is_drum,
+                        .shape = {.attack = 0.002, .sustain = 1, .release = 0.03}};
 }
 
 // Has only the harmonics that a cycle of this many frames can hold.
@@ -26,17 +25,11 @@ void instrument_render_table(instrument *self, double pitch, sample_pool *pool)
     enum { A4_CENTS = 6900, A4_CYCLE = 56, RATE = 440 * A4_CYCLE, LOWEST = -5, HIGHEST = 3 };
     enum { PEAK = INT16_MAX / 2 }; // as a `synth` layer at 0 dB
     int octave = (int)CLAMP(lround((pitch - A4_CENTS) / 1200), LOWEST, HIGHEST);
-    const chip_table *table = self->table;
     self->root = A4_CENTS + 1200 * octave;
     g_autofree char *name = g_strdup_printf("square wave A%d", 4 + octave);
     unsigned cycle = (unsigned)ldexp(A4_CYCLE, -octave);
-    double last_row = table->row_seconds * (table->row_count - 1);
-    uint32_t loop_start = (uint32_t)ceil(last_row * RATE), length = loop_start + cycle;
-    g_autofree int16_t *frames = g_new(int16_t, length);
-    for (uint32_t i = 0; i < length; i++) {
-        double gain = pow(10, chip_table_decibels(table, (i + 0.5) / RATE) / 20);
-        frames[i] = (int16_t)lround(PEAK * gain * square_wave(i, cycle));
-    }
-    self->sample =
-        sample_pool_add(pool, &(sample_frames){name, frames, length, loop_start, RATE, NULL});
+    g_autofree int16_t *frames = g_new(int16_t, cycle);
+    for (uint32_t i = 0; i < cycle; i++)
+        frames[i] = (int16_t)lround(PEAK * square_wave(i, cycle));
+    self->sample = sample_pool_add(pool, &(sample_frames){name, frames, cycle, 0, RATE, NULL});
 }

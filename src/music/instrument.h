@@ -1,17 +1,8 @@
 // What plays a note: a sample, or a table for a chip that makes its own tones.
 #pragma once
 
+#include "music/chip_table.h"
 #include "music/instrument_sample.h"
-
-// The level of a square wave through a note. The last row holds until the note is released.
-typedef struct chip_table {
-    double row_seconds;
-    unsigned row_count;
-    const double *decibels;
-} chip_table;
-
-// The second starts louder than it holds, so that a repeated note is heard without a gap.
-extern const chip_table HELD_TONE, STRUCK_TONE;
 
 typedef struct instrument {
     const chip_table *table;   // NULL if the format gave a sample
@@ -20,8 +11,10 @@ typedef struct instrument {
     bool is_drum;              // its notes have no pitch that a listener would follow
     envelope shape;            // of the sample's volume
     double vibrato_delay, vibrato_hertz;
+    double cents_before; // for a table that slides: how far the note before is above this one
 } instrument;
 
-double chip_table_decibels(const chip_table *table, double seconds);
+// Plays a table, which must outlast it.
+instrument instrument_of_table(const chip_table *table);
 // Gives an instrument a sample of its table, for notes near `pitch`.
 void instrument_render_table(instrument *self, double pitch, sample_pool *pool);

@@ -142,13 +142,10 @@ static void hold_chord(reader *in, const char *text)
 // both once every voice is known.
 static void add_note(reader *in, int key, const char *text)
 {
-    // The envelope only keeps a sample of the tone from clicking.
-    static const instrument PLAIN = {&HELD_TONE,
-                                     .shape = {.attack = 0.002, .sustain = 1, .release = 0.03}};
     voice *line = in->current;
     double side = pow(10, line->style.decibels / 20) / G_SQRT2;
     note_state state = {line->now, side, side, .pitch = key * CENTS_PER_SEMITONE};
-    score_note *note = score_add_note(in->song, PLAIN, &state);
+    score_note *note = score_add_note(in->song, instrument_of_table(&HELD_TONE), &state);
     note->track = (unsigned)(line - in->voices);
     note->part = line->chord_size++;
     note->offset = (size_t)(text - in->text);

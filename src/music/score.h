@@ -61,8 +61,8 @@ typedef struct score {
     bool has_loop;        // without one, the two above span the song
     bool has_ragged_loop; // the loop has no marked end, and is not a whole number of bars
 
-    // A part is a line of notes that never overlap, so that one channel can play it. 0 if the
-    // format leaves it to the compiler to share out the channels.
+    // A part is a line of notes for one channel, on which any that overlap make an arpeggio. Drums
+    // need none. 0 if the format leaves it to the compiler to share out the channels.
     unsigned part_count;
     bool has_absolute_levels; // a gain of 1 means a chip's full volume, however quiet the rest is
     source_span text;         // that the notes were written in; for a binary file, only `at` is set

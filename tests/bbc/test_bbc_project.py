@@ -75,7 +75,6 @@ def test_every_error_in_a_listing_has_its_line_and_column(keyon):
     ({"a": {**PING, "repeat": "6s"}}, {}, "use 20ms to 5.1s"),
     ({"a": {**PING, "loop": True}}, {}, "give 'a' a 'repeat' time"),
     ({"a": {**PING, "sweep": {"to": "C2"}}}, {}, "cannot play C2; use B2 to D8"),
-    ({"a": {"notes": "C4+E4+G4", "channel": "1-2"}}, {}, "needs 3 channels and has 2"),
     ({"a": {"notes": "C4", "repeat": "1s"}}, {}, "'repeat' has no effect on 'notes'"),
     ({"a": PING}, {"driver": "mos", "update": "timer"}, "not safe inside an interrupt"),
     ({"a": PING}, {"origin": 0x8000}, "may be paged out"),

@@ -22,7 +22,7 @@ def test_it_sounds_as_it_would_in_the_project(keyon, target):
 
 @pytest.mark.parametrize("content, message", [
     (b"| C4 H4", "tune.notes:1:6: error: 'H4' is not a note"),
-    (b"C4\n\n  C4+E4+G4+C5", "tune.notes:3:12: error: this tune needs 4 channels and has 3"),
+    (b"C4\n\n  C4+E4+G4 H5", "tune.notes:3:12: error: 'H5' is not a note"),
     (b"", "tune.notes:1:1: error: this tune has no notes"),
     (b"C4 # caf\xe9\n", "tune.notes: error: this is not UTF-8 text, from byte 8"),
     ("C4".encode("utf-16-le"), "tune.notes: error: this is not UTF-8 text, from byte 1"),

@@ -14,7 +14,7 @@ static tonal_tune *read_tune(const char *text, diagnostics *diag)
     return tonal_tune_read(NULL, &sound, 3, diag);
 }
 
-// `expected` lists each note as pitch@start-end/part, in milliseconds.
+// `expected` lists each note as pitch@start-end/part, in milliseconds, with any arpeggio's steps.
 static void assert_plays(const char *text, const char *expected)
 {
     g_autoptr(diagnostics) diag = diagnostics_new();
@@ -25,6 +25,8 @@ static void assert_plays(const char *text, const char *expected)
         const tonal_note *note = tonal_note_at(music, i);
         g_string_append_printf(played, "%s%d@%.0f-%.0f/%u", i ? " " : "", note->key,
                                note->start * 1000, note->end * 1000, note->part);
+        for (unsigned k = 1; k < note->chord_size; k++)
+            g_string_append_printf(played, "+%d", note->chord[k]);
     }
     assert_string_equal(played->str, expected);
 }
@@ -45,6 +47,12 @@ TEST(lengths_carry_over_and_rests_leave_gaps)
 TEST(a_tie_holds_the_whole_chord)
 {
     assert_plays("C4+E4/2 ~/8 G4", "60@0-1250/0 64@0-1250/1 67@1250-1500/0");
+}
+
+TEST(a_chord_beyond_the_channels_becomes_an_arpeggio)
+{
+    assert_plays("C4+E4+G4+C5 D4", "60@0-500/0 64@0-500/1 67@0-500/2+5 62@500-1000/0");
+    assert_plays("voice=1 C6 voice=2 C4+E4+G4 voice=3 C3", "84@0-500/0 60@0-500/1+4+7 48@0-500/2");
 }
 
 TEST(voices_resume_and_share_the_tempo)
@@ -92,7 +100,6 @@ TEST(errors_point_at_the_word)
     assert_refused("~ C4", "has no note to hold");
     assert_refused("r", "has no notes");
     assert_refused("C4 loop", "nothing after it");
-    assert_refused("C4+E4+G4+C5", "2:12: error: this tune needs 4 channels and has 3");
     assert_refused("(((C4)x999)x999)x999", "200,000th");
     assert_refused("((C4/1)x999)x51", "50,000th");
 }
@@ -102,6 +109,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lengths_carry_over_and_rests_leave_gaps),
         cmocka_unit_test(a_tie_holds_the_whole_chord),
+        cmocka_unit_test(a_chord_beyond_the_channels_becomes_an_arpeggio),
         cmocka_unit_test(voices_resume_and_share_the_tempo),
         cmocka_unit_test(only_settings_at_the_head_reach_other_voices),
         cmocka_unit_test(each_pass_of_a_repeat_is_the_same),

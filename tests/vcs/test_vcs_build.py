@@ -146,7 +146,6 @@ def test_what_the_chip_cannot_come_near_is_a_warning(keyon, sound, message):
     ("  a: {data: 4 4 four $FF}", "5:17", "'four' is not AUDV"),
     ("  a: {data: " + "4 4 4 " * 85 + "$FF}", "5:3", "256 bytes of data, and a page holds 255"),
     ("  a: {data: 4 4 4 $FF, loop: {start: 1frames}}", "5:38", "can be 0 to 0 frames"),
-    ("  a: {notes: C4+E4+G4}", "5:", "2"),
     ("  a: {notes: C4, audc: 11}", "5:24", "AUDC 11 has no pitch"),
     ("  a: {routine: random}\n  b: {routine: game}", "6:3", "a second routine"),
     ("  a: {notes: C4}\nvcs: {ram: 0x40}", "6:12", "128"),

@@ -1,5 +1,8 @@
 #include "targets/tonal/tune.h"
 
+#include "music/built_in.h"
+#include "targets/tonal/arpeggio.h"
+
 #include <math.h>
 
 // The start of a message about a note that has no place in a text to point to.
@@ -46,15 +49,59 @@ static double decibels_of(const tonal_tune *tune, const note_state *state)
     return round(20e6 * log10(note_state_gain(state) / tune->full_gain)) / 1e6;
 }
 
+static const note_state *written_state(const tonal_tune *tune, const tonal_note *note,
+                                       double seconds)
+{
+    if (note->written->states->len == 1)
+        return note_state_at(note->written, 0);
+    uint32_t tick = score_tick_at(tune->song, CLAMP(seconds, note->start, note->end));
+    return note_state_on(note->written, MIN(tick, score_tick_at(tune->song, note->end) - 1));
+}
+
+static double written_decibels(const tonal_tune *tune, const tonal_note *note, double seconds)
+{
+    return note->is_steady ? note->decibels : decibels_of(tune, written_state(tune, note, seconds));
+}
+
 double tonal_decibels_at(const tonal_tune *tune, const tonal_note *note, double seconds)
 {
-    const score_note *written = note->written;
-    const chip_table *table = written->instrument.table ? written->instrument.table : &STRUCK_TONE;
-    uint32_t tick = score_tick_at(tune->song, CLAMP(seconds, note->start, note->end));
-    tick = MIN(tick, score_tick_at(tune->song, note->end) - 1);
-    double level =
-        note->is_steady ? note->decibels : decibels_of(tune, note_state_on(written, tick));
-    return level + chip_table_decibels(table, seconds - score_seconds(tune->song, written->start));
+    static const double FINE_RATE = 1e4;
+    double elapsed = fmax(0, seconds - score_seconds(tune->song, note->written->start));
+    chip_moment when = {(int)fmin(elapsed * FINE_RATE, G_MAXINT - 1), FINE_RATE, G_MAXINT, 0};
+    return written_decibels(tune, note, seconds) + chip_table_at(note->table, when).decibels;
+}
+
+int tonal_held_frames(const tonal_note *note, double rate)
+{
+    // Keeps a length that lies between two frames from rounding either way by where it starts.
+    static const double SLACK = 1e-7;
+    return note->is_released ? MAX(1, tonal_frame_at(note->end - note->start + SLACK, rate))
+                             : G_MAXINT;
+}
+
+// How far a written note has been bent from the semitone that stands for it.
+static double bend_at(const tonal_tune *tune, const tonal_note *note, double seconds)
+{
+    double bend =
+        written_state(tune, note, seconds)->pitch - note_state_at(note->written, 0)->pitch;
+    return bend - CENTS_PER_SEMITONE * round(bend / CENTS_PER_SEMITONE);
+}
+
+chip_state tonal_state_at(const tonal_tune *tune, const tonal_note *note, int frame, double rate)
+{
+    int held = tonal_held_frames(note, rate);
+    int before =
+        tonal_frame_at(note->start - score_seconds(tune->song, note->written->start), rate);
+    chip_moment when = {before + frame, rate, held == G_MAXINT ? held : before + held,
+                        note->written->instrument.cents_before};
+    chip_state state = chip_table_at(note->table, when);
+    double seconds = note->start + (frame + 0.5) / rate;
+    unsigned step = (unsigned)(frame / chip_arpeggio_frames(note->table, rate));
+    state.cents += note->table->is_drum ? note->table->drum_pitch : note->key * CENTS_PER_SEMITONE;
+    state.cents += note->chord_size ? note->chord[step % note->chord_size] * CENTS_PER_SEMITONE
+                                    : bend_at(tune, note, seconds);
+    state.decibels += written_decibels(tune, note, seconds);
+    return state;
 }
 
 // The chips have few levels, so a file's loudest note is given the highest.
@@ -81,6 +128,7 @@ static void add_notes(tonal_tune *tune, const score_note *written)
         const note_state *state = note_state_at(written, i);
         tonal_note note = {
             .written = written,
+            .table = written->instrument.table ? written->instrument.table : &STRUCK_TONE,
             .start = score_seconds(song, state->tick),
             .end = score_seconds(song, end),
             .key = (int)(lround(first) + lround(state->pitch / CENTS_PER_SEMITONE - first)),
@@ -109,6 +157,32 @@ static int by_start(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
+// Of drums that are struck together, keeps the one that would be missed most.
+static void add_drum(tonal_tune *tune, const score_note *written)
+{
+    static const double TOGETHER_SECONDS = 0.01;
+    const chip_table *table = written->instrument.table;
+    tonal_note drum = {
+        .written = written,
+        .table = table,
+        .start = score_seconds(tune->song, written->start),
+        .key = (int)lround(table->drum_pitch / CENTS_PER_SEMITONE),
+        .decibels = fmin(0, decibels_of(tune, note_state_at(written, 0))),
+        .is_steady = true,
+        .part = written->part,
+    };
+    drum.end = drum.until = drum.start + chip_table_seconds(table, INFINITY);
+    tonal_note *last = tune->drums->len ? tonal_drum_at(tune, tune->drums->len - 1) : NULL;
+    if (last && drum.start - last->start < TOGETHER_SECONDS) {
+        if (drum_precedence(table) < drum_precedence(last->table))
+            *last = drum;
+        return;
+    }
+    if (last)
+        last->end = last->until = fmin(last->end, drum.start);
+    g_array_append_val(tune->drums, drum);
+}
+
 static bool gather_notes(tonal_tune *tune)
 {
     const score *song = tune->song;
@@ -117,28 +191,32 @@ static bool gather_notes(tonal_tune *tune)
         const score_note *written = score_note_at(song, i);
         if (!written->instrument.is_drum)
             add_notes(tune, written);
+        else if (written->instrument.table && written->instrument.table->is_drum)
+            add_drum(tune, written);
         else if (drums++ == 0)
             tonal_warn(
                 tune, &(tonal_note){written, .start = score_seconds(song, written->start)},
                 "this note has no pitch, so a chip's tune leaves it out, with any other drums");
     }
     g_array_sort(tune->notes, by_start); // stable
-    return tune->notes->len ||
+    return tune->notes->len || tune->drums->len ||
            report_error(tune->diag, song->text.at,
                         "the song has no notes with a pitch; give this machine its own 'notes'");
 }
 
-static bool check_written_parts(tonal_tune *tune, unsigned channels)
+static void find_endings(tonal_tune *tune)
 {
-    for (unsigned i = 0; i < tune->notes->len; i++) {
-        const tonal_note *note = tonal_note_at(tune, i);
-        if (note->part >= channels)
-            return report_error(tune->diag, score_note_position(tune->song, note->written),
-                                "this tune needs %u channels and has %u; remove a voice or thin "
-                                "its chords",
-                                tune->part_count, channels);
+    static const double SLACK = 1e-6;
+    g_autofree const tonal_note **next = g_new0(const tonal_note *, tune->part_count);
+    for (unsigned i = tune->notes->len; i-- > 0;) {
+        tonal_note *note = tonal_note_at(tune, i);
+        double struck = score_seconds(tune->song, note->written->start);
+        double taken = next[note->part] ? next[note->part]->start : INFINITY;
+        double silent = struck + chip_table_seconds(note->table, note->end - struck);
+        note->is_released = note->end + SLACK < taken;
+        note->until = CLAMP(silent, note->start, taken);
+        next[note->part] = note;
     }
-    return true;
 }
 
 // A keyboard player lifts one key just after pressing the next, and means one line of notes.
@@ -195,6 +273,7 @@ tonal_tune *tonal_tune_read(project *proj, const machine_sound *sound, unsigned 
     request.wants_loop = tonal_wants_loop(&sound->keys);
     g_autoptr(tonal_tune) tune = g_new0(tonal_tune, 1);
     tune->notes = g_array_new(false, false, sizeof(tonal_note));
+    tune->drums = g_array_new(false, false, sizeof(tonal_note));
     tune->diag = diag;
     tune->pool = request.pool = sample_pool_new();
     const score *song = tune->song = score_import(sound->format, &request);
@@ -203,15 +282,18 @@ tonal_tune *tonal_tune_read(project *proj, const machine_sound *sound, unsigned 
     tune->full_gain = song->has_absolute_levels ? 1 : loudest_gain(song);
     tune->part_count = song->part_count;
     tune->seconds = score_seconds(song, song->length);
-    if (!gather_notes(tune) ||
-        !(song->part_count ? check_written_parts : share_out_parts)(tune, channels))
+    if (!gather_notes(tune) || (!song->part_count && !share_out_parts(tune, channels)))
         return NULL;
+    if (song->part_count)
+        tonal_arpeggiate(tune, channels);
+    find_endings(tune);
     return g_steal_pointer(&tune);
 }
 
 void tonal_tune_free(tonal_tune *tune)
 {
     g_array_unref(tune->notes);
+    g_array_unref(tune->drums);
     g_clear_pointer(&tune->song, score_free);
     sample_pool_free(tune->pool);
     g_free(tune);

@@ -5,20 +5,32 @@
 #include "music/score.h"
 #include "targets/tonal/loop.h"
 
-// A stretch of a score's note that can be heard and stays on one semitone. Times are in seconds.
-// Round each time, not each length, to the driver's frame, and the tempo holds.
+enum { TONAL_MOST_CHORD = 8 };
+
+// A stretch of a score's note that can be heard and stays on one semitone, or of several that
+// share a part and so make an arpeggio. Times are in seconds. Round each time, not each length, to
+// the driver's frame, and the tempo holds.
 typedef struct tonal_note {
-    const score_note *written;
-    double start, end;
-    int key;         // a MIDI note number
-    double decibels; // at its loudest; 0 is the chip's full volume
-    bool is_steady;  // its level does not change, apart from what its instrument does
-    bool is_slurred; // it is the note before, bent to another semitone
-    unsigned part;   // from 0; each part takes a channel
+    const score_note *written;   // of an arpeggio, the newest
+    const chip_table *table;     // never NULL
+    double start, end;           // it is released at `end`
+    double until;                // it has died away, or the next in its part starts
+    int key;                     // a MIDI note number; of an arpeggio, the lowest
+    unsigned chord_size;         // 0, or how many notes the arpeggio has
+    int chord[TONAL_MOST_CHORD]; // semitones above `key`, rising from 0
+    double decibels;             // at its loudest; 0 is the chip's full volume
+    bool is_steady;              // its level does not change, apart from what its instrument does
+    bool is_slurred;             // it is the note before, with another semitone or chord
+    bool is_released;            // otherwise the next in its part takes over at `end`
+    // From 0; each part takes a channel. For a drum, the part that it should interrupt where it
+    // has no channel of its own, or `part_count` or more if the score does not say.
+    unsigned part;
 } tonal_note;
 
 typedef struct tonal_tune {
-    GArray *notes; // tonal_note, in order of start; never empty
+    // Both are of tonal_note, in order of start. One of them may be empty.
+    GArray *notes;
+    GArray *drums; // one at a time: each lasts until it dies away or the next is struck
     unsigned part_count;
     double seconds;
 
@@ -29,7 +41,7 @@ typedef struct tonal_tune {
     diagnostics *diag;
 } tonal_tune;
 
-// NULL after reporting errors, among them a score that needs more than `channels`.
+// Has at most `channels` parts, besides its drums. NULL after reporting errors.
 tonal_tune *tonal_tune_read(project *proj, const machine_sound *sound, unsigned channels,
                             diagnostics *diag);
 void tonal_tune_free(tonal_tune *tune);
@@ -40,11 +52,23 @@ static inline tonal_note *tonal_note_at(const tonal_tune *tune, unsigned index)
     return &g_array_index(tune->notes, tonal_note, index);
 }
 
+static inline tonal_note *tonal_drum_at(const tonal_tune *tune, unsigned index)
+{
+    return &g_array_index(tune->drums, tonal_note, index);
+}
+
 // For a driver that takes `rate` steps a second: the nearest to a time, how many the tune lasts,
 // and the loop that it marks.
 int tonal_frame_at(double seconds, double rate);
 int tonal_tune_frames(const tonal_tune *tune, double rate);
 tonal_loop tonal_tune_loop(const tonal_tune *tune, double rate);
+
+// What a note or a drum sounds like `frame` frames after its first, with its instrument, its
+// arpeggio and its release. Cents are absolute, and 0 dB is the chip's full volume. Notes that are
+// written alike give the same frames, wherever they start.
+chip_state tonal_state_at(const tonal_tune *tune, const tonal_note *note, int frame, double rate);
+// The first frame of its release, or G_MAXINT if it has none.
+int tonal_held_frames(const tonal_note *note, double rate);
 
 // A note's level at a time in the tune, with its instrument's table applied.
 double tonal_decibels_at(const tonal_tune *tune, const tonal_note *note, double seconds);
