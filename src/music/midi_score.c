@@ -55,8 +55,10 @@ static void lift_keys(const synthesiser *synth, const midi_channel *channel, uns
 {
     for (unsigned i = 0; i < channel->voices->len; i++) {
         soundfont_voice *each = voice_at(channel, i);
-        if (each->key >= first && each->key <= last)
+        if (each->is_key_down && each->key >= first && each->key <= last) {
             each->is_key_down = false;
+            note_of(synth, each)->key_up = synth->tick;
+        }
     }
     release_unheld(synth, channel);
 }
@@ -150,6 +152,7 @@ static bool start_region(synthesiser *synth, midi_channel *channel, const soundf
     note_of(synth, &started)->instrument.is_drum = channel->is_drums;
     note_of(synth, &started)->program = channel->program;
     note_of(synth, &started)->key = event->number;
+    note_of(synth, &started)->channel = event->channel;
     g_array_append_val(channel->voices, started);
     for (unsigned number = 0; number < MIDI_VALUES; number++)
         if (channel->is_set[number] && !channel->is_used[number])

@@ -120,6 +120,7 @@ score_note *score_add_note(score *song, instrument played, const note_state *fir
     score_note note = {
         .instrument = played,
         .start = first->tick,
+        .key_up = SCORE_NEVER,
         .release = SCORE_NEVER,
         .end = SCORE_NEVER,
         .states = g_array_new(false, false, sizeof(note_state)),

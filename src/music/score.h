@@ -29,6 +29,8 @@ typedef struct score_note {
     unsigned track;
     unsigned program; // General MIDI's, or else an index into the score's `program_names`
     unsigned key;     // as struck in a MIDI file, where it tells the drums apart
+    unsigned channel; // MIDI's, from 0
+    uint32_t key_up;  // which a pedal may put before `release`; SCORE_NEVER if there is no key
     unsigned part;    // see the score's `part_count`
     size_t offset;    // in the score's `text`
     uint32_t start, release, end;
