@@ -1,6 +1,7 @@
 #include "music/built_in.h"
 
-#include <glib.h>
+#include "base/suggest.h"
+#include "base/word_list.h"
 
 #define ROWS(...)                                                                                  \
     {                                                                                              \
@@ -14,6 +15,7 @@
     DRUM(called, key, .wave = ROWS(CHIP_TRIANGLE), .slide = {0.16, .from = 500, .to = -300},       \
          .envelope = {.decay = 0.1, .sustain = -8, .fade = 0.1})
 
+// The drums come last, those that a listener would miss most first.
 // An envelope is attack, decay, sustain, fade and release; a vibrato is depth, rate and delay.
 static const chip_table *const TABLES[] = {
     &HELD_TONE,
@@ -69,17 +71,51 @@ static const chip_table *const TABLES[] = {
     NULL,
 };
 
-const chip_table *const *built_in_tables(void)
+static const chip_table *find_among(const chip_table *const *tables, const char *name)
 {
-    return TABLES;
+    while (*tables && g_ascii_strcasecmp((*tables)->name, name) != 0)
+        tables++;
+    return *tables;
 }
 
 const chip_table *built_in_table(const char *name)
 {
-    const chip_table *const *each = TABLES;
-    while (*each && g_ascii_strcasecmp((*each)->name, name) != 0)
-        each++;
-    return *each;
+    return find_among(TABLES, name);
+}
+
+const chip_table *find_chip_table(const chip_table *const *own, const char *name)
+{
+    const chip_table *found = own ? find_among(own, name) : NULL;
+    return found ? found : built_in_table(name);
+}
+
+static void add_names(GPtrArray *names, const chip_table *const *tables, bool of_drums)
+{
+    for (; tables && *tables; tables++) {
+        if ((*tables)->is_drum == of_drums)
+            word_list_add(names, WORDS((*tables)->name));
+    }
+}
+
+GPtrArray *chip_table_names(const chip_table *const *own, bool of_drums)
+{
+    GPtrArray *names = word_list_new();
+    add_names(names, own, of_drums);
+    add_names(names, TABLES, of_drums);
+    return names;
+}
+
+const chip_table *require_chip_table(const chip_table *const *own, source_span name,
+                                     diagnostics *diag)
+{
+    const chip_table *found = find_chip_table(own, name.text);
+    if (found)
+        return found;
+    g_autoptr(GPtrArray) names = chip_table_names(own, false);
+    g_autoptr(GPtrArray) drums = chip_table_names(own, true);
+    word_list_add(names, word_list_words(drums));
+    report_unknown(diag, name, "instrument", word_list_words(names));
+    return NULL;
 }
 
 const chip_table *built_in_drum_for_key(int key)
@@ -104,7 +140,7 @@ const chip_table *built_in_drum_for_key(int key)
 unsigned drum_precedence(const chip_table *drum)
 {
     for (unsigned i = 0; TABLES[i]; i++) {
-        if (TABLES[i] == drum)
+        if (g_ascii_strcasecmp(TABLES[i]->name, drum->name) == 0)
             return i;
     }
     return 0;

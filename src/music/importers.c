@@ -1,7 +1,7 @@
 #include "music/importers.h"
 
 #include "base/files.h"
-#include "music/score.h"
+#include "music/table_notes.h"
 
 #include <string.h>
 
@@ -44,25 +44,6 @@ const importer *importer_for_key(const char *key)
     return NULL;
 }
 
-// Notes of one table and one key share the work, since a score can have a million notes.
-static void render_tables(const score *song, sample_pool *pool)
-{
-    instrument by_key[128] = {0};
-    for (unsigned i = 0; i < song->notes->len; i++) {
-        score_note *note = score_note_at(song, i);
-        if (note->instrument.sample)
-            continue;
-        double pitch = note_state_at(note, 0)->pitch;
-        instrument *known = &by_key[(unsigned)CLAMP(pitch / CENTS_PER_SEMITONE, 0, 127)];
-        if (known->table != note->instrument.table) {
-            *known = note->instrument;
-            instrument_render_table(known, pitch, pool);
-        }
-        note->instrument.sample = known->sample;
-        note->instrument.root = known->root;
-    }
-}
-
 score *score_import(const importer *format, const import_request *request)
 {
     g_autoptr(score) song = score_new();
@@ -71,8 +52,8 @@ score *score_import(const importer *format, const import_request *request)
         song->file = read_input(request->path, format->most_bytes, song->text.at, request->diag);
     if ((request->path && !song->file) || !format->read(request, song))
         return NULL;
-    if (request->plays_samples)
-        render_tables(song, request->pool);
+    if (request->plays_samples && !score_play_tables_as_samples(song, request->pool, request->diag))
+        return NULL;
     score_finish(song);
     if (song->notes->len)
         return g_steal_pointer(&song);

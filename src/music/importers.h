@@ -3,6 +3,7 @@
 
 #include "base/source_span.h"
 
+typedef struct chip_table chip_table;
 typedef struct sample_pool sample_pool;
 typedef struct score score;
 typedef struct soundfont soundfont;
@@ -14,6 +15,9 @@ typedef struct import_request {
     bool plays_samples;      // the machine plays samples, so every instrument needs one
     soundfont *font; // if it plays samples and the importer needs one; NULL if that failed to load
     sample_pool *pool; // takes the instruments' samples, and must outlast the score
+    const chip_table *const *instruments; // the project's own, ending in NULL; may be NULL
+    const char *const *machines;          // every machine's name, ending in NULL
+    unsigned machine;                     // which of them will play it
     diagnostics *diag;
 } import_request;
 

@@ -6,7 +6,7 @@
 
 typedef struct instrument {
     const chip_table *table;   // NULL if the format gave a sample
-    instrument_sample *sample; // NULL if it gave a table, until instrument_render_table()
+    instrument_sample *sample; // NULL if it gave a table, until that is rendered
     double root;               // the absolute pitch that the sample has at its own rate
     bool is_drum;              // its notes have no pitch that a listener would follow
     envelope shape;            // of the sample's volume
@@ -15,6 +15,7 @@ typedef struct instrument {
 } instrument;
 
 // Plays a table, which must outlast it.
-instrument instrument_of_table(const chip_table *table);
-// Gives an instrument a sample of its table, for notes near `pitch`.
-void instrument_render_table(instrument *self, double pitch, sample_pool *pool);
+static inline instrument instrument_of_table(const chip_table *table)
+{
+    return (instrument){table, .is_drum = table->is_drum};
+}

@@ -1,71 +1,19 @@
 // The importer of `notes`, a plain text notation. See docs/notes.md.
 #include "base/suggest.h"
-#include "music/importers.h"
-#include "music/score.h"
+#include "music/notes_reader.h"
 #include "yaml/quantity.h"
 
-#include <math.h>
 #include <string.h>
 
-enum {
-    // Every usual length, with its dots, triplets and quintuplets, is a whole number of ticks.
-    TICKS_PER_WHOLE = 256 * 9 * 5 * 7,
-    TICKS_PER_QUARTER = TICKS_PER_WHOLE / 4,
-    MOST_WHOLES = 50000, // keeps ticks within 32 bits
-    MOST_VOICES = 8,
-    DEFAULT_TEMPO = 120,
-    MOST_WORDS = 200000, // with repeats played out
-    MOST_NESTING = 8,
-    MOST_PASSES = 999,
-    MOST_DOTS = 2,
-    SHORTEST_LENGTH = 96,
-    HIGHEST_PITCH = 127,
-};
-
-// What carries over from note to note within a voice.
-typedef struct note_style {
-    uint32_t length;
-    double gate, decibels;
-    int transpose;
-} note_style;
-
-typedef struct voice {
-    note_style style;
-    uint32_t now;
-    unsigned chord_start, chord_size; // its latest notes, for a tie; none after a rest
-    uint32_t chord_length;
-    double chord_gate;
-    unsigned widest_chord;
-    bool has_begun;
-} voice;
-
-typedef struct repeat {
-    const char *start;
-    note_style style;
-    int pass;
-} repeat;
-
-typedef struct reader {
-    const char *text;
-    diagnostics *diag;
-    bool failed;
-    const char *word, *next;
-    score *song;
-    GArray *tempos; // score_tempo, in the order of writing
-    voice voices[MOST_VOICES], *current;
-    repeat repeats[MOST_NESTING];
-    unsigned depth;
-} reader;
-
-static position word_position(const reader *in)
+position notes_word_position(const notes_reader *in)
 {
     return span_position_at(&in->song->text, (size_t)(in->word - in->text));
 }
 
-static bool fail(reader *in, const char *problem)
+bool notes_fail(notes_reader *in, const char *problem)
 {
     in->failed = true;
-    return report_error(in->diag, word_position(in), "'%.*s' %s", (int)(in->next - in->word),
+    return report_error(in->diag, notes_word_position(in), "'%.*s' %s", (int)(in->next - in->word),
                         in->word, problem);
 }
 
@@ -75,7 +23,7 @@ static bool is_gap(const char *text)
     return *text == '|' || *text == ',' || g_unichar_isspace(g_utf8_get_char(text));
 }
 
-static void skip_gaps_and_comments(reader *in)
+static void skip_gaps_and_comments(notes_reader *in)
 {
     for (;;) {
         if (in->next[0] == '#' && !g_ascii_isdigit(in->next[1]))
@@ -87,7 +35,7 @@ static void skip_gaps_and_comments(reader *in)
     }
 }
 
-static bool next_word(reader *in)
+static bool next_word(notes_reader *in)
 {
     skip_gaps_and_comments(in);
     in->word = in->next;
@@ -99,103 +47,12 @@ static bool next_word(reader *in)
     return true;
 }
 
-// Reads "/8." or nothing, up to the end of the word.
-static bool read_length(reader *in, const char *text)
-{
-    if (text == in->next)
-        return true;
-    if (text[0] != '/' || !g_ascii_isdigit(text[1]))
-        return fail(in, "has something other than a length after it; write a length as in C4/8");
-    char *end;
-    guint64 divisor = g_ascii_strtoull(text + 1, &end, 10);
-    size_t dots = strspn(end, ".");
-    if (end + dots != in->next || dots > MOST_DOTS || divisor < 1 || divisor > SHORTEST_LENGTH ||
-        TICKS_PER_WHOLE % (divisor << dots) != 0)
-        return fail(in, "has no such length; use /1, /2, /4, /8 and so on to /64, with up to two "
-                        "dots, or /3, /6, /12 and so on for triplets");
-    uint32_t plain = TICKS_PER_WHOLE / (uint32_t)divisor;
-    in->current->style.length = 2 * plain - (plain >> dots);
-    return true;
-}
-
-// Moves the voice on by the length at `text`, for which its latest chord goes on sounding.
-static void hold_chord(reader *in, const char *text)
-{
-    voice *line = in->current;
-    if (!read_length(in, text))
-        return;
-    if (line->now / TICKS_PER_WHOLE >= MOST_WHOLES) {
-        if (!in->failed)
-            fail(in, "is past the 50,000th whole note; use 'loop' in place of long repeats");
-        return;
-    }
-    line->chord_length += line->style.length;
-    for (unsigned i = 0; i < line->chord_size; i++) {
-        score_note *note = score_note_at(in->song, line->chord_start + i);
-        note->release = note->start + (uint32_t)(line->chord_length * line->chord_gate);
-    }
-    line->now += line->style.length;
-    in->song->length = MAX(in->song->length, line->now);
-}
-
-// Sets `track` to the voice's number and `part` to the place in the chord. number_parts() renumbers
-// both once every voice is known.
-static void add_note(reader *in, int key, const char *text)
-{
-    voice *line = in->current;
-    double side = pow(10, line->style.decibels / 20) / G_SQRT2;
-    note_state state = {line->now, side, side, .pitch = key * CENTS_PER_SEMITONE};
-    score_note *note = score_add_note(in->song, instrument_of_table(&HELD_TONE), &state);
-    note->track = (unsigned)(line - in->voices);
-    note->part = line->chord_size++;
-    note->offset = (size_t)(text - in->text);
-    line->widest_chord = MAX(line->widest_chord, line->chord_size);
-}
-
-static void read_chord(reader *in)
-{
-    voice *line = in->current;
-    line->chord_start = in->song->notes->len;
-    line->chord_size = line->chord_length = 0;
-    line->chord_gate = line->style.gate;
-    const char *text = in->word;
-    do {
-        int key;
-        const char *end = parse_note_name(text, &key);
-        if (!end) {
-            fail(in, "is not a note; write a letter, any # or b, and an octave, as in C4, F#5/8 "
-                     "or C4+E4+G4, or r for a rest");
-            return;
-        }
-        key += line->style.transpose;
-        if (key < 0 || key > HIGHEST_PITCH)
-            fail(in, "is outside C-1 to G9; change its octave or the 'transpose'");
-        add_note(in, key, text);
-        text = end;
-    } while (*text == '+' && text++);
-    hold_chord(in, text);
-}
-
-static void read_tie(reader *in)
-{
-    if (in->current->now == 0)
-        fail(in, "has no note to hold; put it after one");
-    else
-        hold_chord(in, in->word + 1);
-}
-
-static void read_rest(reader *in)
-{
-    in->current->chord_size = 0;
-    hold_chord(in, in->word + 1);
-}
-
 static double tick_seconds(double quarters_per_minute)
 {
     return 60 / quarters_per_minute / TICKS_PER_QUARTER;
 }
 
-static bool set_tempo(reader *in, const node *value)
+static bool set_tempo(notes_reader *in, const node *value)
 {
     double quarters_per_minute;
     if (!read_number(value, 10, 1000, &quarters_per_minute, in->diag))
@@ -205,11 +62,11 @@ static bool set_tempo(reader *in, const node *value)
     return true;
 }
 
-static bool set_voice(reader *in, const node *value)
+static bool set_voice(notes_reader *in, const node *value)
 {
     int number;
     if (in->depth)
-        return fail(in, "is inside a repeat; close the repeat first, and repeat each voice");
+        return notes_fail(in, "is inside a repeat; close the repeat first, and repeat each voice");
     if (!read_integer(value, 1, MOST_VOICES, &number, in->diag))
         return false;
     in->current = &in->voices[number - 1];
@@ -217,7 +74,31 @@ static bool set_voice(reader *in, const node *value)
     return true;
 }
 
-static bool apply_setting(reader *in, const char *name, const node *value)
+static bool set_instrument(notes_reader *in, const node *value)
+{
+    const chip_table *table = notes_find_instrument(in, value->text);
+    if (table)
+        in->current->style.table = table;
+    return table;
+}
+
+static bool set_skipped_machines(notes_reader *in, const node *value)
+{
+    g_auto(GStrv) names = g_strsplit(value->text, "+", 0);
+    in->current->style.is_skipped = false;
+    if (!*names)
+        return notes_fail(in, "names no machine; write skip=vcs, skip=vcs+bbc or skip=none");
+    for (char **name = names; *name && !g_str_equal(value->text, "none"); name++) {
+        node one = {.name = value->name, .text = *name, .at = value->at};
+        int machine;
+        if (!read_choice(&one, in->request->machines, &machine, in->diag))
+            return false;
+        in->current->style.is_skipped |= (unsigned)machine == in->request->machine;
+    }
+    return true;
+}
+
+static bool apply_setting(notes_reader *in, const char *name, const node *value)
 {
     note_style *style = &in->current->style;
     if (g_str_equal(name, "tempo"))
@@ -228,21 +109,26 @@ static bool apply_setting(reader *in, const char *name, const node *value)
         return read_decibels(value, -96, 0, &style->decibels, in->diag);
     if (g_str_equal(name, "gate"))
         return read_ratio(value, 0.01, 1, &style->gate, in->diag);
+    if (g_str_equal(name, "instrument"))
+        return set_instrument(in, value);
+    if (g_str_equal(name, "skip"))
+        return set_skipped_machines(in, value);
     return read_integer(value, -96, 96, &style->transpose, in->diag);
 }
 
-static const char *const SETTINGS[] = {"tempo", "voice", "volume", "gate", "transpose", NULL};
+static const char *const SETTINGS[] = {"tempo",     "voice",      "volume", "gate",
+                                       "transpose", "instrument", "skip",   NULL};
 
-static void read_setting(reader *in, const char *word, size_t name_length)
+static void read_setting(notes_reader *in, const char *word, size_t name_length)
 {
     g_autofree char *name = g_strndup(word, name_length);
     if (!g_strv_contains(SETTINGS, name)) {
         g_autofree char *advice = suggest(name, SETTINGS);
         g_autofree char *problem = g_strconcat("is not a setting; ", advice, NULL);
-        fail(in, problem);
+        notes_fail(in, problem);
         return;
     }
-    node value = {.name = name, .text = word + name_length + 1, .at = word_position(in)};
+    node value = {.name = name, .text = word + name_length + 1, .at = notes_word_position(in)};
     in->failed |= !apply_setting(in, name, &value);
     // Settings at the head of a tune hold for every voice.
     if (!in->current->has_begun) {
@@ -251,36 +137,37 @@ static void read_setting(reader *in, const char *word, size_t name_length)
     }
 }
 
-static void mark_loop(reader *in)
+static void mark_loop(notes_reader *in)
 {
     if (in->depth)
-        fail(in, "is inside a repeat; move it outside");
+        notes_fail(in, "is inside a repeat; move it outside");
     else if (in->song->has_loop && in->song->loop_start != in->current->now)
-        fail(in, "is not at the same time as the earlier mark; one mark serves all voices");
+        notes_fail(in, "is not at the same time as the earlier mark; one mark serves all voices");
     else
         in->song->loop_start = in->current->now;
     in->song->has_loop = true;
 }
 
-static void open_repeat(reader *in)
+static void open_repeat(notes_reader *in)
 {
     if (in->depth == MOST_NESTING)
-        fail(in, "is inside too many repeats; nest at most 8");
+        notes_fail(in, "is inside too many repeats; nest at most 8");
     else
-        in->repeats[in->depth++] = (repeat){in->next, in->current->style, 1};
+        in->repeats[in->depth++] = (notes_repeat){in->next, in->current->style, 1};
 }
 
-static void close_repeat(reader *in, const char *word)
+static void close_repeat(notes_reader *in, const char *word)
 {
     guint64 passes = 2;
     if (in->depth == 0) {
-        fail(in, "closes no repeat; open one with '('");
+        notes_fail(in, "closes no repeat; open one with '('");
         return;
     }
     if (word[1] && (word[1] != 'x' ||
                     !g_ascii_string_to_unsigned(word + 2, 10, 1, MOST_PASSES, &passes, NULL)))
-        fail(in, "is not a count; end a repeat with ')' to play it twice, or ')x1' to ')x999'");
-    repeat *innermost = &in->repeats[in->depth - 1];
+        notes_fail(in,
+                   "is not a count; end a repeat with ')' to play it twice, or ')x1' to ')x999'");
+    notes_repeat *innermost = &in->repeats[in->depth - 1];
     if (in->failed || innermost->pass++ >= (int)passes) {
         in->depth--;
         return;
@@ -289,7 +176,7 @@ static void close_repeat(reader *in, const char *word)
     in->current->style = innermost->style;
 }
 
-static void read_word(reader *in)
+static void read_word(notes_reader *in)
 {
     g_autofree char *word = g_ascii_strdown(in->word, in->next - in->word);
     const char *equals = strchr(word, '=');
@@ -299,26 +186,22 @@ static void read_word(reader *in)
     }
     in->current->has_begun = true;
     if (g_strv_contains(SETTINGS, g_strdelimit(word, ":", '\0')))
-        fail(in, "needs '=' and its value, with no spaces, as in tempo=120");
+        notes_fail(in, "needs '=' and its value, with no spaces, as in tempo=120");
     else if (g_str_equal(word, "loop"))
         mark_loop(in);
     else if (word[0] == '(')
         open_repeat(in);
     else if (word[0] == ')')
         close_repeat(in, word);
-    else if (word[0] == '~')
-        read_tie(in);
-    else if (word[0] == 'r')
-        read_rest(in);
     else
-        read_chord(in);
+        notes_read_chord(in);
 }
 
-static void read_words(reader *in)
+static void read_words(notes_reader *in)
 {
     for (unsigned count = 0; next_word(in); count++) {
         if (count == MOST_WORDS || in->song->notes->len > SCORE_MOST_NOTES) {
-            fail(in, "is past the 200,000th note; use 'loop' in place of long repeats");
+            notes_fail(in, "is past the 200,000th note; use 'loop' in place of long repeats");
             return;
         }
         read_word(in);
@@ -326,12 +209,12 @@ static void read_words(reader *in)
     if (in->depth) {
         in->next = in->repeats[in->depth - 1].start;
         in->word = in->next - 1;
-        fail(in, "is never closed; end the repeat with ')'");
+        notes_fail(in, "is never closed; end the repeat with ')'");
     }
 }
 
 // Each voice that has notes becomes a track, with as many parts as its widest chord has notes.
-static void number_parts(const reader *in)
+static void number_parts(const notes_reader *in)
 {
     score *song = in->song;
     unsigned first_parts[MOST_VOICES], tracks[MOST_VOICES];
@@ -339,18 +222,19 @@ static void number_parts(const reader *in)
         first_parts[i] = song->part_count;
         tracks[i] = song->track_names->len;
         song->part_count += in->voices[i].widest_chord;
-        if (in->voices[i].widest_chord)
+        if (in->voices[i].widest_chord || in->voices[i].has_drums)
             g_ptr_array_add(song->track_names, g_strdup_printf("voice %u", i + 1));
     }
     for (unsigned i = 0; i < song->notes->len; i++) {
         score_note *note = score_note_at(song, i);
-        note->part += first_parts[note->track];
+        bool has_part = in->voices[note->track].widest_chord;
+        note->part = has_part ? note->part + first_parts[note->track] : song->part_count;
         note->track = tracks[note->track];
     }
 }
 
 // The notation has no time signature, so its bars are of four quarter notes.
-static void set_time(const reader *in)
+static void set_time(const notes_reader *in)
 {
     g_array_sort(in->tempos, compare_ticks); // stable
     score_set_tempo(in->song, 0, tick_seconds(DEFAULT_TEMPO));
@@ -368,9 +252,11 @@ bool score_from_notes(const import_request *request, score *song)
     diagnostics *diag = request->diag;
     g_autoptr(GArray) tempos = g_array_new(false, false, sizeof(score_tempo));
     const char *text = song->text.text;
-    reader in = {.text = text, .next = text, .diag = diag, .song = song, .tempos = tempos};
+    notes_reader in = {request,      .text = text, .next = text,
+                       .diag = diag, .song = song, .tempos = tempos};
     for (unsigned i = 0; i < MOST_VOICES; i++)
-        in.voices[i].style = (note_style){.length = TICKS_PER_QUARTER, .gate = 1};
+        in.voices[i].style =
+            (note_style){.length = TICKS_PER_QUARTER, .gate = 1, .table = &HELD_TONE};
     in.current = &in.voices[0];
 
     read_words(&in);

@@ -3,6 +3,7 @@
 
 #include "audio/sample.h"
 #include "audio/synth.h"
+#include "music/chip_table.h"
 
 const char *const MACHINE_NAMES[] = {EVERY_MACHINE, NULL};
 const char *const MACHINE_TITLES[] = {"PlayStation", "Dreamcast", "Atari 2600", "BBC Micro"};

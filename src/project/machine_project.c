@@ -192,6 +192,7 @@ static machine_sound *read_sound(const project *proj, sound_reader *in)
     is_usable &= read_entries(in, entry, block, &sound->keys);
 
     sound->declared = in->sound;
+    sound->machine = in->machine;
     sound->source = in->sources[in->machine].kind;
     sound->format = in->sources[in->machine].format;
     sound->is_ambience = is_ambience(&proj->keys.ambience, in->sound->name);

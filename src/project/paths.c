@@ -72,6 +72,9 @@ bool project_score_request(project *proj, const machine_sound *sound, import_req
                            diagnostics *diag)
 {
     *request = (import_request){.text = &sound->keys.notes.from, .diag = diag};
+    request->instruments = proj->instruments;
+    request->machines = MACHINE_NAMES;
+    request->machine = sound->machine;
     if (sound->source == FROM_NOTES)
         return true;
     request->path = project_input_path(proj, sound->keys.file.items[0].from, diag);

@@ -4,6 +4,7 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "project/buses.h"
+#include "project/instruments.h"
 #include "project/sound_sources.h"
 
 #include <string.h>
@@ -127,6 +128,7 @@ static project *read_project(const char *path, document *doc, diagnostics *diag)
     read_top_keys(proj, &in, root);
     choose_name(proj, diag);
     project_gather_buses(proj, diag);
+    project_gather_instruments(proj, diag);
     read_sounds(proj, root, diag);
     return g_steal_pointer(&proj);
 }

@@ -34,13 +34,15 @@ typedef struct project {
     unsigned sound_count;
     project_bus buses[PROJECT_MOST_BUSES];
     unsigned bus_count;
-    GPtrArray *inputs;    // the path of every file that it names, its own first
-    struct document *doc; // private to src/project
+    const chip_table **instruments; // ends in NULL
+    GPtrArray *inputs;              // the path of every file that it names, its own first
+    struct document *doc;           // private to src/project
 } project;
 
 // A sound as one machine sees it: with its block's overrides, and without keys that do not act.
 typedef struct machine_sound {
     const project_sound *declared;
+    machine_id machine;
     source_kind source;
     const importer *format; // where the source is a score
     unsigned bus;

@@ -44,12 +44,15 @@ EXAMPLES = {"file": "other.wav", "soundfont": "other.sf2", "interleave-data": "d
 # Messages about a value, where the key itself applies.
 OTHER_REASONS = {"rate": "CD audio plays at 44100", "duty": "pulse"}
 # What stands for a name of the user's choice.
-NAMES = {"buses": "sfx", "ducks": "music", "tags": "holiday", "banks": "level"}
+NAMES = {"buses": "sfx", "ducks": "music", "tags": "holiday", "banks": "level",
+         "instruments": "mine"}
 # What a key needs beside it, in its own map, to make any difference.
 BESIDE = {"duty": {"wave": "pulse"}, "envelope.decay": {"sustain": "-12dB"},
           "lfo.rate": {"vibrato": "50ct"}, "lfo.wave": {"vibrato": "50ct"},
           "lfo.vibrato": {"tremolo": "6dB"}, "lfo.tremolo": {"vibrato": "50ct"},
-          "loop.crossfade": {"length": "100ms"}, "arpeggio.every": {"steps": [0, "12st"]}}
+          "loop.crossfade": {"length": "100ms"}, "arpeggio.every": {"steps": [0, "12st"]},
+          "*.every": {"pitch": [0, "12st"]}, "*.repeat": {"pitch": [0, "12st"]},
+          "*.drum": {"drum": "C3"}}
 
 
 def leaves(group, path=(), rows=()):
@@ -225,6 +228,11 @@ def test_the_keys_of_a_project_and_a_machine(keyon, group, machine):
         if path[0] in ("keyon", "targets") or has_other_meaning(group, rows[0], machine):
             continue
         project = whole_game(builder) | {machine: {}}
+        if path[0] == "instruments":
+            if machine not in SAMPLED:
+                continue
+            tune = "mine" if path[-1] == "drum" else "instrument=mine C5/2 G5 r"
+            project = builder.project({"notes": tune})
         if machine in rows[0]["machines"] and path[0] in NEEDS:
             NEEDS[path[0]](project)
         before, after = (with_key(project, path, rows, is_changed) if group == "project_keys" else

@@ -11,7 +11,7 @@ static tonal_tune *read_tune(const char *text, diagnostics *diag)
     g_autoptr(document) doc = parse_yaml(yaml->str, diag);
     machine_sound sound = {.source = FROM_NOTES, .format = importer_for_key("notes")};
     sound.keys.notes.from = node_span(node_get(document_root(doc), "notes"));
-    return tonal_tune_read(NULL, &sound, 3, diag);
+    return tonal_tune_read(&(project){0}, &sound, 3, diag);
 }
 
 // `expected` lists each note as pitch@start-end/part, in milliseconds, with any arpeggio's steps.
