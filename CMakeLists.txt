@@ -34,16 +34,17 @@ endif()
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
   glib-2.0
-  id3tag
+  gmodule-no-export-2.0
   jansson
   libebur128
   libxmp
-  ogg
   sndfile
   soxr
   yaml-0.1
   zlib
 )
+# Only FFmpeg's headers are used here: src/audio/ffmpeg.c loads its libraries when they are needed.
+pkg_check_modules(FFMPEG REQUIRED libavformat>=59.27 libavcodec libavutil libswresample)
 pkg_check_modules(SDL2 IMPORTED_TARGET sdl2)
 
 # The runtime for desktop games and for the preview: the drivers, less their
@@ -61,6 +62,7 @@ list(REMOVE_ITEM host_sources ${cli_sources} ${runtime_sources})
 
 add_library(keyon_host STATIC ${host_sources})
 target_link_libraries(keyon_host PUBLIC keyon_runtime PkgConfig::LIBRARIES m)
+target_include_directories(keyon_host SYSTEM PRIVATE ${FFMPEG_INCLUDE_DIRS})
 if(SDL2_FOUND)
   target_link_libraries(keyon_host PUBLIC PkgConfig::SDL2)
   set_source_files_properties(src/listen/speakers.c PROPERTIES COMPILE_DEFINITIONS KEYON_HAVE_SDL2)

@@ -51,13 +51,12 @@ def recordings(directory: Path) -> Iterator[Case]:
     blocks = frames // 28 * 16
     head = struct.pack(">4sI4xII28x", b"VAGp", 32, blocks, 44100)
     write_padded(directory / "a.vag", head, blocks)
-    subprocess.run("ffmpeg -v error -f lavfi -i anullsrc=d=10 -write_xing 0 -id3v2_version 0 a.mp3 "
-                   "-t 1 a.flac".split(), cwd=directory, check=True)
+    subprocess.run("ffmpeg -v error -f lavfi -i anullsrc=d=10 -write_xing 0 -id3v2_version 0 a.mp3"
+                   .split(), cwd=directory, check=True)
     (directory / "a.mp3").write_bytes((directory / "a.mp3").read_bytes() * (TOO_LONG_SECONDS // 10))
-    with open(directory / "a.flac", "r+b") as flac:
-        flac.seek(22)  # the low bits of its stated length
-        flac.write(struct.pack(">I", frames))
-    for name, title in [("a.wav", "WAV"), ("a.flac", "FLAC, by its header"), ("a.vag", "VAG"),
+    subprocess.run(f"ffmpeg -v error -f lavfi -i anullsrc=r=8000:cl=mono:d={TOO_LONG_SECONDS} "
+                   "a.flac".split(), cwd=directory, check=True)
+    for name, title in [("a.wav", "WAV"), ("a.flac", "FLAC"), ("a.vag", "VAG"),
                         ("a.mp3", "MP3 that states no length")]:
         yield f"121 minutes of {title}", one_sound(f"file: {name}"), "2 hours"
     write_padded(directory / "a.spu", b"", blocks)

@@ -63,6 +63,8 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+string(REGEX MATCH "^[0-9]+" avformat_major ${FFMPEG_libavformat_VERSION})
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libavformat${avformat_major}) # loaded, so shlibdeps misses it
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "Keyon compiles one description of a game's sounds for the PlayStation,\n"
     "Dreamcast, Atari 2600 and BBC Micro, previews them through models of the\n"

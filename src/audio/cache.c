@@ -4,6 +4,7 @@
 #include "base/bytes.h"
 
 #include <glib/gstdio.h>
+#include <libavcodec/version.h>
 #include <sndfile.h>
 #include <soxr.h>
 #include <zlib.h>
@@ -180,6 +181,7 @@ static void add_recipe(GChecksum *sum, const sample_recipe *recipe)
     g_checksum_update(sum, (const uint8_t *)versions, sizeof versions);
     add_text(sum, identity);
     add_text(sum, sf_version_string());
+    add_text(sum, LIBAVCODEC_IDENT);
     add_text(sum, soxr_version());
 }
 

@@ -16,7 +16,7 @@ enum {
     SUB_FORMAT_AT = 24,
     MIDDLE_C = 60,
     // Programs that write to a pipe cannot go back to give a size, and put one of these.
-    UNKNOWN_SIZE_SOX = 0x7FFF0000, // or a little more
+    UNKNOWN_SIZE_SOX = 0x7F000000, // or a little more
 };
 
 static bool is_rf64(byte_span file)
@@ -32,6 +32,11 @@ bool is_riff(byte_span file, const char *type)
 bool is_wav(byte_span file)
 {
     return is_riff(file, "WAVE") || is_rf64(file);
+}
+
+bool is_wave64(byte_span file)
+{
+    return span_has_text(file, 0, "riff.");
 }
 
 // 0 if a pipe left it open.
@@ -66,7 +71,7 @@ static bool starts_with_id(byte_span span)
 
 static bool has_unknown_size(const chunk *found, byte_span rest)
 {
-    if (!chunk_is(*found, "data"))
+    if (!chunk_is(*found, "data") && !chunk_is(*found, "SSND"))
         return false;
     if (found->claimed == 0)
         return !starts_with_id(rest);
@@ -104,7 +109,7 @@ chunk chunk_find(byte_span file, const char *id)
 static bool check_wave64_whole(byte_span file, GError **error)
 {
     enum { SIZE_AT = 16 };
-    uint64_t claimed = span_has_text(file, 0, "riff.") ? read_wide_size(file, SIZE_AT) : 0;
+    uint64_t claimed = is_wave64(file) ? read_wide_size(file, SIZE_AT) : 0;
     return claimed <= file.size ||
            audio_fail(error,
                       "the file is truncated: it has %zu of its %zu bytes; export or copy it again",

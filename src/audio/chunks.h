@@ -43,6 +43,7 @@ static inline bool chunk_is(chunk found, const char *id)
 // Whether it is a RIFF file of this type, such as "WAVE".
 bool is_riff(byte_span file, const char *type);
 bool is_wav(byte_span file);
+bool is_wave64(byte_span file);
 bool is_aiff(byte_span file);
 
 // A reader of a RIFF, RF64 or AIFF file's chunks. In any other file it finds none.
@@ -59,6 +60,7 @@ enum {
     WAV_FLOAT = 0x0003,
     WAV_YAMAHA_PLANAR = 0x0014, // as KallistiOS uses this tag
     WAV_YAMAHA_INTERLEAVED = 0x0020,
+    WAV_MP3 = 0x0055,
 };
 
 typedef struct wav_format {

@@ -1,6 +1,6 @@
 // AICA ADPCM: bare, and in the two kinds of WAV file that KallistiOS takes.
+#include "audio/loop_marks.h"
 #include "audio/recording.h"
-#include "audio/tags.h"
 #include "base/bytes.h"
 
 enum { CODE_BITS = 4, MOST_CHANNELS = 2 };
@@ -87,7 +87,8 @@ static bool read_wav(recording *out, byte_span file, const container_options *op
                         ? read_interleaved(data, format.rate)
                         : read_planes(data, format.channels, format.rate);
     clip marks = {.frames = codes->frames, .rate = codes->rate};
-    loop_marks_read(file, options->wants_loop, &marks);
+    g_auto(file_tags) tags = file_tags_new();
+    loop_marks_read(file, &tags, options->wants_loop, &marks);
     clip_warn_if_loop_turns(&marks);
     codes->loop_start = marks.loop_start;
     codes->loop_end = marks.loop_end;

@@ -1,8 +1,8 @@
 #include "audio/convert.h"
 
 #include "audio/edit.h"
+#include "audio/loop_marks.h"
 #include "audio/recording.h"
-#include "audio/tags.h"
 #include "base/files.h"
 #include "base/progress.h"
 #include "base/text.h"

@@ -1,5 +1,7 @@
 
-#include "audio/tags.h"
+#include "audio/loop_marks.h"
+
+#include "audio/demuxer.h"
 #include "base/endian.h"
 
 #include <math.h>
@@ -22,6 +24,16 @@ typedef struct marker {
     size_t length; // of a region
     bool has_name, names_loop, names_end;
 } marker;
+
+file_tags file_tags_new(void)
+{
+    return (file_tags){.texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+}
+
+void file_tags_clear(file_tags *self)
+{
+    g_hash_table_unref(self->texts);
+}
 
 static bool set_loop(clip *audio, size_t start, size_t end)
 {
@@ -60,6 +72,24 @@ static bool read_sampler_chunk(byte_span file, clip *audio)
                        : kind == BACKWARDS_IN_WAV ? LOOP_BACKWARDS
                                                   : LOOP_FORWARDS;
     return set_loop(audio, read_le32(body.data + SMPL_LOOP_FIRST_AT), last + 1);
+}
+
+// FFmpeg decodes CRI's ADX, but does not tell its loop.
+static bool read_adx_header(byte_span file, clip *audio)
+{
+    enum { CHANNELS_AT = 7, VERSION_AT = 18, LOOP_AT = 20, LOOP_BYTES = 24 };
+    enum { IS_LOOPED_AT = 4, START_AT = 8, END_AT = 16 };
+    if (file.size < LOOP_AT || read_be16(file.data) != 0x8000)
+        return false;
+    size_t signature_at = read_be16(file.data + 2) - 2U, at = LOOP_AT;
+    if (file.data[VERSION_AT] == 4) // the decoder's starting state comes first
+        at += 4 + 4 * (size_t)MAX(file.data[CHANNELS_AT], 2);
+    if (file.data[VERSION_AT] > 4 || at + LOOP_BYTES > signature_at || signature_at > file.size ||
+        !span_has_text(file, signature_at, "(c)CRI") ||
+        read_be32(file.data + at + IS_LOOPED_AT) != 1)
+        return false;
+    return set_loop(audio, read_be32(file.data + at + START_AT),
+                    read_be32(file.data + at + END_AT));
 }
 
 static marker *find_marker(GArray *markers, uint32_t id)
@@ -176,11 +206,14 @@ static bool read_tag(loop_tags *tags, const char *name, clip *audio, size_t *fra
     return true;
 }
 
-static bool read_tags(byte_span file, clip *audio)
+static bool read_tags(byte_span file, file_tags *known, clip *audio)
 {
-    g_autoptr(GHashTable) texts = tags_read(file);
-    uint32_t before_opus = opus_input_rate(file);
-    loop_tags tags = {.texts = texts, .rate = before_opus ? OPUS_RATE : audio->rate};
+    g_autoptr(GError) error = NULL;
+    if (!id3_read_tags(file, known->texts, &error) ||
+        !id3_read_tags(chunk_find(file, "id3 ").body, known->texts, &error))
+        clip_warn(audio, "any loop in its ID3 tag was ignored: %s", error->message);
+    uint32_t before_opus = known->opus_input_rate;
+    loop_tags tags = {.texts = known->texts, .rate = before_opus ? OPUS_RATE : audio->rate};
     size_t start = 0, length = 0, end = 0;
     bool found = read_tag(&tags, "LOOPSTART", audio, &start);
     found |= read_tag(&tags, "LOOPLENGTH", audio, &length);
@@ -219,12 +252,12 @@ static void read_markers(GArray *markers, bool wants_loop, clip *audio)
     }
 }
 
-void loop_marks_read(byte_span file, bool wants_loop, clip *audio)
+void loop_marks_read(byte_span file, file_tags *tags, bool wants_loop, clip *audio)
 {
     g_autoptr(GArray) markers = g_array_new(false, false, sizeof(marker));
     read_wav_markers(file, markers);
     read_aiff_markers(file, markers);
     if (!read_sampler_chunk(file, audio) && !read_aiff_instrument(file, markers, audio) &&
-        !read_tags(file, audio))
+        !read_adx_header(file, audio) && !read_tags(file, tags, audio))
         read_markers(markers, wants_loop, audio);
 }

@@ -1,13 +1,14 @@
-// Recordings are read by libsndfile, except for PCM and float WAVs: it refuses those whose format
-// follows their data, and those with 64-bit integers.
+// Who reads what:
+// - PCM and float WAVs are read here, so that a 16-bit one is encoded straight from its file.
+// - libsndfile reads other WAVs and AIFF. FFmpeg refuses those that a pipe left with no size, and
+//   takes big-endian WAV for little-endian.
+// - FFmpeg reads all the rest.
+#include "audio/decoder.h"
+#include "audio/other_formats.h"
 #include "audio/recording.h"
-#include "audio/tags.h"
 #include "base/endian.h"
-#include "base/word_list.h"
 
 #include <sndfile.h>
-
-enum { READ_FRAMES = 1 << 16, VORBIS_MOST_CHANNELS = 8 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SNDFILE, sf_close)
 
@@ -73,139 +74,78 @@ static bool read_plain_wav(recording *self, byte_span data, wav_format format, G
     return true;
 }
 
-// Ogg puts the centre between left and right, and the subwoofer last.
-static void put_in_wav_order(clip *audio)
+// NULL if the file is for FFmpeg. libsndfile only guesses the length of MPEG audio.
+static SNDFILE *open_with_libsndfile(const char *path, byte_span file, SF_INFO *info)
 {
-    static const uint8_t sources[VORBIS_MOST_CHANNELS + 1][VORBIS_MOST_CHANNELS] = {
-        [3] = {0, 2, 1},          [4] = {0, 1, 2, 3},          [5] = {0, 2, 1, 3, 4},
-        [6] = {0, 2, 1, 5, 3, 4}, [7] = {0, 2, 1, 6, 5, 3, 4}, [8] = {0, 2, 1, 7, 5, 6, 3, 4}};
-    if (audio->channels < 3 || audio->channels > VORBIS_MOST_CHANNELS)
-        return;
-    for (size_t i = 0; i < audio->frames; i++) {
-        float *frame = audio->samples + i * audio->channels, before[VORBIS_MOST_CHANNELS];
-        memcpy(before, frame, audio->channels * sizeof *frame);
-        for (int channel = 0; channel < audio->channels; channel++)
-            frame[channel] = before[sources[audio->channels][channel]];
-    }
+    bool is_its_kind = (is_wav(file) && wav_format_of(file).tag != WAV_MP3) || is_wave64(file) ||
+                       span_has_text(file, 0, "RIFX") || is_aiff(file);
+    return is_its_kind ? sf_open(path, SFM_READ, info) : NULL;
 }
 
 // A header may claim any length, so memory grows with what is really there.
-static clip *read_frames(SNDFILE *file, const SF_INFO *info)
+static bool read_with_libsndfile(recording *self, SNDFILE *file, const SF_INFO *info,
+                                 GError **error)
 {
-    clip *audio = clip_new(0, info->channels, info->samplerate);
-    size_t room = 0, most = (size_t)info->samplerate * CLIP_MOST_SECONDS;
-    for (sf_count_t count = 1; count > 0 && audio->frames <= most; audio->frames += count) {
+    enum { READ_FRAMES = 1 << 16 };
+    if (!check_audio_size((size_t)info->frames, info->channels, info->samplerate, error))
+        return false;
+    SF_FORMAT_INFO about = {.format = info->format & SF_FORMAT_TYPEMASK};
+    sf_command(NULL, SFC_GET_FORMAT_INFO, &about, sizeof about);
+    self->format = about.extension;
+    clip *audio = self->audio = clip_new(0, info->channels, info->samplerate);
+    size_t room = 0;
+    for (sf_count_t count = 1; count > 0; audio->frames += (size_t)MAX(count, 0)) {
         if (audio->frames + READ_FRAMES > room) {
             room = 2 * room + READ_FRAMES;
             audio->samples = g_renew(float, audio->samples, room * info->channels);
         }
         count = sf_readf_float(file, audio->samples + audio->frames * info->channels, READ_FRAMES);
-        count = MAX(count, 0);
     }
-    return audio;
+    return audio->frames >= (size_t)info->frames ||
+           fail_as_damaged((double)audio->frames / audio->rate, error);
 }
 
-static const char *format_name(int type)
+// The contents are looked at first, or FFmpeg would take an archive for an MP3 that is in it.
+static bool read_with_ffmpeg(recording *self, const char *path, byte_span file,
+                             decoded_facts *facts, GError **error)
 {
-    SF_FORMAT_INFO about = {.format = type};
-    sf_command(NULL, SFC_GET_FORMAT_INFO, &about, sizeof about);
-    switch (type) {
-    case SF_FORMAT_MPEG:
-        return "mp3";
-    case SF_FORMAT_OGG:
-        return "ogg";
-    default:
-        return about.extension ? about.extension : "audio";
-    }
+    g_autofree char *by_contents = other_format_advice(file, NULL);
+    self->audio = by_contents ? NULL : decode_file(file, path, facts, error);
+    self->format = facts->format;
+    g_autofree char *advice = self->audio ? NULL : other_format_advice(file, path);
+    if (!advice)
+        return self->audio;
+    g_clear_error(error);
+    return audio_fail(error, "%s", advice);
 }
 
-static bool explain_refusal(byte_span file, GError **error)
-{
-    if (span_has_text(file, 0, "version https://git-lfs"))
-        return audio_fail(error, "this is a Git LFS pointer, not audio; run 'git lfs pull'");
-    if (span_has_text(file, 4, "ftyp"))
-        return audio_fail(error, "Keyon does not read MP4 or M4A; convert it to WAV or FLAC");
-    if (span_has_text(file, 0, "MThd"))
-        return audio_fail(error, "this is a MIDI file, not a recording; end its name in .mid and "
-                                 "make it a sound's only 'file'");
-    if (span_has_text(file, 8, "sfbk"))
-        return audio_fail(error, "this is a SoundFont, not a recording; give it as the 'soundfont' "
-                                 "of a MIDI file");
-    if (is_wav(file) && wav_format_of(file).tag)
-        return audio_fail(error, "cannot decode WAV format 0x%04X; export the file as PCM",
-                          wav_format_of(file).tag);
-    for (const char *const *magic = WORDS("RIFF", "FORM", "fLaC", "OggS", "ID3"); *magic; magic++) {
-        if (span_has_text(file, 0, *magic))
-            return audio_fail(error, "the file is truncated or damaged, or holds no audio that "
-                                     "Keyon knows; export it again as WAV or FLAC");
-    }
-    return audio_fail(error, "this is not an audio file that Keyon knows; it reads WAV, AIFF, "
-                             "FLAC, Ogg, MP3, VAG and XA");
-}
-
-// An MP3 that states no length has only an estimate. Seeking tests that without decoding.
-static bool lasts_too_long(const char *path, const SF_INFO *estimate)
-{
-    sf_count_t most = (sf_count_t)estimate->samplerate * CLIP_MOST_SECONDS;
-    if (estimate->frames <= most)
-        return false;
-    SF_INFO info = {0};
-    g_autoptr(SNDFILE) file = sf_open(path, SFM_READ, &info);
-    float frame[2];
-    return file && sf_seek(file, most, SEEK_SET) == most && sf_readf_float(file, frame, 1) == 1;
-}
-
-// `stated` is left at zero if the file does not give its length.
-static SNDFILE *open_with_libsndfile(const char *path, byte_span bytes, SF_INFO *info,
-                                     size_t *stated, GError **error)
-{
-    g_autoptr(SNDFILE) file = sf_open(path, SFM_READ, info);
-    if (!file) {
-        explain_refusal(bytes, error);
-        return NULL;
-    }
-    bool is_known = (info->format & SF_FORMAT_TYPEMASK) == SF_FORMAT_MPEG
-                        ? mp3_states_length(bytes) || lasts_too_long(path, info)
-                        : info->frames > 0 && info->frames < SF_COUNT_MAX;
-    *stated = is_known ? (size_t)info->frames : 0;
-    if (!check_audio_size(MAX(*stated, 1), info->channels, info->samplerate, error))
-        return NULL;
-    return g_steal_pointer(&file);
-}
-
-static clip *read_with_libsndfile(const char *path, byte_span bytes, const char **format,
-                                  GError **error)
-{
-    SF_INFO info = {0};
-    size_t stated = 0;
-    g_autoptr(SNDFILE) file = open_with_libsndfile(path, bytes, &info, &stated, error);
-    if (!file)
-        return NULL;
-    int type = info.format & SF_FORMAT_TYPEMASK;
-    *format = format_name(type);
-
-    g_autoptr(clip) audio = read_frames(file, &info);
-    if (audio->frames < stated || (type == SF_FORMAT_OGG && ogg_is_cut_short(bytes))) {
-        audio_fail(error,
-                   "the file is truncated or damaged: its audio breaks off after %.2f s; export "
-                   "or copy it again",
-                   (double)audio->frames / audio->rate);
-        return NULL;
-    }
-    if (!check_audio_size(audio->frames, audio->channels, audio->rate, error))
-        return NULL;
-    if (type == SF_FORMAT_OGG)
-        put_in_wav_order(audio);
-    return g_steal_pointer(&audio);
-}
-
-bool plain_audio_read(recording *self, const char *path, byte_span file, GError **error)
+static bool read_audio(recording *self, const char *path, byte_span file, decoded_facts *facts,
+                       GError **error)
 {
     wav_format wav = wav_format_of(file);
     if (is_plain_wav(wav))
         return read_plain_wav(self, chunk_find(file, "data").body, wav, error);
-    self->audio = read_with_libsndfile(path, file, &self->format, error);
-    return self->audio;
+    SF_INFO info = {0};
+    g_autoptr(SNDFILE) opened = open_with_libsndfile(path, file, &info);
+    return opened ? read_with_libsndfile(self, opened, &info, error)
+                  : read_with_ffmpeg(self, path, file, facts, error);
+}
+
+bool plain_audio_read(recording *self, const char *path, byte_span file, bool wants_loop,
+                      GError **error)
+{
+    decoded_facts facts = {.tags = file_tags_new()};
+    bool ok = read_audio(self, path, file, &facts, error);
+    if (ok && is_wav(file) && chunk_find(file, "RIFF").id)
+        clip_warn(self->audio, "another WAV file is joined to its end, and was left out; join "
+                               "them in an editor, or with sox");
+    if (ok)
+        loop_marks_read(file, &facts.tags, wants_loop, self->audio);
+    if (ok && self->audio->loop_end && facts.has_unknown_delay)
+        clip_warn(self->audio, "this MP3 does not say how much silence its encoder added, so its "
+                               "loop may be misplaced; use WAV, FLAC or Ogg");
+    file_tags_clear(&facts.tags);
+    return ok;
 }
 
 bool plain_audio_check_header(const char *path, byte_span file)
@@ -214,6 +154,8 @@ bool plain_audio_check_header(const char *path, byte_span file)
     if (is_plain_wav(wav))
         return check_audio_size(frames_in(chunk_find(file, "data").body, wav), wav.channels,
                                 wav.rate, NULL);
-    g_autoptr(SNDFILE) opened = open_with_libsndfile(path, file, &(SF_INFO){0}, &(size_t){0}, NULL);
-    return opened;
+    SF_INFO info = {0};
+    g_autoptr(SNDFILE) opened = open_with_libsndfile(path, file, &info);
+    return opened ? check_audio_size((size_t)info.frames, info.channels, info.samplerate, NULL)
+                  : decoder_check_header(file, path);
 }

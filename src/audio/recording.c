@@ -1,7 +1,6 @@
 #include "audio/recording.h"
 
 #include "audio/edit.h"
-#include "audio/tags.h"
 #include "base/endian.h"
 
 #include <errno.h>
@@ -9,6 +8,25 @@
 #include <math.h>
 
 enum { MOST_CHANNELS = 64, LEAST_RATE = 100 };
+
+bool fail_as_empty(GError **error)
+{
+    return audio_fail(error, "the file is empty: it has no samples; export it again");
+}
+
+bool fail_as_damaged(double seconds, GError **error)
+{
+    return audio_fail(error,
+                      "the file is truncated or damaged: its audio breaks off after %.2f s; export "
+                      "or copy it again",
+                      seconds);
+}
+
+bool fail_as_too_long(double seconds, GError **error)
+{
+    return audio_fail(error, "it lasts %.0f minutes, and the limit is 2 hours; split it",
+                      ceil(seconds / 60));
+}
 
 bool check_audio_size(size_t frames, int channels, double rate, GError **error)
 {
@@ -21,11 +39,9 @@ bool check_audio_size(size_t frames, int channels, double rate, GError **error)
                           "again",
                           rate, LEAST_RATE, CLIP_MOST_RATE);
     if (frames == 0)
-        return audio_fail(error, "the file is empty: it has no samples; export it again");
-    if ((double)frames > rate * CLIP_MOST_SECONDS)
-        return audio_fail(error, "it lasts %.0f minutes, and the limit is 2 hours; split it",
-                          ceil((double)frames / rate / 60));
-    return true;
+        return fail_as_empty(error);
+    return (double)frames <= rate * CLIP_MOST_SECONDS ||
+           fail_as_too_long((double)frames / rate, error);
 }
 
 static bool check_numbers(const clip *audio, GError **error)
@@ -82,14 +98,8 @@ static bool read_file(recording *self, const char *path, const container_options
     const container *format = options->format ? options->format : container_of_file(path, file);
     if (format)
         return read_encoded(self, format, file, options, error);
-    if (!plain_audio_read(self, path, file, error) ||
-        (!self->pcm16 && !check_numbers(self->audio, error)))
-        return false;
-    loop_marks_read(file, options->wants_loop, self->audio);
-    if (self->audio->loop_end && g_str_equal(self->format, "mp3") && !mp3_states_length(file))
-        clip_warn(self->audio, "this MP3 does not say how much silence its encoder added, so its "
-                               "loop may be misplaced; use WAV, FLAC or Ogg");
-    return true;
+    return plain_audio_read(self, path, file, options->wants_loop, error) &&
+           (self->pcm16 || check_numbers(self->audio, error));
 }
 
 recording *recording_read(const char *path, const container_options *options, GError **error)

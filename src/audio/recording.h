@@ -34,9 +34,13 @@ clip *recording_take_clip(recording *self);
 // As sample_make(), from a file already read, whose contents it takes.
 sample *sample_from_recording(const sample_recipe *recipe, recording *source, GError **error);
 
-// Fills `self` from WAV, AIFF, FLAC, Ogg, MP3 or whatever else libsndfile knows. Gives no loop.
-bool plain_audio_read(recording *self, const char *path, byte_span file, GError **error);
+// Fills `self` from a WAV or whatever else FFmpeg decodes, with the file's loop.
+bool plain_audio_read(recording *self, const char *path, byte_span file, bool wants_loop,
+                      GError **error);
 bool plain_audio_check_header(const char *path, byte_span file);
 
 // Fails unless a file's header describes audio of a size that Keyon takes.
 bool check_audio_size(size_t frames, int channels, double rate, GError **error);
+bool fail_as_empty(GError **error);
+bool fail_as_damaged(double seconds, GError **error);
+bool fail_as_too_long(double seconds, GError **error);

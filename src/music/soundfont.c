@@ -1,6 +1,7 @@
 #include "music/soundfont.h"
 
 #include "audio/chunks.h"
+#include "audio/other_formats.h"
 #include "base/endian.h"
 #include "base/files.h"
 
@@ -160,10 +161,14 @@ static bool read_font(soundfont *font, diagnostics *diag)
 {
     size_t size;
     const uint8_t *bytes = g_bytes_get_data(font->bytes, &size);
-    if (!is_riff((byte_span){bytes, size}, "sfbk"))
+    if (!is_riff((byte_span){bytes, size}, "sfbk")) {
+        g_autofree char *advice = other_format_advice((byte_span){bytes, size}, font->path);
+        if (advice)
+            return report_error(diag, WHOLE_FILE(font->path), "not a SoundFont: %s", advice);
         return report_error(diag, WHOLE_FILE(font->path),
                             "this is not a SoundFont: %s; name an .sf2 file",
                             size ? "it has no RIFF 'sfbk' header" : "the file is empty");
+    }
     size_t stated = (size_t)read_le32(bytes + ID_SIZE) + CHUNK_HEADER;
     if (stated > size)
         return report_error(

@@ -1,5 +1,7 @@
 #include "project/sound_sources.h"
 
+#include "audio/other_formats.h"
+
 #include <string.h>
 
 const char *source_noun(sound_source source)
@@ -109,10 +111,13 @@ static void report_no_source(const project_sound *sound, machine_id machine, dia
                 sources, "%s%s, ", row->name,
                 row->gives == FROM_RECORDING && machine == MACHINE_VCS ? " (MIDI or MOD)" : "");
     }
+    const node *file = node_get(find_sources(sound->entry, machine).map, "file");
+    g_autofree char *advice = file ? other_format_advice((byte_span){0}, file->text) : NULL;
     report_error(diag, sound->at,
                  "'%s' has nothing that %s can play; give it one of %sor leave %s out of its "
-                 "'targets'",
-                 sound->name, MACHINE_NAMES[machine], sources->str, MACHINE_NAMES[machine]);
+                 "'targets'%s%s",
+                 sound->name, MACHINE_NAMES[machine], sources->str, MACHINE_NAMES[machine],
+                 advice ? ". As for its file, " : "", advice ? advice : "");
 }
 
 void sound_check_entry(const project *proj, project_sound *sound, diagnostics *diag)

@@ -66,9 +66,11 @@ def test_other_formats_keep_their_length_and_timing(keyon, name, options, least_
     (riff(FORMAT, DATA, cue(1000), cue_notes(b"loop")), {"start": 1000, "end": 4410}),
     (riff(FORMAT, DATA, cue(1000), cue_notes(b"Loop end")), {"start": 0, "end": 1000}),
     (riff(FORMAT, DATA, id3(LOOP_START=1000, LOOP_END=3000)), LOOP),
+    (riff(FORMAT, DATA, chunk(b"LIST", b"INFOINAM\2\0\0\0a\0"),
+          id3(LOOPSTART=1000, LOOPEND=3000)), LOOP),
     (aiff(TONE, 1000, 3000, with_instrument=True), LOOP),
 ], ids=["smpl", "smpl-over-cue", "end-too-high", "labels", "joined-words", "region", "start-alone",
-        "end-alone", "id3", "aiff-instrument"])
+        "end-alone", "id3", "id3-and-info", "aiff-instrument"])
 def test_loops_as_editors_save_them(keyon, contents, loop):
     (keyon / "in").write_bytes(contents)
     assert info(keyon, "in")["loop"] == loop
@@ -101,6 +103,7 @@ def test_other_markers_make_a_loop_only_when_one_is_asked_for(keyon, contents, l
     ("a.flac", ["loop_start=1000", "loop_end=3000"]),
     ("a.mp3", ["LOOPSTART=1000", "LOOPEND=3000"]),
     ("a.opus", ["LOOPSTART=1000", "LOOPEND=3000"]),
+    ("a.oga", ["LOOPSTART=1000", "LOOPEND=3000"]),
     ("times.flac", ["LOOP_START=0:00.022676", "LOOP_END=0.068027"])])
 def test_loop_tags(keyon, name, tags):
     path = converted(keyon, name, *(word for tag in tags for word in ("-metadata", tag)))
@@ -140,7 +143,7 @@ def test_a_bad_file_is_named_with_the_cause(keyon, contents, cause):
     assert (keyon / "out.vag").read_text() == "earlier"
 
 
-@pytest.mark.parametrize("name", ["a.flac", "a.ogg", "a.mp3"])
+@pytest.mark.parametrize("name", ["a.flac", "a.ogg", "a.mp3", "a.m4a"])
 def test_a_compressed_file_that_is_cut_short_is_refused(keyon, name):
     path = converted(keyon, name, signal=audio.noise(3))
     path.write_bytes(path.read_bytes()[:path.stat().st_size * 3 // 4])
@@ -224,10 +227,6 @@ def test_opus_tags_count_at_48_khz(keyon, rate, start, is_doubtful):
     about = info(keyon, "a.opus")
     assert about["loop"]["start"] == about["rate"] // 20
     assert ("write them as times" in keyon.run("info", "a.opus").stderr) == is_doubtful
-
-
-def test_an_m4a_is_named(keyon):
-    assert "does not read MP4 or M4A" in keyon.errors("info", converted(keyon, "a.m4a"))
 
 
 @pytest.mark.parametrize("signal", [TONE, audio.noise(0.1)], ids=["tone", "noise"])

@@ -1,8 +1,10 @@
 // The files that a project names: recordings, consoles' codes and music.
 #include "builds.h"
 
+#include "audio/joined_files.h"
+#include "audio/loop_marks.h"
+#include "audio/other_formats.h"
 #include "audio/recording.h"
-#include "audio/tags.h"
 
 // ASan cannot see the end of a mapped file, so these stand in for GLib's and use the heap.
 GMappedFile *g_mapped_file_new(const char *filename, gboolean writable, GError **error)
@@ -74,18 +76,20 @@ static void run_codes(const uint8_t *data, size_t size)
                                               .entry = data[0] / 16});
 }
 
-// AIFF, FLAC, Ogg and MP3, as far as Keyon reads them itself.
+// AIFF, FLAC, Ogg, MP3 and ADX, as far as Keyon reads them itself.
 static void run_marks(const uint8_t *data, size_t size)
 {
     byte_span file = {data, size};
     g_autoptr(clip) audio = clip_new(0, 1, MACHINE_RATE);
     audio->frames = MACHINE_RATE;
     chunks_check_whole(file, NULL);
-    ogg_is_cut_short(file);
-    mp3_states_length(file);
-    loop_marks_read(file, false, audio);
+    g_free(other_format_advice(file, NULL));
+    size_t first_size = first_part_of(file).bytes.size;
+    g_assert(first_size <= size && (first_size || !size));
+    g_auto(file_tags) tags = file_tags_new();
+    loop_marks_read(file, &tags, false, audio);
     if (!audio->loop_end)
-        loop_marks_read(file, true, audio);
+        loop_marks_read(file, &tags, true, audio);
     g_assert(audio->loop_end <= audio->frames);
     g_assert(!audio->loop_end || audio->loop_start < audio->loop_end);
     accepted_inputs += audio->loop_end > 0;

@@ -97,7 +97,7 @@ def test_the_debian_package_holds_the_same_and_names_its_libraries(tmp_path, pre
     assert {path.relative_to(usr) for path in usr.rglob("*")} == {
         path.relative_to(prefix) for path in prefix.rglob("*")}
     depends = subprocess.check_output(["dpkg-deb", "--field", package, "Depends"], text=True)
-    assert "libsndfile1" in depends and "mips" not in depends
+    assert "libsndfile1" in depends and "libavformat" in depends and "mips" not in depends
     Workspace(tmp_path, usr / "bin").run("init", "new")
 
 

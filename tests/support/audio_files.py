@@ -74,3 +74,10 @@ def write_looped(path, signal, start, end, rate=44100):
 
 def info(keyon, path, *options):
     return json.loads(keyon.run("info", path, "--json", *options).stdout)
+
+
+def adx(start, end, version=3, blocks=4):
+    """CRI's ADX, mono and silent, with a loop."""
+    head = struct.pack(">4BIIHBB", 3, 18, 4, 1, 22050, 32 * blocks, 500, version, 0)
+    head += bytes(12 if version == 4 else 0) + struct.pack(">HH5I", 0, 1, 1, start, 0, end, 0)
+    return struct.pack(">HH", 0x8000, len(head) + 6) + head + b"(c)CRI" + bytes(18 * blocks)

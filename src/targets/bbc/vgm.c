@@ -1,7 +1,9 @@
 #include "targets/bbc/vgm.h"
 
+#include "audio/other_formats.h"
 #include "base/bytes.h"
 #include "base/files.h"
+#include "base/word_list.h"
 
 #include <math.h>
 #include <zlib.h>
@@ -251,14 +253,22 @@ static void retune(const vgm_file *file, vgm_music *music)
                        (double)change.clashes / music->rate, file->name);
 }
 
+static bool report_other_format(const vgm_file *file)
+{
+    bool is_named_vgm = path_has_any_extension(file->name, WORDS(".vgm", ".vgz"));
+    g_autofree char *advice =
+        is_named_vgm ? NULL : other_format_advice((byte_span){file->bytes, file->size}, file->name);
+    return report_error(file->diag, file->at,
+                        "'%s' is not a VGM or VGZ file, or music that the BBC Micro plays; give "
+                        "the sound 'basic', 'synth' or 'notes' in a bbc block, or leave bbc out "
+                        "of its 'targets'%s%s",
+                        file->name, advice ? ". As for the file, " : "", advice ? advice : "");
+}
+
 static bool check_header(const vgm_file *file)
 {
     if (file->size < SMALLEST_HEADER || memcmp(file->bytes, "Vgm ", 4) != 0)
-        return report_error(file->diag, file->at,
-                            "'%s' is not a VGM or VGZ file, and the BBC Micro plays no other; give "
-                            "the sound 'basic', 'synth' or 'notes' in a bbc block, or leave bbc "
-                            "out of its 'targets'",
-                            file->name);
+        return report_other_format(file);
     if ((read_le32(file->bytes + SN76489_CLOCK_FIELD) & CLOCK_MASK) == 0)
         return report_error(file->diag, file->at,
                             "'%s' has no SN76489; export it for the BBC Micro or Master System",
