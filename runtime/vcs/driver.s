@@ -5,6 +5,7 @@
 ;;   CHAIN           updates that go on to another ID, which is how sounds loop and span pages
 ;;   ROUTINE         the ID that calls keyon_routine
 ;;   BORROW          a third track, which has channel 1 whenever track 1 is idle
+;;   SONGS           the music player follows, and has track 2
 ;; Pointers would be smaller than a fetch for each page, but too slow for VSYNC.
 KEYON_AUDC = $15
 KEYON_AUDF = $17
@@ -24,6 +25,14 @@ keyon_tune_audv = keyon_tune_audc+2
         jsr routine
 .else
         sta register,x
+.endif
+.endmacro
+
+.macro finish
+.if SONGS
+        jmp keyon_music_tick
+.else
+        rts
 .endif
 .endmacro
 
@@ -90,7 +99,7 @@ keyon_next_track:
         sta KEYON_AUDV+1
 @lent:
 .endif
-        rts
+        finish
 
 keyon_continue:
         ldy keyon_wait,x
@@ -103,7 +112,11 @@ keyon_continue:
 
 ; Call once a frame, with decimal mode off. Clobbers A, X, Y and the flags.
 keyon_tick:
+.if SONGS
+        ldx #1
+.else
         ldx #KEYON_TRACKS-1
+.endif
 keyon_track:
 .if SHARED_NUMBERS && PAGES > 1
         lda keyon_sound,x
@@ -172,11 +185,11 @@ keyon_track_done:
         dex
         bmi @done
         jmp keyon_track
-@done:  rts
+@done:  finish
 .else
         dex
         bpl keyon_track
-        rts
+        finish
 .endif
 
 keyon_other_message:

@@ -7,7 +7,7 @@
 #include "preview/garbage6502.h"
 
 enum { ROM_SELECT = 0x1000, RAM_SELECT = 0x80, MOST_CALL_CYCLES = 2000, LEVEL_PER_VOLUME = 17 };
-enum { MOST_WRITES = 3 * VCS_MOST_TRACKS };
+enum { MOST_WRITES = 2 * 3 * TIA_CHANNELS + 1 };
 
 typedef struct vcs {
     machine_setup setup;
@@ -87,9 +87,27 @@ static uint8_t track_id(vcs *console, uint32_t track)
     return read_bus(console, (uint16_t)(console->directory->tracks_address + track));
 }
 
-static int32_t sound_of_id(const vcs *console, uint8_t id)
+static bool is_music_track(const vcs *console, uint32_t track)
 {
-    return console->directory->sound_of_id[id & ~VCS_ID_PLAYING] - 1;
+    return console->directory->has_music && track + 1 == console->directory->track_count;
+}
+
+static int32_t sound_of_id(const vcs *console, uint32_t track, uint8_t id)
+{
+    uint8_t playing = is_music_track(console, track) ? VCS_SONG_PLAYING : VCS_ID_PLAYING;
+    return console->directory->sound_of_id[id & ~playing] - 1;
+}
+
+// An effect's, or else the tune's that has the channel whenever no effect does.
+static int32_t sound_on_channel(vcs *console, uint32_t channel)
+{
+    uint32_t last = console->directory->track_count - 1U;
+    if (channel <= last && !is_music_track(console, channel) && track_id(console, channel))
+        return sound_of_id(console, channel, track_id(console, channel));
+    int32_t tune = sound_of_id(console, last, track_id(console, last));
+    if (tune < 0 || !is_music_track(console, last))
+        return channel == 1 ? tune : -1;
+    return console->directory->sounds[tune].song_channels >> channel & 1 ? tune : -1;
 }
 
 static void call_routine(vcs *console, uint16_t address)
@@ -120,8 +138,8 @@ static void perform(void *state, const scene_event *event)
                                  event->op == SCENE_PLAY ? event->sound : -1, 0});
     }
     for (uint32_t track = 0; track < directory->track_count && event->op == SCENE_PLAY; track++)
-        console->steals +=
-            sound_of_id(console, before[track]) >= 0 && track_id(console, track) != before[track];
+        console->steals += sound_of_id(console, track, before[track]) >= 0 &&
+                           track_id(console, track) != before[track];
 }
 
 static void run_frame(vcs *console)
@@ -209,16 +227,14 @@ static void inspect(void *state, machine_view *view)
     vcs *console = state;
     const vcs_directory *directory = console->directory;
     view->is_busy = console->next_event < console->setup.event_count;
+    for (uint32_t track = 0; track < directory->track_count; track++)
+        view->is_busy |= track_id(console, track) != 0;
     view->steals = console->steals;
     view->refusals = console->refusals;
     view->has_crashed = console->has_crashed;
     view->voice_count = TIA_CHANNELS;
     for (uint32_t channel = 0; channel < TIA_CHANNELS; channel++) {
-        uint8_t id = track_id(console, channel);
-        if (id == 0 && channel == 1)
-            id = track_id(console, directory->track_count - 1U);
-        int32_t sound = sound_of_id(console, id);
-        view->is_busy |= id != 0;
+        int32_t sound = sound_on_channel(console, channel);
         view->voices[channel] = (machine_voice){
             .sound = sound,
             .priority = sound < 0 ? 0 : directory->sounds[sound].priority,

@@ -6,6 +6,7 @@
 
 enum { VCS_ROM_START = 0xF000, VCS_ROM_SIZE = 4096, VCS_RAM_START = 0x80, VCS_RAM_SIZE = 128 };
 enum { VCS_MOST_TRACKS = 3, VCS_ID_COUNT = 256, VCS_ID_PLAYING = 0x20, VCS_ID_STOP = 1 };
+enum { VCS_SONG_PLAYING = 0x80 }; // set in the music player's track in place of VCS_ID_PLAYING
 
 // What `perform` does. Lower values store the IDs straight into that track.
 enum { VCS_CALL_PLAY = VCS_MOST_TRACKS, VCS_CALL_STOP };
@@ -25,11 +26,13 @@ typedef struct vcs_call {
 typedef struct vcs_directory_sound {
     vcs_call call; // its first ID is 0 if the sound is not built for this machine
     uint8_t priority;
+    uint8_t song_channels; // for a song of the music player, a bit for each that it uses
 } vcs_directory_sound;
 
 // What the preview needs to know of the cartridge.
 typedef struct vcs_directory {
     uint8_t is_pal, track_count;
+    uint8_t has_music; // with the music player, the last track is its
     uint8_t tracks_address, ram_size, call_address, stack_top;
     uint16_t tick, perform;             // addresses
     uint16_t sound_of_id[VCS_ID_COUNT]; // its index in the project plus one

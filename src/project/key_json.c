@@ -26,7 +26,7 @@ static json_t *row_json(const key_row *row)
 {
     const char *const *shapes = WORDS("one", "list", "by-name", "curve");
     const char *const *sources = WORDS("recording", "synth", "midi", "module", "notes", "vgm",
-                                       "basic", "frames", "data", "routine");
+                                       "basic", "frames", "data", "routine", "tiatracker");
     const char *const *modes = key_find(&sound_keys_TYPE, "mode", 0)->words;
     return json_pack(
         "{ss? ss ss ss? ss? s[ff] s[ii] so so ss? sb sb sb so so so sb sb ss? ss?}",            //

@@ -176,8 +176,8 @@ static unsigned choose_bus(const project *proj, const machine_sound *sound, diag
         return (unsigned)named;
     if (sound->is_ambience)
         return BUS_AMBIENCE;
-    bool is_music =
-        sound->source & (FROM_SCORE | FROM_VGM) || sound->keys.mode.value != MODE_RESIDENT;
+    bool is_music = sound->source & (FROM_SCORE | FROM_VGM | FROM_TIATRACKER) ||
+                    sound->keys.mode.value != MODE_RESIDENT;
     return is_music ? BUS_MUSIC : BUS_SFX;
 }
 

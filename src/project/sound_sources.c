@@ -1,14 +1,15 @@
 #include "project/sound_sources.h"
 
 #include "audio/other_formats.h"
+#include "base/files.h"
 
 #include <string.h>
 
 const char *source_noun(sound_source source)
 {
-    static const char *const NOUNS[] = {"a recording", "'synth'",    "a MIDI file", "a module",
-                                        "'notes'",     "a VGM file", "'basic'",     "'frames'",
-                                        "'data'",      "'routine'"};
+    static const char *const NOUNS[] = {"a recording", "'synth'",    "a MIDI file",      "a module",
+                                        "'notes'",     "a VGM file", "'basic'",          "'frames'",
+                                        "'data'",      "'routine'",  "a TIATracker song"};
     return source.format ? source.format->noun : NOUNS[g_bit_nth_lsf(source.kind, -1)];
 }
 
@@ -41,8 +42,10 @@ static source_keys find_sources(const node *entry, machine_id machine)
 }
 
 // 0 for one that the machine cannot play.
-static source_kind kind_of_file(const importer *format, machine_id machine)
+static source_kind kind_of_file(const char *path, const importer *format, machine_id machine)
 {
+    if (path_has_extension(path, ".ttt"))
+        return machine == MACHINE_VCS ? FROM_TIATRACKER : 0;
     if (format)
         return format->needs_soundfont ? FROM_MIDI : FROM_MODULE;
     return ON_SAMPLED >> machine & 1 ? FROM_RECORDING : machine == MACHINE_BBC ? FROM_VGM : 0;
@@ -60,7 +63,7 @@ sound_source sound_source_of(const node *entry, machine_id machine)
     source.kind = key_find(&sound_keys_TYPE, name, 1U << machine)->gives;
     if (source.kind == FROM_RECORDING) {
         source.format = importer_for_path(source.value->text);
-        source.kind = kind_of_file(source.format, machine);
+        source.kind = kind_of_file(source.value->text, source.format, machine);
     }
     if (!source.kind)
         return (sound_source){0};
@@ -104,14 +107,22 @@ static unsigned read_machines(const node *entry, diagnostics *diag)
 
 static void report_no_source(const project_sound *sound, machine_id machine, diagnostics *diag)
 {
+    const node *file = node_get(find_sources(sound->entry, machine).map, "file");
+    if (file && path_has_extension(file->text, ".ttt")) {
+        report_error(diag, file->at,
+                     "only the 2600 plays a TIATracker song; move this into a 'vcs' block and give "
+                     "'%s' another source, or give it 'targets: [vcs]'",
+                     sound->name);
+        return;
+    }
     g_autoptr(GString) sources = g_string_new("");
     EACH_ROW (row, &sound_keys_TYPE) {
         if (row->gives && key_is_on(row, 1U << machine))
-            g_string_append_printf(
-                sources, "%s%s, ", row->name,
-                row->gives == FROM_RECORDING && machine == MACHINE_VCS ? " (MIDI or MOD)" : "");
+            g_string_append_printf(sources, "%s%s, ", row->name,
+                                   row->gives == FROM_RECORDING && machine == MACHINE_VCS
+                                       ? " (MIDI, a module or .ttt)"
+                                       : "");
     }
-    const node *file = node_get(find_sources(sound->entry, machine).map, "file");
     g_autofree char *advice = file ? other_format_advice((byte_span){0}, file->text) : NULL;
     report_error(diag, sound->at,
                  "'%s' has nothing that %s can play; give it one of %sor leave %s out of its "

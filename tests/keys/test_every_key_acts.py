@@ -9,7 +9,7 @@ import subprocess
 import numpy as np
 import pytest
 import yaml
-from support import audio, songs, vgm
+from support import audio, songs, tiatracker, vgm
 from support.tool import BUILD
 
 TABLE = json.loads(subprocess.check_output([BUILD / "keyon", "keys"]))
@@ -29,10 +29,11 @@ SOURCES = {
     "frames": {"frames": {"audc": 4, "audf": 10, "audv": 15, "hold": 20}},
     "data": {"data": "4 10 15 $93 $FF"},
     "routine": {"routine": "random"},
+    "tiatracker": {"file": "tune.ttt"},
 }
 PLAYABLE = {"ps1": "recording synth midi module notes",
             "dreamcast": "recording synth midi module notes",
-            "vcs": "synth notes midi module frames data routine",
+            "vcs": "synth notes midi module frames data routine tiatracker",
             "bbc": "synth notes midi module basic vgm"}
 MODES = {"ps1": ROWS["mode"]["words"], "dreamcast": ["resident", "stream"]}
 CASES = [(machine, source, mode) for machine in MACHINES for source in PLAYABLE[machine].split()
@@ -166,6 +167,7 @@ def write_music(keyon):
     wave = 0.7 * np.sin(np.arange(640) * np.pi / 8) + audio.noise(1, 640, level=0.05)
     songs.write_mod(keyon / "tune.mod", {(0, 0, 0): (214, 0), (0, 2, 0): (170, 0),
                                          (0, 4, 0): (143, 0), (0, 7, 0): (0, 0xD00)}, wave, 0)
+    tiatracker.write(keyon / "tune.ttt", tiatracker.small_song())
     frames = [vgm.tone(1, 200 + 10 * i) + vgm.level(1, 15 - i // 2) for i in range(20)]
     (keyon / "tune.vgm").write_bytes(vgm.make_vgm(frames))
 
@@ -200,7 +202,8 @@ def whole_game(builder):
     """A project with sounds enough for every setting to matter."""
     names = PLAYABLE[builder.machine].split()
     project = builder.project(SOURCES[names[0]])
-    project["sounds"] |= {name: SOURCES[name] for name in names if name != "routine"}
+    project["sounds"] |= {name: SOURCES[name] for name in names
+                          if name not in ("routine", "tiatracker")}
     if builder.machine in SAMPLED:
         project["sounds"]["stream"] = {"file": "other.wav", "mode": "stream"}
     return project
@@ -212,6 +215,7 @@ NEEDS = {
                                           dreamcast={"reserve": "1795KiB"}),
     "banks": lambda project: project.update(banks={"other": ["a"], "level": {"sounds": ["beep"]}}),
     "auto-channel": lambda project: project["sounds"]["beep"].pop("priority"),
+    "music-player": lambda project: project["sounds"].update(a={"notes": "loop C5 E5"}),
     "envelopes": lambda project: project["sounds"].update(a={"basic": "SOUND 1,1,53,4"})
     or project["bbc"].update(envelopes="ENVELOPE 1" + ",1" * 13),
     "volume-keys": lambda project: project["bbc"].update({"volume-keys": {"ping": "a"}}),

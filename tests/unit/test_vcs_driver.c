@@ -17,7 +17,7 @@ static uint8_t read_bus(void *context, uint16_t address)
 {
     const console *vcs = context;
     const GByteArray *rom = asm6502_bytes(vcs->program->assembled);
-    unsigned offset = address - VCS_ROM_START;
+    unsigned offset = address - VCS_LOWEST_ROM;
     return offset < rom->len ? rom->data[offset] : vcs->page_zero[address & UINT8_MAX];
 }
 
@@ -143,13 +143,16 @@ TEST(every_build_plays_its_frames_within_its_bound)
             .has_play = features & BORROW,
             .routine = features & ROUTINE ? VCS_RANDOM_ROUTINE : VCS_NO_ROUTINE,
             .sounds = g_ptr_array_new_with_free_func((GDestroyNotify)vcs_sound_free),
+            .songs = g_ptr_array_new(),
+            .most_rom = VCS_ROM_SIZE,
         };
+        plan->effects = g_ptr_array_ref(plan->sounds);
         unsigned frames_each = 2;
         for (unsigned pages = features & MANY_SOUNDS ? 2 : 1; pages <= VCS_MOST_PAGES; pages++) {
             lengthen_sounds(plan, features, pages, &frames_each);
             check_build(plan, features);
         }
-        g_ptr_array_unref(plan->sounds);
+        vcs_plan_clear(plan);
     }
 }
 

@@ -63,14 +63,6 @@ static double written_decibels(const tonal_tune *tune, const tonal_note *note, d
     return note->is_steady ? note->decibels : decibels_of(tune, written_state(tune, note, seconds));
 }
 
-double tonal_decibels_at(const tonal_tune *tune, const tonal_note *note, double seconds)
-{
-    static const double FINE_RATE = 1e4;
-    double elapsed = fmax(0, seconds - score_seconds(tune->song, note->written->start));
-    chip_moment when = {(int)fmin(elapsed * FINE_RATE, G_MAXINT - 1), FINE_RATE, G_MAXINT, 0};
-    return written_decibels(tune, note, seconds) + chip_table_at(note->table, when).decibels;
-}
-
 int tonal_held_frames(const tonal_note *note, double rate)
 {
     // Keeps a length that lies between two frames from rounding either way by where it starts.

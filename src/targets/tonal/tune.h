@@ -70,9 +70,6 @@ chip_state tonal_state_at(const tonal_tune *tune, const tonal_note *note, int fr
 // The first frame of its release, or G_MAXINT if it has none.
 int tonal_held_frames(const tonal_note *note, double rate);
 
-// A note's level at a time in the tune, with its instrument's table applied.
-double tonal_decibels_at(const tonal_tune *tune, const tonal_note *note, double seconds);
-
 // Warns at the note's place in its text, or else names its track and its time.
 void tonal_warn(const tonal_tune *tune, const tonal_note *note, const char *format, ...)
     G_GNUC_PRINTF(3, 4);

@@ -56,6 +56,21 @@ static json_t *frames_as_json(const vcs_sound *sound)
     return channels;
 }
 
+static unsigned music_bytes(const vcs_program *program)
+{
+    return program->music ? program->music->data_bytes : 0;
+}
+
+// Songs share their notes and envelopes, so the bytes are divided by the length of their order
+// lists.
+static unsigned share_of_music(const vcs_program *program, const vcs_sound *sound)
+{
+    const unsigned *ends = program->music->order_totals;
+    unsigned index = vcs_program_id(program, sound, 0) - VCS_FIRST_SONG;
+    unsigned bytes = music_bytes(program), total = ends[program->plan.songs->len - 1];
+    return bytes * ends[index] / total - (index ? bytes * ends[index - 1] / total : 0);
+}
+
 static void report_sound(target_build *build, const vcs_program *program, const vcs_sound *sound)
 {
     unsigned bytes = 0, frames = vcs_sound_frames(sound);
@@ -63,8 +78,11 @@ static void report_sound(target_build *build, const vcs_program *program, const 
         const vcs_piece *piece = vcs_layout_piece(program->layout, i);
         bytes += piece->sound == sound && piece->bytes ? piece->bytes->len : 0;
     }
+    bool is_song = vcs_plan_is_song(&program->plan, sound);
+    if (is_song)
+        bytes = share_of_music(program, sound);
     bool loops = sound->loop_frame != VCS_NO_LOOP;
-    uint8_t id = vcs_layout_id(program->layout, sound, 0);
+    uint8_t id = vcs_program_id(program, sound, 0);
     double seconds = frames / vcs_frame_rate(vcs_timing_of(program->plan.is_pal));
     json_t *entry =
         target_report_sound(build, sound->source, bytes, seconds, loops || sound->routine);
@@ -93,11 +111,20 @@ static void report_regions(target_build *build, const vcs_program *program)
                              piece->bytes->len);
         start += piece->bytes->len;
     }
-    target_report_region(build, "driver", "tables", start, program->rom_bytes - start);
+    size_t end = program->rom_bytes - music_bytes(program);
+    if (end > start)
+        target_report_region(build, "driver", "tables", start, end - start);
+    for (unsigned i = 0; i < program->plan.songs->len; i++) {
+        const vcs_sound *sound = program->plan.songs->pdata[i];
+        target_report_region(build, "sound", sound->source->name, end,
+                             share_of_music(program, sound));
+        end += share_of_music(program, sound);
+    }
 }
 
 static void report_features(target_build *build, const vcs_program *program)
 {
+    vcs_music_features music = program->music ? program->music->features : (vcs_music_features){0};
     const struct {
         const char *name;
         bool is_used;
@@ -107,14 +134,21 @@ static void report_features(target_build *build, const vcs_program *program)
         {"chains", program->layout->has_chains},
         {"auto-channel", program->plan.has_play},
         {"borrow", program->plan.borrows},
+        {"music-player", program->music != NULL},
+        {"leap-frames", music.leap != 0},
+        {"transposition", music.transposes},
+        {"pitch-envelopes", music.bends},
     };
     json_t *used = json_array();
     unsigned pages = program->layout->page_count;
-    g_string_append_printf(build->budget, "  Uses    %u page%s", pages, pages == 1 ? "" : "s");
+    g_string_append(build->budget, "  Uses    ");
+    if (pages)
+        g_string_append_printf(build->budget, "%u page%s", pages, pages == 1 ? "" : "s");
     for (size_t i = 0; i < G_N_ELEMENTS(features); i++) {
         if (features[i].is_used) {
+            g_string_append_printf(build->budget, "%s%s",
+                                   pages || json_array_size(used) ? ", " : "", features[i].name);
             json_array_append_new(used, json_string(features[i].name));
-            g_string_append_printf(build->budget, ", %s", features[i].name);
         }
     }
     g_string_append_c(build->budget, '\n');
@@ -145,22 +179,29 @@ static void report_cycles(target_build *build, const vcs_program *program)
 static void report_memory(target_build *build, const vcs_program *program)
 {
     int code = (int)program->code_bytes, routine = (int)program->routine_bytes;
-    int data = (int)program->layout->data_bytes;
-    int tables = (int)program->rom_bytes - code - routine - data;
-    int start = program->plan.ram, ram = (int)vcs_plan_ram_bytes(&program->plan);
+    int data = (int)program->layout->data_bytes, music = (int)music_bytes(program);
+    int tables = (int)program->rom_bytes - code - routine - data - music;
+    int start = program->plan.ram, ram = (int)vcs_program_ram_bytes(program);
     g_autofree char *total = text_with_thousands(program->rom_bytes);
+    g_autofree char *most = text_with_thousands(program->plan.most_rom);
     GString *text = build->budget;
-    g_string_append_printf(text, "  ROM     %s bytes: driver %d, ", total, code);
+    g_string_append_printf(text, "  ROM     %s bytes of %s: driver %d", total, most, code);
     if (routine)
-        g_string_append_printf(text, "routine %d, ", routine);
-    g_string_append_printf(text, "tables %d, sounds %d of a possible %d\n", tables, data,
-                           VCS_MOST_PAGES * VCS_PAGE_BYTES);
-    g_string_append_printf(text, "  RAM     %d bytes, $%02X-$%02X\n", ram, start, start + ram - 1);
+        g_string_append_printf(text, ", routine %d", routine);
+    if (tables)
+        g_string_append_printf(text, ", tables %d", tables);
+    if (data)
+        g_string_append_printf(text, ", sounds %d of a possible %d", data,
+                               VCS_MOST_PAGES * VCS_PAGE_BYTES);
+    if (music)
+        g_string_append_printf(text, ", music %d", music);
+    g_string_append_printf(text, "\n  RAM     %d bytes, $%02X-$%02X\n", ram, start,
+                           start + ram - 1);
 
     target_report_memory(build, program->rom_bytes, VCS_ROM_SIZE);
     json_object_set_new(build->report, "rom",
-                        json_pack("{s:i, s:i, s:i, s:i, s:i}", "code", code, "routine", routine,
-                                  "tables", tables, "data", data, "pages",
+                        json_pack("{s:i, s:i, s:i, s:i, s:i, s:i}", "code", code, "routine",
+                                  routine, "tables", tables, "data", data, "music", music, "pages",
                                   (int)program->layout->page_count));
     json_object_set_new(build->report, "ram",
                         json_pack("{s:i, s:i}", "start", start, "bytes", ram));

@@ -17,8 +17,8 @@ static vcs_call call_to_play(const vcs_program *program, const vcs_sound *sound)
     bool is_chosen = program->plan.has_play || track == VCS_ANY_CHANNEL;
     return (vcs_call){
         .where = (uint8_t)(is_chosen ? VCS_CALL_PLAY : track),
-        .first = vcs_layout_id(program->layout, sound, 0),
-        .second = vcs_layout_id(program->layout, sound, 1),
+        .first = vcs_program_id(program, sound, 0),
+        .second = vcs_program_id(program, sound, 1),
     };
 }
 
@@ -29,8 +29,9 @@ static GBytes *make_directory(const project *proj, const vcs_program *program)
     vcs_directory *directory = g_malloc0(size);
     directory->is_pal = program->plan.is_pal;
     directory->track_count = (uint8_t)vcs_plan_tracks(&program->plan);
+    directory->has_music = program->music != NULL;
     directory->tracks_address = (uint8_t)program->plan.ram;
-    directory->ram_size = (uint8_t)vcs_plan_ram_bytes(&program->plan);
+    directory->ram_size = (uint8_t)vcs_program_ram_bytes(program);
     directory->call_address = (uint8_t)asm6502_value(assembled, "call_where");
     directory->stack_top = (uint8_t)asm6502_value(assembled, "STACK_TOP");
     directory->tick = (uint16_t)asm6502_value(assembled, "keyon_tick");
@@ -38,12 +39,18 @@ static GBytes *make_directory(const project *proj, const vcs_program *program)
     directory->sound_count = (uint16_t)proj->sound_count;
     for (unsigned i = 0; i < program->layout->pieces->len; i++) {
         const vcs_piece *piece = vcs_layout_piece(program->layout, i);
-        if (!piece->sound)
-            continue;
-        unsigned index = piece->sound->source->index;
-        directory->sound_of_id[piece->id] = (uint16_t)(index + 1);
-        directory->sounds[index] = (vcs_directory_sound){call_to_play(program, piece->sound),
-                                                         (uint8_t)piece->sound->priority};
+        if (piece->sound)
+            directory->sound_of_id[piece->id] = (uint16_t)(piece->sound->source->index + 1);
+    }
+    for (unsigned i = 0; i < program->plan.sounds->len; i++) {
+        const vcs_sound *sound = program->plan.sounds->pdata[i];
+        vcs_directory_sound *entry = &directory->sounds[sound->source->index];
+        *entry = (vcs_directory_sound){call_to_play(program, sound),
+                                       .priority = (uint8_t)sound->priority};
+        if (vcs_plan_is_song(&program->plan, sound)) {
+            entry->song_channels = (uint8_t)vcs_sound_channels(sound);
+            directory->sound_of_id[entry->call.first] = (uint16_t)(sound->source->index + 1);
+        }
     }
     return g_bytes_new_take(directory, size);
 }

@@ -28,6 +28,13 @@ static void free_piece(void *data)
     g_free(piece);
 }
 
+vcs_layout *vcs_layout_new_empty(void)
+{
+    vcs_layout *layout = g_new0(vcs_layout, 1);
+    layout->pieces = g_ptr_array_new_with_free_func(free_piece);
+    return layout;
+}
+
 void vcs_layout_free(vcs_layout *layout)
 {
     g_ptr_array_unref(layout->pieces);
@@ -249,8 +256,7 @@ static bool check_totals(const packer *pack, diagnostics *diag)
 vcs_layout *vcs_layout_new(const GPtrArray *sounds, bool use_short, diagnostics *diag)
 {
     for (int spreads_ids = 0; spreads_ids <= 1; spreads_ids++) {
-        packer pack = {g_new0(vcs_layout, 1), use_short, .spreads_ids = spreads_ids};
-        pack.layout->pieces = g_ptr_array_new_with_free_func(free_piece);
+        packer pack = {vcs_layout_new_empty(), use_short, .spreads_ids = spreads_ids};
         add_pieces(&pack, sounds);
         bool could_fit = check_totals(&pack, diag);
         const vcs_piece *left_over = could_fit ? place_pieces(&pack) : NULL;

@@ -31,6 +31,8 @@ typedef struct vcs_layout {
 
 // NULL after reporting why the sounds do not fit.
 vcs_layout *vcs_layout_new(const GPtrArray *sounds, bool use_short, diagnostics *diag);
+// For a program that has no effects driver.
+vcs_layout *vcs_layout_new_empty(void);
 void vcs_layout_free(vcs_layout *layout);
 
 // The ID that starts one of a sound's parts, or a routine.

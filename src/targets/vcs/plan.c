@@ -1,23 +1,35 @@
 // The project's settings, and the features that its sounds call for.
 #include "targets/vcs/program.h"
 
-enum { RAM_END = VCS_RAM_START + VCS_RAM_SIZE, RETURN_ADDRESS_BYTES = 2, DEEPEST_STACK_BYTES = 4 };
-
 // Tunes without a priority of their own come before every effect.
 enum { TUNE_PRIORITY = 256 };
 
-unsigned vcs_plan_tracks(const vcs_plan *plan)
+void vcs_plan_clear(vcs_plan *plan)
 {
-    return TIA_CHANNELS + plan->borrows;
+    g_ptr_array_unref(plan->sounds);
+    g_ptr_array_unref(plan->songs);
+    g_ptr_array_unref(plan->effects);
 }
 
-unsigned vcs_plan_ram_bytes(const vcs_plan *plan)
+bool vcs_plan_has_driver(const vcs_plan *plan)
 {
-    return vcs_plan_tracks(plan) * VCS_RAM_PER_TRACK + (plan->borrows ? VCS_BORROW_RAM : 0);
+    return plan->effects->len || !plan->songs->len;
+}
+
+bool vcs_plan_is_song(const vcs_plan *plan, const vcs_sound *sound)
+{
+    return plan->songs->len && sound->song;
+}
+
+unsigned vcs_plan_tracks(const vcs_plan *plan)
+{
+    return (vcs_plan_has_driver(plan) ? TIA_CHANNELS : 0) + (plan->borrows || plan->songs->len);
 }
 
 int vcs_plan_track(const vcs_plan *plan, const vcs_sound *sound, unsigned part)
 {
+    if (vcs_plan_is_song(plan, sound))
+        return (int)vcs_plan_tracks(plan) - 1;
     int channel = sound->channel;
     if (sound->part_count > 1 || (sound->is_tune && channel == VCS_ANY_CHANNEL))
         channel = (int)part;
@@ -27,7 +39,8 @@ int vcs_plan_track(const vcs_plan *plan, const vcs_sound *sound, unsigned part)
 static int priority_of(const vcs_plan *plan, const vcs_sound *sound)
 {
     // With borrowing, tunes always outrank effects: an effect borrows a channel, and ends no tune.
-    bool is_above_effects = sound->is_tune && (plan->borrows || !sound->has_priority);
+    bool is_above_effects =
+        sound->is_tune && !plan->songs->len && (plan->borrows || !sound->has_priority);
     return sound->priority + (is_above_effects ? TUNE_PRIORITY : 0);
 }
 
@@ -73,6 +86,52 @@ static void read_sounds(vcs_plan *plan, const target_build *build, diagnostics *
     }
 }
 
+// The driver plays plain tunes while they fit, since it needs less RAM and time.
+static bool wants_player(const vcs_plan *plan, automatic setting)
+{
+    bool has_tune = false, needs_player = false;
+    for (unsigned i = 0; i < plan->sounds->len; i++) {
+        const vcs_sound *sound = plan->sounds->pdata[i];
+        has_tune |= sound->song != NULL;
+        needs_player |= sound->song && sound->needs_player;
+    }
+    if (setting != AUTOMATIC_AUTO || !has_tune || needs_player)
+        return has_tune && setting != AUTOMATIC_OFF;
+    g_autoptr(diagnostics) ignored = diagnostics_new();
+    vcs_layout *layout =
+        vcs_layout_new(plan->sounds, plan->short_messages != AUTOMATIC_OFF, ignored);
+    if (layout)
+        vcs_layout_free(layout);
+    return !layout;
+}
+
+static void share_out_sounds(vcs_plan *plan, bool has_player)
+{
+    for (unsigned i = 0; i < plan->sounds->len; i++) {
+        vcs_sound *sound = plan->sounds->pdata[i];
+        g_ptr_array_add(has_player && sound->song ? plan->songs : plan->effects, sound);
+    }
+}
+
+static void choose_player_features(vcs_plan *plan, const machine_keys *settings, diagnostics *diag)
+{
+    for (unsigned i = 0; i < plan->songs->len; i++)
+        plan->guards |= vcs_plan_rank(plan, plan->songs->pdata[i]) > 1;
+    plan->has_play = settings->auto_channel.value == AUTOMATIC_AUTO
+                         ? plan->guards || plan->effects->len
+                         : settings->auto_channel.value == AUTOMATIC_ON;
+    if (settings->borrow.value == AUTOMATIC_OFF && plan->effects->len)
+        report_warning(
+            diag, settings->borrow.from.at,
+            "effects always borrow the music player's channels; remove 'borrow', and give "
+            "a tune a 'priority' to keep lesser effects out");
+    if (plan->songs->len > VCS_MOST_SONGS)
+        report_error(
+            diag, ((vcs_sound *)plan->songs->pdata[VCS_MOST_SONGS])->source->at,
+            "the music player has IDs for %d tunes; leave vcs out of some tunes' 'targets'",
+            VCS_MOST_SONGS);
+}
+
 static void choose_features(vcs_plan *plan, const machine_keys *settings, diagnostics *diag)
 {
     bool has_effect = false, has_duet = false, has_tune_on_1 = false, has_priority = false;
@@ -111,17 +170,6 @@ static void check_sounds(const vcs_plan *plan, diagnostics *diag)
     }
 }
 
-static void check_ram(const vcs_plan *plan, position at, diagnostics *diag)
-{
-    int stack = plan->has_play || plan->routine ? DEEPEST_STACK_BYTES : RETURN_ADDRESS_BYTES;
-    int bytes = (int)vcs_plan_ram_bytes(plan), highest = RAM_END - stack - bytes;
-    if (plan->ram > highest)
-        report_error(diag, at,
-                     "the driver's %d bytes from $%02X leave no room for its %d of stack; "
-                     "use $%02X or lower",
-                     bytes, plan->ram, stack, highest);
-}
-
 vcs_plan vcs_plan_read(const target_build *build, diagnostics *diag)
 {
     const machine_keys *settings = &build->model->settings;
@@ -131,10 +179,14 @@ vcs_plan vcs_plan_read(const target_build *build, diagnostics *diag)
         .dialect = (asm6502_dialect)settings->assembler.value,
         .short_messages = (automatic)settings->short_messages.value,
         .sounds = g_ptr_array_new_with_free_func((GDestroyNotify)vcs_sound_free),
+        .songs = g_ptr_array_new(),
+        .effects = g_ptr_array_new(),
+        .most_rom = (unsigned)settings->rom.value,
+        .ram_at = settings->ram.from.at,
     };
     read_sounds(&plan, build, diag);
-    choose_features(&plan, settings, diag);
+    share_out_sounds(&plan, wants_player(&plan, (automatic)settings->music_player.value));
+    (plan.songs->len ? choose_player_features : choose_features)(&plan, settings, diag);
     check_sounds(&plan, diag);
-    check_ram(&plan, settings->ram.from.at, diag);
     return plan;
 }

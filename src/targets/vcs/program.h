@@ -2,6 +2,7 @@
 #pragma once
 
 #include "asm6502/asm6502.h"
+#include "targets/vcs/music/music.h"
 #include "targets/vcs/pages.h"
 
 enum {
@@ -11,6 +12,8 @@ enum {
     VCS_TUNE_TRACK = 2,
     VCS_MOST_RANK = 63,
 };
+// The cartridge also appears here, where a program that is too big for it can still be measured.
+enum { VCS_LOWEST_ROM = 0x1000 };
 enum { VCS_ROWS = 8, VCS_MOST_COLUMNS = 6 }; // of text on the screen; a column is two letters
 
 extern const target VCS_TARGET;
@@ -26,23 +29,32 @@ typedef struct vcs_plan {
     bool solos_end_duets; // starting a one-voice tune stops the second voice of the tune before
     vcs_routine routine;
     GPtrArray *sounds; // vcs_sound
+    // With the music player the tunes are its songs, and the rest are effects. Otherwise all are
+    // played by the effects driver.
+    GPtrArray *songs, *effects;
+    bool guards; // some song has a higher priority than another sound
+    unsigned most_rom;
+    position ram_at;
 } vcs_plan;
 
 typedef struct vcs_program {
     vcs_plan plan;
-    vcs_layout *layout;
+    vcs_layout *layout;  // of the effects
+    vcs_music *music;    // NULL without songs
     GString *constants;  // source that dasm, ca65 and Keyon all read
     GString *tables;     // likewise, with the sound data
     unsigned pair_count; // of the sounds that have a second ID
-    asm6502 *assembled;  // with soundtest/vcs/perform.s after it
+    asm6502 *assembled;  // at VCS_LOWEST_ROM, with soundtest/vcs/perform.s after it
     unsigned code_bytes, routine_bytes, rom_bytes;
     int cycles;
 } vcs_program;
 
-// Reads the project's settings and sounds. The caller releases `sounds`, even after errors.
+// Reads the project's settings and sounds. The caller clears it, even after errors.
 vcs_plan vcs_plan_read(const target_build *build, diagnostics *diag);
+void vcs_plan_clear(vcs_plan *plan);
+bool vcs_plan_has_driver(const vcs_plan *plan);
+bool vcs_plan_is_song(const vcs_plan *plan, const vcs_sound *sound);
 unsigned vcs_plan_tracks(const vcs_plan *plan);
-unsigned vcs_plan_ram_bytes(const vcs_plan *plan);
 // The track that a part always plays on, or VCS_ANY_CHANNEL.
 int vcs_plan_track(const vcs_plan *plan, const vcs_sound *sound, unsigned part);
 // From 1, in the order of the priorities.
@@ -55,6 +67,11 @@ void vcs_program_free(vcs_program *program);
 asm6502 *vcs_program_assembler(const vcs_program *program);
 // Whether keyon_tick is sure to return in time there. A routine of the game's may take any time.
 bool vcs_program_runs_in_vsync(const vcs_program *program);
+// The effects driver's tracks, each with a position and a wait; and all the RAM, less the stack.
+unsigned vcs_program_driver_tracks(const vcs_program *program);
+unsigned vcs_program_ram_bytes(const vcs_program *program);
+// The ID that starts one of a sound's parts, or 0. A song has one ID for both.
+uint8_t vcs_program_id(const vcs_program *program, const vcs_sound *sound, unsigned part);
 // The ID that keyon_play starts along with the sound's own, or 0.
 uint8_t vcs_program_second_id(const vcs_program *program, const vcs_sound *sound);
 

@@ -2,6 +2,7 @@
 
 #include "targets/tonal/level.h"
 #include "targets/vcs/pitch.h"
+#include "targets/vcs/song.h"
 
 #include <math.h>
 
@@ -12,6 +13,7 @@ void vcs_sound_free(vcs_sound *sound)
     for (unsigned i = 0; i < sound->part_count; i++)
         g_array_unref(sound->parts[i]);
     g_clear_pointer(&sound->written, g_byte_array_unref);
+    g_clear_pointer(&sound->song, vcs_song_free);
     g_array_unref(sound->tunings);
     g_free(sound);
 }
@@ -63,21 +65,28 @@ static void forget_written(vcs_sound *sound)
 }
 
 // Register values go to the nearest that the TIA has.
+static void move_frame(const vcs_reader *in, vcs_frame *frame)
+{
+    double gain = pow(10, in->decibels / 20) / tia_level(TIA_MOST_AUDV);
+    long divisor = lround((frame->audf + 1) / exp2(in->cents / 1200));
+    if (frame->audv && (divisor < 1 || divisor > TIA_MOST_AUDF + 1))
+        report_warning(in->diag, in->model->keys.pitch.from.at,
+                       "AUDF runs from 0 to 31, so '%s' stops short of this pitch",
+                       in->model->declared->name);
+    frame->audf = (uint8_t)(CLAMP(divisor, 1, TIA_MOST_AUDF + 1) - 1);
+    frame->audv = vcs_volume(gain * tia_level(frame->audv));
+}
+
 static void apply_volume_and_pitch(const vcs_reader *in, vcs_sound *sound)
 {
     if (in->decibels == 0 && in->cents == 0)
         return;
     forget_written(sound);
-    double gain = pow(10, in->decibels / 20) / tia_level(TIA_MOST_AUDV);
-    for (unsigned i = 0; i < vcs_sound_frames(sound); i++) {
-        vcs_frame *frame = vcs_frame_at(sound->parts[0], i);
-        long divisor = lround((frame->audf + 1) / exp2(in->cents / 1200));
-        if (frame->audv && (divisor < 1 || divisor > TIA_MOST_AUDF + 1))
-            report_warning(in->diag, in->model->keys.pitch.from.at,
-                           "AUDF runs from 0 to 31, so '%s' stops short of this pitch",
-                           sound->source->name);
-        frame->audf = (uint8_t)(CLAMP(divisor, 1, TIA_MOST_AUDF + 1) - 1);
-        frame->audv = vcs_volume(gain * tia_level(frame->audv));
+    for (unsigned part = 0; part < sound->part_count; part++) {
+        for (unsigned i = 0; i < vcs_sound_frames(sound); i++)
+            move_frame(in, vcs_frame_at(sound->parts[part], i));
+        for (unsigned i = 0; sound->song && i < sound->song->parts[part]->len; i++)
+            move_frame(in, &vcs_song_frame_at(sound->song->parts[part], i)->registers);
     }
 }
 
@@ -92,9 +101,11 @@ static void read_source(const vcs_reader *in, vcs_sound *sound)
         vcs_read_synth(in, sound);
     else if (source == FROM_ROUTINE)
         sound->routine = VCS_RANDOM_ROUTINE + in->model->keys.routine.value;
+    else if (source == FROM_TIATRACKER)
+        vcs_read_tiatracker(in, sound);
     else
         vcs_read_tune(in, sound);
-    if (source & (FROM_FRAMES | FROM_DATA))
+    if (source & (FROM_FRAMES | FROM_DATA | FROM_TIATRACKER))
         apply_volume_and_pitch(in, sound);
 }
 
@@ -105,6 +116,8 @@ static void apply_loop(const vcs_reader *in, vcs_sound *sound)
                       (tonal_loop){sound->loop_frame, .end = sound->loop_end_frame}, in->diag);
     if (loop.start != VCS_NO_LOOP)
         forget_written(sound);
+    if (sound->song)
+        vcs_song_set_loop(sound->song, sound, loop);
     for (unsigned i = 0; i < sound->part_count; i++)
         sound->loop_frame = tonal_loop_apply(loop, sound->parts[i]);
 }
@@ -116,6 +129,8 @@ static void apply_delay(const vcs_reader *in, vcs_sound *sound)
     if (count == 0 || vcs_sound_frames(sound) == 0)
         return;
     forget_written(sound);
+    if (sound->song)
+        vcs_song_delay(sound->song, (unsigned)count);
     g_autofree vcs_frame *silence = g_new0(vcs_frame, count);
     for (unsigned i = 0; i < sound->part_count; i++)
         g_array_prepend_vals(sound->parts[i], silence, (unsigned)count);
@@ -140,8 +155,9 @@ static bool is_tune(const machine_sound *model, const vcs_sound *sound)
 {
     if (GIVEN(model->keys.bus))
         return model->bus == BUS_MUSIC;
-    return model->source & FROM_SCORE &&
-           (sound->loop_frame != VCS_NO_LOOP || sound->part_count > 1);
+    return model->source & (FROM_SCORE | FROM_TIATRACKER) &&
+           (sound->loop_frame != VCS_NO_LOOP || sound->part_count > 1 ||
+            model->source == FROM_TIATRACKER);
 }
 
 vcs_sound *vcs_sound_read(const vcs_reader *in)
@@ -163,6 +179,10 @@ vcs_sound *vcs_sound_read(const vcs_reader *in)
     apply_loop(in, sound);
     apply_delay(in, sound);
     sound->is_tune = is_tune(in->model, sound);
+    if (!sound->is_tune)
+        g_clear_pointer(&sound->song, vcs_song_free);
+    else if (!sound->song && sound->part_count)
+        sound->song = vcs_song_from_frames(sound);
     if (vcs_sound_frames(sound) > VCS_MOST_FRAMES)
         report_error(in->diag, source->at, "'%s' lasts more than %d frames; shorten it, or loop it",
                      source->name, VCS_MOST_FRAMES);

@@ -25,12 +25,16 @@ typedef struct vcs_tuning {
 
 typedef enum vcs_routine { VCS_NO_ROUTINE, VCS_RANDOM_ROUTINE, VCS_GAME_ROUTINE } vcs_routine;
 
+typedef struct vcs_song vcs_song;
+
 typedef struct vcs_sound {
     const project_sound *source;
     unsigned part_count;         // the channels it takes; 0 for a routine
     GArray *parts[TIA_CHANNELS]; // vcs_frame; all of one length
     GByteArray *written;         // the messages themselves, where they were written by hand
     bool has_short_messages;     // among those
+    vcs_song *song;              // for the music player; NULL unless it is a tune
+    bool needs_player;           // it has more than plain notes, which messages would store poorly
     vcs_routine routine;
     GArray *tunings; // vcs_tuning, from low to high
     int loop_frame;
@@ -62,6 +66,7 @@ GArray *vcs_sound_add_part(vcs_sound *sound, unsigned frame_count);
 void vcs_read_written(const vcs_reader *reader, vcs_sound *sound);
 void vcs_read_synth(const vcs_reader *in, vcs_sound *sound);
 void vcs_read_tune(const vcs_reader *in, vcs_sound *sound);
+void vcs_read_tiatracker(const vcs_reader *in, vcs_sound *sound);
 
 static inline double vcs_frame_rate(vcs_timing timing)
 {
@@ -76,6 +81,18 @@ static inline unsigned vcs_sound_frames(const vcs_sound *sound)
 static inline unsigned vcs_sound_most_parts(const vcs_sound *sound)
 {
     return sound->channel == VCS_ANY_CHANNEL ? TIA_CHANNELS : 1;
+}
+
+// Of a tune.
+static inline unsigned vcs_sound_first_channel(const vcs_sound *sound)
+{
+    return sound->channel == 1;
+}
+
+// A bit for each channel of a tune.
+static inline unsigned vcs_sound_channels(const vcs_sound *sound)
+{
+    return ((1U << sound->part_count) - 1) << vcs_sound_first_channel(sound);
 }
 
 static inline vcs_frame *vcs_frame_at(const GArray *frames, unsigned index)

@@ -22,13 +22,30 @@ static void put_constant(GString *text, const char *prefix, const char *name, un
 static void put_sound_ids(GString *text, const vcs_program *program, const vcs_sound *sound)
 {
     g_autofree char *name = text_to_comment(sound->source->name);
-    for (unsigned part = 0; part < MAX(1, sound->part_count); part++) {
+    for (unsigned part = 0; part < TIA_CHANNELS && vcs_program_id(program, sound, part); part++) {
         int track = vcs_plan_track(&program->plan, sound, part);
         g_autofree char *comment = track == VCS_ANY_CHANNEL
                                        ? g_strdup(name)
                                        : g_strdup_printf("%s, on track %d", name, track);
         put_constant(text, part ? "SND2_" : "SND_", sound->source->symbol,
-                     vcs_layout_id(program->layout, sound, part), comment);
+                     vcs_program_id(program, sound, part), comment);
+    }
+}
+
+// The tracks come first, and the music player's is the last of them.
+static void put_variables(GString *text, const vcs_program *program)
+{
+    unsigned start = (unsigned)program->plan.ram, tracks = vcs_program_driver_tracks(program);
+    unsigned next = start + vcs_plan_tracks(&program->plan);
+    put_constant(text, "", "keyon_sound", start, "the driver's RAM, zero at first");
+    if (program->music) {
+        put_constant(text, "", "keyon_music", next - 1, "the track that plays the tunes");
+        next += vcs_music_own_ram(&program->music->features);
+        put_constant(text, "", "keyon_music_state", next + 2 * tracks, "the music player's own");
+    }
+    if (tracks) {
+        put_constant(text, "", "keyon_position", next, "a routine may use its track's");
+        put_constant(text, "", "keyon_wait", next + tracks, "likewise");
     }
 }
 
@@ -37,13 +54,12 @@ GString *vcs_write_constants(const vcs_program *program)
     const vcs_plan *plan = &program->plan;
     GString *text = g_string_new("; To start a sound, store its ID in keyon_sound+TRACK. That "
                                  "reads 0 once it has ended.\n");
-    unsigned ram = (unsigned)plan->ram, tracks = vcs_plan_tracks(plan);
-    put_constant(text, "", "keyon_sound", ram, "the driver's RAM, zero at first");
-    put_constant(text, "", "keyon_position", ram + tracks, "a routine may use its track's");
-    put_constant(text, "", "keyon_wait", ram + 2 * tracks, "likewise");
-    put_constant(text, "", "KEYON_RAM_SIZE", vcs_plan_ram_bytes(plan), "bytes");
-    put_constant(text, "", "KEYON_TRACKS", tracks,
-                 plan->borrows ? "track 2 has channel 1 while track 1 is idle" : "one a channel");
+    put_variables(text, program);
+    put_constant(text, "", "KEYON_RAM_SIZE", vcs_program_ram_bytes(program), "bytes");
+    put_constant(text, "", "KEYON_TRACKS", vcs_plan_tracks(plan),
+                 program->music  ? "the last is keyon_music"
+                 : plan->borrows ? "track 2 has channel 1 while track 1 is idle"
+                                 : "one a channel");
     put_constant(text, "", "KEYON_STOP", VCS_ID_STOP, "the ID that silences a track");
     for (unsigned i = 0; i < plan->sounds->len; i++)
         put_sound_ids(text, program, plan->sounds->pdata[i]);
@@ -148,15 +164,32 @@ static void put_pairs(GString *text, const vcs_program *program, bool seconds)
     }
 }
 
+// The first two are for an idle track and one that is stopping.
+static void put_song_ranks(GString *text, const vcs_plan *plan)
+{
+    g_string_append(text, "keyon_song_ranks:\n" INDENT ".byte 0, 0");
+    for (unsigned i = 0; i < plan->songs->len; i++) {
+        const vcs_sound *sound = plan->songs->pdata[i];
+        g_string_append_printf(
+            text, ", $%02X", vcs_plan_rank(plan, sound) << RANK_SHIFT | vcs_sound_channels(sound));
+    }
+    g_string_append_c(text, '\n');
+}
+
 GString *vcs_write_tables(const vcs_program *program)
 {
     GString *text = g_string_new("");
     put_pages(text, program->layout);
-    put_id_tables(text, program);
+    if (vcs_plan_has_driver(&program->plan))
+        put_id_tables(text, program);
     if (program->pair_count) {
         put_pairs(text, program, false);
         put_pairs(text, program, true);
     }
+    if (program->plan.guards && program->plan.has_play)
+        put_song_ranks(text, &program->plan);
+    if (program->music)
+        vcs_music_write_tables(text, program->music);
     return text;
 }
 
@@ -180,7 +213,8 @@ void vcs_add_source_files(target_build *build, const vcs_program *program)
 {
     bool is_dasm = program->plan.dialect == ASM6502_DASM;
     GString *source = start_file(program, "The sound driver and its data, for any address in ROM.");
-    for (const char *const *file = WORDS("driver.s", "play.s", "random.s"); *file; file++) {
+    for (const char *const *file = WORDS("driver.s", "music.s", "play.s", "random.s"); *file;
+         file++) {
         g_autofree char *code = asm6502_source(program->assembled, program->plan.dialect, *file);
         if (*code)
             g_string_append_printf(source, "\n%s", code);

@@ -8,7 +8,7 @@ static void build_project(target_build *build, diagnostics *diag)
     vcs_plan plan = vcs_plan_read(build, diag);
     // A project with errors may have names that would not assemble.
     vcs_program *program = diagnostics_error_count(diag) ? NULL : vcs_program_new(&plan, diag);
-    g_ptr_array_unref(plan.sounds);
+    vcs_plan_clear(&plan);
     if (!program)
         return;
     build->state = program;
@@ -29,12 +29,16 @@ static const vcs_sound *find_sound(const target_build *build, unsigned index)
 
 static void check_scene(const target_build *build, const scene *timeline, diagnostics *diag)
 {
+    const vcs_plan *plan = &((const vcs_program *)build->state)->plan;
     for (unsigned i = 0; i < timeline->events->len; i++) {
         const scene_event *event = &g_array_index(timeline->events, scene_event, i);
         position at = g_array_index(timeline->origins, scene_origin, i).at;
         const vcs_sound *sound = event->op == SCENE_PLAY ? find_sound(build, event->sound) : NULL;
         if (sound && event->values[VCS_PLAY_CHANNEL] && sound->part_count > 1)
             report_error(diag, at, "'%s' takes both channels; remove 'channel'",
+                         sound->source->name);
+        else if (sound && event->values[VCS_PLAY_CHANNEL] && vcs_plan_is_song(plan, sound))
+            report_error(diag, at, "'%s' plays on the music player's track; remove 'channel'",
                          sound->source->name);
         if (sound && sound->routine == VCS_GAME_ROUTINE)
             report_warning(diag, at, "'%s' calls the game's own routine, so it is silent here",

@@ -1,0 +1,156 @@
+// Tries the ways of storing the songs, and keeps the smallest.
+#include "targets/vcs/music/music.h"
+
+#include "base/embedded.h"
+
+DECLARE_EMBEDDED(vcs_music_player);
+
+enum { RAM_PER_CHANNEL = 5, MOST_STEP_PRICE = 256 };
+
+// So that the player can be assembled for its size alone.
+static const char *const PLAYERS_SYMBOLS[] = {
+    "music",         "music_state",     "first_orders0",  "first_orders1", "leaps",
+    "orders",        "pattern_lengths", "transpositions", "patterns",      "patterns_low",
+    "patterns_high", "notes",           "shapes",         "tones",         "scale",
+    "shape_lengths", "shape_steps",     "steps",          "bends",         "waveforms"};
+enum { PLAYERS_VARIABLES = 2 };
+
+typedef struct searcher {
+    const GPtrArray *songs;
+    vcs_music *best;
+    GHashTable *code_sizes; // by the features that decide them
+} searcher;
+
+unsigned vcs_music_own_ram(const vcs_music_features *features)
+{
+    return features->leap || features->has_pointer;
+}
+
+unsigned vcs_music_channel_ram(const vcs_music_features *features)
+{
+    return features->voices * RAM_PER_CHANNEL;
+}
+
+void vcs_music_define(asm6502 *assembler, const vcs_music_features *features)
+{
+    asm6502_define(assembler, "SONGS", (int32_t)features->songs);
+    asm6502_define(assembler, "FIRST_SONG", VCS_FIRST_SONG);
+    asm6502_define(assembler, "FIRST_ORDER0", (int32_t)features->first_orders[0]);
+    asm6502_define(assembler, "FIRST_ORDER1", (int32_t)features->first_orders[1]);
+    asm6502_define(assembler, "VOICES", (int32_t)features->voices);
+    asm6502_define(assembler, "ENDS", features->ends);
+    asm6502_define(assembler, "LOOPS", features->loops);
+    asm6502_define(assembler, "LEAP", features->leap);
+    asm6502_define(assembler, "POINTER", features->has_pointer);
+    asm6502_define(assembler, "DICTIONARY", features->has_dictionary);
+    asm6502_define(assembler, "TRANSPOSES", features->transposes);
+    asm6502_define(assembler, "FIRST_DRUM", (int32_t)features->first_drum);
+    asm6502_define(assembler, "JUMPS", features->jumps);
+    asm6502_define(assembler, "BENDS", features->bends);
+    asm6502_define(assembler, "WIDE_STEPS", features->has_wide_steps);
+}
+
+static unsigned measure_code(const vcs_music_features *features)
+{
+    g_autoptr(asm6502) assembler = asm6502_new();
+    vcs_music_define(assembler, features);
+    asm6502_define(assembler, "EFFECTS", false);
+    asm6502_define(assembler, "KEYON_STOP", VCS_ID_STOP);
+    for (size_t i = 0; i < G_N_ELEMENTS(PLAYERS_SYMBOLS); i++) {
+        g_autofree char *name = g_strconcat("keyon_", PLAYERS_SYMBOLS[i], NULL);
+        asm6502_define(assembler, name, i < PLAYERS_VARIABLES ? VCS_RAM_START : VCS_ROM_START);
+    }
+    asm6502_add_file(assembler, "music.s", EMBEDDED_TEXT(vcs_music_player));
+    asm6502_must_assemble(assembler, "music.s", VCS_ROM_START);
+    return asm6502_bytes(assembler)->len;
+}
+
+static unsigned code_bytes(searcher *search, const vcs_music_features *uses)
+{
+    const bool choices[] = {uses->has_pointer, uses->has_dictionary, uses->transposes,
+                            uses->jumps,       uses->bends,          uses->has_wide_steps};
+    unsigned bits = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(choices); i++)
+        bits = 2 * bits + choices[i];
+    void *key = GUINT_TO_POINTER(bits);
+    if (!g_hash_table_contains(search->code_sizes, key))
+        g_hash_table_insert(search->code_sizes, key, GUINT_TO_POINTER(measure_code(uses)));
+    return GPOINTER_TO_UINT(g_hash_table_lookup(search->code_sizes, key));
+}
+
+static unsigned size_of(const vcs_music *music)
+{
+    return music ? music->code_bytes + music->data_bytes : UINT_MAX;
+}
+
+// Returns the smaller size, with or without a dictionary.
+static unsigned try_tables(searcher *search, const vcs_notes *notes, const vcs_scale *scale,
+                           const vcs_patterns *patterns)
+{
+    unsigned least = UINT_MAX;
+    for (int has_dictionary = 0; has_dictionary <= 1; has_dictionary++) {
+        g_autoptr(vcs_music) music = vcs_music_tabulate(notes, scale, patterns, has_dictionary);
+        if (music)
+            music->code_bytes = code_bytes(search, &music->features);
+        least = MIN(least, size_of(music));
+        if (size_of(music) < size_of(search->best)) {
+            g_clear_pointer(&search->best, vcs_music_unref);
+            search->best = g_steal_pointer(&music);
+        }
+    }
+    return least;
+}
+
+// Longer repeats make shorter order lists, so a quick search goes on until those fit.
+static unsigned try_patterns(searcher *search, const vcs_notes *notes, vcs_scale_kind kind,
+                             bool is_thorough)
+{
+    static const unsigned SHORTEST_REPEATS[] = {8, 12, 16, 24, 32, 64, 127, 4, 5, 6, 7, 10};
+    g_autoptr(vcs_scale) scale = vcs_scale_new(notes, kind);
+    unsigned least = UINT_MAX;
+    for (size_t i = 0; scale && i < G_N_ELEMENTS(SHORTEST_REPEATS); i++) {
+        g_autoptr(vcs_patterns) patterns = vcs_patterns_new(notes, scale, SHORTEST_REPEATS[i]);
+        if (!patterns)
+            break;
+        unsigned size = try_tables(search, notes, scale, patterns);
+        least = MIN(least, size);
+        if (!is_thorough && least != UINT_MAX)
+            break;
+    }
+    return least;
+}
+
+// Returns the notes that came out smallest, or NULL.
+static vcs_notes *try_envelopes(searcher *search)
+{
+    enum { PRICES_TRIED = 7 };
+    vcs_notes *best = NULL;
+    unsigned least = UINT_MAX;
+    for (int is_wide = 0; is_wide <= 1; is_wide++) {
+        int tries = PRICES_TRIED;
+        // A step serves many notes, so each is first charged less than its size.
+        for (double price = (1 + is_wide) / 4.0; price <= MOST_STEP_PRICE && tries; price *= 2) {
+            g_autoptr(vcs_notes) notes = vcs_notes_new(search->songs, is_wide, price);
+            unsigned size = notes ? try_patterns(search, notes, VCS_NO_SCALE, false) : UINT_MAX;
+            tries -= notes != NULL;
+            if (size < least) {
+                g_clear_pointer(&best, vcs_notes_free);
+                best = g_steal_pointer(&notes);
+                least = size;
+            }
+        }
+    }
+    return best;
+}
+
+vcs_music *vcs_music_new(const GPtrArray *songs, unsigned most_bytes)
+{
+    static const double MOST_GAIN = 1.25; // of the second stage over the first
+    g_autoptr(GHashTable) code_sizes = g_hash_table_new(NULL, NULL);
+    searcher search = {songs, .code_sizes = code_sizes};
+    g_autoptr(vcs_notes) notes = try_envelopes(&search);
+    bool has_hope = notes && size_of(search.best) <= MOST_GAIN * most_bytes;
+    for (int kind = 0; has_hope && kind < VCS_SCALE_KINDS; kind++)
+        try_patterns(&search, notes, kind, true);
+    return search.best;
+}

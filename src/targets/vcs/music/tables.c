@@ -1,0 +1,208 @@
+// Lays out the player's tables, and writes them as source.
+#include "targets/vcs/music/music.h"
+
+enum { JUMP_BASE = 0xFF, BEND_SHIFT = 4, BYTES_PER_LINE = 16, ADDRESSES_PER_LINE = 4 };
+
+static void clear_table(void *table)
+{
+    g_array_unref(((vcs_table *)table)->values);
+}
+
+static void clear_music(void *music)
+{
+    g_array_unref(((vcs_music *)music)->tables);
+}
+
+void vcs_music_unref(vcs_music *music)
+{
+    g_rc_box_release_full(music, clear_music);
+}
+
+static GArray *add_table_of(vcs_music *music, vcs_table_kind kind, const char *name,
+                            const char *comment)
+{
+    vcs_table table = {name, comment, kind, g_array_new(false, false, sizeof(unsigned))};
+    g_array_append_val(music->tables, table);
+    return table.values;
+}
+
+static GArray *add_table(vcs_music *music, const char *name, const char *comment)
+{
+    return add_table_of(music, VCS_BYTES, name, comment);
+}
+
+static void put(GArray *values, unsigned value)
+{
+    g_array_append_val(values, value);
+}
+
+static void put_all(GArray *values, const GByteArray *bytes)
+{
+    for (unsigned i = 0; i < bytes->len; i++)
+        put(values, bytes->data[i]);
+}
+
+// Adds the value if it is new.
+static unsigned index_in(GArray *values, unsigned value)
+{
+    unsigned index = 0;
+    while (index < values->len && g_array_index(values, unsigned, index) != value)
+        index++;
+    if (index == values->len)
+        put(values, value);
+    return index;
+}
+
+static void add_envelopes(vcs_music *music, const vcs_notes *notes)
+{
+    vcs_music_features *uses = &music->features;
+    const vcs_step *first = (const vcs_step *)notes->steps->data, *end = first + notes->steps->len;
+    for (const vcs_step *step = first; step < end; step++) {
+        uses->jumps |= step->jump != 0;
+        uses->bends |= step->bend != 0;
+    }
+    put_all(add_table(music, "shape_lengths", "in frames"), notes->shape_lengths);
+    put_all(add_table(music, "shape_steps", "where each starts in the envelopes"),
+            notes->shape_steps);
+    GArray *steps = add_table(music, "steps", "the envelopes; the low four bits are AUDV");
+    GArray *bends = uses->bends ? add_table(music, "bends", "added to the tone") : NULL;
+    for (const vcs_step *step = first; step < end; step++) {
+        unsigned bend = 0;
+        if (bends && uses->has_wide_steps)
+            put(bends, step->bend);
+        else if (bends && !step->jump)
+            bend = index_in(bends, step->bend);
+        put(steps,
+            step->jump ? (unsigned)(JUMP_BASE - step->jump) : bend << BEND_SHIFT | step->level);
+    }
+    if (!uses->has_wide_steps)
+        put_all(add_table(music, "waveforms", "AUDC"), notes->waveforms);
+}
+
+static bool add_notes(vcs_music *music, const GArray *stored)
+{
+    const vcs_music_features *uses = &music->features;
+    bool has_columns = uses->has_dictionary || !uses->has_pointer;
+    GArray *notes = uses->has_dictionary || uses->has_pointer
+                        ? add_table(music, "notes", "from last to first")
+                        : NULL;
+    GArray *shapes = has_columns ? add_table(music, "shapes", "of each note") : NULL;
+    GArray *tones = has_columns ? add_table(music, "tones", "likewise") : NULL;
+    g_autofree uint16_t *entries = g_new0(uint16_t, VCS_TABLE_SIZE * VCS_TABLE_SIZE);
+    for (unsigned i = stored->len; i-- > 0;) {
+        vcs_stored_note note = g_array_index(stored, vcs_stored_note, i);
+        uint16_t *entry = &entries[note.shape * VCS_TABLE_SIZE + note.pitch];
+        if (!uses->has_dictionary || !*entry) {
+            put(has_columns ? tones : notes, note.pitch);
+            put(has_columns ? shapes : notes, note.shape);
+        }
+        if (uses->has_dictionary)
+            put(notes, *entry = *entry ? *entry : (uint16_t)shapes->len);
+    }
+    return !has_columns || shapes->len < VCS_TABLE_SIZE;
+}
+
+static void add_patterns(vcs_music *music, const vcs_patterns *found)
+{
+    const vcs_music_features *uses = &music->features;
+    unsigned note_bytes = uses->has_pointer && !uses->has_dictionary ? 2 : 1;
+    GArray *lengths = add_table(music, "pattern_lengths", "in bytes");
+    GArray *lows = uses->has_pointer
+                       ? add_table_of(music, VCS_LOW_BYTES, "patterns_low",
+                                      "the byte before each one's last note")
+                       : add_table(music, "patterns", "where each one's last note is");
+    GArray *highs =
+        uses->has_pointer ? add_table_of(music, VCS_HIGH_BYTES, "patterns_high", "likewise") : NULL;
+    GArray *moves = uses->transposes ? add_table(music, "transpositions", "along the scale") : NULL;
+    for (unsigned i = 0; i < found->patterns->len; i++) {
+        const vcs_pattern *pattern = &g_array_index(found->patterns, vcs_pattern, i);
+        unsigned offset = (found->stored->len - pattern->start - pattern->length) * note_bytes;
+        put(lengths, pattern->length * note_bytes);
+        put(lows, offset);
+        if (highs)
+            put(highs, offset);
+        if (moves)
+            put(moves, pattern->transposition);
+    }
+}
+
+static void add_orders(vcs_music *music, const vcs_notes *notes, const vcs_patterns *found)
+{
+    static const char *const FIRST_ORDERS[] = {"first_orders0", "first_orders1"};
+    vcs_music_features *uses = &music->features;
+    unsigned total = 0;
+    g_array_append_vals(add_table(music, "orders", "patterns; then 0, and where the loop starts"),
+                        found->orders->data, found->orders->len);
+    for (unsigned channel = 0; channel < uses->voices; channel++) {
+        GArray *firsts = uses->songs > 1
+                             ? add_table(music, FIRST_ORDERS[channel], "of each song, less 1")
+                             : NULL;
+        for (unsigned line = channel; line < notes->lines->len; line += uses->voices) {
+            uses->first_orders[channel] = g_array_index(found->first_orders, unsigned, line) - 1;
+            if (firsts)
+                put(firsts, uses->first_orders[channel]);
+            *(vcs_line_at(notes, line)->loop_note == VCS_NO_LOOP ? &uses->ends : &uses->loops) =
+                true;
+        }
+    }
+    for (unsigned line = 0; line < notes->lines->len; line++) {
+        const unsigned *order = &g_array_index(
+            found->orders, unsigned, g_array_index(found->first_orders, unsigned, line) - 1);
+        for (; *order; order++)
+            music->order_totals[line / uses->voices] = ++total;
+    }
+    uses->leap = found->leaps->data[0];
+    for (unsigned i = 0; i < found->leaps->len; i++)
+        uses->leap = found->leaps->data[i] == uses->leap ? uses->leap : VCS_LEAP_TABLE;
+    if (uses->leap == VCS_LEAP_TABLE)
+        put_all(add_table(music, "leaps", "for channel 0's orders, the frames in 256 that wait"),
+                found->leaps);
+}
+
+vcs_music *vcs_music_tabulate(const vcs_notes *notes, const vcs_scale *scale,
+                              const vcs_patterns *patterns, bool has_dictionary)
+{
+    unsigned voices = vcs_line_at(notes, notes->lines->len - 1)->channel + 1;
+    g_autoptr(vcs_music) music = g_rc_box_new0(vcs_music);
+    music->features = (vcs_music_features){
+        .songs = notes->lines->len / voices,
+        .voices = voices,
+        .has_pointer = patterns->stored->len >= VCS_TABLE_SIZE,
+        .has_dictionary = has_dictionary,
+        .transposes = scale->tones->len > 0,
+        .has_wide_steps = notes->has_wide_steps,
+        .first_drum = scale->first_drum,
+    };
+    music->tables = g_array_new(false, false, sizeof(vcs_table));
+    g_array_set_clear_func(music->tables, clear_table);
+    add_orders(music, notes, patterns);
+    add_patterns(music, patterns);
+    if (patterns->orders->len > VCS_MOST_ORDERS || !add_notes(music, patterns->stored))
+        return NULL;
+    if (music->features.transposes)
+        put_all(add_table(music, "scale", "tones"), scale->tones);
+    add_envelopes(music, notes);
+    for (unsigned i = 0; i < music->tables->len; i++)
+        music->data_bytes += g_array_index(music->tables, vcs_table, i).values->len;
+    return g_steal_pointer(&music);
+}
+
+void vcs_music_write_tables(GString *text, const vcs_music *music)
+{
+    g_string_append_c(text, '\n');
+    for (unsigned i = 0; i < music->tables->len; i++) {
+        const vcs_table *table = &g_array_index(music->tables, vcs_table, i);
+        unsigned per_line = table->kind == VCS_BYTES ? BYTES_PER_LINE : ADDRESSES_PER_LINE;
+        g_string_append_printf(text, "keyon_%s: ; %s", table->name, table->comment);
+        for (unsigned k = 0; k < table->values->len; k++) {
+            unsigned value = g_array_index(table->values, unsigned, k);
+            g_string_append(text, k % per_line ? ", " : "\n        .byte ");
+            if (table->kind == VCS_BYTES)
+                g_string_append_printf(text, "$%02X", value);
+            else
+                g_string_append_printf(text, "%c(keyon_notes%+d)",
+                                       table->kind == VCS_LOW_BYTES ? '<' : '>', (int)value - 1);
+        }
+        g_string_append_c(text, '\n');
+    }
+}
