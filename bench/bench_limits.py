@@ -75,6 +75,14 @@ def music(directory: Path) -> Iterator[Case]:
     (directory / "dense.mid").write_bytes(
         struct.pack(">4sIHHH4sI", b"MThd", 6, 0, 1, 480, b"MTrk", len(events)) + events)
     yield "1,100,000 notes of MIDI", one_sound("file: dense.mid, soundfont: a.sf2"), "notes"
+    head = b"pQES\0\0\0\1\1\xE0\7\xA1\x20\4\2"
+    write_padded(directory / "large.seq", head, 3 << 20)
+    yield "a SEQ of 3 MiB", one_sound("file: large.seq", "bbc"), "MiB"
+    (directory / "a.seq").write_bytes(head + b"\0\xB0\x63\x14\0\6\x7E\0\x90\x3C\x40"
+                                      + b"\0\x3C\x40" * 600_000 + b"\0\xB0\x63\x1E\0\xFF\x2F\0")
+    yield "a SEQ that loops to 75,000,000 notes", one_sound("file: a.seq", "bbc"), "events"
+    write_padded(directory / "a.vab", b"pBAV", 500 << 20)
+    yield "a VAB of 500 MiB", one_sound("file: a.vab"), "MiB"
     head = vgm.make_vgm([vgm.level(1, 15)])[:-1]
     (directory / "a.vgm").write_bytes(head + b"\x61\xFF\xFF" * 1_000_000 + b"\x66")
     yield "17 days of VGM", one_sound("file: a.vgm", "bbc"), "minutes"

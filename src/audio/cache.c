@@ -209,6 +209,9 @@ cache_key cache_key_of(cache *self, const sample_recipe *recipe, const char *kin
     } else {
         add_clip(sum, recipe->clip);
     }
+    if (recipe->spu_blocks)
+        g_checksum_update(sum, g_bytes_get_data(recipe->spu_blocks, NULL),
+                          (gssize)g_bytes_get_size(recipe->spu_blocks));
     char *path = g_strconcat(self->directory, G_DIR_SEPARATOR_S, g_checksum_get_string(sum), ".",
                              kind, NULL);
     return (cache_key){path, recipe->path, file.stamp, self};

@@ -41,6 +41,9 @@ struct container {
 extern const container VAG_CONTAINER, VAGI_CONTAINER, SPU_CONTAINER, XA_CONTAINER;
 extern const container AICA_CONTAINER, AICA_WAV_CONTAINER, OSB_CONTAINER;
 
+// At least one block, up to the first end flag, with the loop that their flags give.
+sample *spu_sample_of_blocks(GBytes *blocks, double rate);
+
 // Each gives NULL if there is none.
 const container *container_named(const char *name);
 const container *container_for_extension(const char *path);

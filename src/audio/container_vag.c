@@ -74,6 +74,14 @@ static sample *read_flagged_blocks(const uint8_t *data, size_t blocks, double ra
     return codes;
 }
 
+sample *spu_sample_of_blocks(GBytes *blocks, double rate)
+{
+    size_t size;
+    const uint8_t *data = g_bytes_get_data(blocks, &size);
+    size_t ended = blocks_to_end(data, size / SPU_ADPCM_BYTES);
+    return read_flagged_blocks(data, ended ? ended : size / SPU_ADPCM_BYTES, rate);
+}
+
 static bool fail_truncated(size_t present, size_t claimed, GError **error)
 {
     return audio_fail(error,

@@ -19,6 +19,9 @@ static const struct other_format {
     // Read, but not from where a recording is wanted.
     {"a MIDI file", "end its name in .mid" AS_ONLY_FILE, "", "MThd", 0},
     {"a SoundFont", "give it as the 'soundfont' of a MIDI file", "", "sfbk", 8},
+    {"Sony's SEQ or SEP", "end its name in .seq or .sep" AS_ONLY_FILE, "", "pQES|SEQp", 0},
+    {"a VAB", "in a project, end its name in .vab or .vh and choose a 'program' or 'vag' of it",
+     ".vab .vh .vb", "pBAV", 0},
     {"a tracker's module", AS_MODULE, ".mod .xm .s3m .it", "Extended Module|IMPM", 0},
     {"a tracker's module", AS_MODULE, "", "SCRM", 44},
     {"a tracker's module", AS_MODULE, "", "M.K.|M!K!|6CHN|8CHN", 1080},

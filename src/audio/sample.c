@@ -216,7 +216,10 @@ recording *recipe_read_source(const sample_recipe *recipe, GError **error)
         return file;
     }
     recording *source = g_new0(recording, 1);
-    source->audio = clip_copy(recipe->clip);
+    if (recipe->spu_blocks)
+        source->encoded = spu_sample_of_blocks(recipe->spu_blocks, recipe->clip->rate);
+    else
+        source->audio = clip_copy(recipe->clip);
     return source;
 }
 

@@ -53,8 +53,9 @@ typedef struct sample_progress {
 
 // What to make. A zeroed field means its default. A recipe owns nothing.
 typedef struct sample_recipe {
-    const char *path; // the source's file
-    const clip *clip; // the source in memory, if there is no path
+    const char *path;   // the source's file
+    const clip *clip;   // the source in memory, if there is no path
+    GBytes *spu_blocks; // that `clip` was decoded from, which are kept if they suit; or NULL
     // Stands for the fields that a project's keys set, in the cache. Without it nothing is cached.
     const char *keys;
     sample_codec codec;

@@ -8,6 +8,7 @@
 #include "codecs/spu_adpcm.h"
 #include "codecs/xa_adpcm.h"
 #include "disc/sector.h"
+#include "music/vab.h"
 #include "project/key_reader.h"
 #include "project/recipe.h"
 #include "targets/bank_info.h"
@@ -192,6 +193,13 @@ static void describe_bank(arguments *args, diagnostics *diag)
         print_and_free(bank_describe(file, args->operand, argument(args, "json"), diag));
 }
 
+static void describe_vab(arguments *args, diagnostics *diag)
+{
+    g_autoptr(vab) bank = vab_load(args->operand, diag);
+    if (bank)
+        print_and_free(vab_describe(bank, argument(args, "json")));
+}
+
 static void run_info(arguments *args, diagnostics *diag)
 {
     container_options options;
@@ -199,6 +207,8 @@ static void run_info(arguments *args, diagnostics *diag)
         explain_code(args, diag);
     else if (path_has_extension(args->operand, ".kyb"))
         describe_bank(args, diag);
+    else if (path_is_vab(args->operand))
+        describe_vab(args, diag);
     else if (read_input_options(args, &options, diag))
         print_and_free(convert_describe(args->operand, &options, argument(args, "json"), diag));
 }

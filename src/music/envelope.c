@@ -1,5 +1,7 @@
 #include "music/envelope.h"
 
+#include "music/spu_envelope.h"
+
 #include <glib.h>
 #include <math.h>
 #include <stdbool.h>
@@ -49,6 +51,8 @@ static double height_at(const envelope *shape, double time, double held, bool is
 
 double envelope_amplitude(const envelope *shape, double time, double held)
 {
+    if (shape->spu.is_given)
+        return spu_envelope_amplitude(shape->spu.adsr, time, held);
     return height_to_amplitude(height_at(shape, time, held, true));
 }
 
@@ -59,6 +63,8 @@ double envelope_modulation(const envelope *shape, double time, double held)
 
 double envelope_time_to_fall(const envelope *shape, double floor, double held)
 {
+    if (shape->spu.is_given)
+        return spu_envelope_time_to_fall(shape->spu.adsr, floor, held);
     double height = CLAMP(amplitude_to_height(floor), 0, 1);
     double by_decay = decay_start(shape) + (1 - height) * shape->decay;
     if (shape->sustain <= height && by_decay <= held)

@@ -1,12 +1,18 @@
 // An instrument's envelope, with the stages and curves of a SoundFont's.
 #pragma once
 
+#include <stdint.h>
+
 // Times are in seconds. Decay and release are the times that a fall over the whole range would
 // take.
 typedef struct envelope {
     double delay, attack, hold, decay;
     double sustain; // 0 to 1 of the range, which for volume is 96 dB
     double release;
+    // A VAB's, which takes the place of the stages; see spu_envelope.h.
+    struct {
+        uint32_t is_given, adsr;
+    } spu;
 } envelope;
 
 // `time` counts from the note's start, and the key comes up at `held`. Both give 0 to 1.

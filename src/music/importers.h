@@ -7,13 +7,16 @@ typedef struct chip_table chip_table;
 typedef struct sample_pool sample_pool;
 typedef struct score score;
 typedef struct soundfont soundfont;
+typedef struct vab vab;
 
 typedef struct import_request {
     const char *path;        // of a file, or NULL
     const source_span *text; // in place of a file, the value of the importer's key
     bool wants_loop;         // it will loop even if it marks no loop
     bool plays_samples;      // the machine plays samples, so every instrument needs one
-    soundfont *font; // if it plays samples and the importer needs one; NULL if that failed to load
+    soundfont *font;  // if it plays samples and the importer needs one; NULL if that failed to load
+    const vab *vab;   // in place of `font`
+    unsigned subsong; // from 1; 0 if the project names none
     sample_pool *pool; // takes the instruments' samples, and must outlast the score
     const chip_table *const *instruments; // the project's own, ending in NULL; may be NULL
     const char *const *machines;          // every machine's name, ending in NULL
@@ -32,7 +35,9 @@ typedef struct importer {
     size_t most_bytes;      // in a file
     const char *prefix;     // of a file's name, where the format's machine puts the type first
     const char *key;        // of a sound, for a format that is written in the project itself
-    bool needs_soundfont;   // to be played from samples
+    bool needs_soundfont;   // or a VAB, to be played from samples
+    bool prefers_vab;       // the project's SoundFont is not for it
+    bool has_subsongs;
 } importer;
 
 // Goes by the name alone. NULL for a recording or a log of chip writes.

@@ -15,6 +15,7 @@ static void instrument_sample_free(void *data)
     instrument_sample *self = data;
     g_free(self->name);
     g_free(self->frames);
+    g_bytes_unref(self->spu_blocks);
     g_free(self->levels);
     g_free(self);
 }

@@ -25,6 +25,7 @@ typedef struct instrument_sample {
     char *name;
     const char *content; // alike for samples of different pools that one pool would have joined
     float *frames;
+    GBytes *spu_blocks; // that a VAB's frames were decoded from; or NULL
     uint32_t length, loop_start;
     double rate;
     bool has_filter;

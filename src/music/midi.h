@@ -1,6 +1,7 @@
 // The parts of the MIDI importer, which midi_score.c puts together.
 #pragma once
 
+#include "music/importers.h"
 #include "music/soundfont_voice.h"
 
 // ---- midi_file.c: Standard MIDI Files, formats 0 and 1, as one list of events ----
@@ -70,6 +71,11 @@ bool midi_outline(const midi_file *file, score *song, bool wants_loop, diagnosti
 // Names the score's tracks. Returns an array from midi_source_track() to the score's track, which
 // the caller frees.
 unsigned *midi_number_tracks(const midi_file *file, score *song);
+
+// ---- midi_score.c ----
+
+// Makes the score of the events, on the request's SoundFont or else on a plain tone.
+bool midi_play(const import_request *request, const midi_file *file, score *song);
 
 // ---- midi_loop.c: loops that are marked with controllers ----
 

@@ -3,6 +3,7 @@
 #include "base/bytes.h"
 #include "music/importers.h"
 #include "music/midi.h"
+#include "music/seq.h"
 
 typedef struct synthesiser {
     voice_maker maker;
@@ -259,17 +260,14 @@ static bool check_note_count(size_t count, const score *song, diagnostics *diag)
            report_error(diag, song->text.at, "the song has over a million notes; split it up");
 }
 
-bool score_from_midi(const import_request *request, score *song)
+bool midi_play(const import_request *request, const midi_file *file, score *song)
 {
     diagnostics *diag = request->diag;
     unsigned errors = diagnostics_error_count(diag);
-    g_autoptr(GArray) events = g_array_new(false, false, sizeof(midi_event));
-    midi_file file = {.events = events};
-    if (!midi_file_read(&file, song, diag) || !check_note_count(file.key_presses, song, diag) ||
-        !midi_outline(&file, song, request->wants_loop, diag) ||
+    if (!midi_outline(file, song, request->wants_loop, diag) ||
         (request->plays_samples && !request->font))
         return false;
-    g_autofree unsigned *track_numbers = midi_number_tracks(&file, song);
+    g_autofree unsigned *track_numbers = midi_number_tracks(file, song);
     g_autoptr(soundfont_preset) plain = soundfont_plain_preset();
     g_autoptr(GHashTable) mentioned = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) samples = bytes_table_new();
@@ -277,7 +275,7 @@ bool score_from_midi(const import_request *request, score *song)
         .maker = {song, request->font, request->pool, samples},
         .plain = plain,
         .song = song,
-        .file = &file,
+        .file = file,
         .track_numbers = track_numbers,
         .diag = diag,
         .mentioned = mentioned,
@@ -285,4 +283,14 @@ bool score_from_midi(const import_request *request, score *song)
     perform_all(&synth);
     check_note_count(song->notes->len, song, diag); // one key may start several layers
     return diagnostics_error_count(diag) == errors;
+}
+
+bool score_from_midi(const import_request *request, score *song)
+{
+    g_autoptr(GArray) events = g_array_new(false, false, sizeof(midi_event));
+    midi_file file = {.events = events};
+    if (!midi_file_read(&file, song, request->diag) ||
+        !check_note_count(file.key_presses, song, request->diag))
+        return false;
+    return request->vab ? seq_play(request, &file, song) : midi_play(request, &file, song);
 }

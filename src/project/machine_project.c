@@ -181,6 +181,16 @@ static unsigned choose_bus(const project *proj, const machine_sound *sound, diag
     return is_music ? BUS_MUSIC : BUS_SFX;
 }
 
+static void inherit_instruments(const project *proj, machine_sound *sound)
+{
+    if (GIVEN(sound->keys.soundfont) || GIVEN(sound->keys.vab))
+        return;
+    if (GIVEN(proj->keys.soundfont) && !(sound->format && sound->format->prefers_vab))
+        sound->keys.soundfont = proj->keys.soundfont;
+    else
+        sound->keys.vab = proj->keys.vab;
+}
+
 static machine_sound *read_sound(const project *proj, sound_reader *in)
 {
     const node *entry = in->sound->entry, *block = node_get(entry, MACHINE_NAMES[in->machine]);
@@ -199,8 +209,7 @@ static machine_sound *read_sound(const project *proj, sound_reader *in)
     sound->bus = choose_bus(proj, sound, in->keys.diag);
     if (!GIVEN(sound->keys.effort))
         sound->keys.effort.value = proj->keys.effort.value;
-    if (!GIVEN(sound->keys.soundfont) && GIVEN(proj->keys.soundfont))
-        sound->keys.soundfont = proj->keys.soundfont;
+    inherit_instruments(proj, sound);
     return is_usable ? sound : NULL;
 }
 

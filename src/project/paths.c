@@ -2,6 +2,7 @@
 #include "project/project.h"
 
 #include "base/suggest.h"
+#include "music/vab.h"
 
 #include <string.h>
 
@@ -68,6 +69,16 @@ const char *project_input_path(project *proj, source_span name, diagnostics *dia
     return NULL;
 }
 
+vab *project_load_vab(project *proj, const char *path, diagnostics *diag)
+{
+    vab *bank = vab_load(path, diag);
+    if (bank) {
+        g_ptr_array_add(proj->inputs, g_strdup(bank->header_path));
+        g_ptr_array_add(proj->inputs, g_strdup(bank->body_path));
+    }
+    return bank;
+}
+
 bool project_score_request(project *proj, const machine_sound *sound, import_request *request,
                            diagnostics *diag)
 {
@@ -75,6 +86,9 @@ bool project_score_request(project *proj, const machine_sound *sound, import_req
     request->instruments = proj->instruments;
     request->machines = MACHINE_NAMES;
     request->machine = sound->machine;
+    request->subsong = (unsigned)sound->keys.subsong.value;
+    if (request->subsong && !sound->format->has_subsongs)
+        report_no_effect(diag, true, sound->keys.subsong.from, sound->format->noun, "remove it");
     if (sound->source == FROM_NOTES)
         return true;
     request->path = project_input_path(proj, sound->keys.file.items[0].from, diag);

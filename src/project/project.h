@@ -84,6 +84,8 @@ char *project_path(const project *proj, const char *relative);
 // The path of the file that `name` names, which lasts as long as the project and is recorded as
 // an input. NULL after reporting a file that is not there.
 const char *project_input_path(project *proj, source_span name, diagnostics *diag);
+// Loads a VAB, and records both of its halves as inputs. NULL after reporting what is wrong.
+vab *project_load_vab(project *proj, const char *path, diagnostics *diag);
 // Starts a request to import a sound's score. False after reporting a file that is not there.
 bool project_score_request(project *proj, const machine_sound *sound, import_request *request,
                            diagnostics *diag);

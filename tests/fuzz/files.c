@@ -5,6 +5,7 @@
 #include "audio/loop_marks.h"
 #include "audio/other_formats.h"
 #include "audio/recording.h"
+#include "music/vab.h"
 
 // ASan cannot see the end of a mapped file, so these stand in for GLib's and use the heap.
 GMappedFile *g_mapped_file_new(const char *filename, gboolean writable, GError **error)
@@ -144,7 +145,27 @@ static void run_mod(const uint8_t *data, size_t size)
     build_with_file("input.mod", any_machine(data, size), "file: input.mod", data, size);
 }
 
+static void run_seq(const uint8_t *data, size_t size)
+{
+    build_with_file("input.seq", any_machine(data, size),
+                    is_for_chip(data, size) ? "file: input.seq" : "file: input.seq, vab: tones.vab",
+                    data, size);
+}
+
+// As a song's instruments, and as an effect.
+static void run_vab(const uint8_t *data, size_t size)
+{
+    build_with_file("input.vab", size % 3 ? "ps1" : "dreamcast",
+                    "file: song.seq, vab: input.vab}, two: {file: input.vab, program: 1, tone: 0",
+                    data, size);
+    g_autoptr(diagnostics) diag = diagnostics_new();
+    g_autoptr(vab) bank = vab_load("input.vab", diag);
+    if (bank)
+        g_free(vab_describe(bank, size % 2));
+}
+
 const harness FILE_HARNESSES[] = {
+    {"seq", run_seq, false},     {"vab", run_vab, false},
     {"wav", run_wav, false},     {"codes", run_codes, false},
     {"marks", run_marks, false}, {"vgm", run_vgm, false},
     {"midi", run_midi, false},   {"soundfont", run_soundfont, false},

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from support import audio, audio_files as wav, songs
+from support import audio, audio_files as wav, songs, sony
 from support.songs import files as music
 from support.vgm import SEGA_CLOCK, level, make_vgm, tone
 
@@ -59,7 +59,32 @@ def write_module(path):
     songs.write_mod(path, cells, SIGNAL[:100], 0)
 
 
+def sequence():
+    lead = music.Track(program=1)
+    sony.start_loop(lead, 0, 2)
+    lead.note(0, 60, 0.5)
+    sony.end_loop(lead, 1)
+    sony.start_loop(lead, 1, 127, 98)
+    lead.tempo(1, 900)
+    for number, value in [(101, 0), (100, 0), (6, 12), (7, 90), (10, 20), (64, 127), (99, 40),
+                          (6, 1)]:
+        lead.control(1, number, value)
+    sony.edit_tone(lead, 1, 16, 10, 5)
+    lead.note(1, 72, 1)
+    lead.bend(1.5, 0.5)
+    sony.end_loop(lead, 3)
+    return [lead]
+
+
+def vab(version=7):
+    tones = [sony.Tone(notes=(0, 64), adsr=0xCFAB9BE8), sony.Tone(2, shift=30, pan=20, mode=4)]
+    return b"".join(sony.vab({1: sony.Program(tones)}, [sony.sine(), sony.sine(2, loops=False)],
+                             version=version))
+
+
 def write_fixtures(keyon):
+    (keyon / "song.seq").write_bytes(sony.seq(sequence(), 600))
+    (keyon / "tones.vab").write_bytes(vab())
     audio.write_wav(keyon / "tone.wav", SIGNAL)
     audio.write_wav(keyon / "pair.wav", np.column_stack([SIGNAL, SIGNAL / 2]))
     audio.write_wav(keyon / "long.wav", audio.sine(200, 0.4, 8000), 8000)
@@ -154,6 +179,7 @@ def write_seeds(keyon):
         vgm=[vgm, gzip.compress(vgm, mtime=0), make_vgm(VGM_FRAMES, SEGA_CLOCK)],
         midi=[(keyon / "song.mid").read_bytes()], soundfont=[(keyon / "font.sf2").read_bytes()],
         mod=[(keyon / "song.mod").read_bytes()],
+        seq=[sony.seq(sequence(), 600), sony.sep(sequence(), sequence())], vab=[vab(), vab(4)],
         bank=built(keyon, "everything/*/*.KYB"), sequence=built(keyon, "songs/*/*.KYB"),
         stream=[bytes([index]) + built(keyon, f"everything/{machine}/THEME.KST")[0]
                 for index, machine in enumerate(["ps1", "dreamcast"])],

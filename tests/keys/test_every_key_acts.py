@@ -9,7 +9,7 @@ import subprocess
 import numpy as np
 import pytest
 import yaml
-from support import audio, songs, tiatracker, vgm
+from support import audio, songs, sony, tiatracker, vgm
 from support.tool import BUILD
 
 TABLE = json.loads(subprocess.check_output([BUILD / "keyon", "keys"]))
@@ -41,7 +41,8 @@ CASES = [(machine, source, mode) for machine in MACHINES for source in PLAYABLE[
                       else ["resident"])]
 
 # Examples that are files, which the table cannot give.
-EXAMPLES = {"file": "other.wav", "soundfont": "other.sf2", "interleave-data": "data.bin"}
+EXAMPLES = {"file": "other.wav", "soundfont": "other.sf2", "vab": "tones.vab",
+            "interleave-data": "data.bin"}
 # Messages about a value, where the key itself applies.
 OTHER_REASONS = {"rate": "CD audio plays at 44100", "duty": "pulse"}
 # What stands for a name of the user's choice.
@@ -120,6 +121,7 @@ class Builder:
         font = (keyon / "sine.sf2").read_bytes()
         at = font.index(b"smpl") + 16
         (keyon / "other.sf2").write_bytes(font[:at] + bytes(32) + font[at + 32:])
+        sony.write_vab(keyon / "tones.vab", {0: sony.Program()})
         write_music(keyon)
 
     @functools.cache
@@ -164,6 +166,8 @@ def write_music(keyon):
     track = events + b"\0\xff\x2f\0"
     header = b"MThd\0\0\0\6\0\0\0\1\0\x60MTrk" + len(track).to_bytes(4, "big")
     (keyon / "tune.mid").write_bytes(header + track)
+    (keyon / "tune.seq").write_bytes(sony.seq([], end=1)[:15] + track)
+    sony.write_vab(keyon / "tune.vab", {0: sony.Program([sony.Tone(centre=80)])})
     wave = 0.7 * np.sin(np.arange(640) * np.pi / 8) + audio.noise(1, 640, level=0.05)
     songs.write_mod(keyon / "tune.mod", {(0, 0, 0): (214, 0), (0, 2, 0): (170, 0),
                                          (0, 4, 0): (143, 0), (0, 7, 0): (0, 0xD00)}, wave, 0)
@@ -211,6 +215,7 @@ def whole_game(builder):
 
 # Changes to that project, without which a key has nothing to do.
 NEEDS = {
+    "vab": lambda project: project["sounds"].update(a={"file": "tune.seq"}),
     "fit": lambda project: project.update(ps1={"reserve": "430KiB"},
                                           dreamcast={"reserve": "1795KiB"}),
     "banks": lambda project: project.update(banks={"other": ["a"], "level": {"sounds": ["beep"]}}),

@@ -50,6 +50,14 @@ static double rate_limit_of(const sampled_sound *sound, uint32_t control_and_lfo
     return top / exp2(sampled_highest_cents(sound) / 1200);
 }
 
+static uint32_t fit_vab_envelope(const sampled_sound *sound)
+{
+    static const double LOOP_SECONDS = 4;
+    const clip *audio = sound->vab.audio;
+    double span = audio->loop_end ? LOOP_SECONDS : (double)audio->frames / audio->rate;
+    return DREAMCAST_SONG_CHIP.fit_envelope(&sound->vab.shape, span);
+}
+
 void dreamcast_read_voice(sampled_build *build, sampled_sound *sound, sample_recipe *recipe,
                           uint32_t *chip)
 {
@@ -66,6 +74,8 @@ void dreamcast_read_voice(sampled_build *build, sampled_sound *sound, sample_rec
             rate_limit_of(sound, image->control_and_lfo | AICA_ADPCM << AICA_FORMAT_SHIFT);
     memcpy(&image->envelope, &voice.reg[AICA_ENVELOPE_RATES], sizeof image->envelope);
     memcpy(image->filter, &voice.reg[AICA_LEVEL], sizeof image->filter);
+    if (sound->vab.shape.spu.is_given)
+        image->envelope = fit_vab_envelope(sound);
 }
 
 void dreamcast_unpack_registers(const uint32_t *chip, const sample *encoded, uint16_t *reg)

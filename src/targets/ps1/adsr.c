@@ -129,6 +129,8 @@ static void add_linear(curve_set *set, int rate, uint32_t bits)
 static uint32_t fit_envelope(const envelope *shape, double span)
 {
     enum { FASTEST_SHIFT = 4, SLOWEST_RATE = 0x6F };
+    if (shape->spu.is_given)
+        return shape->spu.adsr;
     envelope_generator chip = {0};
     for (int shift = FASTEST_SHIFT; shift <= KEYON_SPU_SLOWEST_DECAY; shift++)
         add_exponential(&chip.first, shift << 2, KEYON_SPU_ADSR_DECAY(shift));

@@ -9,7 +9,9 @@ static void read_voice(sampled_build *build, sampled_sound *sound, sample_recipe
                        uint32_t *chip)
 {
     (void)recipe;
-    ((keyon_ps1_sample *)chip)->adsr = ps1_read_adsr(sound->keys, build->diag);
+    ((keyon_ps1_sample *)chip)->adsr = sound->vab.shape.spu.is_given
+                                           ? sound->vab.shape.spu.adsr
+                                           : ps1_read_adsr(sound->keys, build->diag);
 }
 
 static const sampled_kind *const KINDS[] = {

@@ -32,8 +32,8 @@ static char *describe_recipe(const sample_recipe *recipe)
     plain.headroom_db = 0;
     plain.rate_limit = binding_limit(recipe);
     g_autofree char *identity = recipe_identity(&plain);
-    return g_strdup_printf("%s %p %s", identity, (const void *)recipe->clip,
-                           recipe->path ? recipe->path : "");
+    return g_strdup_printf("%s %p %p %s", identity, (const void *)recipe->clip,
+                           (void *)recipe->spu_blocks, recipe->path ? recipe->path : "");
 }
 
 unsigned sampled_add_encoding(sampled_build *build, const sample_recipe *recipe, position named_at,
@@ -72,7 +72,9 @@ static const clip *render_synth(sampled_build *build, const sound_keys *keys,
 void sampled_add_recordings(sampled_build *build, sampled_sound *sound, sample_recipe recipe,
                             const uint32_t *chip, bool is_resident)
 {
-    sampled_use use = {.is_resident = is_resident, .gain = sound->gain, .cents = sound->cents};
+    sampled_use use = {
+        .is_resident = is_resident, .gain = sound->gain * sound->vab.gain, .cents = sound->cents};
+    recipe.spu_blocks = sound->vab.blocks;
     memcpy(use.chip, chip, sizeof use.chip);
     const sound_keys *keys = sound->keys;
     bool is_synth = sound->model->source == FROM_SYNTH;
@@ -80,6 +82,8 @@ void sampled_add_recordings(sampled_build *build, sampled_sound *sound, sample_r
         source_span written = is_synth ? keys->synth.from : keys->file.items[i].from;
         if (is_synth)
             recipe.clip = render_synth(build, keys, &recipe);
+        else if (sound->vab.is_source)
+            recipe.clip = sound->vab.audio;
         else
             recipe.path = project_input_path(build->proj, written, build->diag);
         if (!recipe.clip && !recipe.path)

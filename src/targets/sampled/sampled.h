@@ -7,6 +7,7 @@
 
 #include "audio/sample.h"
 #include "common/bank_format.h"
+#include "music/envelope.h"
 #include "targets/sampled/packing.h"
 #include "targets/target.h"
 
@@ -33,6 +34,15 @@ typedef struct sampled_use {
     uint32_t chip[SAMPLED_MOST_CHIP_WORDS];
 } sampled_use;
 
+// What an effect takes from a VAB.
+typedef struct vab_effect {
+    bool is_source;
+    const clip *audio; // NULL after an error
+    GBytes *blocks;    // NULL if they would play faster than a bank can say
+    double gain;       // 1 for any other sound
+    envelope shape;    // zeroed unless the tone's is to be used
+} vab_effect;
+
 typedef struct sampled_sound {
     const project_sound *declared;
     const machine_sound *model;
@@ -43,6 +53,7 @@ typedef struct sampled_sound {
     double gain;        // its volume and its bus's
     double cents;
     uint32_t delay_ms;
+    vab_effect vab;
     GArray *uses;             // sampled_use, which become its run of samples
     GByteArray *data;         // its player's words
     void *state;              // its kind's own, freed with g_free()
@@ -85,8 +96,6 @@ typedef struct sampled_stream_limits {
     bool needs_decoder_state;
     bool has_costly_uploads; // so a stereo stream is better sent in long parts
 } sampled_stream_limits;
-
-struct envelope;
 
 // What the song compiler must know of a chip. A limit of 0 is no limit.
 typedef struct sampled_song_chip {

@@ -13,6 +13,7 @@ void sampled_sound_free(void *element)
     g_byte_array_unref(sound->data);
     g_string_free(sound->summary, true);
     json_decref(sound->details);
+    g_bytes_unref(sound->vab.blocks);
     g_free(sound->state);
     g_free(sound);
 }
@@ -64,9 +65,9 @@ static void check_levels(const sampled_build *build, const sampled_sound *sound)
                      "with its bus and its variation '%s' can reach %+.1fdB, and the headroom is "
                      "%gdB; turn it down or raise 'headroom'",
                      name, boost_db(sound), build->headroom_db);
-    const envelope_keys *envelope = &sound->keys->envelope;
-    if (envelope->decay.value > 0 && !GIVEN(envelope->sustain))
-        report_error(build->diag, envelope->decay.from.at,
+    const envelope_keys *shape = &sound->keys->envelope;
+    if (shape->decay.value > 0 && !GIVEN(shape->sustain))
+        report_error(build->diag, shape->decay.from.at,
                      "'decay' needs a 'sustain' level to fall to, such as -12dB or silent");
     if (sound->record.send && !build->has_reverb)
         report_warning(build->diag, sound->keys->reverb.from.at,
@@ -112,6 +113,7 @@ static void add_sound(sampled_build *build, const machine_sound *model, const sa
     };
     g_ptr_array_add(build->sounds, sound);
     check_levels(build, sound);
+    sampled_read_vab_effect(build, sound);
     kind->read(build, sound);
 }
 

@@ -7,6 +7,8 @@
 
 void sampled_read_ducks(sampled_build *build);
 void sampled_read_sounds(sampled_build *build);
+// Fills in the sound's `vab`, and its pan and send where those are the tone's.
+void sampled_read_vab_effect(sampled_build *build, sampled_sound *sound);
 void sampled_sound_free(void *element);
 void sampled_read_ambience(sampled_build *build);
 void sampled_read_banks(sampled_build *build);

@@ -1,6 +1,7 @@
 #include "targets/sampled/song/envelope_fit.h"
 
 #include "audio/sample.h"
+#include "music/spu_envelope.h"
 
 #include <math.h>
 
@@ -74,6 +75,8 @@ static const curve *best_curve(const contour *wanted, const curve_set *set, doub
 static uint32_t fit_decay(const envelope_generator *chip, const envelope *shape, double span)
 {
     envelope fall = {.hold = shape->hold, .decay = shape->decay, .sustain = shape->sustain};
+    fall.spu = shape->spu;
+    fall.spu.adsr &= ~(uint32_t)ADSR_ATTACK;
     contour wanted = contour_of(&fall, fmax(span - shape->attack, 0.05), INFINITY);
     double least = INFINITY;
     uint32_t bits = 0;

@@ -2,6 +2,7 @@
 #include "targets/sampled/song/kind.h"
 
 #include "music/soundfont.h"
+#include "music/vab.h"
 
 static void song_free(void *data)
 {
@@ -37,16 +38,8 @@ static song_collection *collection_of(sampled_build *build)
     return songs_of(build);
 }
 
-static soundfont *read_font(sampled_build *build, const sampled_sound *sound)
+static soundfont *read_font(sampled_build *build, source_span name)
 {
-    source_span name = sound->keys->soundfont.from;
-    if (!name.text) {
-        report_error(build->diag, sound->keys->file.from.at,
-                     "'%s' is a MIDI file, so it needs a 'soundfont'; name an .sf2 file here or "
-                     "at the top of the project",
-                     sound->declared->name);
-        return NULL;
-    }
     const char *path = project_input_path(build->proj, name, build->diag);
     GHashTable *fonts = collection_of(build)->fonts;
     if (path && !g_hash_table_contains(fonts, path))
@@ -54,16 +47,54 @@ static soundfont *read_font(sampled_build *build, const sampled_sound *sound)
     return path ? g_hash_table_lookup(fonts, path) : NULL;
 }
 
+static void report_no_instruments(const sampled_build *build, const compiled_song *song)
+{
+    bool is_seq = song->sound->model->format->prefers_vab;
+    report_error(build->diag, song->at,
+                 is_seq
+                     ? "'%s' is a SEQ, so it needs a 'vab'; name a .vab or .vh file here or at "
+                       "the top of the project"
+                     : "'%s' is a MIDI file, so it needs a 'soundfont'; name an .sf2 file here or "
+                       "at the top of the project",
+                 song->sound->declared->name);
+}
+
+// Sets the request's font, or else returns its VAB. A SEQ that is given neither takes the VAB of
+// its own name.
+static vab *read_instruments(sampled_build *build, const compiled_song *song,
+                             import_request *request)
+{
+    const sound_keys *keys = song->sound->keys;
+    if (GIVEN(keys->soundfont) && GIVEN(keys->vab)) {
+        report_no_effect(build->diag, true, keys->vab.from, "a song that has its own 'soundfont'",
+                         "remove one of them");
+        return NULL;
+    }
+    if (GIVEN(keys->soundfont) && !path_is_vab(keys->soundfont.from.text)) {
+        request->font = read_font(build, keys->soundfont.from);
+        return NULL;
+    }
+    source_span name = GIVEN(keys->vab) ? keys->vab.from : keys->soundfont.from;
+    bool looks_beside = !name.text && request->path && song->sound->model->format->prefers_vab;
+    g_autofree char *beside = looks_beside ? vab_path_beside(request->path) : NULL;
+    const char *path = name.text ? project_input_path(build->proj, name, build->diag) : beside;
+    if (!name.text && !beside)
+        report_no_instruments(build, song);
+    return path ? project_load_vab(build->proj, path, build->diag) : NULL;
+}
+
 static score *read_score(sampled_build *build, const compiled_song *song)
 {
-    const sampled_sound *sound = song->sound;
+    const machine_sound *model = song->sound->model;
     import_request request;
-    bool is_there = project_score_request(build->proj, sound->model, &request, build->diag);
+    bool is_there = project_score_request(build->proj, model, &request, build->diag);
     request.wants_loop = song->recipe.loop.kind == SAMPLE_LOOP_ALWAYS;
     request.plays_samples = true;
     request.pool = song->pool;
-    request.font = sound->model->format->needs_soundfont ? read_font(build, sound) : NULL;
-    return is_there ? score_import(sound->model->format, &request) : NULL;
+    g_autoptr(vab) bank =
+        model->format->needs_soundfont ? read_instruments(build, song, &request) : NULL;
+    request.vab = bank;
+    return is_there ? score_import(model->format, &request) : NULL;
 }
 
 static void move_loop(score *music, const loop_keys *keys, diagnostics *diag)

@@ -63,7 +63,9 @@ static const prepared_sample *prepare(song_compiler *compiler, const compiled_so
         return made;
     double gain;
     clip *audio = instrument_sample_render(played, &gain);
-    audio->rate = CLAMP(audio->rate, LOWEST_HERTZ, CLIP_MOST_RATE);
+    // Blocks that are kept cannot be brought down to a rate that a bank can hold.
+    audio->rate =
+        CLAMP(audio->rate, LOWEST_HERTZ, played->spu_blocks ? played->rate : CLIP_MOST_RATE);
     made = g_new(prepared_sample, 1);
     *made = (prepared_sample){
         .audio = sampled_keep_clip(compiler->build, audio),
@@ -74,6 +76,25 @@ static const prepared_sample *prepare(song_compiler *compiler, const compiled_so
     made->most_rate = most_rate_of(compiler, song, played, made);
     g_hash_table_insert(compiler->prepared, (void *)played, made);
     return made;
+}
+
+// A VAB's blocks go to the SPU as they are, unless a note would be too high for it or the song asks
+// for a lower rate.
+static bool keep_blocks(const compiled_song *song, const instrument_sample *played,
+                        const prepared_sample *made, sample_recipe *recipe)
+{
+    static const double HIGHEST_CENTS = 2400.5;
+    if (!played->spu_blocks || recipe->codec != SAMPLE_SPU ||
+        (song->recipe.rate && song->recipe.rate < made->audio->rate))
+        return false;
+    if (played->highest_cents + sampled_highest_cents(song->sound) > HIGHEST_CENTS) {
+        score_ignore(song->music, "the ADPCM of %s, encoded again to reach its highest note",
+                     played->name);
+        return false;
+    }
+    recipe->spu_blocks = played->spu_blocks;
+    recipe->rate = recipe->most_rate = 0;
+    return true;
 }
 
 // Adds a use of each sample that the song plays, and returns their stored_samples.
@@ -94,12 +115,13 @@ static GHashTable *add_instruments(song_compiler *compiler, const compiled_song 
         recipe.least_rate = compiler->build->machine->songs->slowest_hertz *
                             exp2((made->cents - played->lowest_cents) / 1200);
         recipe.fit_weight = made->weight;
+        double gain = keep_blocks(song, played, made, &recipe) ? 1 : made->gain;
         sampled_use use = {
             .encoding = sampled_add_encoding(compiler->build, &recipe, song->at, played->name),
             .is_resident = true,
         };
         memcpy(use.chip, song->chip, sizeof use.chip);
-        stored_sample entry = {song->sound->uses->len, made->cents, made->gain};
+        stored_sample entry = {song->sound->uses->len, made->cents, gain};
         g_hash_table_insert(stored, played, g_memdup2(&entry, sizeof entry));
         g_array_append_val(song->sound->uses, use);
     }
