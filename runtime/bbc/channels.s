@@ -282,8 +282,8 @@ begin_note:
         tax
 @shuffled:
         .endif
-        .if USE_VGM
-        jsr take_from_vgm
+        .if USE_LENDING
+        jsr take_from_music
         .endif
         lda owner,x
         jsr duration_of_note
@@ -377,8 +377,8 @@ flush_channel:
         sta queued,x
         sta left,x
         sta lingers,x
-        .if USE_VGM
-        sta vgm_holds,x
+        .if USE_LENDING
+        sta music_holds,x
         .endif
         .if USE_SYNC
         sta unflushed,x

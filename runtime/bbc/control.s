@@ -57,8 +57,8 @@ stop_sound:
         cpx music
         bne @not_music
         sta music
-        .if USE_VGM
-        jsr stop_vgm
+        .if USE_LENDING
+        jsr stop_lending
         .endif
 @not_music:
         .endif

@@ -1,11 +1,12 @@
 ; Keyon's BBC Micro driver. Keyon assembles it for each project, with only the parts in use.
 ;
 ; Sounds are lists of SOUND statements, here called notes. play.s hands them to the channels, which
-; are either our own (channels.s) or the operating system's (osword.s). processor.s, tune.s and
-; vgm.s make sounds in the background, and tick.s brings the 100 Hz tick that drives them all.
+; are either our own (channels.s) or the operating system's (osword.s). processor.s, tune.s,
+; sequence.s and vgm.s make sounds in the background, and tick.s brings the 100 Hz tick that drives
+; them all.
 ;
 ; The compiler supplies "tables.s", ZERO_PAGE, UPDATE, the USE_ switches and the FIRST_ numbers.
-; Sounds are numbered from 1 in this order: simple ones, effects, tunes, VGM music.
+; Sounds are numbered from 1 in this order: simple ones, effects, tunes, sequences, VGM music.
 
         .include "machine.s"
 
@@ -14,7 +15,8 @@ UPDATE_VSYNC  = 1
 UPDATE_POLLED = 2
 UPDATE_MANUAL = 3
 USE_EVENT     = UPDATE == UPDATE_TIMER || UPDATE == UPDATE_VSYNC
-USE_MUSIC     = USE_TUNES || USE_VGM
+USE_LENDING   = USE_SEQUENCES || USE_VGM
+USE_MUSIC     = USE_TUNES || USE_LENDING
 
 CHANNELS      = 4
 LAST_CHANNEL  = 3
@@ -99,6 +101,13 @@ keyon_update:       jmp update
         .endif
         .include "tick.s"
         .include "install.s"
+        .if USE_SEQUENCES
+        .include "sequence.s"
+        .include "sequence_chip.s"
+        .endif
+        .if USE_LENDING
+        .include "lending.s"
+        .endif
 vgm_code:
         .if USE_VGM
         .include "vgm.s"

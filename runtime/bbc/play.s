@@ -203,8 +203,8 @@ duration_of_note:
 free_channel:
         lda #0
         sta owner,x
-        .if USE_VGM
-        lda idle_rank
+        .if USE_LENDING
+        lda idle_rank,x
         .endif
         sta rank,x
         rts

@@ -59,16 +59,31 @@ start_music:
         sta script_high+MUSIC_SCRIPT
         .if USE_TUNES
         lda #0
+        .if USE_TUNE_CALLS
+        sta tune_depth
+        .endif
         sta tune_left+1
         sta tune_left+2
         sta tune_left+3
         .endif
+        .if USE_SEQUENCES
+        cpx #FIRST_SEQUENCE
+        bcc @started
+        .if USE_VGM
+        cpx #FIRST_VGM
+        bcs @vgm
+        .endif
+        jsr start_sequence
+        .if USE_VGM
+        jmp leave
+        .endif
+        .endif
         .if USE_VGM
         cpx #FIRST_VGM
         bcc @started
-        jsr start_vgm
-@started:
+@vgm:   jsr start_vgm
         .endif
+@started:
         jmp leave
         .endif
 
@@ -139,6 +154,12 @@ tick_music:
         jmp tick_vgm
 @tune:
         .endif
+        .if USE_SEQUENCES
+        cmp #FIRST_SEQUENCE
+        bcc @statements
+        jmp tick_sequence
+@statements:
+        .endif
         .if USE_TUNES
         dec tune_beat
         bpl @rejoined
@@ -152,6 +173,9 @@ tick_music:
 ; Sets Z if the music's counter has run out.
 count_music:
         lda keyon_clock
+        .if USE_ODD_WAITS
+        eor tune_parity
+        .endif
         and #1
         bne @done
         lda keyon_music_counter

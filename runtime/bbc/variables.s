@@ -29,6 +29,12 @@ tune_note:      .res CHANNELS   ; what the tune has on each channel, whether or 
 tune_pitch:     .res CHANNELS
 tune_left:      .res CHANNELS
 tune_beat:      .res 1
+tune_parity     = tune_note     ; of the ticks on which its counter counts; it has no channel 0
+        .if USE_TUNE_CALLS
+tune_depth      = tune_left     ; of calls
+tune_call_low:  .res CALL_DEPTH ; the address of each
+tune_call_high: .res CALL_DEPTH
+        .endif
         .endif
 
         .if USE_OSWORD
@@ -65,12 +71,18 @@ unflushed:      .res CHANNELS   ; 0 from a flush until the tick sees it
         .endif
         .endif
 
+        .if USE_LENDING
+idle_rank:      .res CHANNELS   ; the music's, or 0 on a channel that it does not use
+music_holds:    .res CHANNELS   ; 1 while the chip has the music's registers
+        .endif
+        .if USE_CLOCKED_NOISE
+clocked_level:  .res 1          ; what channel 1 has for the noise in this tick, or 0
+        .endif
+
         .if USE_VGM
-idle_rank:      .res 1
 vgm_rate:       .res 1          ; frames a second
 vgm_due:        .res 1
 vgm_left:       .res 2
-vgm_holds:      .res CHANNELS   ; 1 while the chip has the music's registers
 vgm_written:    .res CHANNELS   ; 0 while a new pitch waits to be written
 vgm_pitch:      .res CHANNELS
 vgm_high_bits:  .res CHANNELS
@@ -84,6 +96,41 @@ stream_head:    .res STREAMS
         .endif
 variables_end:
         .assert variables_end - variables < 256, "keyon_install clears at most 255 bytes"
+
+; A sequence sets these before it reads them. Where one has two halves, they are CHANNELS apart.
+        .if USE_SEQUENCES
+settings:
+length:         .res CHANNELS   ; ticks from a note or a hold to the next
+length_fraction: .res 2 * CHANNELS      ; high, then low
+gate:           .res CHANNELS   ; ticks from a note or a hold to the release, or 0
+first_level_row: .res 2 * CHANNELS
+next_release:   .res CHANNELS   ; sixteenths of a step in each tick
+first_pitch_row: .res 2 * CHANNELS
+settings_end:
+volume:         .res CHANNELS
+track_low:      .res CHANNELS * (CALL_DEPTH + 1)
+track_high:     .res CHANNELS * (CALL_DEPTH + 1)
+track_depth:    .res CHANNELS   ; which of those it has got to
+next_op:        .res CHANNELS   ; 0 until the track has been read that far
+may_read_ahead: .res 1
+track_wait:     .res CHANNELS
+track_fraction: .res 2 * CHANNELS
+gate_left:      .res CHANNELS
+key:            .res CHANNELS
+semitone:       .res CHANNELS
+fallen:         .res CHANNELS   ; sixteenths of a step below the row's level
+release:        .res CHANNELS
+is_stale:       .res CHANNELS   ; not 0 if the chip may need a change
+falling:        .res CHANNELS   ; 0 until the release
+row_low:        .res 2 * CHANNELS
+row_high:       .res 2 * CHANNELS
+row_wait:       .res 2 * CHANNELS
+row_value:      .res 2 * CHANNELS
+written_semitone: .res CHANNELS
+written_fraction: .res CHANNELS
+clocked_noise:  .res 1
+        .endif
+uncleared_end:
 
         .if USE_VGM && BUFFER_ADDRESS
 VGM_BUFFER = BUFFER_ADDRESS

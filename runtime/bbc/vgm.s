@@ -44,41 +44,6 @@ start_vgm:
         bpl @stream
         rts
 
-stop_vgm:
-        ldx #LAST_CHANNEL
-@channel:
-        jsr take_from_vgm
-        dex
-        bpl @channel
-        lda #0
-
-; A channel that no sound owns has the music's rank, so that lesser sounds leave it alone.
-set_idle_rank:
-        sta idle_rank
-        ldx #LAST_CHANNEL
-@channel:
-        lda owner,x
-        bne @next
-        jsr free_channel
-@next:  dex
-        bpl @channel
-        rts
-
-; If the music has channel X, silences it and restores the pitch that channels.s believes it has.
-; Keeps X and Y.
-take_from_vgm:
-        lda vgm_holds,x
-        beq @done
-        dec vgm_holds,x
-        tya
-        pha
-        jsr silence
-        lda pitch,x
-        jsr set_pitch
-        pla
-        tay
-@done:  rts
-
 ; Music keeps its own rate, so 60 Hz loses no frames and keeps its tempo.
 tick_vgm:
         lda keyon_music_counter
@@ -125,14 +90,14 @@ play_vgm_frame:
         bne @ours
         lda owner+1
         beq @ours
-        jmp take_from_vgm
-@ours:  lda vgm_holds,x
+        jmp take_from_music
+@ours:  lda music_holds,x
         and vgm_written,x
         bne @level
         lda #0
         sta lingers,x
         lda #1
-        sta vgm_holds,x
+        sta music_holds,x
         sta vgm_written,x
         lda vgm_pitch,x
         ora pitch_register,x

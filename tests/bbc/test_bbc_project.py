@@ -1,9 +1,11 @@
 """Listings as people paste them, and the errors in a project."""
 import itertools
+import random
 
 import pytest
 
 CLEAN = "ENVELOPE 1,1,-4,2,0,5,5,0,126,-5,-2,-9,126,60\nSOUND 17,1,160,4\nSOUND 0,-15,5,255"
+NOTES = [f"{letter}{octave}/32" for letter in "CDEFGAB" for octave in range(3, 7)]
 PING = {"basic": "SOUND &13,-15,148,2"}
 
 
@@ -86,7 +88,9 @@ def test_every_error_in_a_listing_has_its_line_and_column(keyon):
     ({"a": PING}, {"memory": "1KiB"}, "from &1900, and there are 1024"),
     ({"a": PING}, {"volume_keys": {"ping": "b"}}, "'b'"),
     ({f"s{i}": {"basic": "SOUND 1,0,0,0:" * 8} for i in range(32)}, {}, "with 's31' there are 256"),
-    ({"a": {"notes": "((C4/16 D4)x999)x20"}}, {}, "shorten or remove some"),
+    ({"a": {"notes": " ".join(random.Random(1).choices(NOTES, k=40000))}}, {},
+     "shorten or remove some"),
+    ({"a": {"notes": "C4/1", "loop-count": 4000}}, {}, "has over 2 hours"),
 ])
 def test_a_mistake_is_explained(bbc, sounds, settings, message):
     bbc.define(sounds, **settings)
@@ -96,7 +100,7 @@ def test_a_mistake_is_explained(bbc, sounds, settings, message):
 
 
 @pytest.mark.parametrize("sound, message", [
-    ({"notes": "C2"}, "move by octaves"),
+    ({"notes": "C9"}, "move by octaves"),
     ({"basic": "SOUND 1,-15,300,1"}, "the machine takes it as 44"),
     ({"synth": {"wave": "pulse", "pitch": 440, "length": "1s"}}, "has no pulse wave"),
     ({"synth": {"wave": "square", "pitch": [200, 60], "length": "1s"}}, "cents off at 60 Hz"),
@@ -120,6 +124,7 @@ FEATURES = {
     "sync": {"basic": "SOUND &111,-15,0,1:SOUND &112,-15,0,1"},
     "effect": {**PING, "sweep": {"to": 140}},
     "tune": {"notes": "C4/16"},
+    "sequence": {"notes": "C2+E4/16@lead hat"},
     "synth": {"synth": {"wave": "square", "pitch": 440, "length": "50ms"}},
 }
 

@@ -119,13 +119,12 @@ def test_a_module_plays_at_the_pitch_of_its_sample(keyon, target):
     assert_plays(songs.play(keyon, target, 2), target, np.arange(4) * 4 * ROW, KEYS)
 
 
-def test_a_modules_volume_slide_is_followed_or_reported(keyon):
+@pytest.mark.parametrize("target", TONAL)
+def test_a_modules_volume_slide_is_followed(keyon, target):
     cells = {(0, 0, 0): (226, 0), (0, 4, 0): (0, 0xC10), (0, 8, 0): (0, 0xC00)}
     songs.write_mod(keyon / "tune.mod", cells, np.tile(CYCLE, 4), loop_start=0)
-    build(keyon, "vcs, bbc", "file: tune.mod")
-    assert "'channel 1' at 0.00 s: the BBC Micro plays a note at one level" in \
-        keyon.run("build").stderr
-    frames = songs.play(keyon, "vcs", 1)
+    build(keyon, target, "file: tune.mod")
+    frames = songs.play(keyon, target, 1)
     hertz = songs.hertz_between(frames, 0.1, 0.4)
     loud, soft = (songs.tone_level(frames, hertz, start, start + 0.3) for start in (0.1, 0.6))
     assert 20 * np.log10(soft / loud) == pytest.approx(-12, abs=2.5)

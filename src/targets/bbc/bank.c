@@ -129,7 +129,7 @@ unsigned bbc_bank_id(const bbc_bank *bank, const project_sound *source)
 
 unsigned bbc_sound_channels(const bbc_sound *sound)
 {
-    if (sound->kind == BBC_TUNE)
+    if (sound->kind == BBC_TUNE || sound->kind == BBC_SEQUENCE)
         return sound->tune_channels;
     unsigned channels = 0;
     for (unsigned i = 0; i < sound->notes->len; i++)

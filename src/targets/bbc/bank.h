@@ -12,6 +12,8 @@ enum {
     BBC_NOISE_CHANNEL = 0,
     BBC_NOISE_CLOCK_CHANNEL = 1,
     BBC_ENVELOPE_NUMBERS = 16,
+    BBC_SEMITONES = BBC_PITCHES / BBC_PITCHES_PER_SEMITONE,
+    BBC_CALL_DEPTH = 4,
     BBC_VGM_STREAMS = 8,
     BBC_VGM_BUFFER_BYTES = 256 * BBC_VGM_STREAMS,
 };
@@ -49,7 +51,16 @@ typedef struct bbc_script {
 } bbc_script;
 
 // In the order in which sounds are numbered.
-typedef enum bbc_kind { BBC_SIMPLE, BBC_EFFECT, BBC_TUNE, BBC_VGM } bbc_kind;
+// A tune is made of SOUND statements, and a sequence is a tune that has instruments.
+typedef enum bbc_kind { BBC_SIMPLE, BBC_EFFECT, BBC_TUNE, BBC_SEQUENCE, BBC_VGM } bbc_kind;
+
+// Parts of the music players that are assembled only if a sound needs them.
+enum {
+    BBC_NEEDS_ODD_WAITS = 1 << 0,
+    BBC_NEEDS_LONG_NOTES = 1 << 1,
+    BBC_NEEDS_TUNE_CALLS = 1 << 2,
+    BBC_NEEDS_CLOCKED_NOISE = 1 << 3,
+};
 
 // How the sound processor repeats a sound's notes. Waits are in counts, which are 1/50 s.
 typedef struct bbc_effect {
@@ -79,6 +90,7 @@ typedef struct bbc_sound {
 
     unsigned tune_channels; // see bbc_sound_channels()
     GArray *scripts;        // bbc_script: a tune's one, or a stream for each register
+    unsigned needs;         // BBC_NEEDS_ODD_WAITS and so on
     unsigned vgm_rate, vgm_frames;
 
     double seconds;

@@ -4,7 +4,7 @@
 
 enum { NAME_WIDTH = 22 };
 
-static const char *const KINDS[] = {"simple", "effect", "tune", "vgm"};
+static const char *const KINDS[] = {"simple", "effect", "tune", "tune", "vgm"};
 
 static char *describe_channels(const bbc_sound *sound)
 {
@@ -63,7 +63,7 @@ static void report_memory(target_build *build, const bbc_bank *bank, const asm65
     int code = asm6502_value(driver, "vgm_code") - settings->origin;
     int tables_start = asm6502_value(driver, "code_end") - settings->origin;
     int file = asm6502_value(driver, "file_end") - settings->origin;
-    int variables = asm6502_value(driver, "variables_end") - settings->origin - file;
+    int variables = asm6502_value(driver, "uncleared_end") - settings->origin - file;
     int used = (int)asm6502_bytes(driver)->len,
         zero_page = asm6502_value(driver, "ZERO_PAGE_BYTES");
     int vgm_code = tables_start - code, buffer = vgm_code ? BBC_VGM_BUFFER_BYTES : 0;

@@ -16,21 +16,31 @@ static int first_of(const bbc_bank *bank, bbc_kind kind)
 static void define_features(asm6502 *assembler, const bbc_bank *bank)
 {
     bool queues = false, syncs = false;
+    unsigned needs = 0;
     for (unsigned i = 0; i < bank->sounds->len; i++) {
         const bbc_sound *sound = bbc_sound_at(bank, i);
+        needs |= sound->needs;
         for (unsigned note = 0; note < sound->notes->len; note++) {
             queues |= !bbc_note_at(sound, note)->flush;
             syncs |= bbc_note_at(sound, note)->sync != 0;
         }
     }
     int effects = first_of(bank, BBC_EFFECT), tunes = first_of(bank, BBC_TUNE);
+    int sequences = first_of(bank, BBC_SEQUENCE);
     int vgms = first_of(bank, BBC_VGM), end = (int)bank->sounds->len + 1;
     asm6502_define(assembler, "FIRST_EFFECT", effects);
     asm6502_define(assembler, "FIRST_TUNE", tunes);
+    asm6502_define(assembler, "FIRST_SEQUENCE", sequences);
     asm6502_define(assembler, "FIRST_VGM", vgms);
     asm6502_define(assembler, "SOUND_END", end);
     asm6502_define(assembler, "USE_EFFECTS", tunes > effects);
-    asm6502_define(assembler, "USE_TUNES", vgms > tunes);
+    asm6502_define(assembler, "USE_TUNES", sequences > tunes);
+    asm6502_define(assembler, "USE_ODD_WAITS", !!(needs & BBC_NEEDS_ODD_WAITS));
+    asm6502_define(assembler, "USE_LONG_NOTES", !!(needs & BBC_NEEDS_LONG_NOTES));
+    asm6502_define(assembler, "USE_TUNE_CALLS", !!(needs & BBC_NEEDS_TUNE_CALLS));
+    asm6502_define(assembler, "USE_SEQUENCES", vgms > sequences);
+    asm6502_define(assembler, "USE_CLOCKED_NOISE", !!(needs & BBC_NEEDS_CLOCKED_NOISE));
+    asm6502_define(assembler, "CALL_DEPTH", BBC_CALL_DEPTH);
     asm6502_define(assembler, "USE_VGM", end > vgms);
     asm6502_define(assembler, "USE_FRAMES", bank->frames->len > 0);
     asm6502_define(assembler, "USE_QUEUES", queues);

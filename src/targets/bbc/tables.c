@@ -1,8 +1,11 @@
 // A bank as the driver's tables. runtime/bbc/notes.s and channels.s describe the columns.
 #include "targets/bbc/program.h"
 
+#include "base/note_names.h"
+#include "chips/sn76489.h"
 #include "targets/bbc/pitch.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -156,6 +159,24 @@ static void write_dividers(GString *text, const bbc_settings *settings)
                            settings->is_equal_tempered ? "0, 0" : "1, 2");
 }
 
+// Sequences keep to equal temperament, and bend these before they drop the low six bits.
+static void write_semitones(GString *text, const bbc_bank *bank)
+{
+    enum { SCALE = 64 };
+    bool is_needed = false;
+    for (unsigned i = 0; i < bank->sounds->len; i++)
+        is_needed |= bbc_sound_at(bank, i)->kind == BBC_SEQUENCE;
+    if (!is_needed)
+        return;
+    table semitones = table_new(WORDS("semitone_low", "semitone_high"));
+    for (int i = 0; i < BBC_SEMITONES; i++) {
+        double divider = SN76489_TONE_HERTZ / note_to_hertz(BBC_LOWEST_NOTE + i);
+        unsigned scaled = (unsigned)(SCALE * (divider + 0.5));
+        table_add(&semitones, (uint8_t[]){scaled, scaled >> 8});
+    }
+    table_finish(&semitones, text, 0);
+}
+
 static void write_script(GString *text, const char *label, const bbc_script *script)
 {
     g_string_append_printf(text, "%s:\n", label);
@@ -225,6 +246,7 @@ GString *bbc_write_tables(const bbc_bank *bank, const bbc_settings *settings)
     } else {
         write_envelopes(text, bank);
         write_dividers(text, settings);
+        write_semitones(text, bank);
         write_frames(text, bank);
     }
     write_music(text, bank);
@@ -239,7 +261,8 @@ static size_t script_bytes(const GArray *scripts, unsigned index)
 size_t bbc_sound_bytes(const bbc_bank *bank, const bbc_sound *sound)
 {
     enum { SOUND_ROW = 4, NOTE_ROW = 4, ENVELOPE_BYTES = 4 * ENVELOPE_ROWS };
-    static const size_t BY_KIND[] = {[BBC_EFFECT] = 6, [BBC_TUNE] = 1, [BBC_VGM] = 6};
+    static const size_t BY_KIND[] = {
+        [BBC_EFFECT] = 6, [BBC_TUNE] = 1, [BBC_SEQUENCE] = 1, [BBC_VGM] = 6};
     size_t bytes = SOUND_ROW + BY_KIND[sound->kind] + NOTE_ROW * sound->notes->len;
     for (unsigned i = 0; i < sound->scripts->len; i++)
         bytes += script_bytes(sound->scripts, i);
