@@ -54,6 +54,7 @@ BESIDE = {"duty": {"wave": "pulse"}, "envelope.decay": {"sustain": "-12dB"},
           "lfo.vibrato": {"tremolo": "6dB"}, "lfo.tremolo": {"vibrato": "50ct"},
           "loop.crossfade": {"length": "100ms"}, "arpeggio.every": {"steps": [0, "12st"]},
           "*.every": {"pitch": [0, "12st"]}, "*.repeat": {"pitch": [0, "12st"]},
+          "*.vibrato.rate": {"depth": "200ct"}, "*.vibrato.delay": {"depth": "200ct"},
           "*.drum": {"drum": "C3"}}
 
 
@@ -238,8 +239,6 @@ def test_the_keys_of_a_project_and_a_machine(keyon, group, machine):
             continue
         project = whole_game(builder) | {machine: {}}
         if path[0] == "instruments":
-            if machine not in SAMPLED:
-                continue
             tune = "mine" if path[-1] == "drum" else "instrument=mine C5/2 G5 r"
             project = builder.project({"notes": tune})
         if machine in rows[0]["machines"] and path[0] in NEEDS:

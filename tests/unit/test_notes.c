@@ -1,5 +1,6 @@
 #include "support/unit.h"
 
+#include "music/built_in.h"
 #include "targets/tonal/tune.h"
 
 // Reads `text` as a block of YAML, whose first character is at line 2, column 3.
@@ -55,6 +56,52 @@ TEST(a_chord_beyond_the_channels_becomes_an_arpeggio)
     assert_plays("voice=1 C6 voice=2 C4+E4+G4 voice=3 C3", "84@0-500/0 60@0-500/1+4+7 48@0-500/2");
 }
 
+TEST(an_instrument_is_chosen_by_voice_or_by_note)
+{
+    g_autoptr(diagnostics) diag = diagnostics_new();
+    g_autoptr(tonal_tune) music =
+        read_tune("instrument=Lead C4 D4@bell/8 E4/4@harp F4 voice=2 r/1 G4", diag);
+    static const char *const NAMES[] = {"lead", "bell", "harp", "lead", "lead"};
+    for (unsigned i = 0; i < G_N_ELEMENTS(NAMES); i++)
+        assert_string_equal(tonal_note_at(music, i)->table->name, NAMES[i]);
+    assert_float_equal(tonal_note_at(music, 2)->start, 0.75, 1e-6);
+}
+
+TEST(drums_take_no_part_and_the_most_important_is_heard)
+{
+    g_autoptr(diagnostics) diag = diagnostics_new();
+    g_autoptr(tonal_tune) music = read_tune("C4+rim/8 r RIDE+kick+hat crash hat", diag);
+    assert_int_equal(music->part_count, 1);
+    assert_int_equal(music->drums->len, 4);
+    assert_string_equal(tonal_drum_at(music, 1)->table->name, "kick");
+    assert_float_equal(tonal_drum_at(music, 2)->until, 1, 1e-6);
+}
+
+TEST(a_slide_starts_from_the_note_before_unless_there_was_a_rest)
+{
+    g_autoptr(diagnostics) diag = diagnostics_new();
+    g_autoptr(tonal_tune) music = read_tune("instrument=glide C4 G4 r C5", diag);
+    assert_float_equal(tonal_state_at(music, tonal_note_at(music, 1), 0, 50).cents, 6000, 1e-6);
+    assert_float_equal(tonal_state_at(music, tonal_note_at(music, 1), 3, 50).cents, 6700, 1e-6);
+    assert_float_equal(tonal_state_at(music, tonal_note_at(music, 2), 0, 50).cents, 7200, 1e-6);
+}
+
+TEST(skipped_notes_keep_their_time)
+{
+    assert_plays("skip=vcs C4 skip=bbc+ps1 D4 skip=none E4", "60@0-500/0 64@1000-1500/0");
+}
+
+TEST(every_general_midi_drum_has_a_built_in_one)
+{
+    for (int key = 0; key < 128; key++) {
+        const chip_table *drum = built_in_drum_for_key(key);
+        assert_int_equal(drum && drum->is_drum, key >= 27 && key <= 87);
+    }
+    assert_string_equal(built_in_drum_for_key(36)->name, "kick");
+    assert_string_equal(built_in_drum_for_key(46)->name, "open-hat");
+    assert_string_equal(built_in_drum_for_key(56)->name, "cowbell");
+}
+
 TEST(voices_resume_and_share_the_tempo)
 {
     assert_plays("voice=1 C5 tempo=60 D5\nvoice=2 C3/2\nvoice=1 E5",
@@ -98,6 +145,13 @@ TEST(errors_point_at_the_word)
     assert_refused("C4)", "closes no repeat");
     assert_refused("(C4)x0", "is not a count");
     assert_refused("~ C4", "has no note to hold");
+    assert_refused("instrument=led C4", "did you mean 'lead'?");
+    assert_refused("instrument=kick C4", "names a drum");
+    assert_refused("C4 snar/8",
+                   "2:6: error: 'snar/8' is not a note or a drum; did you mean 'snare'?");
+    assert_refused("piano C4", "choose it with instrument=piano");
+    assert_refused("C4@pad+E4", "has an instrument inside a chord");
+    assert_refused("skip=beeb C4", "2:3: error");
     assert_refused("r", "has no notes");
     assert_refused("C4 loop", "nothing after it");
     assert_refused("(((C4)x999)x999)x999", "200,000th");
@@ -110,6 +164,11 @@ int main(void)
         cmocka_unit_test(lengths_carry_over_and_rests_leave_gaps),
         cmocka_unit_test(a_tie_holds_the_whole_chord),
         cmocka_unit_test(a_chord_beyond_the_channels_becomes_an_arpeggio),
+        cmocka_unit_test(an_instrument_is_chosen_by_voice_or_by_note),
+        cmocka_unit_test(drums_take_no_part_and_the_most_important_is_heard),
+        cmocka_unit_test(a_slide_starts_from_the_note_before_unless_there_was_a_rest),
+        cmocka_unit_test(skipped_notes_keep_their_time),
+        cmocka_unit_test(every_general_midi_drum_has_a_built_in_one),
         cmocka_unit_test(voices_resume_and_share_the_tempo),
         cmocka_unit_test(only_settings_at_the_head_reach_other_voices),
         cmocka_unit_test(each_pass_of_a_repeat_is_the_same),

@@ -16,6 +16,7 @@ enum {
     SLOWEST_RELEASE = 4, // below this the player's rates are too far apart, and rows are used
     LOWEST_CENTS = BBC_LOWEST_NOTE * CENTS_PER_SEMITONE,
     HIGHEST_CENTS = LOWEST_CENTS + (BBC_SEMITONES - 1) * CENTS_PER_SEMITONE,
+    BUZZ_SEMITONES = 47, // how far, or nearly, periodic noise is below the tone that clocks it
     HIGHEST_BUZZ_CENTS = 6050, // above middle C, its dividers are too far apart to be in tune
 };
 
@@ -91,9 +92,10 @@ static void find_register(note_player *player)
     int semitone = bbc_settled_semitone(player->tune->sound, &player->note);
     bool is_noise = table->wave.count && table->wave.rows[table->wave.count - 1] == CHIP_NOISE;
     player->is_bass = player->may_clock && semitone < 0;
-    if (!player->is_bass && !(is_noise && player->may_clock))
+    if (!(is_noise && player->may_clock))
         player->semitones =
-            BBC_OCTAVE * bbc_octaves_to_range(player->tune, &player->note, semitone);
+            BBC_OCTAVE * bbc_octaves_to_range(player->tune, &player->note,
+                                              semitone + (player->is_bass ? BUZZ_SEMITONES : 0));
     if (is_noise && !player->may_clock && !player->tune->has_warned_of_noise) {
         player->tune->has_warned_of_noise = true;
         tonal_warn(player->tune->music, &player->note,

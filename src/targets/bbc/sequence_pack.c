@@ -114,15 +114,9 @@ GByteArray *bbc_pack_sequence(const bbc_sequence *sequence, const token_table *t
     packer out = {tokens, bytes, levels, pitches, addresses};
     // A phrase may call a later one, so a first attempt finds where each lies.
     unsigned start = bytes->len;
-    if (getenv("DBG"))
-        g_printerr("DBG phrases %u levels %u at %u pitches %u at %u rows end %u\n", phrases->len,
-                   levels->len, g_array_index(levels, unsigned, 0), pitches->len,
-                   g_array_index(pitches, unsigned, 0), start);
     append_phrases(&out, phrases);
     g_byte_array_set_size(bytes, start);
     append_phrases(&out, phrases);
-    if (getenv("DBG"))
-        g_printerr("DBG phrases end %u\n", bytes->len);
     for (unsigned channel = 0; channel < BBC_CHANNELS; channel++)
         append_track(&out, channel, lines, sequence->tune->loop_tick >= 0);
     return bytes;

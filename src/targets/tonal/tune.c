@@ -87,6 +87,9 @@ chip_state tonal_state_at(const tonal_tune *tune, const tonal_note *note, int fr
     chip_moment when = {before + frame, rate, held == G_MAXINT ? held : before + held,
                         note->written->instrument.cents_before};
     chip_state state = chip_table_at(note->table, when);
+    // Vibrato cannot be heard in an arpeggio, and would only keep its frames from repeating.
+    if (note->chord_size)
+        state.cents = chip_table_steps_and_slide(note->table, when);
     double seconds = note->start + (frame + 0.5) / rate;
     unsigned step = (unsigned)(frame / chip_arpeggio_frames(note->table, rate));
     state.cents += note->table->is_drum ? note->table->drum_pitch : note->key * CENTS_PER_SEMITONE;
