@@ -5,9 +5,11 @@ import struct
 
 import pytest
 from support.beeb import Beeb, Write, from_first_sound, heard, states
-from support.vgm import BBC_CLOCK, SEGA_CLOCK, level, make_vgm, tone
+from support.vgm import BBC_CLOCK, SEGA_CLOCK, level, make_vgm, stereo, tone, wait
 
 WILD = ["ne7-magic-beans.bbc.vgm", "slimeball-fluid-dynamics.bbc.vgm"]
+CHORD = [byte for channel in (1, 2, 3) for byte in tone(channel, 200) + level(channel, 9)]
+NOTE = tone(2, 100) + level(2, 15)
 
 
 def read_vgm(data):
@@ -25,6 +27,11 @@ def read_vgm(data):
 def use(bbc, data, sounds=None, **keys):
     (bbc.keyon / "music.vgm").write_bytes(data)
     bbc.define({"music": {"file": "music.vgm", **keys}, **(sounds or {})})
+
+
+def sounding(bbc):
+    changes = bbc.preview(0.1, (0, "play: music"))
+    return [state for state in changes.values() if any(state.loudness)]
 
 
 def before(changes, end):
@@ -64,9 +71,72 @@ def test_a_master_system_bass_is_retuned_for_the_shorter_noise_register(bbc):
     assert BBC_CLOCK / divider / 15 == pytest.approx(SEGA_CLOCK / 100 / 16, rel=0.005)
 
 
+@pytest.mark.parametrize("noise, sega_divider", [(0xE0, 16), (0xE1, 32), (0xE2, 64), (0xE3, 300)])
+def test_periodic_noise_is_tuned_by_a_tone_whose_note_moves_aside(bbc, noise, sega_divider):
+    frames = [tone(1, 300) + level(1, 9) + [noise] + level(0, 15), level(0, 0), []]
+    use(bbc, make_vgm(frames, SEGA_CLOCK))
+    both, alone = sounding(bbc)
+    assert both.pitch[0] == 3 and both.loudness == (15, 0, 0, 9)
+    wanted = SEGA_CLOCK / sega_divider / 16
+    assert BBC_CLOCK / both.pitch[1] / 15 == pytest.approx(wanted, rel=0.005)
+    assert both.pitch[3] == alone.pitch[1] == 335 and alone.loudness == (0, 9, 0, 0)
+    assert bbc.keyon.run("build").stderr == ""
+
+
+def test_the_game_gears_stereo_mutes_a_channel_or_halves_its_power(bbc):
+    use(bbc, make_vgm([CHORD + [stereo(0x46)], [stereo(0xFF)]], SEGA_CLOCK))
+    panned, centred = sounding(bbc)
+    assert (panned.loudness, centred.loudness) == ((0, 9, 7, 0), (0, 9, 9, 9))
+
+
+@pytest.mark.parametrize("keys, is_endless", [({}, False), ({"loop": True}, True)])
+def test_a_loop_of_no_length_is_none(bbc, keys, is_endless):
+    """As DefleMask marks every effect."""
+    data = bytearray(make_vgm([NOTE, []], loop=0))
+    struct.pack_into("<I", data, 0x18, 2 * 882)
+    use(bbc, bytes(data), **keys)
+    assert bbc.keyon.build()["bbc"]["sounds"]["music"]["endless"] == is_endless
+
+
+@pytest.mark.parametrize("frame, dividers", [
+    ([wait(300), *NOTE, wait(150), *level(2, 0)], [100]),
+    ([*NOTE, wait(660), tone(2, 207)[0], wait(5), tone(2, 207)[1]], [100, 207]),
+    ([*NOTE, *tone(2, 0)], [1])], ids=["click", "split-divider", "zero"])
+def test_what_is_heard_of_writes_between_frames(bbc, frame, dividers):
+    use(bbc, make_vgm([frame]))
+    played = heard(bbc.preview(0.1, (0, "play: music")), 2)
+    assert [divider for _, divider, loudness in played if loudness] == dividers
+
+
+def test_one_held_note_keeps_its_60_hz_length(bbc):
+    use(bbc, make_vgm([NOTE, [], [], []], SEGA_CLOCK))
+    seconds = bbc.keyon.build()["bbc"]["sounds"]["music"]["seconds"]
+    assert seconds == pytest.approx(4 / 60, abs=0.004)
+
+
+def with_tags_for_an_end(data):
+    offset = struct.pack("<I", len(data) - 1 - 0x14)
+    return data[:0x14] + offset + data[0x18:-1] + b"Gd3 " + bytes(8)
+
+
+@pytest.mark.parametrize("data, warning", [
+    (make_vgm([NOTE])[:-1], ""), (with_tags_for_an_end(make_vgm([NOTE])), ""),
+    (make_vgm([[b"\0", *NOTE]]), "has an unknown command at byte 64"),
+    (make_vgm([NOTE, [0x9F]])[:-3], "is cut short at byte 72"),
+    (make_vgm([[b"\x40\0", *NOTE]]), "other chips"),
+    (make_vgm([tone(2, 89) + level(2, 15)], clock=0), "")],
+    ids=["no-end", "tags", "unknown", "cut", "old-command", "no-clock"])
+def test_what_other_players_accept_plays(bbc, data, warning):
+    use(bbc, data)
+    said = bbc.keyon.run("build").stderr
+    assert warning in said and bool(warning) == bool(said)
+    assert heard(bbc.preview(0.1, (0, "play: music")), 2)[0][1:] in [(100, 15), (99, 15)]
+
+
 @pytest.mark.parametrize("frame, warning", [
     (tone(3, 1000) + level(3, 15), "where it plays an octave up"),
-    (tone(1, 100) + [0xE3] + level(0, 15) + level(1, 15), "the noise is a semitone sharp")])
+    (CHORD + [0xE3] + level(0, 15), "up to 1.1 semitones out"),
+    (CHORD + [0xE0] + level(0, 15), "up to 3.0 semitones out")])
 def test_what_cannot_be_retuned_is_reported(bbc, frame, warning):
     use(bbc, make_vgm([frame], SEGA_CLOCK))
     assert warning in bbc.keyon.run("build").stderr
@@ -98,7 +168,7 @@ def test_music_of_a_higher_priority_refuses_an_effect_until_it_is_stopped(bbc):
 
 @pytest.mark.parametrize("data, message", [
     (b"RIFF" + bytes(100), "is not a VGM or VGZ file"),
-    (make_vgm([[0x9F]])[:-1], "is cut short or damaged at byte 67"),
+    (make_vgm([[0x9F]])[:64], "has no SN76489"),
     (make_vgm([[0x9F]], clock=0), "has no SN76489"),
     (gzip.compress(make_vgm([[0x9F]] * 99))[:-12], "is unreadable, damaged or over 16 MiB")],
     ids=["wav", "short", "chip", "vgz"])

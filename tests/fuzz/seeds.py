@@ -10,7 +10,7 @@ import numpy as np
 
 from support import audio, audio_files as wav, songs, sony
 from support.songs import files as music
-from support.vgm import SEGA_CLOCK, level, make_vgm, tone
+from support.vgm import SEGA_CLOCK, level, make_vgm, stereo, tone, wait
 
 TEXTS = Path(__file__).with_name("seeds.txt")
 SIGNAL = audio.sine(441, 0.005)
@@ -176,7 +176,8 @@ def write_seeds(keyon):
     vgm = (keyon / "song.vgm").read_bytes()
     seeds |= dict(
         wav=wavs(), marks=marks(keyon), codes=codes(keyon),
-        vgm=[vgm, gzip.compress(vgm, mtime=0), make_vgm(VGM_FRAMES, SEGA_CLOCK)],
+        vgm=[vgm, gzip.compress(vgm, mtime=0), make_vgm(VGM_FRAMES, SEGA_CLOCK),
+             make_vgm([[0xE1, 0xF0, 0xD0, stereo(0x7C), wait(100)], *VGM_FRAMES], SEGA_CLOCK)],
         midi=[(keyon / "song.mid").read_bytes()], soundfont=[(keyon / "font.sf2").read_bytes()],
         mod=[(keyon / "song.mod").read_bytes()],
         seq=[sony.seq(sequence(), 600), sony.sep(sequence(), sequence())], vab=[vab(), vab(4)],

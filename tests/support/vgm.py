@@ -12,11 +12,20 @@ def level(channel, loudness):
     return [0xFF - 32 * channel - loudness]
 
 
+def wait(samples):
+    return b"\x61" + struct.pack("<H", samples)
+
+
+def stereo(sides):
+    return bytes([0x4F, sides])
+
+
 def make_vgm(frames, clock=BBC_CLOCK, loop=None):
-    """Each frame is a list of chip bytes. Sega's run at 60 Hz, and the BBC Micro's at 50."""
+    """Each frame is a list of chip bytes, and of other commands as `bytes`. Sega's run at 60 Hz,
+    and the BBC Micro's at 50."""
     is_sega = clock == SEGA_CLOCK
-    parts = [b"".join(bytes([0x50, byte]) for byte in frame) + (b"\x62" if is_sega else b"\x63")
-             for frame in frames]
+    parts = [b"".join(each if isinstance(each, bytes) else bytes([0x50, each]) for each in frame)
+             + (b"\x62" if is_sega else b"\x63") for frame in frames]
     header = bytearray(b"Vgm " + bytes(60))
     struct.pack_into("<II", header, 8, 0x150, clock)
     struct.pack_into("<HB", header, 0x28, *((9, 16) if is_sega else (3, 15)))

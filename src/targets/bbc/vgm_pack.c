@@ -130,8 +130,7 @@ static void transpose(vgm_music *music, const bbc_sound *sound, diagnostics *dia
             long wanted = lround(registers->pitch[channel] / exp2(sound->cents / 1200));
             if (registers->pitch[channel])
                 registers->pitch[channel] = (uint16_t)CLAMP(wanted, 1, SN76489_LARGEST_DIVIDER);
-            stops_short |= wanted > SN76489_LARGEST_DIVIDER &&
-                           registers->attenuation[channel] != SN76489_SILENT;
+            stops_short |= wanted > SN76489_LARGEST_DIVIDER && is_heard(registers, channel);
         }
     }
     if (stops_short)
