@@ -93,7 +93,7 @@ static void run_marks(const uint8_t *data, size_t size)
         loop_marks_read(file, &tags, true, audio);
     g_assert(audio->loop_end <= audio->frames);
     g_assert(!audio->loop_end || audio->loop_start < audio->loop_end);
-    accepted_inputs += audio->loop_end > 0;
+    accepted_inputs += audio->loop_end > 0 || first_size < size;
 }
 
 static void build_with_file(const char *name, const char *machine, const char *keys,

@@ -115,12 +115,9 @@ def marks(keyon):
     yield wav.riff(head, wav.id3(LOOP_START="0:00.1", LOOP_END="0:00.5"))
     yield from (wav.aiff(SIGNAL[:4], 8, 40, with_instrument) for with_instrument in (True, False))
     yield wav.adx(8, 40)
-    names = ["tagged.flac", "tagged.ogg", "tagged.mp3"]
-    tags = ["-metadata", "LOOPSTART=8", "-metadata", "LOOPLENGTH=32", "-bitexact"]
-    subprocess.run(["ffmpeg", "-v", "error", "-y", "-i", "tone.wav",
-                    *(word for name in names for word in (*tags, name))],
-                   cwd=keyon.directory, check=True)
-    yield from ((keyon / name).read_bytes()[:4096] * 2 for name in names)
+    subprocess.run("ffmpeg -v error -y -i tone.wav -metadata_header_padding 0 -bitexact a.flac "
+                   "-bitexact a.ogg".split(), cwd=keyon.directory, check=True)
+    yield from ((keyon / name).read_bytes() * 2 for name in ("a.flac", "a.ogg"))
 
 
 def codes(keyon):
