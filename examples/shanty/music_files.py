@@ -93,6 +93,8 @@ class Zone:
     keys: tuple[int, int] = (0, 127)
     velocities: tuple[int, int] = (0, 127)
     generators: dict[int, int] = field(default_factory=dict)
+    # Each is a source, a generator, an amount, and a source that scales the amount.
+    modulators: Sequence[tuple[int, int, int, int]] = ()
 
 
 @dataclass
@@ -115,11 +117,12 @@ def _add_zone(tables: dict[str, bytes], name: bytes, zone: Zone) -> None:
         frames += (frames[loop_start:] * 8)[:8]  # for interpolators to read past the loop
     tables["smpl"] += struct.pack(f"<{len(frames)}h{2 * guard_frames}x",
                                   *(round(frame * 32767) for frame in frames))
-    tables["ibag"] += struct.pack("<HH", len(tables["igen"]) // 4, 0)
+    tables["ibag"] += struct.pack("<HH", len(tables["igen"]) // 4, len(tables["imod"]) // 10)
+    tables["imod"] += b"".join(struct.pack("<HHhH2x", *each) for each in zone.modulators)
     tables["igen"] += struct.pack("<HBBHBB", KEY_RANGE, *zone.keys,
                                   VELOCITY_RANGE, *zone.velocities)
     last = {LOOPS: int(zone.loop_start is not None), SAMPLE: len(tables["shdr"]) // 46}
-    for generator in (zone.generators | last).items():
+    for generator in (zone.generators | last | zone.generators).items():
         tables["igen"] += struct.pack("<Hh", *generator)
     tables["shdr"] += struct.pack("<20s5IBbHH", name, start, start + len(frames),
                                   start + loop_start, end, zone.rate, zone.root_key, 0, 0, 1)
@@ -136,7 +139,7 @@ def write_soundfont(path: Path, presets: Sequence[Preset]) -> None:
         tables["inst"] += struct.pack("<20sH", name, len(tables["ibag"]) // 4)
         for zone in preset.zones:
             _add_zone(tables, name, zone)
-    tables["ibag"] += struct.pack("<HH", len(tables["igen"]) // 4, 0)
+    tables["ibag"] += struct.pack("<HH", len(tables["igen"]) // 4, len(tables["imod"]) // 10)
     for table, size in dict(pmod=10, imod=10, igen=4, shdr=46).items():
         tables[table] += bytes(size)
     info = (_chunk("ifil", struct.pack("<HH", 2, 1)) + _chunk("isng", b"EMU8000\0")

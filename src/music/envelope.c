@@ -73,3 +73,15 @@ double envelope_time_to_fall(const envelope *shape, double floor, double held)
         return held;
     return held + fmax(0, held_height(shape, held, true) - height) * shape->release;
 }
+
+double lfo_height(const lfo_wave *wave, double time)
+{
+    double turns = fmax(0, time - wave->delay) * wave->hertz + 0.25;
+    return 1 - 4 * fabs(turns - floor(turns) - 0.5);
+}
+
+double hertz_of_cents(double cents)
+{
+    static const double ZERO_CENTS_HERTZ = 8.176;
+    return ZERO_CENTS_HERTZ * exp2(cents / 1200);
+}

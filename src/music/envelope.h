@@ -1,4 +1,4 @@
-// An instrument's envelope, with the stages and curves of a SoundFont's.
+// An instrument's envelope and LFO, with the stages and curves of a SoundFont's.
 #pragma once
 
 #include <stdint.h>
@@ -20,3 +20,13 @@ double envelope_amplitude(const envelope *shape, double time, double held);
 double envelope_modulation(const envelope *shape, double time, double held);
 // When the amplitude has fallen to `floor` for good; infinity if it never does.
 double envelope_time_to_fall(const envelope *shape, double floor, double held);
+
+// A triangle wave that starts upward from zero after its delay.
+typedef struct lfo_wave {
+    double delay, hertz;
+} lfo_wave;
+
+// From -1 to 1.
+double lfo_height(const lfo_wave *wave, double time);
+// For cents above MIDI's note 0.
+double hertz_of_cents(double cents);

@@ -3,27 +3,25 @@
 #include <math.h>
 #include <string.h>
 
-enum { LEVEL_FRAMES = 256 };
+enum { LEVEL_FRAMES = 256, FADE_FRAMES = 256 };
 
 struct sample_pool {
     GPtrArray *list;
+    GPtrArray *blocks; // that the samples point to, and may share
     GHashTable *by_content;
 };
 
 static void instrument_sample_free(void *data)
 {
-    instrument_sample *self = data;
-    g_free(self->name);
-    g_free(self->frames);
-    g_bytes_unref(self->spu_blocks);
-    g_free(self->levels);
-    g_free(self);
+    g_bytes_unref(((instrument_sample *)data)->spu_blocks);
+    g_free(data);
 }
 
 sample_pool *sample_pool_new(void)
 {
     sample_pool *pool = g_new(sample_pool, 1);
     pool->list = g_ptr_array_new_with_free_func(instrument_sample_free);
+    pool->blocks = g_ptr_array_new_with_free_func(g_free);
     pool->by_content = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return pool;
 }
@@ -32,6 +30,7 @@ void sample_pool_free(sample_pool *pool)
 {
     g_hash_table_unref(pool->by_content);
     g_ptr_array_unref(pool->list);
+    g_ptr_array_unref(pool->blocks);
     g_free(pool);
 }
 
@@ -45,23 +44,11 @@ void instrument_sample_absorb(instrument_sample *self, const instrument_sample *
     self->frames_played = fmax(self->frames_played, other->frames_played);
 }
 
-static double cutoff_at(const tone_filter *filter, double time)
-{
-    static const double LOWEST = 1500, HIGHEST = 13500;
-    double sweep = filter->sweep_cents * envelope_modulation(&filter->sweep, time, INFINITY);
-    return CLAMP(filter->cutoff + sweep, LOWEST, HIGHEST);
-}
-
-// Two filters count as the same if their cutoffs share an octave, both early and late in a note.
 static char *content_key(const sample_frames *source)
 {
-    static const double EARLY = 0.03, LATE = 0.4;
     g_autofree char *sum = g_compute_checksum_for_data(
         G_CHECKSUM_SHA1, (const guchar *)source->frames, source->length * sizeof(int16_t));
-    const tone_filter *filter = source->filter;
-    return g_strdup_printf("%s %u %.0f %.0f %.0f", sum, source->loop_start, source->rate,
-                           filter ? cutoff_at(filter, EARLY) / 1200 : 0,
-                           filter ? cutoff_at(filter, LATE) / 1200 : 0);
+    return g_strdup_printf("%s %u %.0f", sum, source->loop_start, source->rate);
 }
 
 static void measure_levels(instrument_sample *self)
@@ -94,8 +81,8 @@ instrument_sample *sample_pool_add(sample_pool *pool, const sample_frames *sourc
         .length = source->length,
         .loop_start = source->loop_start,
         .rate = source->rate,
-        .has_filter = source->filter != NULL,
-        .filter = source->filter ? *source->filter : (tone_filter){0},
+        .unfiltered_content = key,
+        .filter_gain = 1,
         .hertz = -1,
         .lowest_cents = INFINITY,
         .highest_cents = -INFINITY,
@@ -103,6 +90,45 @@ instrument_sample *sample_pool_add(sample_pool *pool, const sample_frames *sourc
     for (uint32_t i = 0; i < source->length; i++)
         self->frames[i] = source->frames[i] / 32768.0F;
     measure_levels(self);
+    g_ptr_array_add(pool->list, self);
+    void *blocks[] = {self->name, self->frames, self->levels};
+    for (unsigned i = 0; i < G_N_ELEMENTS(blocks); i++)
+        g_ptr_array_add(pool->blocks, blocks[i]);
+    g_hash_table_insert(pool->by_content, g_steal_pointer(&key), self);
+    return self;
+}
+
+static void measure_timbre(sample_pool *pool, instrument_sample *self)
+{
+    clip whole = {self->frames, self->length, 1, .rate = self->rate};
+    if (instrument_sample_loops(self)) {
+        whole.loop_start = self->loop_start;
+        whole.loop_end = self->length;
+    }
+    timbre *measured = timbre_measure(&whole);
+    g_ptr_array_add(pool->blocks, measured);
+    self->timbre = measured;
+}
+
+instrument_sample *sample_pool_filter(sample_pool *pool, instrument_sample *unfiltered,
+                                      const tone_filter *filter)
+{
+    g_autofree char *sum =
+        g_compute_checksum_for_data(G_CHECKSUM_SHA1, (const guchar *)filter, sizeof *filter);
+    g_autofree char *key = g_strconcat(unfiltered->content, " ", sum, NULL);
+    instrument_sample *self = g_hash_table_lookup(pool->by_content, key);
+    if (self)
+        return self;
+    if (!unfiltered->timbre)
+        measure_timbre(pool, unfiltered);
+    self = g_memdup2(unfiltered, sizeof *self);
+    self->content = key;
+    self->has_filter = true;
+    self->filter = *filter;
+    self->filter_gain = timbre_filter_gain(self->timbre, filter);
+    self->peak *= self->filter_gain;
+    self->loud_frames = 0;
+    self->spu_blocks = NULL;
     g_ptr_array_add(pool->list, self);
     g_hash_table_insert(pool->by_content, g_steal_pointer(&key), self);
     return self;
@@ -150,81 +176,44 @@ double instrument_sample_level_at(const instrument_sample *self, double frame)
             return 0;
         frame = self->loop_start + fmod(frame - self->length, self->length - self->loop_start);
     }
-    return self->levels[(uint32_t)frame / LEVEL_FRAMES];
+    return self->levels[(uint32_t)frame / LEVEL_FRAMES] * self->filter_gain;
 }
 
-// A resonant two-pole low-pass, in a form that stays stable while its cutoff moves.
-typedef struct low_pass {
-    double rate, damping, tuning;
-    double band, low;
-} low_pass;
-
-static void low_pass_tune(low_pass *state, double cents)
+// A loop is written out for as long as its filter moves.
+static uint32_t unrolled_loop_start(const instrument_sample *self, const tone_filter *filter)
 {
-    static const double ZERO_CENTS_HERTZ = 8.176, HIGHEST_SHARE = 0.49;
-    double share = ZERO_CENTS_HERTZ * exp2(cents / 1200) / state->rate;
-    state->tuning = tan(G_PI * fmin(share, HIGHEST_SHARE));
+    if (!filter || !instrument_sample_loops(self))
+        return self->loop_start;
+    double still = filter->still_seconds * self->rate * exp2(filter->pitch / 1200);
+    return MAX(self->loop_start, (uint32_t)round(still));
 }
 
-static float low_pass_step(low_pass *state, float input)
+uint32_t instrument_sample_kept_frames(const instrument_sample *self, const tone_filter *filter,
+                                       double frames_played)
 {
-    double g = state->tuning;
-    double band = (state->band + g * (input - state->low)) / (1 + g * (g + state->damping));
-    double low = state->low + g * band;
-    state->band = 2 * band - state->band;
-    state->low = 2 * low - state->low;
-    return (float)low;
-}
-
-// A loop can have only one cutoff: its mean over the part of a typical note that is spent there.
-static double loop_cutoff(const instrument_sample *self, double loop_time)
-{
-    enum { POINTS = 8 };
-    static const double LOUD_SHARE = 0.5;
-    double span = fmax(0, self->seconds_sum / self->energy * LOUD_SHARE - loop_time), sum = 0;
-    for (unsigned i = 0; i < POINTS; i++)
-        sum += cutoff_at(&self->filter, loop_time + span * (i + 0.5) / POINTS);
-    return sum / POINTS;
-}
-
-static void apply_filter(const instrument_sample *self, clip *out)
-{
-    enum { RETUNE_FRAMES = 16, SETTLING_FRAMES = 4096 };
-    static const double FLAT_DB = 3.01;
-    low_pass state = {out->rate, .damping = pow(10, (FLAT_DB - self->filter.resonance_db) / 20)};
-    uint32_t loop_start = MIN(self->loop_start, out->frames),
-             loop_length = out->frames - loop_start;
-    double loop_time = loop_start / state.rate;
-    double settled = loop_cutoff(self, loop_time);
-    double glide = loop_length ? settled - cutoff_at(&self->filter, loop_time) : 0;
-    for (uint32_t i = 0; i < loop_start; i++) {
-        double done = (double)i / loop_start;
-        if (i % RETUNE_FRAMES == 0)
-            low_pass_tune(&state, cutoff_at(&self->filter, i / state.rate) + glide * done * done);
-        out->samples[i] = low_pass_step(&state, self->frames[i]);
-    }
-    low_pass_tune(&state, settled);
-    for (uint32_t run = 0; loop_length && run < SETTLING_FRAMES + loop_length; run += loop_length)
-        for (uint32_t i = loop_start; i < out->frames; i++)
-            out->samples[i] = low_pass_step(&state, self->frames[i]);
+    // A game may slow a song or raise its pitch, and notes then reach further into their samples.
+    static const double SPARE_REACH = 1.25;
+    uint32_t whole = unrolled_loop_start(self, filter) + self->length - self->loop_start;
+    return (uint32_t)fmin(frames_played * SPARE_REACH + FADE_FRAMES, whole);
 }
 
 clip *instrument_sample_render(const instrument_sample *self, double *gain)
 {
-    // A game may slow a song or raise its pitch, and notes then reach further into their samples.
-    static const double SPARE_REACH = 1.25;
-    enum { FADE_FRAMES = 256 };
-    double reach = self->frames_played * SPARE_REACH + FADE_FRAMES;
-    bool is_cut = reach < self->loop_start;
-    uint32_t length = is_cut ? (uint32_t)reach : self->length;
-    clip *out = clip_new(length, 1, self->rate * exp2(self->cents_sum / self->energy / 1200));
-    memcpy(out->samples, self->frames, length * sizeof *self->frames);
-    if (self->loop_start < length) {
-        out->loop_start = self->loop_start;
+    const tone_filter *filter = self->has_filter ? &self->filter : NULL;
+    uint32_t length = instrument_sample_kept_frames(self, filter, self->frames_played);
+    uint32_t loop_start = unrolled_loop_start(self, filter);
+    uint32_t loop_length = self->length - self->loop_start;
+    bool is_cut = length < loop_start + loop_length;
+    clip *out = clip_new(length, 1, self->rate);
+    for (uint32_t i = 0; i < length; i++)
+        out->samples[i] = i < self->length ? self->frames[i] : out->samples[i - loop_length];
+    if (loop_length && !is_cut) {
+        out->loop_start = loop_start;
         out->loop_end = length;
     }
-    if (self->has_filter)
-        apply_filter(self, out);
+    if (filter)
+        tone_filter_apply(filter, out);
+    out->rate *= exp2(self->cents_sum / self->energy / 1200);
     for (uint32_t i = 0; is_cut && i < FADE_FRAMES; i++)
         out->samples[length - 1 - i] *= (float)i / FADE_FRAMES;
 

@@ -34,6 +34,7 @@ static void reset_controllers(midi_channel *channel)
         if (!outlasts_reset(number))
             controls->controllers[number] = starting_value(number);
     memset(controls->key_pressure, 0, sizeof controls->key_pressure);
+    memset(controls->generators, 0, sizeof controls->generators);
     controls->pressure = 0;
     controls->bend = 0;
     channel->parameter = RPN_NONE;
@@ -54,6 +55,15 @@ void midi_channels_reset(midi_channels *all)
     }
 }
 
+// The SoundFont specification's NRPN, which adds to a generator.
+static bool is_generator_selected(const midi_channel *channel)
+{
+    enum { SOUNDFONT_NRPN = 120 };
+    const uint8_t *controllers = channel->controls.controllers;
+    return channel->parameter == NRPN && controllers[CC_NRPN] == SOUNDFONT_NRPN &&
+           controllers[CC_NRPN_LOW] < GEN_COUNT && generator_step(controllers[CC_NRPN_LOW]);
+}
+
 static void enter_data(const midi_channels *all, midi_channel *channel)
 {
     midi_controls *controls = &channel->controls;
@@ -64,6 +74,9 @@ static void enter_data(const midi_channels *all, midi_channel *channel)
         controls->fine_cents = ((high << 7 | low) - WIDE_CENTRE) * 100.0 / WIDE_CENTRE;
     else if (channel->parameter == RPN_COARSE_TUNING)
         controls->coarse_cents = (high - CENTRE) * 100;
+    else if (is_generator_selected(channel))
+        controls->generators[controls->controllers[CC_NRPN_LOW]] =
+            ((high << 7 | low) - WIDE_CENTRE) * generator_step(controls->controllers[CC_NRPN_LOW]);
     else if (channel->parameter == NRPN)
         score_ignore(all->song, "non-registered parameters");
     else if (channel->parameter != RPN_NONE)
@@ -77,7 +90,8 @@ static void set_controller(midi_channels *all, midi_channel *channel, unsigned n
     controllers[number] = value;
     switch (number) {
     case CC_DATA:
-        controllers[CC_DATA_LOW] = 0;
+        if (!is_generator_selected(channel)) // whose low byte comes first
+            controllers[CC_DATA_LOW] = 0;
         enter_data(all, channel);
         break;
     case CC_DATA_LOW:
@@ -94,6 +108,9 @@ static void set_controller(midi_channels *all, midi_channel *channel, unsigned n
     case CC_RESET:
         reset_controllers(channel);
         break;
+    case CC_MONO:
+        channel->is_set[number] = true;
+        break;
     case CC_SOUND_OFF:
     case CC_NOTES_OFF:
     case CC_BANK:
@@ -108,14 +125,14 @@ static void set_controller(midi_channels *all, midi_channel *channel, unsigned n
 void midi_channels_list_ignored(const midi_channels *all)
 {
     static const char *const NAMES[MIDI_VALUES] = {
-        [2] = "breath",      [5] = "portamento time", [8] = "balance",     [32] = "bank, low byte",
-        [65] = "portamento", [67] = "soft pedal",     [71] = "resonance",  [72] = "release",
-        [73] = "attack",     [74] = "brightness",     [92] = "tremolo",    [93] = "chorus",
-        [94] = "detune",     [95] = "phaser",         [126] = "mono mode",
+        [2] = "breath",      [5] = "portamento time", [32] = "bank, low byte", [65] = "portamento",
+        [67] = "soft pedal", [71] = "resonance",      [72] = "release",        [73] = "attack",
+        [74] = "brightness", [92] = "tremolo",        [93] = "chorus",         [94] = "detune",
+        [95] = "phaser",     [126] = "mono mode",
     };
     for (unsigned number = 0; number < MIDI_VALUES; number++) {
         bool is_standard = number == CC_MODULATION || number == CC_VOLUME || number == CC_PAN ||
-                           number == CC_EXPRESSION || number == CC_REVERB;
+                           number == CC_EXPRESSION || number == CC_REVERB || number == CC_BALANCE;
         for (const midi_channel *channel = all->each; channel < all->each + MIDI_CHANNELS;
              channel++) {
             if (is_standard || !channel->is_set[number] || channel->is_used[number])

@@ -31,7 +31,10 @@ static score_note *note_of(const synthesiser *synth, const soundfont_voice *each
 // Drum parts are often written with no length, which would leave them no time to sound.
 static void release(const synthesiser *synth, score_note *note)
 {
-    static const double SHORTEST_SECONDS = 0.01;
+    static const double SHORTEST_SECONDS = 0.01, TRUE_DELAY_SECONDS = 0.05;
+    if (score_seconds(synth->song, synth->tick) + TRUE_DELAY_SECONDS <
+        score_seconds(synth->song, note->start))
+        note_cut(note, note->start); // its envelope's delay is not over
     double earliest = score_seconds(synth->song, note->start) + SHORTEST_SECONDS;
     note->release = MIN(note->release, MAX(synth->tick, score_tick_at(synth->song, earliest)));
 }
@@ -64,19 +67,20 @@ static void lift_keys(const synthesiser *synth, const midi_channel *channel, uns
     release_unheld(synth, channel);
 }
 
-static void forget_silent(const synthesiser *synth, const midi_channel *channel)
+static void forget_silent(synthesiser *synth, const midi_channel *channel)
 {
     enum { MOST_VOICES = 128 }; // a pedal that is never lifted would pile them up without end
     double now = score_seconds(synth->song, synth->tick);
     for (unsigned i = channel->voices->len; i-- > 0;) {
         score_note *note = note_of(synth, voice_at(channel, i));
         if (channel->voices->len - i > MOST_VOICES) {
+            if (voice_is_heard(synth->song, voice_at(channel, i), synth->tick))
+                score_ignore(synth->song, "a channel's oldest notes, past %d", MOST_VOICES);
             note_cut(note, synth->tick);
-            score_ignore(synth->song, "a channel's oldest notes while it has over %d", MOST_VOICES);
         }
         if (note->end <= synth->tick ||
             score_seconds(synth->song, note->release) + note->instrument.shape.release <= now) {
-            voice_finish(synth->song, voice_at(channel, i));
+            voice_finish(&synth->maker, voice_at(channel, i));
             g_array_remove_index(channel->voices, i);
         }
     }
@@ -141,11 +145,6 @@ static void choke_class(const synthesiser *synth, const midi_channel *channel, u
 static bool start_region(synthesiser *synth, midi_channel *channel, const soundfont_region *region,
                          const midi_event *event)
 {
-    if (region->sample.is_in_rom)
-        return report_error(synth->diag, WHOLE_FILE(soundfont_path(synth->maker.font)),
-                            "sample '%s' is in a sound card's ROM, not in this file; "
-                            "use a SoundFont that holds its own samples",
-                            region->sample.name);
     soundfont_voice started = {region, event->number, event->value, .is_key_down = true};
     if (!voice_start(&synth->maker, &started, &channel->controls, synth->tick))
         return false;
@@ -175,7 +174,7 @@ static void note_on(synthesiser *synth, midi_channel *channel, const midi_event 
             start_region(synth, channel, region, event))
             choke_class(synth, channel, older, region->generators[GEN_EXCLUSIVE_CLASS]);
     }
-    if (channel->voices->len > older)
+    if (channel->voices->len > older || synth->maker.has_failed)
         return;
     g_autofree char *where = first_mention(synth, channel, event->number);
     if (where)
@@ -200,8 +199,13 @@ static void change_controls(synthesiser *synth, const midi_channel *channel,
         release_unheld(synth, channel);
     }
     forget_silent(synth, channel);
-    for (unsigned i = 0; i < channel->voices->len; i++)
-        voice_follow_controls(synth->song, voice_at(channel, i), &channel->controls, synth->tick);
+    for (unsigned i = 0; i < channel->voices->len; i++) {
+        const soundfont_voice *each = voice_at(channel, i);
+        voice_follow_controls(synth->song, each, &channel->controls, synth->tick);
+        if (event->kind == MIDI_KEY_PRESSURE && event->value && event->number == each->key &&
+            !region_uses_key_pressure(each->region))
+            score_ignore(synth->song, "key pressure");
+    }
 }
 
 static midi_channels *open_port(score *song)
@@ -219,7 +223,7 @@ static void close_port(synthesiser *synth, midi_channels *port)
     for (midi_channel *channel = port->each; channel < port->each + MIDI_CHANNELS; channel++) {
         for (unsigned i = 0; i < channel->voices->len; i++) {
             release(synth, note_of(synth, voice_at(channel, i)));
-            voice_finish(synth->song, voice_at(channel, i));
+            voice_finish(&synth->maker, voice_at(channel, i));
         }
         g_array_unref(channel->voices);
     }
@@ -272,7 +276,7 @@ bool midi_play(const import_request *request, const midi_file *file, score *song
     g_autoptr(GHashTable) mentioned = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) samples = bytes_table_new();
     synthesiser synth = {
-        .maker = {song, request->font, request->pool, samples},
+        .maker = {song, request->font, request->pool, samples, .diag = diag},
         .plain = plain,
         .song = song,
         .file = file,

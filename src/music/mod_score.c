@@ -251,7 +251,7 @@ static instrument_sample *sample_from(const module_trace *trace, const struct xm
         frames[i] = (int16_t)(byte << 8);
     }
     g_autofree char *name = g_strdup_printf("module sample %u", now->sample + 1U);
-    sample_frames source = {name, frames, length, lead_in, trace->rate, NULL};
+    sample_frames source = {name, frames, length, lead_in, trace->rate};
     g_hash_table_insert(trace->samples, key, sample_pool_add(trace->pool, &source));
     return g_hash_table_lookup(trace->samples, key);
 }

@@ -273,6 +273,8 @@ void score_finish(score *song)
     for (unsigned i = 0; i < song->notes->len; i++) {
         score_note *note = score_note_at(song, i);
         if (note->end <= note->start || (note->instrument.sample && note_peak(note) <= floor)) {
+            if (note->end > note->start && note_peak(note) > 0)
+                score_ignore(song, "notes that are 54 dB below its loudest");
             note->start = SCORE_NEVER;
         } else if (note->instrument.sample) {
             end_note(song, note, floor);

@@ -1,4 +1,5 @@
-// SoundFont 2 files, with each preset flattened into the regions that its notes can play.
+// SoundFont files (SF2 and SF3), with each preset flattened into the regions that its notes can
+// play.
 #pragma once
 
 #include "base/diagnostics.h"
@@ -43,6 +44,7 @@ enum {
     GEN_SCALE_TUNING = 56,
     GEN_EXCLUSIVE_CLASS = 57,
     GEN_ROOT_KEY = 58,
+    GEN_PITCH = 59, // for modulators only
     GEN_COUNT = 60,
 };
 
@@ -57,7 +59,7 @@ enum {
     STAGE_KEY_TO_DECAY,
 };
 
-enum { SOUNDFONT_DRUM_BANK = 128, SOUNDFONT_NAME_SIZE = 20 };
+enum { SOUNDFONT_DRUM_BANK = 128, SOUNDFONT_NAME_SIZE = 20, SOUNDFONT_MIDDLE_C = 60 };
 
 typedef struct soundfont_modulator {
     unsigned source, destination, amount_source, transform;
@@ -66,15 +68,22 @@ typedef struct soundfont_modulator {
 
 typedef struct soundfont_sample {
     char name[SOUNDFONT_NAME_SIZE + 1];
-    uint32_t start, end, loop_start, loop_end, rate;
+    uint32_t index;
     int root_key, correction;
-    bool is_in_rom;
 } soundfont_sample;
+
+typedef struct soundfont_audio {
+    uint32_t rate, length;
+    uint32_t loop_start, loop_end; // in order, and within the length
+    bool had_stray_loop;           // the file put its loop outside it
+    int16_t frames[];
+} soundfont_audio;
 
 typedef struct soundfont_region {
     soundfont_sample sample;
-    int generators[GEN_COUNT]; // the instrument's and the preset's together
-    GArray *modulators;        // soundfont_modulator, the standard ones among them
+    int generators[GEN_COUNT];  // the instrument's and the preset's together
+    GArray *modulators;         // soundfont_modulator, the standard ones among them
+    bool has_linked_modulators; // which feed other modulators, and are left out
 } soundfont_region;
 
 typedef struct soundfont_preset {
@@ -97,5 +106,6 @@ bool region_covers(const soundfont_region *region, unsigned key, unsigned veloci
 soundfont_preset *soundfont_plain_preset(void);
 void soundfont_preset_free(void *data);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(soundfont_preset, soundfont_preset_free)
-// A copy, for the caller to free, of a stretch within a sample that is not in ROM.
-int16_t *soundfont_copy_frames(const soundfont *font, uint32_t start, uint32_t end);
+// It lasts as long as the font. NULL after reporting what is wrong with the sample.
+const soundfont_audio *soundfont_read_audio(soundfont *font, const soundfont_sample *sample,
+                                            diagnostics *diag);

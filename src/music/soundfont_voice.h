@@ -1,27 +1,15 @@
-// What one region of a SoundFont makes of a key and a MIDI channel's controllers.
+// One region of a SoundFont, playing one key, as a note of the score.
 #pragma once
 
 #include "music/score.h"
-#include "music/soundfont.h"
-
-enum { MIDI_VALUES = 128 };
-
-typedef struct midi_controls {
-    uint8_t controllers[MIDI_VALUES], key_pressure[MIDI_VALUES];
-    uint8_t pressure;
-    double bend; // -1 to 1
-    double bend_range_cents, fine_cents, coarse_cents;
-} midi_controls;
+#include "music/soundfont_modulators.h"
 
 typedef struct soundfont_voice {
     const soundfont_region *region;
     unsigned key, velocity;
     bool is_key_down, is_in_sostenuto;
-    unsigned note; // its index in the score
-    // Private:
-    unsigned lfo_to_pitch;
-    double root, sweep_cents;
-    envelope sweep;
+    unsigned note;               // its index in the score
+    struct voice_record *record; // from voice_start() to voice_finish()
 } soundfont_voice;
 
 // Turns one song's voices into notes.
@@ -30,15 +18,17 @@ typedef struct voice_maker {
     soundfont *font; // NULL gives every note a chip table
     sample_pool *pool;
     GHashTable *samples; // a cache, keyed by GBytes
+    diagnostics *diag;
+    bool has_failed; // a sample could not be read, which has been reported
+    size_t steps;    // that all its notes' motion has taken
 } voice_maker;
 
-// Adds the note of a voice whose region, key and velocity are set. False if its sample is empty.
+// Adds the note of a voice whose region, key and velocity are set. False if it has no sample.
 bool voice_start(voice_maker *maker, soundfont_voice *voice, const midi_controls *controls,
                  uint32_t tick);
-void voice_follow_controls(const score *song, const soundfont_voice *voice,
-                           const midi_controls *controls, uint32_t tick);
-// Adds its pitch envelope, once the note's release is known.
-void voice_finish(const score *song, const soundfont_voice *voice);
-
-// Whether the region's modulators let a controller change anything that is played.
-bool region_uses_controller(const soundfont_region *region, unsigned number);
+void voice_follow_controls(score *song, const soundfont_voice *voice, const midi_controls *controls,
+                           uint32_t tick);
+// Whether neither its sample nor its envelope has run out by `tick`.
+bool voice_is_heard(const score *song, const soundfont_voice *voice, uint32_t tick);
+// Completes the note once its release is known. It may add another.
+void voice_finish(voice_maker *maker, const soundfont_voice *voice);

@@ -39,6 +39,9 @@ def write_song(path):
     lead.message(3, 0xD0, 40)
     lead.events.append((0, bytes.fromhex("f00a4110421240007f0041f7")))
     drums = music.Track("Drums", music.DRUM_CHANNEL)
+    drums.meta(0, 0x21, b"\1")
+    for number, value in [(0, 120), (110, 0), (66, 127), (99, 120), (98, 8), (6, 60)]:
+        drums.control(0, number, value)
     for beat in range(4):
         drums.note(beat, 40, 0.25)
     music.write_midi(path, [lead, drums], 24)
@@ -51,6 +54,17 @@ def write_font(path):
     drum = songs.sine_zone(880, loop_start=None, generators={music.EXCLUSIVE_CLASS: 1})
     music.write_soundfont(path, [music.Preset("Lead", 0, [songs.sine_zone(880, generators=shaped)]),
                                  music.Preset("Drums", 0, [drum], music.DRUM_BANK)])
+
+
+def fonts(keyon):
+    """The second has a filter that moves, tremolo, a hold, modulators and audio after its loop."""
+    moving = {music.CUTOFF: 7000, 9: 100, 10: 600, 11: 2400, 13: 40, 5: 400, 3: -10, music.LOOPS: 3,
+              music.SWEEP_DECAY: -3000, music.HOLD: -5000, music.DECAY: -4000, music.SUSTAIN: 200}
+    zone = songs.sine_zone(generators=moving, modulators=[(0x20E, 8, 1200, 0), (2, 0, 64, 0)])
+    music.write_soundfont(keyon / "moving.sf2", [music.Preset("Lead", 0, [zone]),
+                                                 music.Preset("Drums", 0, [zone], music.DRUM_BANK)])
+    return [(keyon / "font.sf2").read_bytes(), (keyon / "moving.sf2").read_bytes(),
+            songs.compress_font(keyon / "font.sf2")]
 
 
 def write_module(path):
@@ -175,7 +189,7 @@ def write_seeds(keyon):
         wav=wavs(), marks=marks(keyon), codes=codes(keyon),
         vgm=[vgm, gzip.compress(vgm, mtime=0), make_vgm(VGM_FRAMES, SEGA_CLOCK),
              make_vgm([[0xE1, 0xF0, 0xD0, stereo(0x7C), wait(100)], *VGM_FRAMES], SEGA_CLOCK)],
-        midi=[(keyon / "song.mid").read_bytes()], soundfont=[(keyon / "font.sf2").read_bytes()],
+        midi=[(keyon / "song.mid").read_bytes()], soundfont=fonts(keyon),
         mod=[(keyon / "song.mod").read_bytes()],
         seq=[sony.seq(sequence(), 600), sony.sep(sequence(), sequence())], vab=[vab(), vab(4)],
         bank=built(keyon, "everything/*/*.KYB"), sequence=built(keyon, "songs/*/*.KYB"),

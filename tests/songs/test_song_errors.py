@@ -59,9 +59,9 @@ def overwrite(data, chunk, offset, value):
     (lambda data: data.replace(b"igen", b"junk"), "'igen' chunk is missing"),
     (lambda data: overwrite(data, b"ibag", 4, b"\xFF\x7F"), "'ibag' chunk has an index out of"),
     (lambda data: overwrite(data, b"pgen", 2, b"\x63"), "names an instrument that is not there"),
-    (lambda data: overwrite(data, b"shdr", 26, b"\x63"), "sample 'Sine' outside the audio data"),
-    (lambda data: overwrite(data, b"shdr", 36, bytes(4)), "sample 'Sine' a rate of 0 Hz"),
-    (lambda data: overwrite(data, b"shdr", 44, b"\x11"), "compressed (SF3)"),
+    (lambda data: overwrite(data, b"shdr", 26, b"\x63"), "'Sine', which lies outside the audio"),
+    (lambda data: overwrite(data, b"shdr", 36, bytes(4)), "'Sine', which has a rate of 0 Hz"),
+    (lambda data: overwrite(data, b"shdr", 44, b"\x11"), "is compressed and cannot be decoded"),
     (lambda data: overwrite(data, b"shdr", 45, b"\x80"), "'Sine' is in a sound card's ROM"),
 ])
 def test_a_bad_soundfont(keyon, damage, cause):

@@ -39,6 +39,27 @@ def write_sine_font(path):
     ])
 
 
+def compress_font(path):
+    """The bytes of a SoundFont as SF3, as MuseScore writes it: each sample is an Ogg Vorbis file,
+    and chunks are not padded."""
+    data = Path(path).read_bytes()
+    audio_at, tables_at = data.index(b"smpl") + 8, data.rindex(b"LIST")
+    tables, packed = bytearray(data[tables_at:]), b""
+    for at in range(tables.index(b"shdr") + 8, len(tables) - 46, 46):
+        start, end, loop_start, loop_end, rate = struct.unpack_from("<5I", tables, at + 20)
+        ogg = subprocess.run(
+            ["ffmpeg", "-f", "s16le", "-ar", str(rate), "-i", "-", "-q:a", "8", "-bitexact",
+             "-f", "ogg", "-"], input=data[audio_at + 2 * start:audio_at + 2 * end],
+            check=True, capture_output=True).stdout
+        struct.pack_into("<4I", tables, at + 20, len(packed), len(packed) + len(ogg),
+                         loop_start - start, loop_end - start)
+        tables[at + 44] |= 0x10
+        packed += ogg
+    head = data[8:audio_at - 20].replace(b"ifil\4\0\0\0\2", b"ifil\4\0\0\0\3")
+    body = head + struct.pack("<4sI8sI", b"LIST", len(packed) + 12, b"sdtasmpl", len(packed))
+    return b"RIFF" + struct.pack("<I", len(body + packed + tables)) + body + packed + tables
+
+
 def key_hertz(key):
     return SINE_HERTZ * 2 ** ((key - SINE_KEY) / 12)
 

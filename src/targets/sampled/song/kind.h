@@ -33,6 +33,11 @@ static inline song_collection *songs_of(const sampled_build *build)
     return build->kind_state[KEYON_KIND_SONG];
 }
 
+// ---- filters.c ----
+
+// Decides the filter that each instrument sample is stored with. It comes before the sharing.
+void songs_settle_filters(const sampled_build *build);
+
 // ---- sharing.c ----
 
 // Makes songs that can be loaded together play one copy of each sample that they have in common.

@@ -172,6 +172,7 @@ void songs_compile(sampled_build *build)
     g_autoptr(GHashTable) prepared = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) envelopes = bytes_table_new();
     song_compiler compiler = {build, prepared, envelopes};
+    songs_settle_filters(build);
     songs_share_samples(build);
     for (unsigned i = 0; i < all->songs->len; i++)
         compile_song(&compiler, all->songs->pdata[i]);
