@@ -1,4 +1,4 @@
-"""S. Christian Collins's SoundFont Spec Test against FluidSynth.
+"""General MIDI's programs, and S. Christian Collins's SoundFont Spec Test, against FluidSynth.
 
 KEYON_SOUNDFONT_SPEC_TEST names a copy of github.com/mrbumpy409/SoundFont-Spec-Test, version 3.1.
 Each of its tests is cut out as a song, without the voice that announces it. Its reverb and chorus
@@ -16,6 +16,8 @@ from support import audio, likeness, songs
 from support.songs import files
 from support.tool import Workspace
 
+TARGETS = ("ps1", "dreamcast")
+FONTS = (songs.GENERAL_MIDI, Path("/usr/share/sounds/sf3/MuseScore_General_Lite.sf3"))
 VARIABLE = "KEYON_SOUNDFONT_SPEC_TEST"
 TICKS_A_BEAT, BEATS_A_SECOND = 960, 2
 FIRST_NUMBER_KEY, LAST_SPOKEN_KEY, TEST_COUNT = 21, 57, 22
@@ -147,7 +149,7 @@ def run_test(keyon: Workspace, folder: Path, events: list[Event], number: int) -
     songs.project(keyon, dict(tune="file: test.mid"), f"soundfont: {font}\nfit: auto")
     theirs = songs.fluidsynth(keyon / "test.mid", font, keyon.directory)
     passes = {}
-    for target in ("ps1", "dreamcast"):
+    for target in TARGETS:
         heard = Heard(keyon.render("--target", target, "--sound", "tune"), theirs, strikes)
         error, limit, unit = max((measure(heard) for measure in measures),
                                  key=lambda result: result[0] / result[1])
@@ -157,14 +159,48 @@ def run_test(keyon: Workspace, folder: Path, events: list[Event], number: int) -
     return passes
 
 
-def main() -> None:
+def measure_spec_test(keyon: Workspace) -> None:
     if not os.environ.get(VARIABLE):
         figures.skipped("SoundFont Spec Test", f"{VARIABLE} is not set")
         return
     folder = Path(os.environ[VARIABLE]).resolve()
     events = read_events(folder / "sf_spec_test.mid")
-    with tempfile.TemporaryDirectory() as directory:
-        results = [run_test(Workspace(directory), folder, events, number) for number in TESTS]
-    for target in results[0]:
+    results = [run_test(keyon, folder, events, number) for number in TESTS]
+    for target in TARGETS:
         figures.at_least(f"SoundFont Spec Test on {target}",
                          sum(bool(each[target]) for each in results), 18, f"of {len(TESTS)}")
+
+
+def play_programs(programs: range) -> files.Track:
+    """Middle C for a second and a half on each, three seconds apart."""
+    track = files.Track()
+    for place, program in enumerate(programs):
+        track.program(6 * place, program)
+        track.note(6 * place, 60, 3)
+        track.control(6 * place + 5.5, 120, 0)
+    return track
+
+
+def measure_programs(keyon: Workspace, font: Path) -> None:
+    """Eight programs to a project."""
+    files.write_midi(keyon / "all.mid", [play_programs(range(128))])
+    theirs = songs.fluidsynth(keyon / "all.mid", font, keyon.directory)
+    for target in TARGETS:
+        results = []
+        for first in range(0, 128, 8):
+            songs.project(keyon, dict(tune=[play_programs(range(first, first + 8))]), "fit: auto",
+                          font=font)
+            ours = songs.play(keyon, target, 24)
+            results += [songs.likeness(audio.between(ours, at, at + 2.7),
+                                       audio.between(theirs[3 * first * audio.RATE:], at, at + 2.7))
+                        for at in range(0, 24, 3)]
+        correlation, decibels = np.mean(results, axis=0)
+        figures.show(f"128 programs of {font.name} on {target}", correlation, "correlation",
+                     f"{decibels:.1f} dB apart")
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as directory:
+        measure_spec_test(Workspace(directory))
+        for font in FONTS:
+            measure_programs(Workspace(directory), font)

@@ -54,8 +54,8 @@ static void report_no_instruments(const sampled_build *build, const compiled_son
                  is_seq
                      ? "'%s' is a SEQ, so it needs a 'vab'; name a .vab or .vh file here or at "
                        "the top of the project"
-                     : "'%s' is a MIDI file, so it needs a 'soundfont'; name an .sf2 file here or "
-                       "at the top of the project",
+                     : "'%s' is a MIDI file, so it needs a 'soundfont'; name an .sf2 or .sf3 file "
+                       "here or at the top of the project",
                  song->sound->declared->name);
 }
 
