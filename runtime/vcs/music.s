@@ -6,11 +6,14 @@
 ;;   LEAP        the 256ths of frames in which the music waits, or -1 for a table of them
 ;;   POINTER     the notes take more than a page
 ;;   DICTIONARY  a note is one byte, which indexes a table of shapes and one of tones
+;;   PACKED      a note is one byte: SHAPE_MASK picks its shape, and above SHAPE_BITS is its tone.
+;;               With neither, a note is two bytes.
 ;;   TRANSPOSES  patterns have a transposition, and notes a place in a scale instead of a tone.
 ;;               Places from FIRST_DRUM on are not transposed.
 ;;   JUMPS       some envelope repeats steps
 ;;   BENDS       some envelope changes the tone
 ;;   WIDE_STEPS  each step has its own byte for that change, instead of four bits that select one
+;;   WAVEFORMS   a table turns a tone's top bits into AUDC
 ;; Each channel has an order list of patterns. A pattern is any run of the notes, which are stored
 ;; backwards. A note is a tone and a shape, and a shape is a length in frames and an envelope's first
 ;; step. A tone is AUDF, with the waveform in its top three bits.
@@ -190,11 +193,22 @@ keyon_channel:
         clc
         adc keyon_notes_left,x
         tay
-.if DICTIONARY
+.if DICTIONARY || PACKED
         lda keyon_notes-1,y
 .endif
 .endif
-.if POINTER && !DICTIONARY
+.if PACKED
+        sta keyon_step,x                ; for a moment
+.repeat SHAPE_BITS
+        lsr
+.endrepeat
+        tay
+        lda keyon_tones,y
+        set_tone
+        lda keyon_step,x
+        and #SHAPE_MASK
+        tay
+.elseif POINTER && !DICTIONARY
         sta keyon_step,x                ; the shape, for a moment
         dey
         sty keyon_notes_left,x
@@ -302,9 +316,13 @@ keyon_channel:
         lsr
         lsr
         lsr
+.if WAVEFORMS
         lsr
         tay
         lda keyon_waveforms,y
+.else
+        and #$0E
+.endif
         sta KEYON_AUDC,x
 .if EFFECTS
 @lent:

@@ -42,7 +42,11 @@ void vcs_music_define(asm6502 *assembler, const vcs_music_features *features)
     asm6502_define(assembler, "LOOPS", features->loops);
     asm6502_define(assembler, "LEAP", features->leap);
     asm6502_define(assembler, "POINTER", features->has_pointer);
-    asm6502_define(assembler, "DICTIONARY", features->has_dictionary);
+    asm6502_define(assembler, "DICTIONARY", features->coding == VCS_DICTIONARY);
+    asm6502_define(assembler, "PACKED", features->coding == VCS_PACKED);
+    asm6502_define(assembler, "SHAPE_BITS", (int32_t)features->shape_bits);
+    asm6502_define(assembler, "SHAPE_MASK", (int32_t)features->shape_mask);
+    asm6502_define(assembler, "WAVEFORMS", features->has_waveforms);
     asm6502_define(assembler, "TRANSPOSES", features->transposes);
     asm6502_define(assembler, "FIRST_DRUM", (int32_t)features->first_drum);
     asm6502_define(assembler, "JUMPS", features->jumps);
@@ -67,9 +71,9 @@ static unsigned measure_code(const vcs_music_features *features)
 
 static unsigned code_bytes(searcher *search, const vcs_music_features *uses)
 {
-    const bool choices[] = {uses->has_pointer, uses->has_dictionary, uses->transposes,
-                            uses->jumps,       uses->bends,          uses->has_wide_steps};
-    unsigned bits = 0;
+    const bool choices[] = {uses->has_pointer, uses->transposes, uses->jumps, uses->bends,
+                            uses->has_wide_steps};
+    unsigned bits = uses->shape_bits * VCS_CODINGS + uses->coding;
     for (size_t i = 0; i < G_N_ELEMENTS(choices); i++)
         bits = 2 * bits + choices[i];
     void *key = GUINT_TO_POINTER(bits);
@@ -83,13 +87,13 @@ static unsigned size_of(const vcs_music *music)
     return music ? music->code_bytes + music->data_bytes : UINT_MAX;
 }
 
-// Returns the smaller size, with or without a dictionary.
+// Returns the least size.
 static unsigned try_tables(searcher *search, const vcs_notes *notes, const vcs_scale *scale,
                            const vcs_patterns *patterns)
 {
     unsigned least = UINT_MAX;
-    for (int has_dictionary = 0; has_dictionary <= 1; has_dictionary++) {
-        g_autoptr(vcs_music) music = vcs_music_tabulate(notes, scale, patterns, has_dictionary);
+    for (int coding = 0; coding < VCS_CODINGS; coding++) {
+        g_autoptr(vcs_music) music = vcs_music_tabulate(notes, scale, patterns, coding);
         if (music)
             music->code_bytes = code_bytes(search, &music->features);
         least = MIN(least, size_of(music));

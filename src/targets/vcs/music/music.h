@@ -6,10 +6,15 @@
 
 enum { VCS_FIRST_SONG = VCS_ID_PLAYING + 2, VCS_MOST_SONGS = 30, VCS_LEAP_TABLE = -1 };
 
+// How a note is stored.
+typedef enum vcs_coding { VCS_TWO_BYTES, VCS_DICTIONARY, VCS_PACKED, VCS_CODINGS } vcs_coding;
+
 // The player's source says what each means.
 typedef struct vcs_music_features {
     unsigned songs, voices;
-    bool ends, loops, has_pointer, has_dictionary, transposes, jumps, bends, has_wide_steps;
+    bool ends, loops, has_pointer, transposes, jumps, bends, has_wide_steps, has_waveforms;
+    vcs_coding coding;
+    unsigned shape_bits, shape_mask;
     int leap;
     unsigned first_orders[TIA_CHANNELS], first_drum;
 } vcs_music_features;
@@ -40,7 +45,22 @@ void vcs_music_define(asm6502 *assembler, const vcs_music_features *features);
 unsigned vcs_music_own_ram(const vcs_music_features *features);
 unsigned vcs_music_channel_ram(const vcs_music_features *features);
 
+typedef struct vcs_packing {
+    unsigned shape_bits, bank_bits;
+    unsigned shape_count, pitch_count;
+    uint8_t shapes[VCS_TABLE_SIZE], pitches[VCS_TABLE_SIZE];
+} vcs_packing;
+
+// packing.c. False if the notes do not fit a byte.
+bool vcs_pack_notes(const GArray *stored, unsigned shape_count, vcs_packing *best);
+uint8_t vcs_packed_note(const vcs_packing *packed, vcs_stored_note note);
+
+static inline unsigned vcs_packing_mask(const vcs_packing *packed)
+{
+    return (1U << (packed->shape_bits + packed->bank_bits)) - 1;
+}
+
 // tables.c. NULL if one would overflow. Leaves `code_bytes` zero.
 vcs_music *vcs_music_tabulate(const vcs_notes *notes, const vcs_scale *scale,
-                              const vcs_patterns *patterns, bool has_dictionary);
+                              const vcs_patterns *patterns, vcs_coding coding);
 void vcs_music_write_tables(GString *text, const vcs_music *music);

@@ -17,6 +17,7 @@ typedef struct note_reader {
     GHashTable *priced; // hashes of what has been added to a contour's price
     GPtrArray *lines;   // for each of the notes' lines, a GArray of written_note
     GHashTable *shapes; // from a first step and a length to the shape's index plus one
+    bool lists_waveforms;
 } note_reader;
 
 static void free_contour(void *data)
@@ -42,11 +43,11 @@ void vcs_notes_free(vcs_notes *notes)
     g_free(notes);
 }
 
-static uint8_t tone_of(vcs_notes *notes, vcs_frame frame)
+static uint8_t tone_of(note_reader *in, vcs_frame frame)
 {
     unsigned waveform = frame.audc / 2;
-    if (!notes->has_wide_steps) {
-        GByteArray *known = notes->waveforms;
+    if (in->lists_waveforms) {
+        GByteArray *known = in->notes->waveforms;
         for (waveform = 0; waveform < known->len && known->data[waveform] != frame.audc;)
             waveform++;
         if (waveform == known->len)
@@ -56,16 +57,16 @@ static uint8_t tone_of(vcs_notes *notes, vcs_frame frame)
 }
 
 // A silent frame keeps the tone before it, or at the start takes the first that is heard.
-static uint8_t read_steps(vcs_notes *notes, const vcs_song_frame *frames, vcs_contour *contour)
+static uint8_t read_steps(note_reader *in, const vcs_song_frame *frames, vcs_contour *contour)
 {
     uint8_t first = 0, last = 0;
     for (unsigned i = 0; i < contour->length; i++) {
         vcs_frame frame = frames[i].registers;
-        bool is_odd = notes->has_wide_steps && frame.audv && frame.audc % 2;
+        bool is_odd = in->notes->has_wide_steps && frame.audv && frame.audc % 2;
         contour->steps[i] = (vcs_step){.level = frame.audv | (is_odd ? VCS_ODD_WAVEFORM : 0)};
         if (frame.audv == 0)
             continue;
-        uint8_t tone = tone_of(notes, frame);
+        uint8_t tone = tone_of(in, frame);
         if (contour->heard_length)
             contour->steps[i - 1].bend = (uint8_t)(tone - last);
         else
@@ -81,7 +82,7 @@ static written_note read_note(note_reader *in, const GArray *frames, unsigned st
     vcs_step steps[VCS_LONGEST_NOTE];
     vcs_contour contour = {.length = end - start, .steps = steps};
     written_note note = {.frame = start};
-    note.tone = read_steps(in->notes, vcs_song_frame_at(frames, start), &contour);
+    note.tone = read_steps(in, vcs_song_frame_at(frames, start), &contour);
     g_autoptr(GBytes) key = g_bytes_new(steps, contour.length * sizeof *steps);
     note.contour = g_hash_table_lookup(in->contours_by_steps, key);
     if (!note.contour) {
@@ -190,6 +191,21 @@ static bool read_songs(note_reader *in, const GPtrArray *songs, double step_pric
     return notes->steps && notes->shape_steps->len <= VCS_TABLE_SIZE;
 }
 
+static bool has_odd_waveform(const GPtrArray *songs)
+{
+    bool is_found = false;
+    for (unsigned i = 0; i < songs->len; i++) {
+        const vcs_song *song = songs->pdata[i];
+        for (unsigned part = 0; part < song->part_count; part++) {
+            for (unsigned at = 0; at < song->parts[part]->len; at++) {
+                vcs_frame frame = vcs_song_frame_at(song->parts[part], at)->registers;
+                is_found |= frame.audv && frame.audc % 2;
+            }
+        }
+    }
+    return is_found;
+}
+
 vcs_notes *vcs_notes_new(const GPtrArray *songs, bool has_wide_steps, double step_price)
 {
     g_autoptr(vcs_notes) notes = g_new(vcs_notes, 1);
@@ -206,6 +222,6 @@ vcs_notes *vcs_notes_new(const GPtrArray *songs, bool has_wide_steps, double ste
     g_autoptr(GHashTable) by_steps = bytes_table_new();
     g_autoptr(GHashTable) priced = bytes_table_new();
     g_autoptr(GHashTable) shapes = g_hash_table_new(NULL, NULL);
-    note_reader in = {notes, contours, by_steps, priced, lines, shapes};
+    note_reader in = {notes, contours, by_steps, priced, lines, shapes, !has_wide_steps && has_odd_waveform(songs)};
     return read_songs(&in, songs, step_price) ? g_steal_pointer(&notes) : NULL;
 }

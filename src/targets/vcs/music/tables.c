@@ -61,9 +61,6 @@ static void add_envelopes(vcs_music *music, const vcs_notes *notes)
         uses->jumps |= step->jump != 0;
         uses->bends |= step->bend != 0;
     }
-    put_all(add_table(music, "shape_lengths", "in frames"), notes->shape_lengths);
-    put_all(add_table(music, "shape_steps", "where each starts in the envelopes"),
-            notes->shape_steps);
     GArray *steps = add_table(music, "steps", "the envelopes; the low four bits are AUDV");
     GArray *bends = uses->bends ? add_table(music, "bends", "added to the tone") : NULL;
     for (const vcs_step *step = first; step < end; step++) {
@@ -75,37 +72,87 @@ static void add_envelopes(vcs_music *music, const vcs_notes *notes)
         put(steps,
             step->jump ? (unsigned)(JUMP_BASE - step->jump) : bend << BEND_SHIFT | step->level);
     }
-    if (!uses->has_wide_steps)
+    if (uses->has_waveforms)
         put_all(add_table(music, "waveforms", "AUDC"), notes->waveforms);
 }
 
-static bool add_notes(vcs_music *music, const GArray *stored)
+static void add_shapes(vcs_music *music, const vcs_notes *notes, const vcs_packing *packed)
 {
-    const vcs_music_features *uses = &music->features;
-    bool has_columns = uses->has_dictionary || !uses->has_pointer;
-    GArray *notes = uses->has_dictionary || uses->has_pointer
-                        ? add_table(music, "notes", "from last to first")
-                        : NULL;
-    GArray *shapes = has_columns ? add_table(music, "shapes", "of each note") : NULL;
-    GArray *tones = has_columns ? add_table(music, "tones", "likewise") : NULL;
-    g_autofree uint16_t *entries = g_new0(uint16_t, VCS_TABLE_SIZE * VCS_TABLE_SIZE);
-    for (unsigned i = stored->len; i-- > 0;) {
-        vcs_stored_note note = g_array_index(stored, vcs_stored_note, i);
-        uint16_t *entry = &entries[note.shape * VCS_TABLE_SIZE + note.pitch];
-        if (!uses->has_dictionary || !*entry) {
-            put(has_columns ? tones : notes, note.pitch);
-            put(has_columns ? shapes : notes, note.shape);
-        }
-        if (uses->has_dictionary)
-            put(notes, *entry = *entry ? *entry : (uint16_t)shapes->len);
+    GArray *lengths = add_table(music, "shape_lengths", "in frames");
+    GArray *steps = add_table(music, "shape_steps", "where each starts in the envelopes");
+    for (unsigned i = 0; i < (packed ? packed->shape_count : notes->shape_steps->len); i++) {
+        put(lengths, notes->shape_lengths->data[packed ? packed->shapes[i] : i]);
+        put(steps, notes->shape_steps->data[packed ? packed->shapes[i] : i]);
     }
-    return !has_columns || shapes->len < VCS_TABLE_SIZE;
+}
+
+static vcs_stored_note from_end(const GArray *stored, unsigned index)
+{
+    return g_array_index(stored, vcs_stored_note, stored->len - 1 - index);
+}
+
+static void add_two_byte_notes(vcs_music *music, const GArray *stored)
+{
+    bool is_one_table = music->features.has_pointer;
+    GArray *tones = add_table(music, is_one_table ? "notes" : "tones", "from last to first");
+    GArray *shapes = is_one_table ? tones : add_table(music, "shapes", "likewise");
+    for (unsigned i = 0; i < stored->len; i++) {
+        put(tones, from_end(stored, i).pitch);
+        put(shapes, from_end(stored, i).shape);
+    }
+}
+
+static bool add_dictionary_notes(vcs_music *music, const GArray *stored)
+{
+    GArray *notes = add_table(music, "notes", "from last to first");
+    GArray *tones = add_table(music, "tones", "of each kind of note");
+    GArray *shapes = add_table(music, "shapes", "likewise");
+    g_autoptr(GArray) kinds = g_array_new(false, false, sizeof(unsigned));
+    for (unsigned i = 0; i < stored->len && kinds->len < VCS_TABLE_SIZE; i++) {
+        vcs_stored_note note = from_end(stored, i);
+        put(notes, 1 + index_in(kinds, note.shape * VCS_TABLE_SIZE + note.pitch));
+        if (kinds->len > tones->len) {
+            put(tones, note.pitch);
+            put(shapes, note.shape);
+        }
+    }
+    return kinds->len < VCS_TABLE_SIZE;
+}
+
+// With a pointer as well, unpacking would take too long, and save little.
+static bool add_packed_notes(vcs_music *music, const vcs_notes *notes, const GArray *stored)
+{
+    vcs_packing packed;
+    if (music->features.has_pointer || !vcs_pack_notes(stored, notes->shape_steps->len, &packed))
+        return false;
+    music->features.shape_bits = packed.shape_bits;
+    music->features.shape_mask = vcs_packing_mask(&packed);
+    GArray *bytes = add_table(music, "notes", "from last to first");
+    for (unsigned i = 0; i < stored->len; i++)
+        put(bytes, vcs_packed_note(&packed, from_end(stored, i)));
+    GArray *tones = add_table(music, "tones", "by a note's top bits");
+    for (unsigned i = 0; i < packed.pitch_count; i++)
+        put(tones, packed.pitches[i]);
+    add_shapes(music, notes, &packed);
+    return true;
+}
+
+static bool add_notes(vcs_music *music, const vcs_notes *notes, const GArray *stored)
+{
+    if (music->features.coding == VCS_PACKED)
+        return add_packed_notes(music, notes, stored);
+    if (music->features.coding == VCS_TWO_BYTES)
+        add_two_byte_notes(music, stored);
+    else if (!add_dictionary_notes(music, stored))
+        return false;
+    add_shapes(music, notes, NULL);
+    return true;
 }
 
 static void add_patterns(vcs_music *music, const vcs_patterns *found)
 {
     const vcs_music_features *uses = &music->features;
-    unsigned note_bytes = uses->has_pointer && !uses->has_dictionary ? 2 : 1;
+    unsigned note_bytes = uses->has_pointer && uses->coding == VCS_TWO_BYTES ? 2 : 1;
     GArray *lengths = add_table(music, "pattern_lengths", "in bytes");
     GArray *lows = uses->has_pointer
                        ? add_table_of(music, VCS_LOW_BYTES, "patterns_low",
@@ -160,7 +207,7 @@ static void add_orders(vcs_music *music, const vcs_notes *notes, const vcs_patte
 }
 
 vcs_music *vcs_music_tabulate(const vcs_notes *notes, const vcs_scale *scale,
-                              const vcs_patterns *patterns, bool has_dictionary)
+                              const vcs_patterns *patterns, vcs_coding coding)
 {
     unsigned voices = vcs_line_at(notes, notes->lines->len - 1)->channel + 1;
     g_autoptr(vcs_music) music = g_rc_box_new0(vcs_music);
@@ -168,7 +215,8 @@ vcs_music *vcs_music_tabulate(const vcs_notes *notes, const vcs_scale *scale,
         .songs = notes->lines->len / voices,
         .voices = voices,
         .has_pointer = patterns->stored->len >= VCS_TABLE_SIZE,
-        .has_dictionary = has_dictionary,
+        .coding = coding,
+        .has_waveforms = notes->waveforms->len > 0,
         .transposes = scale->tones->len > 0,
         .has_wide_steps = notes->has_wide_steps,
         .first_drum = scale->first_drum,
@@ -177,7 +225,7 @@ vcs_music *vcs_music_tabulate(const vcs_notes *notes, const vcs_scale *scale,
     g_array_set_clear_func(music->tables, clear_table);
     add_orders(music, notes, patterns);
     add_patterns(music, patterns);
-    if (patterns->orders->len > VCS_MOST_ORDERS || !add_notes(music, patterns->stored))
+    if (patterns->orders->len > VCS_MOST_ORDERS || !add_notes(music, notes, patterns->stored))
         return NULL;
     if (music->features.transposes)
         put_all(add_table(music, "scale", "tones"), scale->tones);
