@@ -1,6 +1,7 @@
 ;; The 2600's sound test: a list of sounds worked by the joystick, or a scene that plays from boot.
 ;;   IN_VSYNC             whether the driver fits in VSYNC
 ;;   SCENE, SOUND_COUNT   which of the two this is
+;;   COLUMNS              0 for a blank screen, where the sounds leave no room for text
 ;; list.s supplies `names`, and either `events` or the three `sound_` tables.
 PICTURE_LINES = 192
 FIRST_CELL = 0
@@ -31,6 +32,7 @@ frame:  vertical_sync SIGNAL_ON, IN_VSYNC
         finish_lines
         sta VBLANK
         start_lines PICTURE_LINES
+.if COLUMNS
 .if SCENE
         ldx #0
 .else
@@ -59,9 +61,10 @@ row:    ldy #CHOSEN_COLOUR
 @colour:
 .endif
         draw_row
+.endif
 .if SCENE
         jsr play_events
-.else
+.elseif COLUMNS
         lda text_offset
         cmp #ROWS*2*COLUMNS
         beq @drawn
@@ -146,12 +149,15 @@ read_joystick:
         sta call_second
         jmp perform
 
+.if COLUMNS
 row_starts:
 .repeat ROWS, r
         .byte r*2*COLUMNS
 .endrepeat
 .endif
+.endif
 
+.if COLUMNS
 SCREENS = (SOUND_COUNT+ROWS-1)/ROWS
 screens_low:
 .repeat SCREENS, s
@@ -163,4 +169,5 @@ screens_high:
 .endrepeat
 
 .include "font.s"
+.endif
 .include "list.s"

@@ -57,8 +57,8 @@ int32_t asm6502_value(const asm6502 *assembler, const char *name);
 const GPtrArray *asm6502_symbols(const asm6502 *assembler);
 
 // Source that gives the same bytes at the same origin, to be included in a user's program: it names
-// no processor, segment or origin. It is that of one `file`, or with NULL the whole program, after
-// the predefined symbols that it uses. g_free it.
+// no processor, segment or origin. It is that of one `file`, with predefined symbols as their
+// values; or with NULL the whole program, after the predefined symbols that it uses. g_free it.
 char *asm6502_source(const asm6502 *assembler, asm6502_dialect dialect, const char *file);
 
 // For making source. Appends lines of `directive` and decimal bytes.

@@ -11,6 +11,7 @@ typedef struct writer {
     GString *text;
     gsize line_start;
     GHashTable *used_symbols;
+    GHashTable *inlined; // asm6502_symbol, by name: those that are written as their values
 } writer;
 
 static void put(writer *out, const char *text)
@@ -34,6 +35,16 @@ static const char *operator_spelling(const writer *out, const char *sign)
     return sign;
 }
 
+static void put_symbol(writer *out, const char *name)
+{
+    const asm6502_symbol *inlined = g_hash_table_lookup(out->inlined, name);
+    g_hash_table_add(out->used_symbols, (char *)name);
+    if (inlined)
+        g_string_append_printf(out->text, "%d", inlined->value);
+    else
+        put(out, name);
+}
+
 static void put_expression(writer *out, const asm_expression *expression);
 
 // The two assemblers disagree on precedence, so nothing is left to it.
@@ -55,8 +66,7 @@ static void put_expression(writer *out, const asm_expression *expression)
             g_string_append_printf(out->text, "%d", expression->value);
         break;
     case ASM_SYMBOL:
-        g_hash_table_add(out->used_symbols, (char *)expression->text);
-        put(out, expression->text);
+        put_symbol(out, expression->text);
         break;
     case ASM_HERE:
         put(out, "*");
@@ -169,7 +179,12 @@ char *asm6502_source(const asm6502 *assembler, asm6502_dialect dialect, const ch
 {
     g_autoptr(GHashTable) used = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GString) body = g_string_new(NULL);
-    writer out = {.dasm = dialect == ASM6502_DASM, .text = body, .used_symbols = used};
+    g_autoptr(GHashTable) inlined = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; file && i < assembler->predefined_count; i++) {
+        asm6502_symbol *symbol = g_ptr_array_index(assembler->symbols, i);
+        g_hash_table_insert(inlined, (char *)symbol->name, symbol);
+    }
+    writer out = {dialect == ASM6502_DASM, body, .used_symbols = used, .inlined = inlined};
     for (guint i = 0; i < assembler->statements->len; i++) {
         const asm_statement *statement = g_ptr_array_index(assembler->statements, i);
         if (!file || g_str_equal(statement->position.file, file))

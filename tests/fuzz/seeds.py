@@ -2,13 +2,14 @@
 seeds/NAME the inputs that each harness starts from. Every seed is accepted, and is made here, by
 the tests' generators or by Keyon."""
 import gzip
+import json
 import struct
 import subprocess
 from pathlib import Path
 
 import numpy as np
 
-from support import audio, audio_files as wav, songs, sony
+from support import audio, audio_files as wav, songs, sony, tiatracker
 from support.songs import files as music
 from support.vgm import SEGA_CLOCK, level, make_vgm, stereo, tone, wait
 
@@ -190,6 +191,8 @@ def write_seeds(keyon):
         vgm=[vgm, gzip.compress(vgm, mtime=0), make_vgm(VGM_FRAMES, SEGA_CLOCK),
              make_vgm([[0xE1, 0xF0, 0xD0, stereo(0x7C), wait(100)], *VGM_FRAMES], SEGA_CLOCK)],
         midi=[(keyon / "song.mid").read_bytes()], soundfont=fonts(keyon),
+        ttt=[json.dumps(song, separators=",:").encode()
+             for song in (tiatracker.small_song(), tiatracker.looping_song())],
         mod=[(keyon / "song.mod").read_bytes()],
         seq=[sony.seq(sequence(), 600), sony.sep(sequence(), sequence())], vab=[vab(), vab(4)],
         bank=built(keyon, "everything/*/*.KYB"), sequence=built(keyon, "songs/*/*.KYB"),

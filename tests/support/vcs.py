@@ -66,6 +66,13 @@ def article_sounds(count):
     return sounds | {"own": {"routine": "game"}}
 
 
+def long_tune(count):
+    """A looping tune in which nothing repeats."""
+    pick = random.Random(count)
+    notes = (pick.choice("CDEGAB") + pick.choice(["4/16", "5/16", "5/8"]) for _ in range(count))
+    return dict(notes="tempo=225 loop " + " ".join(notes))
+
+
 def scene(events, frames, region="ntsc"):
     """The text of a scene from (frame, event) pairs."""
     def at(frame):
@@ -89,6 +96,34 @@ def heard(writes, channel, frames):
         states.append(tuple(state.get(register + channel, 0) & mask
                             for register, mask in ((AUDC0, 15), (AUDF0, 31), (AUDV0, 15))))
     return states
+
+
+def audible(frames):
+    """None in place of each silent frame, whose tone does not matter."""
+    return [frame if frame[2] else None for frame in frames]
+
+
+def read_trace(path):
+    """Each channel's audible frames, from a table of the six registers."""
+    table = np.loadtxt(path, int, skiprows=1).tolist()
+    return [audible([tuple(row[at:at + 3]) for row in table]) for at in (0, 3)]
+
+
+def play_audibly(keyon, events, frames, region="ntsc"):
+    """Each channel's audible frames in the preview."""
+    keyon.write("scene.yaml", scene(events, frames, region))
+    writes = preview_writes(keyon, "--scene", "scene.yaml", region=region)
+    return [audible(heard(writes, channel, frames)) for channel in (0, 1)]
+
+
+def play_in_mame(keyon, events, frames, region="ntsc"):
+    """The same from the sound test in MAME, whose frames must all be whole."""
+    keyon.write("scene.yaml", scene(events, frames, region))
+    keyon.run("soundtest", "--scene", "scene.yaml", "-o", "test.a26")
+    seconds = frames * REGIONS[region].lines * LINE // REGIONS[region].hertz + 2
+    recording = run_in_mame(keyon, "test.a26", seconds, region)
+    assert set(recording.frame_lines) == {REGIONS[region].lines}
+    return [audible(heard(recording.writes, channel, frames)) for channel in (0, 1)]
 
 
 def run_in_mame(keyon, cartridge, seconds, region="ntsc", presses=(), options=(), seed=1,

@@ -14,6 +14,9 @@ FEATURE_SETS = {
     "everything": ({"duet": dict(notes="C4+E5 loop D4+F5"), "solo": dict(notes="loop C4"),
                     "*/ ; \"odd\"\nname": vcs.rows(vcs.random_frames(500, 1), priority=3),
                     "wander": dict(routine="random")}, dict(ram=0xE2)),
+    "music": (dict(a=dict(notes="loop instrument=lead C4+E4+G4 kick")), {}),
+    "music-and-effects": (dict(a=vcs.long_tune(300) | dict(priority=2), b=dict(notes="C4+E5 D4"),
+                               zap=vcs.rows([(4, 4, 4)])), dict(music_player=True)),
 }
 
 

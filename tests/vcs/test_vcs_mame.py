@@ -37,9 +37,15 @@ def everything(region):
     return vcs.project(sounds, region=region), events + busiest_frame
 
 
+def music_player(region):
+    text, events = everything(region)
+    return text.replace('"region"', '"music-player": true, "region"'), events
+
+
 @pytest.mark.parametrize("make, region, call_in", [
     (article, "ntsc", "vsync"), (article, "pal", "vsync"), (short_messages, "ntsc", "vsync"),
-    (everything, "ntsc", "vblank"), (everything, "pal", "vblank")])
+    (everything, "ntsc", "vblank"), (everything, "pal", "vblank"),
+    (music_player, "ntsc", "vblank")])
 def test_the_cartridge_writes_what_the_preview_traces(keyon, make, region, call_in):
     frames = 170
     text, events = make(region)
@@ -127,7 +133,8 @@ def add_to_the_example(keyon, sounds, **settings):
                    bwoop=vcs.rows(vcs.random_frames(20, seed=4)))
     text = vcs.project(effects | sounds, **settings)
     keyon.write("keyon.yaml", text.replace('"name": "game"', '"name": "bwoop"'))
-    start = " lda #SND_EXTRA\n sta keyon_sound\n ifconst SND2_EXTRA\n lda #SND2_EXTRA\n" \
+    start = " lda #SND_EXTRA\n ifconst keyon_music\n sta keyon_music\n else\n sta keyon_sound\n" \
+            " endif\n ifconst SND2_EXTRA\n lda #SND2_EXTRA\n" \
             " sta keyon_sound+KEYON_TRACKS-1\n endif\nframe "
     game = keyon / "game.asm"
     game.write_text(game.read_text().replace("\nframe ", "\n" + start))
@@ -145,7 +152,8 @@ SLOW_ROUTINE = "keyon_routine ldy #100\nslow dey\n bne slow\n rts\n"
      dict(region="pal")),
     (dict(extra=vcs.rows(vcs.random_frames(480, seed=1), loop=True)), dict(short_messages=True)),
     (dict(extra=dict(routine="game")), {}),
-], ids=["small", "tune", "largest", "four-pages", "slow-routine"])
+    (dict(extra=vcs.long_tune(300)), dict(ram=0xE8)),
+], ids=["small", "tune", "largest", "four-pages", "slow-routine", "music-player"])
 def test_the_documented_frame_is_steady_with_any_build(keyon, sounds, settings, from_manual):
     game = add_to_the_example(keyon, sounds, **settings)
     source = game.read_text().replace("\nlines ", "\n" + SLOW_ROUTINE + "lines ")

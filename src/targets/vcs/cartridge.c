@@ -172,29 +172,38 @@ static asm6502 *assemble_test(const vcs_program *program, const char *title, boo
     return assembler;
 }
 
-static GBytes *make_menu_test(const vcs_program *program, diagnostics *diag)
+static bool fits(const asm6502 *assembled, size_t appended)
 {
-    for (int columns = VCS_MOST_COLUMNS; columns >= FEWEST_COLUMNS; columns--) {
-        g_autoptr(asm6502) assembled = assemble_test(program, NULL, false, columns);
-        if (!*asm6502_errors(assembled) && asm6502_bytes(assembled)->len <= ROOM)
-            return vcs_cartridge_image(assembled, "reset", NULL);
-    }
-    report_error(diag, NOWHERE, "the sounds and their list do not fit in 4K; use --scene");
-    return NULL;
+    return !*asm6502_errors(assembled) && asm6502_bytes(assembled)->len + appended <= ROOM;
 }
 
-static GBytes *make_scene_test(const target_build *build, const vcs_program *program,
-                               const scene *timeline, diagnostics *diag)
+// `events` is NULL for a list. The text gives way to the sounds, until there is none.
+static GBytes *make_test(const vcs_program *program, const char *title, const GByteArray *events,
+                         diagnostics *diag)
 {
-    GBytes *directory = output_list_find(build->preview_files, "directory")->bytes;
-    g_autoptr(GByteArray) events = encode_scene(g_bytes_get_data(directory, NULL), timeline, diag);
-    g_autofree char *title = text_to_symbol(build->proj->name);
-    g_autoptr(asm6502) assembled = assemble_test(program, title, true, VCS_MOST_COLUMNS);
-    unsigned room = ROOM - asm6502_bytes(assembled)->len;
-    if (events->len <= room)
+    size_t event_bytes = events ? events->len : 0;
+    g_autoptr(asm6502) assembled = NULL;
+    for (int columns = VCS_MOST_COLUMNS; columns >= 0;
+         columns = columns == FEWEST_COLUMNS ? 0 : columns - 1) {
+        g_clear_pointer(&assembled, asm6502_free);
+        assembled = assemble_test(program, title, events != NULL, columns);
+        if (!fits(assembled, event_bytes))
+            continue;
+        if (columns == 0)
+            report_warning(diag, NOWHERE,
+                           "4K has no room for text beside the sounds, so the "
+                           "sound test's screen is blank");
         return vcs_cartridge_image(assembled, "reset", events);
-    report_error(diag, NOWHERE, "the scene needs %u events, and 4K has room for %u; shorten it",
-                 events->len / EVENT_BYTES, room / EVENT_BYTES);
+    }
+    if (events && fits(assembled, 2 * EVENT_BYTES))
+        report_error(diag, NOWHERE, "the scene needs %u events, and 4K has room for %u; shorten it",
+                     events->len / EVENT_BYTES,
+                     (ROOM - asm6502_bytes(assembled)->len) / EVENT_BYTES);
+    else
+        report_error(diag, NOWHERE,
+                     "the sounds take %u bytes, and with the sound test they do not fit in 4K; "
+                     "lower 'rom', or listen with 'keyon play'",
+                     program->rom_bytes);
     return NULL;
 }
 
@@ -206,8 +215,11 @@ void vcs_write_soundtest(const target_build *build, const scene *timeline, const
         report_error(diag, NOWHERE, "the project has no sound for vcs; add one");
         return;
     }
-    GBytes *image =
-        timeline ? make_scene_test(build, program, timeline, diag) : make_menu_test(program, diag);
+    const void *directory =
+        g_bytes_get_data(output_list_find(build->preview_files, "directory")->bytes, NULL);
+    g_autoptr(GByteArray) events = timeline ? encode_scene(directory, timeline, diag) : NULL;
+    g_autofree char *title = text_to_symbol(build->proj->name);
+    GBytes *image = make_test(program, title, events, diag);
     if (image)
         output_list_add(outputs, path, image);
 }

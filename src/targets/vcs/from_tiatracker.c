@@ -25,6 +25,25 @@ static bool is_heard(const GArray *frames)
     return false;
 }
 
+static vcs_song *play(const ttt_song *written, const char *path, diagnostics *diag)
+{
+    ttt_stray stray = {0};
+    g_autoptr(vcs_song) song = ttt_play(written, &stray);
+    if (stray.is_found)
+        report_warning(diag, WHOLE_FILE(path),
+                       "patterns[%d].notes[%d] is a pause or a slide that follows no melodic note, "
+                       "so TIATracker's player plays stray data there, which may sound different "
+                       "here; make it a hold",
+                       stray.pattern, stray.row);
+    if (song->length <= VCS_MOST_FRAMES)
+        return g_steal_pointer(&song);
+    report_error(diag, WHOLE_FILE(path),
+                 "the song neither ends nor repeats within %d frames; shorten it, or if its speed "
+                 "changes, give the two channels' loops the same number of rows",
+                 VCS_MOST_FRAMES);
+    return NULL;
+}
+
 void vcs_read_tiatracker(const vcs_reader *in, vcs_sound *sound)
 {
     const sound_keys *keys = &in->model->keys;
@@ -36,7 +55,9 @@ void vcs_read_tiatracker(const vcs_reader *in, vcs_sound *sound)
     if (!written)
         return;
     check_region(in, written);
-    sound->song = ttt_play(written);
+    sound->song = play(written, path, in->diag);
+    if (!sound->song)
+        return;
     sound->needs_player = true;
     if (!is_heard(sound->song->parts[1]))
         g_array_unref(sound->song->parts[--sound->song->part_count]);

@@ -5,6 +5,7 @@
 
 DECLARE_EMBEDDED(vcs_sources);
 
+enum { LARGEST_ROM = 4000 }; // the most that the key allows
 enum { TEST_RAM_BYTES = 41, RAM_END = VCS_RAM_START + VCS_RAM_SIZE, RETURN_ADDRESS_BYTES = 2 };
 
 static const char PROGRAM[] = ".include \"constants.s\"\n"
@@ -154,8 +155,9 @@ static bool check_rom(const vcs_plan *plan, unsigned bytes, diagnostics *diag)
                     *most = text_with_thousands(plan->most_rom);
     return report_error(diag, longest_sound(plan)->source->at,
                         "the driver and the sounds take %s bytes of ROM, and 'rom' allows %s; "
-                        "shorten some, such as '%s'",
-                        needed, most, longest_sound(plan)->source->name);
+                        "shorten some, such as '%s'%s",
+                        needed, most, longest_sound(plan)->source->name,
+                        bytes <= LARGEST_ROM ? ", or raise it" : "");
 }
 
 static vcs_program *compile(const vcs_plan *plan, vcs_music *music, bool use_short,

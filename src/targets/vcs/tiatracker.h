@@ -54,9 +54,15 @@ ttt_song *ttt_read(const char *path, diagnostics *diag);
 void ttt_free(ttt_song *song);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ttt_song, ttt_free)
 
+// The first pause or slide that is played with no note before it.
+typedef struct ttt_stray {
+    bool is_found;
+    int pattern, row;
+} ttt_stray;
+
 // tiatracker_player.c. What TIATracker's player writes to the TIA, which vcs_song_set_loop() must
 // then finish. A song that has neither ended nor repeated stops one frame after VCS_MOST_FRAMES.
-vcs_song *ttt_play(const ttt_song *song);
+vcs_song *ttt_play(const ttt_song *song, ttt_stray *stray);
 
 static inline const ttt_entry *ttt_entry_at(const ttt_song *song, unsigned channel, int index)
 {

@@ -20,6 +20,8 @@ typedef struct voice {
 // What TIATracker exports: the instruments and drums that are used, in the order that they come.
 typedef struct exported {
     const ttt_song *song;
+    ttt_stray *stray;
+    bool has_slides;
     voice voices[MOST_VOICES + 1]; // from 1
     int voice_count, voice_of[TTT_INSTRUMENTS];
     int drum_starts[TTT_DRUMS], drum_count, drum_of[TTT_DRUMS];
@@ -88,6 +90,7 @@ static void export_channel(exported *out, unsigned channel)
         const GArray *rows = ttt_pattern_of(out->song, channel, (int)entry)->rows;
         for (unsigned i = 0; i < rows->len; i++) {
             const ttt_row *row = &g_array_index(rows, ttt_row, i);
+            out->has_slides |= row->type == TTT_SLIDE;
             if (row->type == TTT_NOTE && !out->voice_of[row->number])
                 export_instrument(out, row->number);
             if (row->type == TTT_DRUM && !out->drum_of[row->number])
@@ -122,22 +125,42 @@ static int note_of(const exported *tables, const ttt_row *row)
     return (tables->voice_of[row->number] + is_low) * DIVIDERS + row->value % DIVIDERS;
 }
 
-static void start_row(const exported *tables, const ttt_row *row, channel_state *state)
+static void release(const exported *tables, channel_state *state)
 {
+    state->step = 1 + (state->playing >= DIVIDERS ? voice_playing(tables, state)->sustain_end
+                                                  : tables->voices[tables->voice_count].sustain);
+}
+
+// In a song that has slides, a hold is a slide by nothing. Where the player's sum passes 255, as it
+// does for the seventh voice's lowest notes, it goes on to release the note. Returns true for that.
+static bool slide(const exported *tables, int distance, channel_state *state)
+{
+    int slid = state->playing + distance;
+    bool overflows = tables->has_slides && tables->voice_count <= TTT_INSTRUMENTS &&
+                     (uint8_t)(slid + OFFSET_BIAS) < OFFSET_BIAS;
+    state->playing = CLAMP(slid, 0, (MOST_VOICES + 1) * DIVIDERS - 1);
+    if (overflows)
+        release(tables, state);
+    return overflows;
+}
+
+// Returns whether anything starts.
+static bool start_row(const exported *tables, const ttt_row *row, channel_state *state)
+{
+    bool is_new = !state->is_begun;
+    state->is_begun = false;
     if (row->type == TTT_NOTE) {
         state->playing = note_of(tables, row);
-        state->step = state->is_begun ? state->step : voice_playing(tables, state)->attack;
+        state->step = is_new ? voice_playing(tables, state)->attack : state->step;
     } else if (row->type == TTT_DRUM) {
         state->playing = tables->drum_of[row->number];
         state->step = tables->drum_starts[state->playing - FIRST_DRUM];
-    } else if (row->type == TTT_SLIDE) {
-        state->playing = CLAMP(state->playing + row->value, 0, (MOST_VOICES + 1) * DIVIDERS - 1);
     } else if (row->type == TTT_PAUSE) {
-        state->step =
-            1 + (state->playing >= DIVIDERS ? voice_playing(tables, state)->sustain_end
-                                            : tables->voices[tables->voice_count].sustain);
+        release(tables, state);
+    } else {
+        return slide(tables, row->value, state) || row->value;
     }
-    state->is_begun = false;
+    return is_new;
 }
 
 static vcs_frame play_voice(const exported *tables, channel_state *state)
@@ -180,11 +203,15 @@ static uint8_t key_of(const exported *tables, const channel_state *state)
     return (uint8_t)CLAMP(lround(semitones), VCS_NO_KEY, UINT8_MAX);
 }
 
+static ttt_speed speed_in(const ttt_song *song, int entry)
+{
+    return song->has_global_speed ? song->speed : ttt_pattern_of(song, 0, entry)->speed;
+}
+
 // The first row of a pattern counts as odd.
 static int frames_in_row(const ttt_song *song, cursor timing)
 {
-    ttt_speed speed =
-        song->has_global_speed ? song->speed : ttt_pattern_of(song, 0, timing.entry)->speed;
+    ttt_speed speed = speed_in(song, timing.entry);
     return timing.row % 2 ? speed.even : speed.odd;
 }
 
@@ -192,8 +219,11 @@ static void play_row(const exported *tables, unsigned channel, channel_state *st
 {
     const ttt_song *song = tables->song;
     const ttt_row *row = row_at(song, channel, state->next);
-    bool is_onset = row->type != TTT_HOLD && !state->is_begun;
-    start_row(tables, row, state);
+    if ((row->type == TTT_PAUSE || row->type == TTT_SLIDE) && state->playing < DIVIDERS &&
+        !tables->stray->is_found)
+        *tables->stray = (ttt_stray){true, ttt_entry_at(song, channel, state->next.entry)->pattern,
+                                     state->next.row};
+    bool is_onset = start_row(tables, row, state);
     state->next = after(song, channel, state->next);
     for (int left = frames_in_row(song, state->timing); left > 0; left--) {
         vcs_song_frame frame = {.is_onset = is_onset, .key = key_of(tables, state)};
@@ -210,10 +240,14 @@ static void play_row(const exported *tables, unsigned channel, channel_state *st
 // Whether the lengths of the rows can be known without following channel 0.
 static bool has_regular_rows(const ttt_song *song)
 {
-    bool has_odd_pattern = false;
-    for (unsigned entry = 0; entry < song->sequences[0]->len; entry++)
-        has_odd_pattern |= ttt_pattern_of(song, 0, (int)entry)->rows->len % 2;
-    return song->has_global_speed && (song->speed.even == song->speed.odd || !has_odd_pattern);
+    ttt_speed first = speed_in(song, 0);
+    for (int entry = 0; entry < (int)song->sequences[0]->len; entry++) {
+        ttt_speed speed = speed_in(song, entry);
+        if (speed.even != first.even || speed.odd != first.odd ||
+            (speed.even != speed.odd && ttt_pattern_of(song, 0, entry)->rows->len % 2))
+            return false;
+    }
+    return true;
 }
 
 // Returns the frame in which `state` was first seen, or else remembers it and returns VCS_NO_LOOP.
@@ -242,7 +276,8 @@ static tonal_loop play_channel(const exported *tables, unsigned channel, vcs_son
            frames->len <= VCS_MOST_FRAMES) {
         channel_state now = state;
         if (is_regular)
-            now.timing = (cursor){0, song->speed.even == song->speed.odd ? 0 : now.timing.row % 2};
+            now.timing = (cursor){
+                0, speed_in(song, 0).even == speed_in(song, 0).odd ? 0 : now.timing.row % 2};
         if (now.next.row == 0 && written.start == VCS_NO_LOOP)
             written = (tonal_loop){first_seen(seen, &now.next, sizeof now.next, frames->len),
                                    .end = (int)frames->len};
@@ -255,10 +290,11 @@ static tonal_loop play_channel(const exported *tables, unsigned channel, vcs_son
     return (tonal_loop){VCS_NO_LOOP, .end = MIN((int)frames->len, VCS_MOST_FRAMES + 1)};
 }
 
-vcs_song *ttt_play(const ttt_song *song)
+vcs_song *ttt_play(const ttt_song *song, ttt_stray *stray)
 {
     g_autofree exported *tables = g_new0(exported, 1);
     tables->song = song;
+    tables->stray = stray;
     for (unsigned channel = 0; channel < TIA_CHANNELS; channel++)
         export_channel(tables, channel);
     vcs_song *played = vcs_song_new(TIA_CHANNELS, 0);

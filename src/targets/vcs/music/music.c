@@ -5,7 +5,11 @@
 
 DECLARE_EMBEDDED(vcs_music_player);
 
+enum { MOST_THOROUGH_GAIN = 64 }; // in bytes, as a rule
 enum { RAM_PER_CHANNEL = 5, MOST_STEP_PRICE = 256 };
+
+// A quick try that is more than this many times too big is not worth a thorough one.
+static const double WITHIN_REACH = 1.25;
 
 // So that the player can be assembled for its size alone.
 static const char *const PLAYERS_SYMBOLS[] = {
@@ -18,6 +22,7 @@ enum { PLAYERS_VARIABLES = 2 };
 typedef struct searcher {
     const GPtrArray *songs;
     vcs_music *best;
+    vcs_notes *best_notes;
     GHashTable *code_sizes; // by the features that decide them
 } searcher;
 
@@ -124,37 +129,49 @@ static unsigned try_patterns(searcher *search, const vcs_notes *notes, vcs_scale
     return least;
 }
 
-// Returns the notes that came out smallest, or NULL.
-static vcs_notes *try_envelopes(searcher *search)
+static unsigned count_notes(const vcs_notes *notes)
+{
+    unsigned count = 0;
+    for (unsigned i = 0; i < notes->lines->len; i++)
+        count += vcs_line_at(notes, i)->notes->len;
+    return count;
+}
+
+static void try_envelopes(searcher *search, bool is_wide)
 {
     enum { PRICES_TRIED = 7 };
-    vcs_notes *best = NULL;
-    unsigned least = UINT_MAX;
-    for (int is_wide = 0; is_wide <= 1; is_wide++) {
-        int tries = PRICES_TRIED;
-        // A step serves many notes, so each is first charged less than its size.
-        for (double price = (1 + is_wide) / 4.0; price <= MOST_STEP_PRICE && tries; price *= 2) {
-            g_autoptr(vcs_notes) notes = vcs_notes_new(search->songs, is_wide, price);
-            unsigned size = notes ? try_patterns(search, notes, VCS_NO_SCALE, false) : UINT_MAX;
-            tries -= notes != NULL;
-            if (size < least) {
-                g_clear_pointer(&best, vcs_notes_free);
-                best = g_steal_pointer(&notes);
-                least = size;
-            }
+    unsigned last_steps = 0, last_notes = 0;
+    // A step serves many notes, so each is first charged less than its size.
+    double price = (1 + is_wide) / 4.0;
+    for (int tries = 0; tries < PRICES_TRIED && price <= MOST_STEP_PRICE; price *= 2) {
+        g_autoptr(vcs_notes) notes = vcs_notes_new(search->songs, is_wide, price);
+        tries += notes != NULL;
+        if (!notes || (notes->steps->len == last_steps && count_notes(notes) == last_notes))
+            continue;
+        last_steps = notes->steps->len;
+        last_notes = count_notes(notes);
+        unsigned before = size_of(search->best);
+        unsigned size = try_patterns(search, notes, VCS_NO_SCALE, false);
+        if (size < before) {
+            g_clear_pointer(&search->best_notes, vcs_notes_free);
+            search->best_notes = g_steal_pointer(&notes);
+        } else if (size > before * WITHIN_REACH) {
+            return; // dearer steps only make more notes
         }
     }
-    return best;
 }
 
 vcs_music *vcs_music_new(const GPtrArray *songs, unsigned most_bytes)
 {
-    static const double MOST_GAIN = 1.25; // of the second stage over the first
     g_autoptr(GHashTable) code_sizes = g_hash_table_new(NULL, NULL);
     searcher search = {songs, .code_sizes = code_sizes};
-    g_autoptr(vcs_notes) notes = try_envelopes(&search);
-    bool has_hope = notes && size_of(search.best) <= MOST_GAIN * most_bytes;
-    for (int kind = 0; has_hope && kind < VCS_SCALE_KINDS; kind++)
-        try_patterns(&search, notes, kind, true);
+    try_envelopes(&search, false);
+    try_envelopes(&search, true);
+    g_autoptr(vcs_notes) notes = search.best_notes;
+    for (int kind = 0; notes && kind < VCS_SCALE_KINDS; kind++) {
+        unsigned size = try_patterns(&search, notes, kind, false);
+        if (size <= MIN(WITHIN_REACH * most_bytes, size_of(search.best) + MOST_THOROUGH_GAIN))
+            try_patterns(&search, notes, kind, true);
+    }
     return search.best;
 }

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_STORED = 2 * VCS_ROM_SIZE, PASSES = 4, NONE = -1 };
+enum { MOST_STORED = 2 * VCS_ROM_SIZE, CHAINS = 1021, PASSES = 4, NONE = -1 };
 static const double PATTERN_BYTES = 2.5;
 
 // A stretch of a line within which patterns may start and end freely.
@@ -21,14 +21,14 @@ typedef struct candidate {
     vcs_pattern pattern;
     const vcs_stored_note *notes; // as they are played
     unsigned uses, last_uses;
-    int next; // with the same first shape
+    int next; // in its chain
 } candidate;
 
 typedef struct finder {
     unsigned first_drum;
     GArray *sections, *candidates, *stored;
-    int latest_stored[VCS_TABLE_SIZE], earlier_stored[MOST_STORED]; // chains, by shape
-    int latest_candidate[VCS_TABLE_SIZE];
+    int latest_stored[CHAINS], earlier_stored[MOST_STORED]; // chains of notes that may match
+    int latest_candidate[CHAINS];
 } finder;
 
 static section *section_at(const finder *find, unsigned index)
@@ -39,6 +39,17 @@ static section *section_at(const finder *find, unsigned index)
 static candidate *candidate_at(const finder *find, unsigned index)
 {
     return &g_array_index(find->candidates, candidate, index);
+}
+
+static unsigned chain_of(vcs_stored_note note)
+{
+    return (note.shape * VCS_TABLE_SIZE + note.pitch) % CHAINS;
+}
+
+// Any note of its shape may be transposed to one that is not a drum.
+static unsigned stored_chain_of(const finder *find, vcs_stored_note note)
+{
+    return chain_of((vcs_stored_note){note.shape, note.pitch < find->first_drum ? 0 : note.pitch});
 }
 
 static void clear_section(void *data)
@@ -97,7 +108,7 @@ static vcs_pattern longest_match(const finder *find, const section *part, unsign
 {
     unsigned most = MIN(part->length - at, VCS_LONGEST_PATTERN);
     vcs_pattern best = {0};
-    for (int i = find->latest_stored[part->notes[at].shape]; i != NONE;
+    for (int i = find->latest_stored[stored_chain_of(find, part->notes[at])]; i != NONE;
          i = find->earlier_stored[i]) {
         vcs_pattern match = match_from(find, (unsigned)i, part->notes + at, most);
         if (match.length >= best.length)
@@ -117,8 +128,8 @@ static bool store_new_notes(finder *find, const section *part, unsigned shortest
         if (find->stored->len == MOST_STORED)
             return false;
         vcs_stored_note note = part->notes[at++];
-        find->earlier_stored[find->stored->len] = find->latest_stored[note.shape];
-        find->latest_stored[note.shape] = (int)find->stored->len;
+        find->earlier_stored[find->stored->len] = find->latest_stored[stored_chain_of(find, note)];
+        find->latest_stored[stored_chain_of(find, note)] = (int)find->stored->len;
         g_array_append_val(find->stored, note);
     }
     return true;
@@ -132,7 +143,7 @@ static bool plays(const candidate *known, const vcs_stored_note *notes, unsigned
 
 static unsigned candidate_for(finder *find, const vcs_stored_note *notes, vcs_pattern pattern)
 {
-    int *latest = &find->latest_candidate[notes->shape];
+    int *latest = &find->latest_candidate[chain_of(*notes)];
     for (int i = *latest; i != NONE; i = candidate_at(find, (unsigned)i)->next) {
         const candidate *known = candidate_at(find, (unsigned)i);
         if (known->pattern.length == pattern.length && plays(known, notes, pattern.length))
@@ -154,7 +165,7 @@ static unsigned choose_length(const finder *find, const section *part, unsigned 
             best = length;
         }
     }
-    for (int i = find->latest_candidate[part->notes[at].shape]; i != NONE;) {
+    for (int i = find->latest_candidate[chain_of(part->notes[at])]; i != NONE;) {
         const candidate *known = candidate_at(find, (unsigned)i);
         i = known->next;
         unsigned sharers = MAX(known->last_uses, known->uses + 1);
@@ -277,8 +288,8 @@ vcs_patterns *vcs_patterns_new(const vcs_notes *notes, const vcs_scale *scale,
     g_array_set_clear_func(sections, clear_section);
     g_autofree finder *find = g_new(finder, 1);
     *find = (finder){scale->first_drum, sections, candidates, .stored = stored};
-    for (unsigned shape = 0; shape < VCS_TABLE_SIZE; shape++)
-        find->latest_stored[shape] = find->latest_candidate[shape] = NONE;
+    for (unsigned chain = 0; chain < CHAINS; chain++)
+        find->latest_stored[chain] = find->latest_candidate[chain] = NONE;
     for (unsigned i = 0; i < notes->lines->len; i++)
         add_sections(find, vcs_line_at(notes, i), scale->lines->pdata[i], i);
     for (unsigned i = 0; i < sections->len; i++) {
