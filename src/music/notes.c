@@ -262,6 +262,10 @@ bool score_from_notes(const import_request *request, score *song)
     read_words(&in);
     if (in.failed)
         return false;
+    if (song->notes->len == 0 && in.has_skipped)
+        return report_error(diag, song->text.at,
+                            "this tune skips every note on %s; leave that out of its 'targets'",
+                            request->machines[request->machine]);
     if (song->notes->len == 0)
         return report_error(diag, song->text.at,
                             "this tune has no notes; write some, as in 'C4/8 E4 G4'");

@@ -86,6 +86,7 @@ static void add_note(notes_reader *in, chord *made, const chip_table *table, dou
                      size_t place_in_word)
 {
     notes_voice *line = in->current;
+    in->has_skipped |= line->style.is_skipped;
     if (line->style.is_skipped)
         return;
     instrument played = instrument_of_table(table);

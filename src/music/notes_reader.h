@@ -49,7 +49,7 @@ typedef struct notes_reader {
     const import_request *request;
     const char *text;
     diagnostics *diag;
-    bool failed;
+    bool failed, has_skipped;
     const char *word, *next;
     score *song;
     GArray *tempos; // score_tempo, in the order of writing

@@ -19,6 +19,7 @@ const char *const MACHINE_TITLES[] = {"PlayStation", "Dreamcast", "Atari 2600", 
 #define EFFORT .words = WORDS("normal", "fast", "best")
 #define CUTOFF RANGE(20, 22050), .words = WORDS("open"), .meanings = MEANINGS(20000)
 #define OR_ANY .words = WORDS("any"), .meanings = MEANINGS(ANY_CHANNEL)
+#define OR_OFF .words = WORDS("off"), .meanings = MEANINGS(0)
 #define ADDRESS RANGE(0, G_MAXINT) // the target checks these, and reports them in hexadecimal
 #define NEEDS_VOICE "that needs a voice, so remove it or use 'mode: stream'"
 #define NO_ENVELOPE "remove it, and fade the stream instead"

@@ -90,6 +90,7 @@ def test_every_error_in_a_listing_has_its_line_and_column(keyon):
     ({f"s{i}": {"basic": "SOUND 1,0,0,0:" * 8} for i in range(32)}, {}, "with 's31' there are 256"),
     ({"a": {"notes": " ".join(random.Random(1).choices(NOTES, k=40000))}}, {},
      "shorten or remove some"),
+    ({"a": {"notes": "C4", "instrument": "lead"}}, {}, "write instrument=lead in the tune"),
     ({"a": {"notes": "C4/1", "loop-count": 4000}}, {}, "has over 2 hours"),
 ])
 def test_a_mistake_is_explained(bbc, sounds, settings, message):

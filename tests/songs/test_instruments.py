@@ -98,6 +98,7 @@ def test_like_takes_what_is_not_written_and_a_project_may_replace_a_built_in(key
              "vibrato": {"depth": "80ct", "rate": "6.25Hz", "delay": "200ms"}}
     assert writes("C5@lead", lead={"like": "lead", "vibrato": "80ct"}) == writes("C5@a", a=whole)
     assert writes("C5@a", a=whole) != writes("C5@lead")
+    assert writes("C5@a G5@a", a={"like": "glide", "slide": "off"}) == writes("C5@lead G5@lead")
     assert writes("kick", kick="snare") == writes("snare")
 
 

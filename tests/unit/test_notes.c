@@ -152,6 +152,7 @@ TEST(errors_point_at_the_word)
     assert_refused("piano C4", "choose it with instrument=piano");
     assert_refused("C4@pad+E4", "has an instrument inside a chord");
     assert_refused("skip=beeb C4", "2:3: error");
+    assert_refused("skip=ps1 C4", "skips every note on ps1");
     assert_refused("r", "has no notes");
     assert_refused("C4 loop", "nothing after it");
     assert_refused("(((C4)x999)x999)x999", "200,000th");

@@ -1,6 +1,7 @@
 // Gives a tune's notes their channels and times, and chooses the player for them.
 #include "targets/bbc/tune.h"
 
+#include "music/built_in.h"
 #include "targets/bbc/basic.h"
 #include "targets/bbc/sources.h"
 
@@ -117,7 +118,8 @@ static void add_strikes(tune_planner *plan, const GArray *notes, pass span)
 {
     for (unsigned i = 0; i < notes->len; i++) {
         const tonal_note *note = &g_array_index(notes, tonal_note, i);
-        bbc_strike strike = {*note, .at = note->start * BBC_TICK_HERTZ};
+        bbc_strike strike = {*note, .at = note->start * BBC_TICK_HERTZ,
+                             .runs_into_next = !note->is_released};
         if (!note->table->is_drum && tick_of(note->end) >= span.cut) {
             strike.note.end = fmin(note->end, (double)span.cut / BBC_TICK_HERTZ);
             strike.note.is_released = true;
@@ -188,6 +190,18 @@ static bool check_statements_suffice(const bbc_tune *tune, const tonal_note *ric
     return true;
 }
 
+static bool read_envelopes(const bbc_bank *bank, const source_span *listing,
+                           bbc_envelope_set *envelopes, diagnostics *diag)
+{
+    if (listing->text && find_chip_table(bank->proj->instruments, listing->text))
+        return report_error(diag, listing->at,
+                            "this key takes ENVELOPE lines; to choose '%s', write instrument=%s in "
+                            "the tune's notes",
+                            listing->text, listing->text);
+    bbc_read_envelopes(listing, envelopes, diag);
+    return true;
+}
+
 void bbc_compile_tune(bbc_bank *bank, bbc_sound *sound, diagnostics *diag)
 {
     const sound_keys *keys = &sound->model->keys;
@@ -203,7 +217,8 @@ void bbc_compile_tune(bbc_bank *bank, bbc_sound *sound, diagnostics *diag)
     };
     sound->kind = BBC_TUNE;
     bbc_envelope_set envelopes = {0};
-    bbc_read_envelopes(&keys->instrument.from, &envelopes, diag);
+    if (!read_envelopes(bank, &keys->instrument.from, &envelopes, diag))
+        return;
     g_autoptr(tonal_tune) music =
         tonal_tune_read(bank->proj, sound->model, plan.channel_count, diag);
     if (!music)

@@ -11,6 +11,7 @@ typedef struct bbc_strike {
     tonal_note note; // with its own times, but for an end that the loop has cut short
     double at;       // in ticks from the start of the first pass
     unsigned channel;
+    bool runs_into_next; // in its part, as it is written
 } bbc_strike;
 
 // The tune with its loop written out, as far as the last pass or the one that repeats for ever.

@@ -64,24 +64,11 @@ static bbc_envelope instrument_for(const tune_writer *out, unsigned part)
     return DEFAULT_INSTRUMENT;
 }
 
-static bool runs_into_next(const GArray *strikes, unsigned index)
+static uint8_t duration_of(const bbc_strike *strike)
 {
-    static const double SLACK = 1e-6;
-    const bbc_strike *strike = bbc_strike_at(strikes, index);
-    double end = strike->at + (strike->note.end - strike->note.start) * BBC_TICK_HERTZ + SLACK;
-    while (++index < strikes->len && bbc_strike_at(strikes, index)->at <= end) {
-        if (bbc_strike_at(strikes, index)->channel == strike->channel)
-            return true;
-    }
-    return false;
-}
-
-static uint8_t duration_of(const tune_writer *out, unsigned index)
-{
-    const tonal_note *note = &bbc_strike_at(out->tune->strikes, index)->note;
-    double beats = (note->end - note->start) * BBC_DURATION_HERTZ;
+    double beats = (strike->note.end - strike->note.start) * BBC_DURATION_HERTZ;
     // A note that the next one replaces must not start its release just before.
-    long whole = lround(beats) + runs_into_next(out->tune->strikes, index);
+    long whole = lround(beats) + strike->runs_into_next;
     return lround(beats) > LONGEST_DURATION ? BBC_FOREVER
                                             : (uint8_t)CLAMP(whole, 1, LONGEST_DURATION);
 }
@@ -146,11 +133,10 @@ static void wait_until(tune_writer *out, long tick)
     }
 }
 
-static void write_note(tune_writer *out, unsigned index)
+static void write_note(tune_writer *out, const bbc_strike *strike)
 {
     bbc_sound *sound = out->tune->sound;
     bbc_bank *bank = out->tune->bank;
-    const bbc_strike *strike = bbc_strike_at(out->tune->strikes, index);
     const tonal_note *note = &strike->note;
     int semitone = note->key + (int)lround(sound->cents / 100) - BBC_LOWEST_NOTE;
     semitone += BBC_OCTAVE * bbc_octaves_to_range(out->tune, note, semitone);
@@ -161,7 +147,7 @@ static void write_note(tune_writer *out, unsigned index)
                                              note->decibels + sound->decibels),
         .pitch = (uint8_t)correction_for(&bank->settings, strike->channel, (unsigned)semitone,
                                          sound->cents),
-        .duration = duration_of(out, index),
+        .duration = duration_of(strike),
     };
     sound->tune_channels |= 1u << strike->channel;
     wait_until(out, bbc_tick_at(strike->at));
@@ -180,7 +166,7 @@ static void write_notes_between(tune_writer *out, long start, long end)
         const bbc_strike *strike = bbc_strike_at(out->tune->strikes, i);
         long tick = bbc_tick_at(strike->at);
         if (strike->channel != BBC_NOISE_CHANNEL && tick >= start && tick < end)
-            write_note(out, i);
+            write_note(out, strike);
     }
 }
 
