@@ -1,11 +1,12 @@
 """The BBC Micro's driver beside MOS 1.20, both in jsbeeb, and its VGM packing."""
 import json
+import shutil
 import tempfile
 from statistics import mean
 
 import figures
 from support.beeb import OSBYTE, TICK, Beeb, Driver, sound_block
-from support.tool import SHARED_AUDIO, Workspace
+from support.tool import ROOT, SHARED_AUDIO, Workspace
 
 VIBRATO = [2, 1, 1, -1, 0, 4, 4, 0, 126, -1, -1, -1, 126, 0]
 TICKS = 100
@@ -15,7 +16,7 @@ MOS_IRQ, MOS_STEP, MOS_STEP_DONE, MOS_EVENT_DONE = 0xDC1C, 0xDE13, 0xDE16, 0xE4A
 
 STARTS = {"queued": "queued", "flushed": "flushing", "free": "flushing, on any channel"}
 
-# Every feature but VGM is in use, so that the figures are the largest that a project can have.
+# Every feature of SOUND and the processor is in use.
 SOUNDS = {
     "four": {"basic": ":".join(f"SOUND &1{channel},2,100,255" for channel in range(4))},
     "queued": {"basic": "SOUND 1,2,100,1"},
@@ -121,6 +122,24 @@ def measure_sizes(keyon: Workspace) -> None:
     figures.at_most("Zero page", sizes["zero-page"], 16, "bytes")
 
 
+def measure_sequences(keyon: Workspace) -> None:
+    def size(notes: str) -> int:
+        sizes = build(keyon, {"keyon": 1, "targets": ["bbc"], "sounds": {
+            "ping": {"basic": "SOUND &11,-15,100,1"},
+            **({"tune": {"notes": notes}} if notes else {})}})["bytes"]
+        return sizes["code"] + sizes["variables"]
+
+    figures.show("Player of SOUND statements, with its variables", size("C4") - size(""), "bytes")
+    figures.show("Player of sequences, the same", size("C4@lead") - size(""), "bytes")
+    figures.show("  more for bass on the noise", size("C2@lead") - size("C4@lead"), "bytes")
+    example = Workspace(keyon / "lanterns")
+    shutil.copytree(ROOT / "examples/lanterns", example.directory, dirs_exist_ok=True)
+    tune = example.build("--target", "bbc")["bbc"]["sounds"]["lanterns"]
+    figures.show("examples/lanterns", tune["bytes"], "bytes")
+    for name, cycles in tune["cycles"].items():
+        figures.show(f"  {name}", cycles, "cycles")
+
+
 def measure_vgm(keyon: Workspace) -> None:
     paths = sorted(SHARED_AUDIO.glob("wild/*.vgm"))
     if not paths:
@@ -145,4 +164,5 @@ def main() -> None:
         for update in ("timer", "polled"):
             measure_starts(keyon, update, osword)
         measure_sizes(keyon)
+        measure_sequences(keyon)
         measure_vgm(keyon)

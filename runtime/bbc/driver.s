@@ -105,11 +105,12 @@ keyon_update:       jmp update
         .include "sequence.s"
         .include "sequence_chip.s"
         .endif
-        .if USE_LENDING
+        .if USE_SEQUENCES && !USE_VGM
         .include "lending.s"
         .endif
 vgm_code:
         .if USE_VGM
+        .include "lending.s"
         .include "vgm.s"
         .endif
 code_end:

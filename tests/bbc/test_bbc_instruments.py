@@ -4,7 +4,7 @@ import shutil
 
 import numpy as np
 import pytest
-from support import audio
+from support import audio, vgm
 from support.beeb import (MASTER, MODEL_B, TICK, Beeb, from_first_sound, heard, onsets,
                           preview_writes, states)
 from support.songs import key_hertz
@@ -259,3 +259,25 @@ def test_the_example_on_a_disc_writes_what_the_preview_does(bbc, model, update):
     assert len(previewed) > 1500
     assert [write.byte for write in written] == [write.byte for write in previewed]
     assert np.ptp([ours.cycle - theirs.cycle for ours, theirs in zip(written, previewed)]) < TICK / 2
+
+
+def test_each_kind_of_music_takes_over_from_each_other(bbc):
+    """With every part of the driver assembled."""
+    frames = [vgm.tone(2, 300) + vgm.level(2, 9), *[b""] * 99]
+    (bbc.keyon / "log.vgm").write_bytes(vgm.make_vgm(frames))
+    verse, _ = random_voice(random.Random(1), 8)
+    music = {"statements": {"notes": f"tempo=133 C5/1 (~)x9 ({verse})x9"}, "log": {"file": "log.vgm"},
+             "sequence": {"notes": "voice=1 A1/1 voice=2 C5+E5+G5/1@lead voice=3 kick"}}
+    bbc.define(music | {"chord": {"basic": "SOUND &101,-9,53,1:SOUND &102,-9,69,1", "repeat": "1s"},
+                        "beep": {"synth": {"pitch": "A4", "length": "100ms"}}})
+
+    def audible(*events):
+        changes = bbc.preview(0.7, *events)
+        state = changes[max(tick for tick in changes if tick <= 65)]
+        return [level and (pitch, level) for pitch, level in zip(state.pitch, state.loudness)]
+
+    for name in music:
+        alone = audible((400, f"play: {name}"))
+        assert any(alone)
+        for first in music:
+            assert audible((0, f"play: {first}"), (400, f"play: {name}")) == alone, (first, name)
