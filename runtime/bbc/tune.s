@@ -1,6 +1,6 @@
-; Tunes of plain notes, each of which is a SOUND statement. src/targets/bbc/tune_script.c writes them.
+; Tunes of plain notes, each a SOUND statement. src/targets/bbc/tune_script.c writes them.
 ;
-; A byte of the script is a channel in bits 6-7 and a semitone, or one of these, or a wait in counts.
+; A byte of the script is a channel in bits 6-7 and a semitone, one of these, or a wait in counts.
 TUNE_RETURN     = $3A
 TUNE_CALL       = $3B           ; and the distance to a phrase
 TUNE_USE_NOTE   = $3C           ; plus a channel, which then plays the note that follows;

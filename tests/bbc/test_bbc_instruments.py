@@ -175,8 +175,8 @@ def test_a_pause_and_the_volume_reach_the_tune(bbc):
 def random_voice(chance, bars):
     """Its text, and each note's start in whole notes and its key."""
     rhythms = [[4] * 4, [8] * 8, [2, 4, 4], [12] * 12, [1], [8, 16, 16] * 4, [3] * 3]
-    phrases = [[(length, chance.choice([None, *range(48, 80)])) for length in chance.choice(rhythms)]
-               for _ in range(6)]
+    phrases = [[(length, chance.choice([None, *range(48, 80)]))
+                for length in chance.choice(rhythms)] for _ in range(6)]
     words, notes, now = [], [], 0
     for length, key in (note for _ in range(bars) for note in chance.choice(phrases)):
         words.append(f"{NAMES[key % 12]}{key // 12 - 1}/{length}" if key else f"r/{length}")
@@ -200,7 +200,8 @@ def test_every_note_of_a_random_tune_is_right_through_its_loop(bbc, seed, instru
         found = onsets(changes, channel)[:2 * len(written)]
         due = [1 + (start + 1) * whole + shift for shift in (0, loop_ticks) for start, _ in written]
         assert [tick for tick, _ in found] == pytest.approx(due, abs=0.51)
-        assert all(abs(cents(divider, key)) < 7 for (_, divider), (_, key) in zip(found, 2 * written))
+        for (_, divider), (_, key) in zip(found, 2 * written):
+            assert abs(cents(divider, key)) < 7
 
 
 @pytest.mark.parametrize("instrument", ["plain", "lead"])
@@ -258,7 +259,8 @@ def test_the_example_on_a_disc_writes_what_the_preview_does(bbc, model, update):
         written = beeb.writes()[-len(previewed):]
     assert len(previewed) > 1500
     assert [write.byte for write in written] == [write.byte for write in previewed]
-    assert np.ptp([ours.cycle - theirs.cycle for ours, theirs in zip(written, previewed)]) < TICK / 2
+    lateness = [ours.cycle - theirs.cycle for ours, theirs in zip(written, previewed)]
+    assert np.ptp(lateness) < TICK / 2
 
 
 def test_each_kind_of_music_takes_over_from_each_other(bbc):
@@ -266,7 +268,8 @@ def test_each_kind_of_music_takes_over_from_each_other(bbc):
     frames = [vgm.tone(2, 300) + vgm.level(2, 9), *[b""] * 99]
     (bbc.keyon / "log.vgm").write_bytes(vgm.make_vgm(frames))
     verse, _ = random_voice(random.Random(1), 8)
-    music = {"statements": {"notes": f"tempo=133 C5/1 (~)x9 ({verse})x9"}, "log": {"file": "log.vgm"},
+    music = {"statements": {"notes": f"tempo=133 C5/1 (~)x9 ({verse})x9"},
+             "log": {"file": "log.vgm"},
              "sequence": {"notes": "voice=1 A1/1 voice=2 C5+E5+G5/1@lead voice=3 kick"}}
     bbc.define(music | {"chord": {"basic": "SOUND &101,-9,53,1:SOUND &102,-9,69,1", "repeat": "1s"},
                         "beep": {"synth": {"pitch": "A4", "length": "100ms"}}})

@@ -98,7 +98,8 @@ def test_a_silent_bus_silences_it(play):
 def test_what_a_chip_cannot_reach_is_a_warning(play, keys, words):
     if play.machine not in ("vcs", "bbc"):
         pytest.skip("the consoles reach these")
-    if "pitch" in keys and (play.source == "notes" or (play.machine, play.source) == ("vcs", "synth")):
+    goes_low = play.source == "notes" or (play.machine, play.source) == ("vcs", "synth")
+    if "pitch" in keys and goes_low:
         keys = {"pitch": "48st"}  # since these can choose a waveform that goes that low
     play(keys)
     assert re.search(words, play.keyon.run("build").stderr)

@@ -123,8 +123,8 @@ def test_the_example_has_its_melody_on_every_machine(keyon, target):
     shutil.copytree(ROOT / "examples/lanterns", keyon.directory, dirs_exist_ok=True)
     frames = keyon.render("--target", target, "--sound", "lanterns", "--length", "9s")
     # The verse's first long notes, between the drums.
-    low, high = (songs.key_hertz(key) for key in (76, 81))
-    e, a = (songs.hertz_between(frames, at, at + 0.1, near) for at, near in ((7.08, low), (8.28, high)))
+    e, a = (songs.hertz_between(frames, at, at + 0.1, songs.key_hertz(key))
+            for at, key in ((7.08, 76), (8.28, 81)))
     assert audio.cents(a, e) == pytest.approx(500, abs=30)
     for at, hertz in (7.08, e), (8.28, a):
         assert songs.tone_level(frames, hertz, at, at + 0.1) > \
