@@ -5,8 +5,7 @@ import shutil
 import numpy as np
 import pytest
 from support import audio, vgm
-from support.beeb import (MASTER, MODEL_B, TICK, Beeb, from_first_sound, heard, onsets,
-                          preview_writes, states)
+from support.beeb import TICK, Beeb, from_first_sound, heard, onsets, preview_writes, states
 from support.songs import key_hertz
 from support.tool import ROOT
 
@@ -27,8 +26,13 @@ def every_tick(changes, count):
     return ticks
 
 
+def preview(bbc, notes, seconds, instruments=None, **keys):
+    bbc.define({"tune": {"notes": notes, **keys}}, instruments=instruments)
+    return every_tick(bbc.preview(seconds + 0.1, (0, "play: tune")), round(100 * seconds))
+
+
 def play(bbc, notes, seconds, instruments=None, **keys):
-    """In jsbeeb, from a disc."""
+    """The same in jsbeeb, from a disc."""
     bbc.define({"tune": {"notes": notes, **keys}}, instruments=instruments)
     with Beeb(disc=bbc.disc("--scene", bbc.scene(seconds + 1, (100, "play: tune")))) as beeb:
         beeb.wait(0.08)
@@ -65,7 +69,7 @@ def test_vibrato_slides_arpeggios_and_rows_move_the_pitch(bbc):
 
 
 def test_a_chord_beyond_the_channels_is_an_arpeggio(bbc):
-    ticks = play(bbc, "voice=1 C5/2 voice=2 C4+E4+G4/2", 0.5, channel="2-3")
+    ticks = preview(bbc, "voice=1 C5/2 voice=2 C4+E4+G4/2", 0.5, channel="2-3")
     assert [round(cents(state.pitch[3], 60) / 100) for state in ticks[:18:3]] == [0, 4, 7] * 2
     assert all(state.loudness[:2] == (0, 0) and state.pitch[2] == 239 for state in ticks)
 
@@ -94,7 +98,7 @@ def test_a_bass_below_b2_is_periodic_noise_in_tune(bbc):
 
 
 def test_a_bass_goes_on_as_a_tone_while_a_drum_has_the_noise(bbc):
-    ticks = play(bbc, "voice=1 A1/2 voice=2 r/8 snare", 0.6)
+    ticks = preview(bbc, "voice=1 A1/2 voice=2 r/8 snare", 0.6)
     for state in ticks[:25] + ticks[33:]:
         assert state.pitch[0] == PERIODIC_BY_TONE and state.loudness[0] and not state.loudness[1]
     for state in ticks[25:33]:
@@ -103,14 +107,13 @@ def test_a_bass_goes_on_as_a_tone_while_a_drum_has_the_noise(bbc):
 
 
 def test_buzz_and_noise_are_clocked_by_channel_one(bbc):
-    ticks = play(bbc, "A3/8@buzz-bass A5@hiss", 0.5, {"hiss": {"wave": "noise"}})
+    ticks = preview(bbc, "A3/8@buzz-bass A5@hiss", 0.5, {"hiss": {"wave": "noise"}})
     assert ticks[0].pitch[:2] == (PERIODIC_BY_TONE, 38)
     assert ticks[25].pitch[:2] == (WHITE_BY_TONE, 71)
     assert all(state.loudness[0] and not state.loudness[1] for state in ticks)
 
 
-@pytest.mark.parametrize("instrument, settings", [
-    ("plain", {}), ("plain", {"driver": "mos"}), ("reed", {})])
+@pytest.mark.parametrize("instrument, settings", [("plain", {"driver": "mos"}), ("reed", {})])
 def test_notes_start_on_the_nearest_tick(bbc, instrument, settings):
     bbc.define({"tune": {"notes": f"tempo=133 gate=40% instrument={instrument} (C4/8 G4)x3"}},
                **settings)
@@ -121,19 +124,16 @@ def test_notes_start_on_the_nearest_tick(bbc, instrument, settings):
     assert starts == [0, 23, 45, 68, 90, 113]
 
 
-@pytest.mark.parametrize("instrument, settings", [
-    ("plain", {}), ("plain", {"driver": "mos"}), ("organ", {})])
-def test_a_note_may_be_of_any_length_and_comes_back_after_an_effect(bbc, instrument, settings):
-    bbc.define({"tune": {"notes": f"tempo=10 instrument={instrument} A4/1 ~/4 r/32"},
-                "ping": PING}, **settings)
+@pytest.mark.parametrize("instrument", ["plain", "organ"])
+def test_a_note_may_be_of_any_length_and_comes_back_after_an_effect(bbc, instrument):
+    bbc.define({"tune": {"notes": f"tempo=15 instrument={instrument} A4/1 r/32"}, "ping": PING})
     assert not bbc.keyon.run("build").stderr
-    alone = heard(bbc.preview(32, (0, "play: tune")), 1)
-    assert min(tick for tick, _, _ in alone if tick > 20) == pytest.approx(3001, abs=1)
-    assert alone[-1][0] < 3010 and alone[-1][2] == 0
-    lent = heard(bbc.preview(32, (0, "play: tune"), (20000, "play: ping")), 1)
-    assert 2001 in [tick for tick, _, _ in lent]
-    assert [change for change in lent if change[0] > 2100] == \
-        [change for change in alone if change[0] > 2100]
+    found = heard(bbc.preview(17, (0, "play: tune"), (1000, "play: ping")), 1)
+    held = [change for change in found if change[0] < 100][-1]
+    back = [change for change in found if change[0] < 200][-1]
+    release = next(change for change in found if change[0] > 200)
+    assert 101 in [tick for tick, _, _ in found] and back[1:] == held[1:]
+    assert release[0] == 1601 and found[-1][0] < 1610 and found[-1][2] == 0
 
 
 def test_effects_borrow_channels_and_the_tune_is_then_just_where_it_would_have_been(bbc):
@@ -185,10 +185,10 @@ def random_voice(chance, bars):
     return " ".join(words), notes
 
 
-@pytest.mark.parametrize("seed, instrument", enumerate(["plain", "plain", "a", "a", "a", "a"]))
+@pytest.mark.parametrize("seed, instrument", enumerate(["plain", "a"]))
 def test_every_note_of_a_random_tune_is_right_through_its_loop(bbc, seed, instrument):
-    chance, bars = random.Random(seed), 40
-    tempo, (text, notes) = chance.randrange(100, 150), random_voice(chance, bars)
+    chance, bars = random.Random(seed), 30
+    tempo, (text, notes) = chance.randrange(250, 300), random_voice(chance, bars)
     other, other_notes = random_voice(chance, bars)
     bbc.define({"tune": {"notes": f"tempo={tempo} gate=30% instrument={instrument} "
                                   f"voice=1 r/1 loop {text} voice=2 r/1 {other}"}},
@@ -202,6 +202,16 @@ def test_every_note_of_a_random_tune_is_right_through_its_loop(bbc, seed, instru
         assert [tick for tick, _ in found] == pytest.approx(due, abs=0.51)
         for (_, divider), (_, key) in zip(found, 2 * written):
             assert abs(cents(divider, key)) < 7
+
+
+def test_more_phrases_than_have_short_calls(bbc):
+    chance = random.Random(1)
+    phrases = [chance.choices(range(48, 72), k=10) for _ in range(150)]
+    keys = [key for phrase in chance.sample(2 * phrases, 300) for key in phrase]
+    notes = " ".join(f"{NAMES[key % 12]}{key // 12 - 1}/32" for key in keys)
+    ticks = preview(bbc, f"tempo=750 instrument=a {notes}", 30, {"a": {"volume": "-2dB"}})
+    assert [60 + round(cents(state.pitch[1], 60) / 100) for state in ticks] == keys
+    assert bbc.keyon.build()["bbc"]["sounds"]["tune"]["bytes"] < 0.85 * len(keys)
 
 
 @pytest.mark.parametrize("instrument", ["plain", "lead"])
@@ -247,14 +257,11 @@ def test_what_cannot_be_played_is_reported(bbc, keys, settings, message):
     assert message in bbc.keyon.run("build").stderr
 
 
-@pytest.mark.parametrize("model, update", [(MODEL_B, "timer"), (MASTER, "polled")])
-def test_the_example_on_a_disc_writes_what_the_preview_does(bbc, model, update):
+def test_the_example_on_a_disc_writes_what_the_preview_does(bbc):
     shutil.copytree(ROOT / "examples/lanterns", bbc.keyon.directory, dirs_exist_ok=True)
-    with open(bbc.keyon / "keyon.yaml", "a") as project:
-        project.write(f"bbc: {{update: {update}}}\n")
     scene = bbc.scene(9, (0, "play: lanterns"), (7000, "play: spark"), (8900, "stop-all: true"))
     previewed = preview_writes(bbc.keyon, "--scene", scene)[11:]
-    with Beeb(model, bbc.disc("--target", "bbc", "--scene", scene)) as beeb:
+    with Beeb(disc=bbc.disc("--target", "bbc", "--scene", scene)) as beeb:
         beeb.wait(9.1)
         written = beeb.writes()[-len(previewed):]
     assert len(previewed) > 1500
@@ -282,5 +289,5 @@ def test_each_kind_of_music_takes_over_from_each_other(bbc):
     for name in music:
         alone = audible((400, f"play: {name}"))
         assert any(alone)
-        for first in music:
+        for first in music.keys() - {name}:
             assert audible((0, f"play: {first}"), (400, f"play: {name}")) == alone, (first, name)

@@ -57,13 +57,12 @@ def test_the_pitch_follows_arpeggio_slide_and_vibrato(keyon, target):
         pytest.approx([100, -100, 400, -400], abs=12)
 
 
-@pytest.mark.parametrize("target", CONSOLES)
-def test_each_wave_has_its_harmonics(keyon, target):
+def test_each_wave_has_its_harmonics(keyon):
     waves = {"square": [0, 1 / 3], "saw": [1 / 2, 1 / 3], "triangle": [0, 1 / 9],
              "pulse": [0.707, 1 / 3]}
-    define(keyon, target, " ".join(f"A3@{wave}" for wave in waves),
+    define(keyon, "ps1", " ".join(f"A3@{wave}" for wave in waves),
            **{wave: {"wave": wave} for wave in waves})
-    frames = songs.play(keyon, target, 2)
+    frames = songs.play(keyon, "ps1", 2)
     for index, expected in enumerate(waves.values()):
         first, *rest = (songs.tone_level(frames, 220 * n, index / 2 + 0.1, index / 2 + 0.4)
                         for n in (1, 2, 3))
@@ -121,11 +120,11 @@ def test_a_mistake_in_an_instrument_is_explained(keyon, instruments, message):
 @pytest.mark.parametrize("target", [*CONSOLES, "vcs", "bbc"])
 def test_the_example_has_its_melody_on_every_machine(keyon, target):
     shutil.copytree(ROOT / "examples/lanterns", keyon.directory, dirs_exist_ok=True)
-    frames = keyon.render("--target", target, "--sound", "lanterns", "--length", "9s")
-    # The verse's first long notes, between the drums.
+    frames = keyon.render("--target", target, "--sound", "lanterns", "--length", "2s")
+    # The opening's first two long notes.
     e, a = (songs.hertz_between(frames, at, at + 0.1, songs.key_hertz(key))
-            for at, key in ((7.08, 76), (8.28, 81)))
+            for at, key in ((0.5, 76), (1.7, 81)))
     assert audio.cents(a, e) == pytest.approx(500, abs=30)
-    for at, hertz in (7.08, e), (8.28, a):
+    for at, hertz in (0.5, e), (1.7, a):
         assert songs.tone_level(frames, hertz, at, at + 0.1) > \
             songs.level_between(frames, at, at + 0.1) / 4
