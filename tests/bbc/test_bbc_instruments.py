@@ -214,12 +214,17 @@ def test_more_phrases_than_have_short_calls(bbc):
     assert bbc.keyon.build()["bbc"]["sounds"]["tune"]["bytes"] < 0.85 * len(keys)
 
 
-@pytest.mark.parametrize("instrument", ["plain", "lead"])
+@pytest.mark.parametrize("instrument", ["plain", "piano"])
 def test_repeats_are_found_however_the_tune_is_written(bbc, instrument):
-    verse, _ = random_voice(random.Random(1), 8)
-    once, often = (bbc.build({"tune": {"notes": f"tempo=150 instrument={instrument} {text}"}})
-                   for text in (verse, " C4/1 ".join([verse] * 20)))
-    assert often["sounds"]["tune"]["bytes"] < once["sounds"]["tune"]["bytes"] + 100
+    verse, notes = random_voice(random.Random(1), 4)
+    head = f"tempo=500 instrument={instrument} "
+    once, often = (bbc.build({"tune": {"notes": head + text}},
+                             tuning="equal")["sounds"]["tune"]["bytes"]
+                   for text in (verse, " r/1 ".join([verse] * 8)))
+    assert often < once + 60
+    ticks = every_tick(bbc.preview(19, (0, "play: tune")), 1900)
+    for start, key in [(5 * i + start, key) for i in range(8) for start, key in notes]:
+        assert abs(cents(ticks[round(48 * (start - notes[0][0]))].pitch[1], key)) < 7
 
 
 @pytest.mark.parametrize("loop, starts", [
