@@ -48,6 +48,7 @@ typedef struct machine_sound {
     unsigned bus;
     bool is_ambience;
     sound_keys keys;
+    struct song_fit *fit; // while a target is fitting an imported song to its chip
 } machine_sound;
 
 typedef struct machine_project {

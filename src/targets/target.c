@@ -19,18 +19,25 @@ void target_check_listed(const target *machine, const project *proj, diagnostics
                      "the project is not for %s; add it to 'targets'", target_name(machine));
 }
 
-target_build *target_begin_build(const target *machine, project *proj, diagnostics *diag)
+target_build *target_build_new(const target *machine, project *proj, const machine_project *model)
 {
-    g_autoptr(target_build) build = g_new(target_build, 1);
+    target_build *build = g_new(target_build, 1);
     *build = (target_build){
         .target = machine,
         .proj = proj,
-        .model = project_for_machine(proj, machine->id, diag),
+        .model = model,
         .files = output_list_new(),
         .preview_files = output_list_new(),
         .budget = g_string_new(""),
         .report = json_pack("{s:{s:[]}, s:{}}", "memory", "regions", "sounds"),
     };
+    return build;
+}
+
+target_build *target_begin_build(const target *machine, project *proj, diagnostics *diag)
+{
+    g_autoptr(target_build) build =
+        target_build_new(machine, proj, project_for_machine(proj, machine->id, diag));
     machine->build(build, diag);
     return diagnostics_error_count(diag) ? NULL : g_steal_pointer(&build);
 }

@@ -69,6 +69,8 @@ const target *target_named(const char *name, diagnostics *diag);
 // Reports a machine that is not among the project's.
 void target_check_listed(const target *machine, const project *proj, diagnostics *diag);
 
+// With nothing compiled yet.
+target_build *target_build_new(const target *machine, project *proj, const machine_project *model);
 // NULL if the run has any error so far.
 target_build *target_begin_build(const target *machine, project *proj, diagnostics *diag);
 // Does nothing after an error, and returns whether there is still none.

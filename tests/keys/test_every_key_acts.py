@@ -47,7 +47,7 @@ EXAMPLES = {"file": "other.wav", "soundfont": "other.sf2", "vab": "tones.vab",
 OTHER_REASONS = {"rate": "CD audio plays at 44100", "duty": "pulse"}
 # What stands for a name of the user's choice.
 NAMES = {"buses": "sfx", "ducks": "music", "tags": "holiday", "banks": "level",
-         "instruments": "mine"}
+         "instruments": "mine", "map": "1"}
 # What a key needs beside it, in its own map, to make any difference.
 BESIDE = {"duty": {"wave": "pulse"}, "envelope.decay": {"sustain": "-12dB"},
           "lfo.rate": {"vibrato": "50ct"}, "lfo.wave": {"vibrato": "50ct"},
@@ -111,6 +111,7 @@ def with_key(start, path, rows, is_changed):
 class Builder:
     def __init__(self, keyon, machine):
         self.keyon, self.machine = keyon, machine
+        self.idle_keys = set()
         self.beep = {"synth": {"pitch": "A5", "length": "40ms"}, "priority": 3}
         ramp = np.linspace(0, 1, int(0.3 * audio.RATE))
         sides = [audio.sine(hertz, 0.3) * ramp + audio.noise(0.3, level=0.02)
@@ -152,6 +153,8 @@ class Builder:
     def verdict(self, path, before, after):
         """None if the change acts, or draws the message."""
         files, messages = self.build(after)
+        if f"'{path[0]}' has no effect on" in messages:
+            self.idle_keys.add(path[0])
         if any(f"'{name}' has no effect on" in messages for name in path):
             return None
         if path[-1] in OTHER_REASONS and OTHER_REASONS[path[-1]] in messages:
@@ -163,7 +166,8 @@ class Builder:
 
 
 def write_music(keyon):
-    events = b"".join(bytes([0, 0x90, key, 100, 48, 0x80, key, 0]) for key in (72, 76, 79, 84) * 2)
+    events = b"".join(bytes([0, 0x90 + channel, key, 100, 48, 0x80 + channel, key, 0])
+                      for channel in (0, 1) for key in (72, 76, 79, 84))
     track = events + b"\0\xff\x2f\0"
     header = b"MThd\0\0\0\6\0\0\0\1\0\x60MTrk" + len(track).to_bytes(4, "big")
     (keyon / "tune.mid").write_bytes(header + track)
@@ -171,7 +175,8 @@ def write_music(keyon):
     sony.write_vab(keyon / "tune.vab", {0: sony.Program([sony.Tone(centre=80)])})
     wave = 0.7 * np.sin(np.arange(640) * np.pi / 8) + audio.noise(1, 640, level=0.05)
     songs.write_mod(keyon / "tune.mod", {(0, 0, 0): (214, 0), (0, 2, 0): (170, 0),
-                                         (0, 4, 0): (143, 0), (0, 7, 0): (0, 0xD00)}, wave, 0)
+                                         (0, 4, 0): (143, 0, 2), (0, 7, 0): (0, 0xD00)},
+                    wave, 0, others=[(-wave, 0)])
     tiatracker.write(keyon / "tune.ttt", tiatracker.small_song())
     frames = [vgm.tone(1, 200 + 10 * i) + vgm.level(1, 15 - i // 2) for i in range(20)]
     (keyon / "tune.vgm").write_bytes(vgm.make_vgm(frames))
@@ -196,6 +201,9 @@ def test_a_sounds_keys(keyon, machine, source, mode):
         is_other_meaning = has_other_meaning("sound_keys", rows[0], machine)
         if is_other_source or is_other_meaning or path == ("mode",) and "mode" in sound:
             continue
+        if path[0] in builder.idle_keys:  # the message is about the whole group
+            failures[".".join(path)] = None
+            continue
         before, after = (builder.project(with_key(sound, path, rows, is_changed))
                          for is_changed in (False, True))
         failures[".".join(path)] = builder.verdict(path, before, after)
@@ -203,12 +211,16 @@ def test_a_sounds_keys(keyon, machine, source, mode):
     assert not [f"{path}: {why}" for path, why in failures.items() if why]
 
 
+# These would choose the 2600's driver, and leave its settings nothing to do.
+VCS_OPTIONAL = ("routine", "tiatracker", "midi", "module")
+
+
 def whole_game(builder):
     """A project with sounds enough for every setting to matter."""
     names = PLAYABLE[builder.machine].split()
     project = builder.project(SOURCES[names[0]])
     project["sounds"] |= {name: SOURCES[name] for name in names
-                          if name not in ("routine", "tiatracker")}
+                          if name not in (VCS_OPTIONAL if builder.machine == "vcs" else ())}
     if builder.machine in SAMPLED:
         project["sounds"]["stream"] = {"file": "other.wav", "mode": "stream"}
     return project

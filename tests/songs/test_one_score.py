@@ -130,37 +130,11 @@ def test_a_modules_volume_slide_is_followed(keyon, target):
     assert 20 * np.log10(soft / loud) == pytest.approx(-12, abs=2.5)
 
 
-@pytest.mark.parametrize("target, channels", [("vcs", 2), ("bbc", 3)])
-def test_too_many_notes_at_once_is_an_error_with_the_place(keyon, target, channels):
-    chord = files.Track("Piano", 1)
-    for key in KEYS[:channels]:
-        chord.note(3, key, 1)
-    build_midi(keyon, target, [melody(KEYS), chord])
-    assert (f"tune.mid: error: 'Piano' at 1.50 s: {channels + 1} notes sound at once, "
-            f"and the tune has {channels} channels") in keyon.errors("build")
-
-
 def test_legato_playing_fits_one_channel(keyon):
     build_midi(keyon, "vcs", [melody(KEYS, length=1.04)], "channel: 0")
     frames = songs.play(keyon, "vcs", 2)
     heard = [songs.hertz_between(frames, 0.05 + index / 2, 0.45 + index / 2) for index in range(4)]
     assert heard == pytest.approx([songs.key_hertz(key) for key in KEYS], rel=0.015)
-
-
-@pytest.mark.parametrize("target", TONAL)
-def test_drums_are_left_out_with_a_warning(keyon, target):
-    drums = files.Track("Drums", 9)
-    drums.note(0.6, 38, 0.2)
-    build_midi(keyon, target, [melody(KEYS), drums])
-    assert "warning: 'Drums' at 0.30 s: this note has no pitch" in keyon.run("build").stderr
-    assert_plays(songs.play(keyon, target, 2), target, [0, 0.5, 1, 1.5], KEYS)
-
-
-def test_a_module_of_noise_has_no_tune(keyon):
-    noise = np.random.default_rng(1).uniform(-1, 1, 4000)
-    songs.write_mod(keyon / "tune.mod", {(0, 0, 0): (428, 0)}, noise)
-    build(keyon, "bbc", "file: tune.mod")
-    assert "tune.mod: error: the song has no notes with a pitch" in keyon.errors("build")
 
 
 @pytest.mark.parametrize("target", TONAL)

@@ -64,16 +64,21 @@ def key_hertz(key):
     return SINE_HERTZ * 2 ** ((key - SINE_KEY) / 12)
 
 
-def write_mod(path, cells, sample, loop_start=None, orders=(0,), signature=b"M.K.", channels=4):
-    """One sample. `cells` maps (pattern, row, channel) to (period, effect); period 0 is no note."""
-    data = np.round(np.asarray(sample) * 127).astype(np.int8).tobytes()
-    loop = (0, 1) if loop_start is None else (loop_start // 2, (len(data) - loop_start) // 2)
-    header = bytes(20) + struct.pack(">22xHBBHH", len(data) // 2, 0, 64, *loop)
-    header += struct.pack(">22xHBBHH", 0, 0, 0, 0, 1) * 30
+def write_mod(path, cells, sample, loop_start=None, orders=(0,), signature=b"M.K.", channels=4,
+              others=()):
+    """`cells` maps (pattern, row, channel) to (period, effect); period 0 is no note. A third item
+    picks, from 2, one of `others`, which are (sample, loop_start)."""
+    header, data = bytes(20), b""
+    for frames, start in [(sample, loop_start), *others]:
+        own = np.round(np.asarray(frames) * 127).astype(np.int8).tobytes()
+        loop = (0, 1) if start is None else (start // 2, (len(own) - start) // 2)
+        header += struct.pack(">22xHBBHH", len(own) // 2, 0, 64, *loop)
+        data += own
+    header += struct.pack(">22xHBBHH", 0, 0, 0, 0, 1) * (30 - len(others))
     header += bytes([len(orders), 127, *orders]).ljust(130, b"\0") + signature
     patterns = np.zeros((max(orders) + 1, 64, channels), ">u4")
-    for place, (period, effect) in cells.items():
-        patterns[place] = period << 16 | bool(period) << 12 | effect
+    for place, (period, effect, *picked) in cells.items():
+        patterns[place] = period << 16 | (picked[0] if picked else bool(period)) << 12 | effect
     path.write_bytes(header + patterns.tobytes() + data)
 
 

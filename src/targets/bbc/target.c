@@ -5,6 +5,7 @@
 #include "targets/bbc/program.h"
 #include "targets/bbc/sources.h"
 #include "targets/studio.h"
+#include "targets/tonal/arranger.h"
 
 // Sounds that would not even assemble below &FFFF are refused before the attempt.
 enum { DRIVER_ALLOWANCE = 0x2000, ADDRESS_SPACE = 0x10000 };
@@ -57,7 +58,7 @@ static asm6502 *assemble_driver(const bbc_bank *bank, const bbc_settings *settin
     return bbc_assemble(driver, "driver.s", settings, diag) ? g_steal_pointer(&driver) : NULL;
 }
 
-static void build_project(target_build *build, diagnostics *diag)
+static void compile_project(target_build *build, diagnostics *diag)
 {
     bbc_bank *bank = build->state = bbc_read_project(build, diag);
     build->free_state = (GDestroyNotify)bbc_bank_free;
@@ -79,6 +80,11 @@ static void build_project(target_build *build, diagnostics *diag)
     bbc_add_driver_files(build, bank, driver);
     bbc_add_mos_files(build, bank);
     bbc_report(build, bank, driver, bbc_measure(bank, &program));
+}
+
+static void build_project(target_build *build, diagnostics *diag)
+{
+    compile_to_fit(build, compile_project, diag);
 }
 
 static const char *register_name(uint32_t address G_GNUC_UNUSED)

@@ -2,6 +2,7 @@
 
 #include "music/built_in.h"
 #include "targets/tonal/arpeggio.h"
+#include "targets/tonal/arranger.h"
 
 #include <math.h>
 
@@ -44,9 +45,9 @@ tonal_loop tonal_tune_loop(const tonal_tune *tune, double rate)
 }
 
 // Rounded, so that a level that was written in decibels comes back as that very number.
-static double decibels_of(const tonal_tune *tune, const note_state *state)
+static double decibels_of(const note_state *state)
 {
-    return round(20e6 * log10(note_state_gain(state) / tune->full_gain)) / 1e6;
+    return round(20e6 * log10(note_state_gain(state))) / 1e6;
 }
 
 static const note_state *written_state(const tonal_tune *tune, const tonal_note *note,
@@ -60,7 +61,7 @@ static const note_state *written_state(const tonal_tune *tune, const tonal_note 
 
 static double written_decibels(const tonal_tune *tune, const tonal_note *note, double seconds)
 {
-    return note->is_steady ? note->decibels : decibels_of(tune, written_state(tune, note, seconds));
+    return note->is_steady ? note->decibels : decibels_of(written_state(tune, note, seconds));
 }
 
 int tonal_held_frames(const tonal_note *note, double rate)
@@ -99,22 +100,9 @@ chip_state tonal_state_at(const tonal_tune *tune, const tonal_note *note, int fr
     return state;
 }
 
-// The chips have few levels, so a file's loudest note is given the highest.
-static double loudest_gain(const score *song)
-{
-    double loudest = 0;
-    for (unsigned i = 0; i < song->notes->len; i++) {
-        const score_note *note = score_note_at(song, i);
-        for (unsigned k = 0; k < note->states->len && !note->instrument.is_drum; k++)
-            loudest = fmax(loudest, note_state_gain(note_state_at(note, k)));
-    }
-    return loudest;
-}
-
-// Adds a note for each stretch of the written one between its silences and changes of semitone.
+// Adds a note for each stretch of the written one between its changes of semitone.
 static void add_notes(tonal_tune *tune, const score_note *written)
 {
-    static const double SILENT_DB = -48;
     const score *song = tune->song;
     double first = note_state_at(written, 0)->pitch / CENTS_PER_SEMITONE;
     uint32_t end = MIN(written->end, song->length);
@@ -123,26 +111,24 @@ static void add_notes(tonal_tune *tune, const score_note *written)
         const note_state *state = note_state_at(written, i);
         tonal_note note = {
             .written = written,
-            .table = written->instrument.table ? written->instrument.table : &STRUCK_TONE,
+            .table = written->instrument.table,
             .start = score_seconds(song, state->tick),
             .end = score_seconds(song, end),
             .key = (int)(lround(first) + lround(state->pitch / CENTS_PER_SEMITONE - first)),
-            .decibels = decibels_of(tune, state),
+            .decibels = decibels_of(state),
             .is_steady = true,
             .is_slurred = sounding != NULL,
             .part = written->part,
         };
-        bool is_heard = song->has_absolute_levels || note.decibels > SILENT_DB;
-        if (sounding && is_heard && sounding->key == note.key) {
+        if (sounding && sounding->key == note.key) {
             sounding->is_steady &= sounding->decibels == note.decibels;
             sounding->decibels = fmax(sounding->decibels, note.decibels);
             continue;
         }
         if (sounding)
             sounding->end = note.start;
-        if (is_heard)
-            g_array_append_val(tune->notes, note);
-        sounding = is_heard ? tonal_note_at(tune, tune->notes->len - 1) : NULL;
+        g_array_append_val(tune->notes, note);
+        sounding = tonal_note_at(tune, tune->notes->len - 1);
     }
 }
 
@@ -162,7 +148,7 @@ static void add_drum(tonal_tune *tune, const score_note *written)
         .table = table,
         .start = score_seconds(tune->song, written->start),
         .key = (int)lround(table->drum_pitch / CENTS_PER_SEMITONE),
-        .decibels = fmin(0, decibels_of(tune, note_state_at(written, 0))),
+        .decibels = fmin(0, decibels_of(note_state_at(written, 0))),
         .is_steady = true,
         .part = written->part,
     };
@@ -178,25 +164,13 @@ static void add_drum(tonal_tune *tune, const score_note *written)
     g_array_append_val(tune->drums, drum);
 }
 
-static bool gather_notes(tonal_tune *tune)
+static void gather_notes(tonal_tune *tune)
 {
-    const score *song = tune->song;
-    unsigned drums = 0;
-    for (unsigned i = 0; i < song->notes->len; i++) {
-        const score_note *written = score_note_at(song, i);
-        if (!written->instrument.is_drum)
-            add_notes(tune, written);
-        else if (written->instrument.table && written->instrument.table->is_drum)
-            add_drum(tune, written);
-        else if (drums++ == 0)
-            tonal_warn(
-                tune, &(tonal_note){written, .start = score_seconds(song, written->start)},
-                "this note has no pitch, so a chip's tune leaves it out, with any other drums");
+    for (unsigned i = 0; i < tune->song->notes->len; i++) {
+        const score_note *written = score_note_at(tune->song, i);
+        (written->instrument.is_drum ? add_drum : add_notes)(tune, written);
     }
     g_array_sort(tune->notes, by_start); // stable
-    return tune->notes->len || tune->drums->len ||
-           report_error(tune->diag, song->text.at,
-                        "the song has no notes with a pitch; give this machine its own 'notes'");
 }
 
 static void find_endings(tonal_tune *tune)
@@ -214,51 +188,6 @@ static void find_endings(tonal_tune *tune)
     }
 }
 
-// A keyboard player lifts one key just after pressing the next, and means one line of notes.
-static bool can_follow(const tonal_note *earlier, const tonal_note *note)
-{
-    static const double LEGATO_SECONDS = 0.03;
-    return earlier->start < note->start && earlier->end <= note->start + LEGATO_SECONDS;
-}
-
-// A track keeps its part if it can. Returns `channels` if every part is busy.
-static unsigned choose_part(const tonal_tune *tune, tonal_note *const *latest, unsigned channels,
-                            const tonal_note *note)
-{
-    unsigned best = tune->part_count;
-    for (unsigned part = 0; part < tune->part_count; part++) {
-        if (!can_follow(latest[part], note))
-            continue;
-        if (latest[part]->written->track == note->written->track)
-            return part;
-        if (tune->part_count == channels &&
-            (best == channels || latest[part]->end < latest[best]->end))
-            best = part;
-    }
-    return best;
-}
-
-static bool share_out_parts(tonal_tune *tune, unsigned channels)
-{
-    g_autofree tonal_note **latest = g_new0(tonal_note *, channels);
-    for (unsigned i = 0; i < tune->notes->len; i++) {
-        tonal_note *note = tonal_note_at(tune, i);
-        note->part = choose_part(tune, latest, channels, note);
-        if (note->part == channels) {
-            g_autofree char *prefix = note_prefix(tune, note);
-            return report_error(tune->diag, score_note_position(tune->song, note->written),
-                                "%s%u notes sound at once, and the tune has %u channel%s; thin the "
-                                "music, or give this machine its own 'notes'",
-                                prefix, channels + 1, channels, channels == 1 ? "" : "s");
-        }
-        if (latest[note->part])
-            latest[note->part]->end = fmin(latest[note->part]->end, note->start);
-        latest[note->part] = note;
-        tune->part_count = MAX(tune->part_count, note->part + 1);
-    }
-    return true;
-}
-
 tonal_tune *tonal_tune_read(project *proj, const machine_sound *sound, unsigned channels,
                             diagnostics *diag)
 {
@@ -271,16 +200,16 @@ tonal_tune *tonal_tune_read(project *proj, const machine_sound *sound, unsigned 
     tune->drums = g_array_new(false, false, sizeof(tonal_note));
     tune->diag = diag;
     tune->pool = request.pool = sample_pool_new();
-    const score *song = tune->song = score_import(sound->format, &request);
+    tune->song = score_import(sound->format, &request);
+    if (tune->song && !tune->song->has_absolute_levels)
+        arrange(tune, sound, channels, &request);
+    const score *song = tune->song;
     if (!song)
         return NULL;
-    tune->full_gain = song->has_absolute_levels ? 1 : loudest_gain(song);
     tune->part_count = song->part_count;
     tune->seconds = score_seconds(song, song->length);
-    if (!gather_notes(tune) || (!song->part_count && !share_out_parts(tune, channels)))
-        return NULL;
-    if (song->part_count)
-        tonal_arpeggiate(tune, channels);
+    gather_notes(tune);
+    tonal_arpeggiate(tune, channels);
     find_endings(tune);
     return g_steal_pointer(&tune);
 }

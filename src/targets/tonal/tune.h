@@ -33,11 +33,13 @@ typedef struct tonal_tune {
     GArray *drums; // one at a time: each lasts until it dies away or the next is struck
     unsigned part_count;
     double seconds;
+    bool is_imported;    // it was not written for the chip
+    bool is_reduced;     // and lines have been taken from it, in place of all of its notes
+    unsigned free_parts; // a bit for each whose octave the arranger chose, and a tuning may change
 
     // Private:
     score *song;
     sample_pool *pool;
-    double full_gain;
     diagnostics *diag;
 } tonal_tune;
 

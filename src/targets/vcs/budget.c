@@ -2,6 +2,7 @@
 #include "targets/vcs/program.h"
 
 #include "base/text.h"
+#include "targets/vcs/tuning.h"
 
 #include <string.h>
 
@@ -24,12 +25,14 @@ static void report_tunings(GString *text, json_t *entry, const GArray *tunings)
     for (unsigned i = 0; i < tunings->len; i++) {
         const vcs_tuning *tuning = &g_array_index(tunings, vcs_tuning, i);
         g_autofree char *name = note_name(tuning->note);
-        g_string_append_printf(text, "%s    %-3s %2d/%-2d %+4.0f",
+        g_string_append_printf(text, "%s    %-3s %2d/%-2d%c%+4.0f",
                                i % TUNINGS_PER_LINE ? "" : "\n  ", name, tuning->audc, tuning->audf,
-                               tuning->cents);
-        json_array_append_new(notes,
-                              json_pack("{s:s, s:i, s:i, s:f}", "note", name, "audc", tuning->audc,
-                                        "audf", tuning->audf, "cents", tuning->cents));
+                               tuning->alternates ? '~' : ' ', tuning->cents);
+        json_t *note = json_pack("{s:s, s:i, s:i, s:f}", "note", name, "audc", tuning->audc, "audf",
+                                 tuning->audf, "cents", tuning->cents);
+        if (tuning->alternates)
+            json_object_set_new(note, "alternates", json_true());
+        json_array_append_new(notes, note);
     }
     g_string_append_c(text, '\n');
     json_object_set_new(entry, "notes", notes);
@@ -95,6 +98,7 @@ static void report_sound(target_build *build, const vcs_program *program, const 
     g_string_append_printf(build->budget, " $%02X %6u %7u%s%s%s\n", id, bytes, frames,
                            sound->routine ? "  routine" : "", loops ? "  loops" : "",
                            sound->part_count > 1 ? "  both channels" : "");
+    vcs_report_tuning(build->budget, entry, sound->tuning);
     report_tunings(build->budget, entry, sound->tunings);
 }
 

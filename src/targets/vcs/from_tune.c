@@ -4,10 +4,11 @@
 #include "base/note_names.h"
 #include "targets/vcs/song.h"
 #include "targets/vcs/tempo.h"
+#include "targets/vcs/tuning.h"
 
 #include <math.h>
 
-enum { WARNING_CENTS = 50, WIDEST_TRANSPOSITION = 12, NEARLY_SQUARE = 3 };
+enum { NEARLY_SQUARE = 3 };
 
 static const vcs_palette PURE_TONES = {4,
                                        {{4, 0}, {12, 0}, {6, NEARLY_SQUARE}, {14, NEARLY_SQUARE}}};
@@ -19,8 +20,7 @@ enum { OVERLAY_FRAMES = 3 };
 typedef struct tune_writer {
     const vcs_reader *in;
     const tonal_tune *tune;
-    vcs_palette palette;
-    vcs_sound *sound;
+    const vcs_tuner *tuner;
     unsigned part_count;
     // The tune is laid out twice: in frames of video for messages, and on its beats for the player.
     bool is_on_beats;
@@ -28,72 +28,11 @@ typedef struct tune_writer {
     vcs_song *song;
 } tune_writer;
 
-static vcs_tuning tuning_of(const tune_writer *out, int note)
-{
-    vcs_tuning tuning = vcs_nearest_pitch(&out->palette, note_to_hertz(note + out->in->cents / 100),
-                                          out->in->timing);
-    tuning.note = note;
-    return tuning;
-}
-
-static void record_tuning(GArray *tunings, vcs_tuning tuning)
-{
-    unsigned index = 0;
-    while (index < tunings->len && g_array_index(tunings, vcs_tuning, index).note < tuning.note)
-        index++;
-    if (index == tunings->len || g_array_index(tunings, vcs_tuning, index).note != tuning.note)
-        g_array_insert_val(tunings, index, tuning);
-}
-
-static double worst_cents_transposed(const tune_writer *out, int semitones)
-{
-    const GArray *tunings = out->sound->tunings;
-    double worst = 0;
-    for (unsigned i = 0; i < tunings->len; i++) {
-        int note = g_array_index(tunings, vcs_tuning, i).note + semitones;
-        worst = MAX(worst, fabs(tuning_of(out, note).cents));
-    }
-    return worst;
-}
-
-static void warn_of_tuning(const tune_writer *out)
-{
-    double worst = worst_cents_transposed(out, 0);
-    if (worst <= WARNING_CENTS)
-        return;
-    int best = 0;
-    for (int shift = -WIDEST_TRANSPOSITION; shift <= WIDEST_TRANSPOSITION; shift++) {
-        if (worst_cents_transposed(out, shift) < worst_cents_transposed(out, best))
-            best = shift;
-    }
-    const tonal_note *note = tonal_note_at(out->tune, 0);
-    while (fabs(tuning_of(out, note->key).cents) < worst)
-        note++;
-    g_autofree char *advice =
-        best ? g_strdup_printf("transposed by %+d semitones, no note would be more than %.0f out",
-                               best, worst_cents_transposed(out, best))
-             : g_strdup("choose another note, or other waveforms with 'audc'");
-    tonal_warn(out->tune, note, "the TIA plays this note %+.0f cents out of tune; %s",
-               tuning_of(out, note->key).cents, advice);
-}
-
 static vcs_frame nearest_tone(const tune_writer *out, const vcs_palette *palette, chip_state state)
 {
     double hertz = note_to_hertz((state.cents + out->in->cents) / CENTS_PER_SEMITONE);
     vcs_tuning tuning = vcs_nearest_pitch(palette, hertz, out->in->timing);
     return (vcs_frame){tuning.audc, tuning.audf, 0};
-}
-
-// Vibrato and slides move the divider of the note's own tone, so that the timbre holds.
-static vcs_frame pitched_tone(const tune_writer *out, const tonal_note *note, chip_state state)
-{
-    double semitones = state.cents / CENTS_PER_SEMITONE;
-    vcs_tuning own = tuning_of(out, note->key);
-    long divisor = lround((own.audf + 1) / exp2((semitones - note->key) / 12));
-    if (semitones != round(semitones) && divisor >= 1 && divisor <= TIA_MOST_AUDF + 1)
-        return (vcs_frame){own.audc, (uint8_t)(divisor - 1), 0};
-    vcs_tuning nearest = tuning_of(out, (int)lround(semitones));
-    return (vcs_frame){nearest.audc, nearest.audf, 0};
 }
 
 static bool is_plain(const tonal_note *note)
@@ -109,10 +48,11 @@ static vcs_frame frame_of_note(const tune_writer *out, const tonal_note *note, u
     int frame = is_plain(note) ? MIN((int)index, tonal_held_frames(note, rate) - 1) : (int)index;
     uint8_t least = is_plain(note) ? MIN(1, vcs_volume(pow(10, out->in->decibels / 20))) : 0;
     chip_state state = tonal_state_at(out->tune, note, frame, rate);
-    vcs_frame registers = state.wave == CHIP_NOISE  ? nearest_tone(out, &NOISE, state)
-                          : state.wave == CHIP_BUZZ ? nearest_tone(out, &BUZZ, state)
-                          : note->table->is_drum    ? nearest_tone(out, &PURE_TONES, state)
-                                                    : pitched_tone(out, note, state);
+    vcs_frame registers =
+        state.wave == CHIP_NOISE ? nearest_tone(out, &NOISE, state)
+        : !note->table->is_drum
+            ? vcs_tuner_tone(out->tuner, note, state, index)
+            : nearest_tone(out, state.wave == CHIP_BUZZ ? &BUZZ : &PURE_TONES, state);
     registers.audv = MAX(least, vcs_volume(pow(10, (state.decibels + out->in->decibels) / 20)));
     return registers;
 }
@@ -141,7 +81,6 @@ static unsigned end_of_note(const tune_writer *out, const tonal_note *note, cons
 static bool place_note(const tune_writer *out, const tonal_note *note, const tonal_note *next)
 {
     GArray *frames = out->song->parts[note->part];
-    record_tuning(out->sound->tunings, tuning_of(out, note->key));
     unsigned start = frame_at_time(out, note->start);
     if (start >= frames->len)
         return false;
@@ -245,15 +184,15 @@ void vcs_read_tune(const vcs_reader *in, vcs_sound *sound)
 {
     unsigned most_parts = vcs_sound_most_parts(sound);
     g_autoptr(tonal_tune) tune = tonal_tune_read(in->proj, in->model, most_parts, in->diag);
-    tune_writer out = {in, tune, vcs_read_palette(in, PURE_TONES), .sound = sound};
     if (!tune)
         return;
-    out.part_count = count_parts(tune, most_parts);
+    g_autoptr(vcs_tuner) tuner = vcs_tuner_new(in, tune);
+    tune_writer out = {in, tune, tuner, .part_count = count_parts(tune, most_parts)};
     g_autoptr(vcs_song) in_video = lay_out(out, false);
     vcs_song_copy_to_sound(in_video, sound);
     sound->song = lay_out(out, true);
     sound->needs_player = tune->drums->len > 0;
     for (unsigned i = 0; i < tune->notes->len; i++)
         sound->needs_player |= !is_plain(tonal_note_at(tune, i));
-    warn_of_tuning(&out);
+    vcs_tuner_describe(tuner, sound);
 }

@@ -31,7 +31,7 @@ vcs_tuning vcs_nearest_pitch(const vcs_palette *palette, double hertz, vcs_timin
             double cents = 1200 * log2(exact / divisor), cost = fabs(cents) + waveform.handicap;
             if (cost < best_cost) {
                 best_cost = cost;
-                best = (vcs_tuning){0, waveform.audc, (uint8_t)(divisor - 1), cents};
+                best = (vcs_tuning){0, waveform.audc, (uint8_t)(divisor - 1), .cents = cents};
             }
         }
     }

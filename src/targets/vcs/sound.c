@@ -1,6 +1,7 @@
 #include "targets/vcs/sound.h"
 
 #include "targets/tonal/level.h"
+#include "targets/vcs/pages.h"
 #include "targets/vcs/pitch.h"
 #include "targets/vcs/song.h"
 
@@ -15,6 +16,7 @@ void vcs_sound_free(vcs_sound *sound)
     g_clear_pointer(&sound->written, g_byte_array_unref);
     g_clear_pointer(&sound->song, vcs_song_free);
     g_array_unref(sound->tunings);
+    json_decref(sound->tuning);
     g_free(sound);
 }
 
@@ -151,13 +153,24 @@ static void check_volume(const vcs_reader *in, const vcs_sound *sound)
                        in->diag);
 }
 
-static bool is_tune(const machine_sound *model, const vcs_sound *sound)
+static bool fits_messages(vcs_sound *sound)
+{
+    g_autoptr(diagnostics) ignored = diagnostics_new();
+    g_autoptr(GPtrArray) alone = g_ptr_array_new();
+    g_ptr_array_add(alone, sound);
+    vcs_layout *layout = vcs_layout_new(alone, true, ignored);
+    if (layout)
+        vcs_layout_free(layout);
+    return layout;
+}
+
+static bool is_tune(const machine_sound *model, vcs_sound *sound)
 {
     if (GIVEN(model->keys.bus))
         return model->bus == BUS_MUSIC;
     return model->source & (FROM_SCORE | FROM_TIATRACKER) &&
            (sound->loop_frame != VCS_NO_LOOP || sound->part_count > 1 ||
-            model->source == FROM_TIATRACKER);
+            model->source == FROM_TIATRACKER || (sound->part_count && !fits_messages(sound)));
 }
 
 vcs_sound *vcs_sound_read(const vcs_reader *in)

@@ -21,6 +21,7 @@ typedef struct vcs_tuning {
     int note; // its MIDI number
     uint8_t audc, audf;
     double cents;
+    bool alternates; // with `audf` + 1
 } vcs_tuning;
 
 typedef enum vcs_routine { VCS_NO_ROUTINE, VCS_RANDOM_ROUTINE, VCS_GAME_ROUTINE } vcs_routine;
@@ -37,6 +38,7 @@ typedef struct vcs_sound {
     bool needs_player;           // it has more than plain notes, which messages would store poorly
     vcs_routine routine;
     GArray *tunings; // vcs_tuning, from low to high
+    json_t *tuning;  // how those were chosen, for the report; NULL if it is no tune
     int loop_frame;
     int loop_end_frame; // where the source marks one before its own end; otherwise 0
     int channel;

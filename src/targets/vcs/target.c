@@ -1,9 +1,10 @@
 // The Atari 2600 as one of Keyon's targets.
 #include "soundtest/check/vcs/list.h"
 #include "targets/studio.h"
+#include "targets/tonal/arranger.h"
 #include "targets/vcs/program.h"
 
-static void build_project(target_build *build, diagnostics *diag)
+static void compile_project(target_build *build, diagnostics *diag)
 {
     vcs_plan plan = vcs_plan_read(build, diag);
     // A project with errors may have names that would not assemble.
@@ -16,6 +17,11 @@ static void build_project(target_build *build, diagnostics *diag)
     vcs_add_source_files(build, program);
     vcs_add_preview_files(build, program);
     vcs_report(build, program);
+}
+
+static void build_project(target_build *build, diagnostics *diag)
+{
+    compile_to_fit(build, compile_project, diag);
 }
 
 static const vcs_sound *find_sound(const target_build *build, unsigned index)

@@ -1,0 +1,109 @@
+#include "targets/tonal/arranger.h"
+
+#include "targets/tonal/arranger/parts.h"
+#include "targets/tonal/arranger/report.h"
+
+score_note *add_arranged_note(score *out, const chip_table *table, const note_state *state,
+                              draft_note *origin, role played_as)
+{
+    score_note *note = score_add_note(out, instrument_of_table(table), state);
+    note->track = origin->from->index;
+    note->program = played_as;
+    note->key = (unsigned)origin->key;
+    origin->played_as = played_as;
+    return note;
+}
+
+static score *empty_score_for(const draft *self)
+{
+    score *out = score_new();
+    out->text.at = self->song->text.at;
+    out->has_absolute_levels = true;
+    out->has_loop = self->song->has_loop;
+    for (unsigned i = 0; i < self->sources->len; i++)
+        g_ptr_array_add(out->track_names, g_strdup(source_at(self, i)->name));
+    return out;
+}
+
+// A song that fits the channels gives way only after all others have, and first loses just its
+// instruments. A jingle saves too little to be worth taking apart.
+static void choose_simplicity(const draft *self, const machine_sound *sound, bool fits,
+                              choices *chosen)
+{
+    static const double JINGLE_SECONDS = 8;
+    const arrange_keys *keys = &sound->keys.arrange;
+    int squeeze = (int)sound->fit->squeeze;
+    bool is_jingle = score_seconds(self->song, self->song->length) < JINGLE_SECONDS;
+    if (GIVEN(keys->simplify)) {
+        chosen->simple = (simplicity)keys->simplify.value;
+    } else if (!fits) {
+        chosen->simple = (simplicity)MIN(squeeze, SIMPLEST);
+    } else {
+        chosen->simple = (simplicity)(is_jingle ? 0 : MAX(0, squeeze - SIMPLEST - 1));
+        chosen->is_plain |= squeeze > SIMPLEST;
+    }
+}
+
+static void finish(score *out)
+{
+    out->loop_end = MIN(out->loop_end, out->length);
+    if (out->loop_start >= out->loop_end)
+        out->loop_start = 0;
+    score_finish(out);
+    g_autofree const score_note **before = g_new0(const score_note *, out->part_count);
+    for (unsigned i = 0; i < out->notes->len; i++) {
+        score_note *note = score_note_at(out, i);
+        if (note->instrument.is_drum)
+            continue;
+        if (before[note->part] && note->instrument.table->slide.is_from_before)
+            note->instrument.cents_before =
+                note_state_at(before[note->part], 0)->pitch - note_state_at(note, 0)->pitch;
+        before[note->part] = note;
+    }
+}
+
+static score *arrange_draft(tonal_tune *tune, draft *self, const machine_sound *sound,
+                            choices *chosen)
+{
+    bool fits = !chosen->chooses_notes && fits_channels(self, chosen->channels);
+    choose_simplicity(self, sound, fits, chosen);
+    tune->is_imported = true;
+    tune->is_reduced = !fits || chosen->simple > FULL_DETAIL;
+    score *out = empty_score_for(self);
+    (tune->is_reduced ? reduce : keep_whole)(self, chosen, out);
+    finish(out);
+    unsigned counts[ROLE_COUNT] = {0};
+    tune->free_parts = tune->is_reduced ? ~0U : 0;
+    for (unsigned i = 0; i < out->notes->len; i++) {
+        const score_note *note = score_note_at(out, i);
+        counts[note->program]++;
+        if (chosen->roles[note->program].has_octave)
+            tune->free_parts &= ~(1U << note->part);
+    }
+    choices_warn_of_idle(sound, counts, tune->is_reduced, tune->diag);
+    json_decref(sound->fit->report);
+    sound->fit->report = describe_arrangement(self, chosen, out, !tune->is_reduced);
+    return out;
+}
+
+void arrange(tonal_tune *tune, const machine_sound *sound, unsigned channels,
+             const import_request *request)
+{
+    g_autoptr(score) song = g_steal_pointer(&tune->song);
+    g_autoptr(draft) self = draft_new(song, grid_step(sound, tune->diag));
+    g_auto(choices) chosen = {0};
+    if (!choices_read(&chosen, self, sound, channels, request))
+        return;
+    g_autoptr(score) out = arrange_draft(tune, self, sound, &chosen);
+    if (out->notes->len)
+        tune->song = g_steal_pointer(&out);
+    else
+        report_error(tune->diag, song->text.at,
+                     "the song has no notes left for the chip to play; check what 'arrange' leaves "
+                     "out, or give this machine its own 'notes'");
+}
+
+bool is_arranged_bass(const score_note *note)
+{
+    return note->program == ROLE_BASS;
+}
