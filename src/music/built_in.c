@@ -34,7 +34,7 @@ static const chip_table *const TABLES[] = {
     TABLE("piano", PULSE(0.35), .envelope = {0, 0.16, -6, 2.4, 0.15}),
     TABLE("guitar", PULSE(0.2), .envelope = {0, 0.1, -6, 1.4, 0.1}),
     TABLE("harp", .wave = ROWS(CHIP_TRIANGLE), .envelope = {0, 0.12, -6, 1, 0.6}),
-    TABLE("pluck", PULSE(0.125), .envelope = {0, 0.08, -10, 0.3, 0.15}),
+    TABLE("pluck", PULSE(0.2), .envelope = {0, 0.08, -10, 0.3, 0.15}),
     TABLE("bell", .pitch = ROWS(1200, 0), .envelope = {0, 0.1, -8, 1.2, 0.75}),
     TABLE("marimba", .wave = ROWS(CHIP_TRIANGLE), .pitch = ROWS(1200, 0),
           .envelope = {0, 0.06, -6, 0.24, 0.3}),

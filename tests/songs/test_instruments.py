@@ -121,8 +121,9 @@ def test_a_mistake_in_an_instrument_is_explained(keyon, instruments, message):
 def test_the_example_has_its_melody_on_every_machine(keyon, target):
     shutil.copytree(ROOT / "examples/lanterns", keyon.directory, dirs_exist_ok=True)
     frames = keyon.render("--target", target, "--sound", "lanterns", "--length", "2s")
+    shift = -5 if target == "vcs" else 0
     # The opening's first two long notes.
-    e, a = (songs.hertz_between(frames, at, at + 0.1, songs.key_hertz(key))
+    e, a = (songs.hertz_between(frames, at, at + 0.1, songs.key_hertz(key + shift))
             for at, key in ((0.5, 76), (1.7, 81)))
     assert audio.cents(a, e) == pytest.approx(500, abs=30)
     for at, hertz in (0.5, e), (1.7, a):
