@@ -10,7 +10,10 @@ const char *const ROLE_NAMES[] = {"melody", "bass", "harmony", "drums"};
 // The 2600's tuning moves these again, by octaves, to where the TIA has pitches for them.
 static const key_range VCS_RANGES[] = {{66, 82, 52, 98}, {33, 47, 24, 64}, {62, 76, 52, 90}};
 // Only the bass can go below B2, and a small speaker plays nothing of its lowest octave.
-static const key_range BBC_RANGES[] = {{64, 84, 47, 100}, {36, 55, 28, 72}, {57, 72, 47, 88}};
+static const key_range BBC_RANGES[] = {{64, 84, 47, 100}, {33, 55, 28, 72}, {57, 72, 47, 88}};
+
+// A bass in periodic noise is weak even at full volume, so there the others make room for it.
+static const double VCS_DECIBELS[] = {0, -2, -6}, BBC_DECIBELS[] = {-2, -4, -8};
 
 int grid_step(const machine_sound *sound, diagnostics *diag)
 {
@@ -163,6 +166,7 @@ bool choices_read(choices *chosen, draft *self, const machine_sound *sound, unsi
     };
     for (role each = 0; each < ROLE_DRUMS; each++) {
         chosen->ranges[each] = (sound->machine == MACHINE_BBC ? BBC_RANGES : VCS_RANGES)[each];
+        chosen->balance[each] = (sound->machine == MACHINE_BBC ? BBC_DECIBELS : VCS_DECIBELS)[each];
         chosen->chooses_notes |= chosen->roles[each].sources != NULL;
     }
     if (sound->machine == MACHINE_BBC)

@@ -31,6 +31,7 @@ typedef struct choices {
     bool has_drum_channel;
     int lowest_tone; // the key below which the chip has only one channel
     key_range ranges[ROLE_DRUMS];
+    double balance[ROLE_COUNT]; // in decibels, of the lines of a reduced song
     role_choices roles[ROLE_COUNT];
     bool has_arpeggios;
     bool is_plain;      // no instruments or drums

@@ -168,6 +168,36 @@ static int by_start_then_height(const void *a, const void *b)
     return first->start != second->start ? first->start - second->start : second->key - first->key;
 }
 
+static int by_tick(const void *a, const void *b)
+{
+    return compare_ticks(&((const draft_note *)a)->start_tick, &((const draft_note *)b)->start_tick);
+}
+
+// A player does not strike a chord's keys quite together.
+static bool is_same_chord(const score *song, const draft_note *first, const draft_note *note)
+{
+    static const double SPREAD_SECONDS = 0.05;
+    double start = score_seconds(song, note->start_tick);
+    return start - score_seconds(song, first->start_tick) < SPREAD_SECONDS &&
+           score_seconds(song, first->end_tick) - start > SPREAD_SECONDS;
+}
+
+static void snap_notes(const draft *self, source *from)
+{
+    g_array_sort(from->notes, by_tick);
+    for (unsigned i = 0, first = 0; i < from->notes->len; i++) {
+        draft_note *note = draft_note_at(from, i);
+        double start = pulse_at_tick(&self->beats, note->start_tick);
+        double length = pulse_at_tick(&self->beats, note->end_tick) - start;
+        if (from->is_drums || !is_same_chord(self->song, draft_note_at(from, first), note))
+            first = i;
+        note->start = first < i ? draft_note_at(from, first)->start
+                                : beat_grid_snap(&self->grid, &self->beats, start);
+        note->end = note->start + MAX(1, (int)lround(length));
+    }
+    g_array_sort(from->notes, by_start_then_height);
+}
+
 static void quantise(draft *self, int step)
 {
     g_autoptr(GArray) onsets = g_array_new(false, false, sizeof(double));
@@ -178,17 +208,8 @@ static void quantise(draft *self, int step)
         }
     }
     self->grid = beat_grid_learn(&self->beats, onsets, step);
-    for (unsigned i = 0; i < self->sources->len; i++) {
-        source *from = source_at(self, i);
-        for (unsigned k = 0; k < from->notes->len; k++) {
-            draft_note *note = draft_note_at(from, k);
-            double start = pulse_at_tick(&self->beats, note->start_tick);
-            double length = pulse_at_tick(&self->beats, note->end_tick) - start;
-            note->start = beat_grid_snap(&self->grid, &self->beats, start);
-            note->end = note->start + MAX(1, (int)lround(length));
-        }
-        g_array_sort(from->notes, by_start_then_height);
-    }
+    for (unsigned i = 0; i < self->sources->len; i++)
+        snap_notes(self, source_at(self, i));
 }
 
 static void describe_source(const draft *self, source *from)

@@ -115,6 +115,15 @@ static void drop_crowded(const draft *self, GArray *line)
     g_array_set_size(line, kept);
 }
 
+// Voices are told apart by their keys, but are heard until the pedal is lifted.
+static void apply_pedal(const draft *self, line_note *note)
+{
+    const score_note *written = note->origin->written;
+    if (written->key_up == note->origin->end_tick && written->release != SCORE_NEVER &&
+        written->release > written->key_up)
+        note->end = MAX(note->end, (int)lround(pulse_at_tick(&self->beats, written->release)));
+}
+
 GArray *take_line(draft *self, role wanted, source_choice chosen)
 {
     candidate all[MOST_CANDIDATES + 1];
@@ -133,8 +142,10 @@ GArray *take_line(draft *self, role wanted, source_choice chosen)
     drop_crowded(self, line);
     for (unsigned i = 0; i < line->len; i++)
         line_at(line, i)->origin->taken_for = wanted;
-    for (unsigned i = 0; i < line->len; i++)
+    for (unsigned i = 0; i < line->len; i++) {
         mark_doublings(self, line_at(line, i));
+        apply_pedal(self, line_at(line, i));
+    }
     for (unsigned i = 0; i < count; i++) {
         g_clear_pointer(&all[i].voice, g_array_unref);
         g_free(all[i].ratings);

@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-static const double LINE_DECIBELS[ROLE_COUNT] = {0, -2, -6, 0};
-
 typedef struct reducer {
     draft *self;
     const choices *chosen;
@@ -123,7 +121,7 @@ static double level_of(const reducer *in, const line_note *note)
     static const double SOFT_DB = -9, SOFTENED_DB = -6;
     bool is_soft = note->origin->decibels < note->origin->from->decibels + SOFT_DB &&
                    in->chosen->simple == FULL_DETAIL && note->played_as != ROLE_DRUMS;
-    return fmin(0, LINE_DECIBELS[note->played_as] + in->chosen->roles[note->played_as].decibels) +
+    return fmin(0, in->chosen->balance[note->played_as] + in->chosen->roles[note->played_as].decibels) +
            is_soft * SOFTENED_DB;
 }
 
