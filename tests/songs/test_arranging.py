@@ -131,6 +131,21 @@ def test_a_file_that_fits_keeps_every_note_off_the_grid_and_gains_its_drums(keyo
     assert played.share(upper + lower) == played.hits(BEAT[:3]) == 1
 
 
+def test_a_second_low_voice_moves_up_for_the_bbc_micro_with_no_warning(keyon):
+    upper, lower = line([43, 45, 48, 41]), line([31, 33, 36, 17])
+    played = Played(keyon, "bbc", [track_of("Cello", 0, 0, upper), track_of("Bass", 1, 0, lower)])
+    assert not played.report["reduced"] and keyon.run("build").stderr == ""
+    assert played.share(upper + lower) == 1
+
+
+def test_a_chord_that_is_not_struck_together_is_still_one_chord(keyon):
+    rolled = [(2 * bar + 0.03 * i, key + bar, 1.8) for bar in range(4)
+              for i, key in enumerate([64, 40, 67, 60])]
+    played = Played(keyon, "bbc", [track_of("Piano", 0, 0, rolled)])
+    assert [played.report["sources"][0][role] for role in ("melody", "bass")] == [4, 4]
+    assert played.share([(2 * bar, key + bar, 1.8) for bar in range(4) for key in (40, 67)]) == 1
+
+
 def test_a_long_solo_takes_the_2600s_music_player(keyon):
     notes = line(np.random.default_rng(2).choice([71, 76, 79, 83, 88], 200), step=0.5)
     played = Played(keyon, "vcs", [track_of("Solo", 0, 0, notes)])

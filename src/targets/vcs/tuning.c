@@ -193,12 +193,12 @@ static char *advise(const vcs_tuner *tuner)
                            best, worst_cents_transposed(tuner, best));
 }
 
-// An imported song is sure to have a few, which its report lists.
+// An imported song was not written for the TIA, so a few such notes are left to its report.
 static void warn_of_worst(const vcs_tuner *tuner)
 {
     enum { WARNING_CENTS = 50, IMPORTED_CENTS = 100 };
     const tuning_choice *choices = tuner->result.choices;
-    double worst = tuner->problem.tune->is_reduced ? IMPORTED_CENTS : WARNING_CENTS;
+    double worst = tuner->problem.tune->is_imported ? IMPORTED_CENTS : WARNING_CENTS;
     int found = -1;
     for (unsigned i = 0; i < tuner->problem.pitches->len; i++) {
         if (fabs(choices[i].error) > worst) {

@@ -25,23 +25,18 @@ static score *empty_score_for(const draft *self)
     return out;
 }
 
-// A song that fits the channels gives way only after all others have, and first loses just its
-// instruments. A jingle saves too little to be worth taking apart.
-static void choose_simplicity(const draft *self, const machine_sound *sound, bool fits,
-                              choices *chosen)
+// Returns whether to reduce the song. One that fits the channels gives way only after all others
+// have, and a jingle would save too little.
+static bool choose_simplicity(const draft *self, const machine_sound *sound, choices *chosen)
 {
     static const double JINGLE_SECONDS = 8;
-    const arrange_keys *keys = &sound->keys.arrange;
-    int squeeze = (int)sound->fit->squeeze;
-    bool is_jingle = score_seconds(self->song, self->song->length) < JINGLE_SECONDS;
-    if (GIVEN(keys->simplify)) {
-        chosen->simple = (simplicity)keys->simplify.value;
-    } else if (!fits) {
-        chosen->simple = (simplicity)MIN(squeeze, SIMPLEST);
-    } else {
-        chosen->simple = (simplicity)(is_jingle ? 0 : MAX(0, squeeze - SIMPLEST - 1));
-        chosen->is_plain |= squeeze > SIMPLEST;
-    }
+    const whole_key *given = &sound->keys.arrange.simplify;
+    bool fits = !chosen->chooses_notes && fits_channels(self, chosen->channels);
+    int squeeze = (int)sound->fit->squeeze - (fits ? SIMPLEST + 1 : 0);
+    if (fits && score_seconds(self->song, self->song->length) < JINGLE_SECONDS)
+        squeeze = -1;
+    chosen->simple = (simplicity)(GIVEN(*given) ? given->value : CLAMP(squeeze, 0, SIMPLEST));
+    return !fits || (GIVEN(*given) ? given->value > 0 : squeeze >= 0);
 }
 
 static void finish(score *out)
@@ -65,10 +60,8 @@ static void finish(score *out)
 static score *arrange_draft(tonal_tune *tune, draft *self, const machine_sound *sound,
                             choices *chosen)
 {
-    bool fits = !chosen->chooses_notes && fits_channels(self, chosen->channels);
-    choose_simplicity(self, sound, fits, chosen);
     tune->is_imported = true;
-    tune->is_reduced = !fits || chosen->simple > FULL_DETAIL;
+    tune->is_reduced = choose_simplicity(self, sound, chosen);
     score *out = empty_score_for(self);
     (tune->is_reduced ? reduce : keep_whole)(self, chosen, out);
     finish(out);
@@ -98,9 +91,10 @@ void arrange(tonal_tune *tune, const machine_sound *sound, unsigned channels,
     if (out->notes->len)
         tune->song = g_steal_pointer(&out);
     else
-        report_error(tune->diag, song->text.at,
-                     "the song has no notes left for the chip to play; check what 'arrange' leaves "
-                     "out, or give this machine its own 'notes'");
+        report_error(
+            tune->diag, song->text.at,
+            "the song has no notes left for the chip to play; check what 'arrange' leaves "
+            "out, 'map' any sound effect to an instrument, or give this machine its own 'notes'");
 }
 
 bool is_arranged_bass(const score_note *note)

@@ -7,6 +7,8 @@
 
 const char *const ROLE_NAMES[] = {"melody", "bass", "harmony", "drums"};
 
+enum { C1 = 24, B2 = 47 };
+
 // The 2600's tuning moves these again, by octaves, to where the TIA has pitches for them.
 static const key_range VCS_RANGES[] = {{66, 82, 52, 98}, {33, 47, 24, 64}, {62, 76, 52, 90}};
 // Only the bass can go below B2, and a small speaker plays nothing of its lowest octave.
@@ -141,8 +143,10 @@ static void allow_for_bbc_keys(choices *chosen, const machine_sound *sound)
     static const key_range BASS_IN_TONES = {51, 62, 47, 76};
     chosen->is_plain = sound->fit->settings->driver.value || GIVEN(sound->keys.instrument);
     chosen->has_arpeggios &= !chosen->is_plain;
-    if (chosen->is_plain || GIVEN(sound->keys.ring) || sound->keys.bbc_channels.first > 1)
+    if (chosen->is_plain || GIVEN(sound->keys.ring) || sound->keys.bbc_channels.first > 1) {
         chosen->ranges[ROLE_BASS] = BASS_IN_TONES;
+        chosen->lowest_key = B2;
+    }
 }
 
 bool choices_read(choices *chosen, draft *self, const machine_sound *sound, unsigned channels,
@@ -155,7 +159,8 @@ bool choices_read(choices *chosen, draft *self, const machine_sound *sound, unsi
         .instruments = request->instruments,
         .channels = channels,
         .has_drum_channel = sound->machine == MACHINE_BBC,
-        .lowest_tone = sound->machine == MACHINE_BBC ? BBC_RANGES[ROLE_MELODY].lowest : 0,
+        .lowest_key = C1,
+        .lowest_tone = sound->machine == MACHINE_BBC ? B2 : C1,
         .roles = {read_line(self, &keys->melody, request),
                   read_line(self, &keys->bass, request),
                   read_line(self, &keys->harmony, request),

@@ -29,7 +29,8 @@ typedef struct choices {
     const chip_table *const *instruments; // the project's, which may replace built-in ones
     unsigned channels;
     bool has_drum_channel;
-    int lowest_tone; // the key below which the chip has only one channel
+    int lowest_key;
+    int lowest_tone; // below which the chip has only one channel
     key_range ranges[ROLE_DRUMS];
     double balance[ROLE_COUNT]; // in decibels, of the lines of a reduced song
     role_choices roles[ROLE_COUNT];

@@ -117,9 +117,12 @@ static void add_note(draft *self, source *from, const score_note *written, sampl
     }
 }
 
-static sample_reading read_key(const score_note *written)
+static sample_reading read_program(const score_note *written)
 {
-    const chip_table *drum = built_in_drum_for_key((int)written->key);
+    const chip_table *drum = written->instrument.is_drum ? NULL : drum_of_program(written->program);
+    if (drum)
+        return (sample_reading){true, .drum = drum};
+    drum = built_in_drum_for_key((int)written->key);
     return (sample_reading){written->instrument.is_drum,
                             .drum = drum ? drum : built_in_table("block")};
 }
@@ -131,7 +134,7 @@ static void gather_notes(draft *self)
     for (unsigned i = 0; i < self->song->notes->len; i++) {
         const score_note *written = score_note_at(self->song, i);
         const sample_reading *read = g_hash_table_lookup(samples, written->instrument.sample);
-        sample_reading heard = read ? *read : read_key(written);
+        sample_reading heard = read ? *read : read_program(written);
         add_note(self, source_of(self, known, written, heard.is_drum), written, heard);
     }
 }
@@ -170,7 +173,8 @@ static int by_start_then_height(const void *a, const void *b)
 
 static int by_tick(const void *a, const void *b)
 {
-    return compare_ticks(&((const draft_note *)a)->start_tick, &((const draft_note *)b)->start_tick);
+    return compare_ticks(&((const draft_note *)a)->start_tick,
+                         &((const draft_note *)b)->start_tick);
 }
 
 // A player does not strike a chord's keys quite together.

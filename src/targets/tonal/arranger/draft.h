@@ -73,6 +73,17 @@ static inline bool draft_is_module(const draft *self)
     return self->song->program_names->len;
 }
 
+static inline unsigned pitch_class(int key)
+{
+    return (unsigned)(key % OCTAVE + OCTAVE) % OCTAVE;
+}
+
+// A key for a hash table, the same for notes that double each other.
+static inline void *doubling_key(const draft_note *note)
+{
+    return GUINT_TO_POINTER((unsigned)note->start * OCTAVE + pitch_class(note->key));
+}
+
 // The first of a source's notes that starts at `pulse` or later.
 unsigned source_find(const source *from, int pulse);
 // The value that this share of `values`, which are doubles, lie below. Sorts them.
@@ -109,6 +120,8 @@ heard_pitch hear_pitch(const instrument_sample *sample, double rate, double by_p
 
 // ---- programs.c: General MIDI ----
 
+// NULL for a program that has a pitch.
+const chip_table *drum_of_program(unsigned program);
 bool is_sound_effect(unsigned program);
 // How much likelier than usual a source is to have a role, going by its program and its name.
 double source_leaning(const draft *self, const source *from, role wanted);

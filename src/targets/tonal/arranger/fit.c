@@ -75,19 +75,20 @@ static void report_what_would_fit(const fitter *self, diagnostics *diag)
     unsigned cut = 0;
     for (unsigned i = 0; i < self->songs->len; i++)
         cut += song_at(self, i)->seconds > simplest;
-    g_autofree char *in_full =
-        fullest && fullest < simplest ? g_strdup_printf(", or %d s in full detail", fullest) : NULL;
     for (unsigned i = 0; simplest && i < self->songs->len; i++) {
         const imported_song *song = song_at(self, i);
+        bool is_pinned = GIVEN(song->sound->keys.arrange.simplify);
+        g_autofree char *in_full = fullest && fullest < simplest && !is_pinned
+                                       ? g_strdup_printf(", or %d s in full detail", fullest)
+                                       : NULL;
         if (song->seconds > simplest)
             report_error(diag, song->sound->declared->at,
                          "'%s' lasts %.0f s, and is too big for the %s%s; its first %d s would "
                          "fit%s%s; to take that much, add 'arrange: {length: %ds}'",
                          song->sound->declared->name, song->seconds,
                          MACHINE_TITLES[self->build->target->id],
-                         GIVEN(song->sound->keys.arrange.simplify) ? " with this 'simplify'"
-                                                                   : " even at its simplest",
-                         simplest, in_full ? in_full : "",
+                         is_pinned ? " with this 'simplify'" : " even at its simplest", simplest,
+                         in_full ? in_full : "",
                          cut > 1 ? ", if the other songs were as short" : "", simplest);
     }
 }

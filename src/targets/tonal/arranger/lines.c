@@ -76,19 +76,19 @@ static uint8_t *best_path(const draft *self, const candidate *all, unsigned coun
     return path;
 }
 
-static void mark_doublings(const draft *self, const line_note *note)
+// A note that is held much longer than the one that it doubles still has something to add.
+static void mark_doublings(const draft *self, const GArray *line)
 {
+    g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
+    for (unsigned i = 0; i < line->len; i++)
+        g_hash_table_insert(taken, doubling_key(line_at(line, i)->origin), line_at(line, i));
     for (unsigned i = 0; i < self->sources->len; i++) {
         const source *from = source_at(self, i);
-        for (unsigned k = source_find(from, note->start);
-             !from->is_drums && k < from->notes->len &&
-             draft_note_at(from, k)->start == note->start;
-             k++) {
+        for (unsigned k = 0; !from->is_drums && k < from->notes->len; k++) {
             draft_note *other = draft_note_at(from, k);
-            bool outlasts =
-                other->end - note->end > MAX(note->end - note->start, PULSES_A_BEAT / 2);
-            if (other->taken_for == ROLE_NONE && !outlasts &&
-                (other->key - note->key) % OCTAVE == 0)
+            const line_note *note = g_hash_table_lookup(taken, doubling_key(other));
+            if (note && other->taken_for == ROLE_NONE &&
+                other->end - note->end <= MAX(note->end - note->start, PULSES_A_BEAT / 2))
                 other->taken_for = ROLE_DOUBLING;
         }
     }
@@ -142,10 +142,9 @@ GArray *take_line(draft *self, role wanted, source_choice chosen)
     drop_crowded(self, line);
     for (unsigned i = 0; i < line->len; i++)
         line_at(line, i)->origin->taken_for = wanted;
-    for (unsigned i = 0; i < line->len; i++) {
-        mark_doublings(self, line_at(line, i));
+    mark_doublings(self, line);
+    for (unsigned i = 0; i < line->len; i++)
         apply_pedal(self, line_at(line, i));
-    }
     for (unsigned i = 0; i < count; i++) {
         g_clear_pointer(&all[i].voice, g_array_unref);
         g_free(all[i].ratings);

@@ -34,10 +34,19 @@ static const family *family_of(const source *from)
     return each;
 }
 
+enum { WOODBLOCK = 115, REVERSE_CYMBAL = 119 };
+
+const chip_table *drum_of_program(unsigned program)
+{
+    static const char *const DRUMS[] = {"block", "low-tom", "tom", "tom"};
+    return program >= WOODBLOCK && program < REVERSE_CYMBAL
+               ? built_in_table(DRUMS[program - WOODBLOCK])
+               : NULL;
+}
+
 bool is_sound_effect(unsigned program)
 {
-    enum { WOODBLOCK = 115 };
-    return program >= WOODBLOCK;
+    return program >= REVERSE_CYMBAL;
 }
 
 static double name_leaning(const char *name, role wanted)

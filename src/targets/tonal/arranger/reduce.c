@@ -121,7 +121,8 @@ static double level_of(const reducer *in, const line_note *note)
     static const double SOFT_DB = -9, SOFTENED_DB = -6;
     bool is_soft = note->origin->decibels < note->origin->from->decibels + SOFT_DB &&
                    in->chosen->simple == FULL_DETAIL && note->played_as != ROLE_DRUMS;
-    return fmin(0, in->chosen->balance[note->played_as] + in->chosen->roles[note->played_as].decibels) +
+    return fmin(0, in->chosen->balance[note->played_as] +
+                       in->chosen->roles[note->played_as].decibels) +
            is_soft * SOFTENED_DB;
 }
 

@@ -13,27 +13,27 @@ static const char *const SIMPLIFIED[] = {
     [BASS_ON_BEATS] = "only the melody, and a bass note to a beat",
 };
 
-// Whether a note that is not played is heard all the same, from another source.
-static bool is_doubled(const draft *self, const draft_note *note)
+// The doubling_key() of each pitch that is played.
+static GHashTable *find_played(const draft *self)
 {
+    GHashTable *played = g_hash_table_new(NULL, NULL);
     for (unsigned i = 0; i < self->sources->len; i++) {
         const source *from = source_at(self, i);
-        for (unsigned k = source_find(from, note->start);
-             k < from->notes->len && draft_note_at(from, k)->start == note->start; k++) {
-            const draft_note *other = draft_note_at(from, k);
-            if (other->played_as < ROLE_DRUMS && (other->key - note->key) % OCTAVE == 0)
-                return true;
+        for (unsigned k = 0; k < from->notes->len; k++) {
+            if (draft_note_at(from, k)->played_as < ROLE_DRUMS)
+                g_hash_table_add(played, doubling_key(draft_note_at(from, k)));
         }
     }
-    return false;
+    return played;
 }
 
-static json_t *describe_source(const draft *self, const source *from)
+static json_t *describe_source(const draft *self, const source *from, GHashTable *played)
 {
     unsigned counts[G_N_ELEMENTS(FATES)] = {0};
     for (unsigned i = 0; i < from->notes->len; i++) {
         const draft_note *note = draft_note_at(from, i);
-        bool is_heard = note->played_as == ROLE_NONE && !from->is_drums && is_doubled(self, note);
+        bool is_heard = note->played_as == ROLE_NONE && !from->is_drums &&
+                        g_hash_table_contains(played, doubling_key(note));
         counts[is_heard ? ROLE_DOUBLING : note->played_as]++;
     }
     json_t *entry = json_pack("{s:i, s:s, s:i}", "number", from->index + 1, "name", from->name,
@@ -89,9 +89,10 @@ static json_t *describe_kit(const score *out)
 json_t *describe_arrangement(const draft *self, const choices *chosen, const score *out,
                              bool is_whole)
 {
+    g_autoptr(GHashTable) played = find_played(self);
     json_t *sources = json_array();
     for (unsigned i = 0; i < self->sources->len; i++)
-        json_array_append_new(sources, describe_source(self, source_at(self, i)));
+        json_array_append_new(sources, describe_source(self, source_at(self, i), played));
     double seconds = rounded_seconds(out, out->length);
     double uncut = self->is_cut ? rounded_seconds(self->song, self->song->length) : seconds;
     json_t *report = json_pack("{s:b, s:b, s:i, s:f, s:f, s:o}", "reduced", !is_whole, "plain",
@@ -133,22 +134,35 @@ static void write_heading(GString *text, const json_t *report)
     g_string_append_c(text, '\n');
 }
 
+// With the channel and the program, where a MIDI file's names are alike.
+static char *label_of(const json_t *entry)
+{
+    enum { MOST_LETTERS = 21 };
+    const char *name = json_string_value(json_object_get(entry, "name"));
+    g_autofree char *start = g_utf8_substring(name, 0, MIN(MOST_LETTERS, g_utf8_strlen(name, -1)));
+    for (char *each = start; *each; each++)
+        *each = g_ascii_iscntrl(*each) ? ' ' : *each;
+    GString *label = g_string_new("");
+    g_string_printf(label, "%2d ", whole_at(entry, "number"));
+    text_append_padded(label, start, MOST_LETTERS);
+    if (json_object_get(entry, "channel"))
+        g_string_append_printf(label, " %2d/%d", whole_at(entry, "channel"),
+                               whole_at(entry, "program"));
+    return g_string_free(label, false);
+}
+
 static void write_sources(GString *text, const json_t *sources)
 {
-    enum { NAME_WIDTH = 22 };
+    enum { LABEL_WIDTH = 31 };
+    bool is_midi = json_object_get(json_array_get(sources, 0), "channel");
     g_string_append_printf(text,
                            "    %-*s  Notes  Melody    Bass Harmony   Drums Doubled Left out\n",
-                           NAME_WIDTH + 3, "Source");
+                           LABEL_WIDTH, is_midi ? "Source, with channel/program" : "Source");
     for (size_t i = 0; i < json_array_size(sources); i++) {
         const json_t *entry = json_array_get(sources, i);
-        g_autofree char *name = g_utf8_substring(
-            json_string_value(json_object_get(entry, "name")), 0,
-            MIN(NAME_WIDTH - 1,
-                g_utf8_strlen(json_string_value(json_object_get(entry, "name")), -1)));
-        for (char *each = name; *each; each++)
-            *each = g_ascii_iscntrl(*each) ? ' ' : *each;
-        g_string_append_printf(text, "    %2d ", whole_at(entry, "number"));
-        text_append_padded(text, name, NAME_WIDTH);
+        g_autofree char *label = label_of(entry);
+        g_string_append(text, "    ");
+        text_append_padded(text, label, LABEL_WIDTH);
         g_string_append_printf(text, "%7d", whole_at(entry, "notes"));
         for (size_t k = 0; k < G_N_ELEMENTS(FATES); k++) {
             int count = whole_at(entry, FATES[k]), width = k == ROLE_NONE ? 9 : 8;

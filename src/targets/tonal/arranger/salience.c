@@ -61,7 +61,7 @@ static character character_of(const draft *self, const GArray *voice, const trai
         int interval = abs(after->key - note->key), length = note->end - note->start;
         int gap = next < end ? after->start - note->start : length;
         for (unsigned k = i; k < next; k++)
-            pitch_classes |= 1U << (line_at(voice, k)->key % OCTAVE + OCTAVE) % OCTAVE;
+            pitch_classes |= 1U << pitch_class(line_at(voice, k)->key);
         sum.key += note->key;
         sum.decibels += note->origin->decibels;
         sum.steps += interval > 0 && interval <= WIDEST_STEP;

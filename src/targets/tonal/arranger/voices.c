@@ -102,7 +102,7 @@ static void add_chord(const voice_reader *in, unsigned first, unsigned end)
     int last = outer->end;
     for (unsigned i = first; i < end && count < MOST_CHORD_KEYS; i++) {
         draft_note *note = draft_note_at(in->from, i);
-        unsigned bit = 1U << (note->key % OCTAVE + OCTAVE) % OCTAVE;
+        unsigned bit = 1U << pitch_class(note->key);
         if (note->taken_for != ROLE_NONE || pitch_classes & bit ||
             note->decibels < outer->decibels - BACKGROUND_DB || note->end_tick <= outer->start_tick)
             continue;

@@ -3,10 +3,13 @@
 
 #include <math.h>
 
+enum { HIGHEST_KEY = 108 };
+
 // One of the score's notes, for as long as it is heard.
 typedef struct span {
     draft_note *first;
     uint32_t start, end;
+    int lowest_key;
     unsigned part;
 } span;
 
@@ -36,8 +39,11 @@ static GArray *find_spans(const draft *self, uint32_t length)
             if (note->start_tick >= length)
                 continue;
             if (!*place)
-                *place = g_array_append_val(spans, ((span){note, .start = note->start_tick}))->len;
+                *place = g_array_append_val(spans, ((span){note, .start = note->start_tick,
+                                                           .lowest_key = note->key}))
+                             ->len;
             span *own = span_at(spans, *place - 1);
+            own->lowest_key = MIN(own->lowest_key, note->key);
             own->start = MIN(own->start, note->start_tick);
             own->end = MIN(length, MAX(own->end, note->end_tick));
         }
@@ -131,14 +137,40 @@ typedef struct copier {
     const choices *chosen;
     double full_gain;
     bool has_bass;
+    unsigned low_part; // the one that may go below the chip's tones
     score *out;
 } copier;
 
-// In octaves, for a source that lies below the chip's tones and is not the bass.
-static int lift_of(const copier *in, const span *note)
+// In octaves. A source that lies below the chip's tones makes way for the bass, and then any note
+// that is still out of range moves by itself.
+static int octave_of(const copier *in, const span *note, role played_as)
 {
-    int below = in->chosen->lowest_tone - note->first->from->middle_key;
-    return below > 0 && in->has_bass ? (below + OCTAVE / 2) / OCTAVE + 1 : 0;
+    const choices *chosen = in->chosen;
+    const role_choices *own = &chosen->roles[played_as];
+    if (own->has_octave)
+        return own->octave;
+    int below = chosen->lowest_tone - note->first->from->middle_key;
+    int octave =
+        below > 0 && in->has_bass && played_as != ROLE_BASS ? (below + OCTAVE / 2) / OCTAVE + 1 : 0;
+    int lowest = note->part == in->low_part ? chosen->lowest_key : chosen->lowest_tone;
+    while (note->lowest_key + octave * OCTAVE < lowest)
+        octave++;
+    while (note->first->key + octave * OCTAVE > HIGHEST_KEY &&
+           note->lowest_key + (octave - 1) * OCTAVE >= lowest)
+        octave--;
+    return octave;
+}
+
+static unsigned find_low_part(const GArray *spans, const choices *chosen)
+{
+    g_autofree double *ticks = g_new0(double, chosen->channels);
+    unsigned best = 0;
+    for (unsigned i = 0; i < spans->len; i++) {
+        const span *note = span_at(spans, i);
+        ticks[note->part] += note->lowest_key < chosen->lowest_tone ? note->end - note->start : 0;
+        best = ticks[note->part] > ticks[best] ? note->part : best;
+    }
+    return best;
 }
 
 static void copy_note(const copier *in, const span *note, role played_as)
@@ -147,7 +179,7 @@ static void copy_note(const copier *in, const span *note, role played_as)
     const score_note *written = note->first->written;
     const role_choices *own = &in->chosen->roles[played_as];
     const chip_table *table = table_for(in->self, in->chosen, note->first, played_as);
-    int octave = own->has_octave || played_as == ROLE_BASS ? own->octave : lift_of(in, note);
+    int octave = octave_of(in, note, played_as);
     double scale = pow(10, own->decibels / 20) / in->full_gain;
     score_note *copy = NULL;
     for (unsigned i = 0; i < written->states->len; i++) {
@@ -173,50 +205,42 @@ static void copy_note(const copier *in, const span *note, role played_as)
     }
 }
 
-// The part with a rest at `tick`, or else the lowest note that can spare a moment. Returns
-// `channels` if there is none.
-static unsigned part_for_drum(const copier *in, const GArray *spans, unsigned first, uint32_t tick,
-                              bool may_interrupt)
+// A part with a rest at `tick`, or else that of the lowest note, if it can spare a moment. Returns
+// `channels` if there is none. `next` has each part's first note that has not ended.
+static unsigned part_for_drum(const copier *in, const GArray *spans, const unsigned *next,
+                              uint32_t tick, bool may_interrupt)
 {
     static const double COVERED_SECONDS = 0.05, HEARD_SECONDS = 0.05;
     const score *song = in->self->song;
     double now = score_seconds(song, tick);
-    unsigned channels = in->chosen->channels, best = channels, busy = 0, needed = 0;
-    int lowest = G_MAXINT;
-    for (unsigned i = first;
-         i < spans->len && score_seconds(song, span_at(spans, i)->start) < now + COVERED_SECONDS;
-         i++) {
-        const span *note = span_at(spans, i);
-        if (note->end <= tick)
-            continue;
-        double before = now - score_seconds(song, note->start);
-        double after = score_seconds(song, note->end) - now - COVERED_SECONDS;
-        busy |= 1U << note->part;
-        needed |= (unsigned)(fmax(before, after) < HEARD_SECONDS) << note->part;
-        if (note->first->key < lowest) {
-            lowest = note->first->key;
-            best = note->part;
-        }
-    }
-    for (unsigned part = channels; part-- > 0;) {
-        if (!(busy >> part & 1))
+    const span *lowest = NULL;
+    for (unsigned part = in->chosen->channels; part-- > 0;) {
+        const span *note = next[part] < spans->len ? span_at(spans, next[part]) : NULL;
+        if (!note || score_seconds(song, note->start) >= now + COVERED_SECONDS)
             return part;
+        lowest = !lowest || note->first->key < lowest->first->key ? note : lowest;
     }
-    return may_interrupt && !(needed >> best & 1) ? best : channels;
+    bool can_spare =
+        lowest && score_seconds(song, lowest->end) - now >= COVERED_SECONDS + HEARD_SECONDS;
+    return may_interrupt && can_spare ? lowest->part : in->chosen->channels;
 }
 
 static void add_drums(const copier *in, draft *self, const GArray *spans)
 {
     const role_choices *own = &in->chosen->roles[ROLE_DRUMS];
     g_autoptr(GArray) hits = take_drums(self, own->sources, false);
-    for (unsigned i = 0, first = 0; i < hits->len; i++) {
+    g_autofree unsigned *next = g_new0(unsigned, in->chosen->channels);
+    for (unsigned i = 0; i < hits->len; i++) {
         draft_note *note = line_at(hits, i)->origin;
-        while (first < spans->len && span_at(spans, first)->end <= note->start_tick)
-            first++;
+        for (unsigned part = 0; part < in->chosen->channels; part++) {
+            while (next[part] < spans->len && (span_at(spans, next[part])->part != part ||
+                                               span_at(spans, next[part])->end <= note->start_tick))
+                next[part]++;
+        }
         unsigned part =
             in->chosen->has_drum_channel
                 ? 0
-                : part_for_drum(in, spans, first, note->start_tick, is_main_drum(line_at(hits, i)));
+                : part_for_drum(in, spans, next, note->start_tick, is_main_drum(line_at(hits, i)));
         if (part == in->chosen->channels || note->start_tick >= in->out->length)
             continue;
         note_state state = {note->start_tick, .left = pow(10, own->decibels / 20)};
@@ -256,7 +280,8 @@ void keep_whole(draft *self, const choices *chosen, score *out)
     out->loop_start = song->loop_start;
     out->loop_end = song->loop_end;
     g_autofree role *roles = choose_roles(self);
-    copier in = {self, chosen, loudest_gain(spans), .out = out};
+    copier in = {self, chosen, loudest_gain(spans), .low_part = find_low_part(spans, chosen),
+                 .out = out};
     for (unsigned i = 0; i < self->sources->len; i++)
         in.has_bass |= roles[i] == ROLE_BASS;
     for (unsigned i = 0; i < spans->len; i++)
