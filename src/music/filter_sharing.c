@@ -10,7 +10,7 @@ typedef struct thrift {
     double seconds;  // for which a loop may be written out to get that near
 } thrift;
 
-static const thrift THRIFTS[] = {{0.5, 12}, {1, 2}, {2, 0.5}};
+static const thrift AMPLE = {0.5, 12}, TIGHT = {1, 2}, OVER = {2, 0.5};
 // A sweep that makes the instrument what it is gets this much, however short memory is.
 static const thrift LEAST = {6, 4};
 
@@ -120,8 +120,9 @@ static void bake(variant *leader, const timbre *plain, thrift allowed, uint32_t 
     timbre_filter(plain, &played->filter, leader->most_loud, &wanted);
     double seconds = played->loop_start / rate;
     tone_filter_hold(&leader->baked, seconds, end);
-    while (seconds < latest && timbre_distance(&wanted, &leader->baked) >
-                                   (seconds < allowed.seconds ? allowed : LEAST).decibels) {
+    while (seconds < latest &&
+           timbre_distance(&wanted, &leader->baked) >
+               fmax(allowed.decibels, seconds < allowed.seconds ? 0 : LEAST.decibels)) {
         seconds = fmin(latest, seconds * GROWTH + LEAST_GROWTH_SECONDS);
         tone_filter_hold(&leader->baked, seconds, end);
     }
@@ -161,18 +162,31 @@ static double plan_sample(variant *first, variant *end, thrift allowed, uint32_t
     return frames;
 }
 
-// False if they are over budget. Unless `must_finish`, it stops as soon as they are.
-static bool plan(GArray *variants, thrift allowed, filter_budget budget, bool must_finish)
+// Returns the frames that they would take. It gives up once that is over `enough`.
+static double plan(GArray *variants, thrift allowed, uint32_t most_frames, double enough)
 {
     variant *all = &g_array_index(variants, variant, 0);
-    for (unsigned first = 0, end = 0; first < variants->len; first = end) {
+    double frames = 0;
+    for (unsigned first = 0, end = 0; first < variants->len && frames <= enough; first = end) {
         while (end < variants->len && compare_frames(all + first, all + end) == 0)
             end++;
-        budget.frames -= plan_sample(all + first, all + end, allowed, budget.most_frames);
-        if (budget.frames < 0 && !must_finish)
-            break;
+        frames += plan_sample(all + first, all + end, allowed, most_frames);
     }
-    return budget.frames >= 0;
+    return frames;
+}
+
+// Far over budget, the copies would cost more in lowered rates than they are worth, or not fit at
+// any rate. So the tolerance doubles until little more could be saved.
+static void plan_thriftily(GArray *variants, thrift allowed, filter_budget budget)
+{
+    static const double FAR_OVER = 10, MOST_DECIBELS = 16, LITTLE_MORE = 1.15;
+    double enough = budget.frames * FAR_OVER;
+    if (plan(variants, allowed, budget.most_frames, enough) <= enough)
+        return;
+    thrift loosest = {MOST_DECIBELS, allowed.seconds};
+    enough = fmax(enough, LITTLE_MORE * plan(variants, loosest, budget.most_frames, INFINITY));
+    while (plan(variants, allowed, budget.most_frames, enough) > enough)
+        allowed.decibels *= 2;
 }
 
 static void settle(const variant *each)
@@ -203,9 +217,9 @@ void share_filters(GPtrArray *samples, filter_budget budget)
     if (!samples->len)
         return;
     g_autoptr(GArray) variants = gather_variants(samples);
-    for (unsigned i = 0; i < G_N_ELEMENTS(THRIFTS); i++)
-        if (plan(variants, THRIFTS[i], budget, i + 1 == G_N_ELEMENTS(THRIFTS)))
-            break;
+    if (plan(variants, AMPLE, budget.most_frames, budget.frames) > budget.frames &&
+        plan(variants, TIGHT, budget.most_frames, budget.frames) > budget.frames)
+        plan_thriftily(variants, OVER, budget);
     for (unsigned i = 0; i < variants->len; i++)
         settle(&g_array_index(variants, variant, i));
 }

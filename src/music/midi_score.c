@@ -70,19 +70,17 @@ static void lift_keys(const synthesiser *synth, const midi_channel *channel, uns
 static void forget_silent(synthesiser *synth, const midi_channel *channel)
 {
     enum { MOST_VOICES = 128 }; // a pedal that is never lifted would pile them up without end
-    double now = score_seconds(synth->song, synth->tick);
     for (unsigned i = channel->voices->len; i-- > 0;) {
-        score_note *note = note_of(synth, voice_at(channel, i));
-        if (channel->voices->len - i > MOST_VOICES) {
-            if (voice_is_heard(synth->song, voice_at(channel, i), synth->tick))
-                score_ignore(synth->song, "a channel's oldest notes, past %d", MOST_VOICES);
-            note_cut(note, synth->tick);
+        const soundfont_voice *each = voice_at(channel, i);
+        if (voice_is_heard(synth->song, each, synth->tick)) {
+            if (channel->voices->len - i <= MOST_VOICES)
+                continue;
+            score_ignore(synth->song, "a channel's oldest notes, past %d", MOST_VOICES);
+            note_cut(note_of(synth, each), synth->tick);
         }
-        if (note->end <= synth->tick ||
-            score_seconds(synth->song, note->release) + note->instrument.shape.release <= now) {
-            voice_finish(&synth->maker, voice_at(channel, i));
-            g_array_remove_index(channel->voices, i);
-        }
+        release(synth, note_of(synth, each));
+        voice_finish(&synth->maker, each);
+        g_array_remove_index(channel->voices, i);
     }
 }
 

@@ -71,12 +71,8 @@ static double sample_seconds(const voice_record *record, const score_note *note)
     const instrument_sample *played = note->instrument.sample;
     if (instrument_sample_loops(played))
         return INFINITY;
-    double lowest = INFINITY;
-    for (unsigned i = 0; i < record->moments->len; i++) {
-        const voice_moment *each = moment_at(record, i);
-        lowest = fmin(lowest, note_sample_cents(note, &each->state) + fmin(0, each->sweep_cents));
-    }
-    return played->length / played->rate / exp2(lowest / 1200);
+    return played->length / played->rate /
+           exp2((record->lowest_pitch - note->instrument.root) / 1200);
 }
 
 bool voice_is_heard(const score *song, const soundfont_voice *voice, uint32_t tick)

@@ -18,6 +18,7 @@ typedef struct voice_record {
     envelope sweep;
     lfo_wave lfos[LFOS];
     GArray *moments;         // voice_moment
+    double lowest_pitch;     // that any of them reaches
     bool leaves_loop;        // once the key is up
     instrument_sample *tail; // what it then plays, or NULL
     double held;             // set by voice_finish()

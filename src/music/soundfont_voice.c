@@ -83,6 +83,13 @@ static voice_moment moment_of(score *song, const soundfont_voice *voice, const v
     };
 }
 
+static void add_moment(voice_record *record, const voice_moment *moment)
+{
+    g_array_append_vals(record->moments, moment, 1);
+    record->lowest_pitch =
+        fmin(record->lowest_pitch, moment->state.pitch + fmin(0, moment->sweep_cents));
+}
+
 // Takes the settings that hold for the whole note.
 static void configure(score *song, const soundfont_voice *voice, const voice_settings *now)
 {
@@ -126,7 +133,8 @@ bool voice_start(voice_maker *maker, soundfont_voice *voice, const midi_controls
         tick = score_tick_at(song, score_seconds(song, tick) + voice->record->delay);
     voice_moment first = moment_of(song, voice, &now, controls, tick);
     voice->record->moments = g_array_new(false, false, sizeof first);
-    g_array_append_val(voice->record->moments, first);
+    voice->record->lowest_pitch = INFINITY;
+    add_moment(voice->record, &first);
     voice->note = song->notes->len;
     score_add_note(song, played, &first.state);
     configure(song, voice, &now);
@@ -173,10 +181,11 @@ void voice_follow_controls(score *song, const soundfont_voice *voice, const midi
     }
     voice_moment *last = moment_at(record, record->moments->len - 1);
     voice_moment next = moment_of(song, voice, &now, controls, MAX(tick, last->state.tick));
+    if (is_same_moment(last, &next))
+        return;
     if (next.state.tick == last->state.tick)
-        *last = next;
-    else if (!is_same_moment(last, &next))
-        g_array_append_val(record->moments, next);
+        g_array_set_size(record->moments, record->moments->len - 1);
+    add_moment(record, &next);
 }
 
 void voice_finish(voice_maker *maker, const soundfont_voice *voice)

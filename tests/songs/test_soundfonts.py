@@ -247,3 +247,22 @@ def test_what_a_font_cannot_have_is_listed(keyon):
         "changes to a filter's resonance or depth within a note", "key pressure",
         "the release of filter envelopes", "the true rate of LFOs above 25 Hz",
         "notes that are 54 dB below its loudest"}
+
+
+def test_a_long_note_outlasts_any_number_of_short_ones(keyon):
+    ringing = {files.RELEASE: timecents(30)}
+    zones = [sine_zone(keys=(69, 69)),
+             sine_zone(loop_start=None, keys=(90, 90), generators=ringing)]
+    files.write_soundfont(keyon / "font.sf2", [files.Preset("Kit", 0, zones)])
+    track = one_note(4)
+    for step in range(150):
+        track.note(step / 50, 90, 0.01)
+    songs.project(keyon, dict(tune=[track]), font="font.sf2", targets="[ps1]")
+    assert songs.tone_level(render(keyon), 440, 1.6, 1.9) > 1000
+    assert report(keyon)["ignored"] == []
+
+
+def test_instruments_that_cannot_fit_are_blamed_on_the_font(keyon):
+    files.write_soundfont(keyon / "font.sf2", [files.Preset("P", 0, [files.Zone(NOISE, RATE, 69)])])
+    songs.project(keyon, dict(tune=[one_note(2)]), "ps1: {reserve: 500KiB}", "font.sf2", "[ps1]")
+    assert "a smaller 'soundfont'" in keyon.errors("build")
