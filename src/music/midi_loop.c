@@ -28,6 +28,14 @@ static const midi_event *find_controller(const midi_file *file, unsigned number,
     return NULL;
 }
 
+static bool notes_follow(const midi_file *file, uint32_t tick)
+{
+    for (unsigned i = file->events->len; i-- > 0 && midi_event_at(file, i)->tick >= tick;)
+        if (midi_event_at(file, i)->kind == MIDI_NOTE_ON && midi_event_at(file, i)->value)
+            return true;
+    return false;
+}
+
 static uint32_t tick_of(const midi_event *event)
 {
     return event ? event->tick : SCORE_NEVER;
@@ -62,14 +70,17 @@ static loop_events find_loop_events(const midi_file *file)
     const midi_event *lone = find_controller(file, CC_HMI_END, 0);
     if (start && tick_of(lone) == start->tick) // EMIDI's choice of tracks
         return (loop_events){0};
-    return (loop_events){.start = lone ? lone : start};
+    if (lone)
+        return notes_follow(file, lone->tick) ? (loop_events){.start = lone}
+                                              : (loop_events){.end = lone};
+    return (loop_events){.start = start && notes_follow(file, start->tick) ? start : NULL};
 }
 
 void midi_find_controller_loop(const midi_file *file, score *song, midi_loop *loop)
 {
     loop_events found = loop->start == SCORE_NEVER ? find_loop_events(file) : (loop_events){0};
-    if (found.start)
-        *loop = (midi_loop){found.start->tick, MIN(loop->end, tick_of(found.end))};
+    if (found.start || found.end)
+        *loop = (midi_loop){tick_of(found.start), MIN(loop->end, tick_of(found.end))};
     for (unsigned number = CC_HMI_START; number <= CC_SONG_END; number++) {
         bool is_used = (found.start && found.start->number == number) ||
                        (found.end && found.end->number == number);
