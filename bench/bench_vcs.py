@@ -4,10 +4,13 @@ from typing import Any
 
 import figures
 from support import vcs
-from support.tool import Workspace
+from support.tool import SHARED_AUDIO, Workspace
 
 SFX_ASM_BYTES_A_FRAME = 2
 DUET = "voice=1 loop C5/8 E5 G5/4 voice=2 E3/2"
+# The region, the frames in the loop, and the bytes and worst cycles of TIATracker's own player.
+TIATRACKER_SONGS = dict(miniblast=("ntsc", 2304, 938, 548), beside=("ntsc", 6912, 1586, 553),
+                        speedtest=("pal", 2286, 1920, 489))
 
 
 def build(keyon: Workspace, sounds: dict[str, Any], **settings: object) -> Any:
@@ -52,6 +55,39 @@ def show_features(keyon: Workspace) -> None:
                      f"{report['rom']['code']} bytes of code, {report['ram']['bytes']} of RAM")
 
 
+def show_tiatracker(keyon: Workspace) -> None:
+    if not SHARED_AUDIO.exists():
+        figures.skipped("TIATracker's songs", "../shared/audio is absent")
+        return
+    for name, (region, loop_frames, their_bytes, their_cycles) in TIATRACKER_SONGS.items():
+        path = SHARED_AUDIO / "tiatracker" / name
+        song = dict(song=dict(file=f"{path}.ttt"))
+        report = build(keyon, song, region=region)
+        figures.at_most(f"{name}.ttt, 15% under TIATracker's {their_bytes}",
+                        report["memory"]["used"], int(0.85 * their_bytes), "bytes")
+        figures.at_most("  proved bound", report["cycles"]["worst"], their_cycles - 1, "cycles")
+        figures.at_most("  RAM", report["ram"]["bytes"], 12, "bytes")
+        traced = [part + part[-loop_frames:][:600] for part in vcs.read_trace(f"{path}.tsv")]
+        played = vcs.play_in_mame(keyon, [(0, dict(play="song"))], len(traced[0]), region)
+        wrong = sum(ours != theirs for ours, theirs in zip(zip(*played), zip(*traced)))
+        figures.at_most(f"  of {len(traced[0])} frames in MAME, unlike the trace", wrong, 0, "frames")
+        report = build(keyon, song | dict(beep=vcs.rows([(4, 9, 15)])), region=region)
+        figures.show("  with an effect", report["memory"]["used"], "bytes",
+                     f"{report['cycles']['worst']} cycles, {report['ram']['bytes']} of RAM")
+
+
+def show_minute(keyon: Workspace) -> None:
+    case = SHARED_AUDIO.parent / "cases/minute-tune/keyon.yaml"
+    if not case.exists():
+        figures.skipped("A minute in two voices", "../shared/cases is absent")
+        return
+    keyon.write("keyon.yaml", case.read_text())
+    report = keyon.build()["vcs"]
+    figures.at_most("A minute in two voices", report["memory"]["used"], 504, "bytes")
+    figures.show("  proved bound", report["cycles"]["worst"], "cycles",
+                 f"{report['ram']['bytes']} bytes of RAM")
+
+
 def show_preview(keyon: Workspace) -> None:
     seconds = 120
     build(keyon, dict(duet=dict(notes=DUET)))
@@ -62,5 +98,6 @@ def show_preview(keyon: Workspace) -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as directory:
-        for show in (show_article, show_effects, show_features, show_preview):
+        for show in (show_article, show_effects, show_features, show_tiatracker, show_minute,
+                     show_preview):
             show(Workspace(directory))

@@ -211,6 +211,21 @@ static void report_memory(target_build *build, const vcs_program *program)
                         json_pack("{s:i, s:i}", "start", start, "bytes", ram));
 }
 
+static void report_tunes(GString *text, const vcs_program *program)
+{
+    enum { PLAYERS_WORTH = 400 }; // in bytes of messages
+    unsigned bytes = 0;
+    for (unsigned i = 0; i < program->layout->pieces->len; i++) {
+        const vcs_piece *piece = vcs_layout_piece(program->layout, i);
+        bytes += piece->sound && piece->sound->song ? piece->bytes->len : 0;
+    }
+    if (program->music)
+        g_string_append(text, "  Tunes   start one by storing its ID in keyon_music\n");
+    else if (bytes > PLAYERS_WORTH)
+        g_string_append_printf(
+            text, "  Tunes   %u bytes as messages; 'music-player: true' usually takes fewer\n", bytes);
+}
+
 void vcs_report(target_build *build, const vcs_program *program)
 {
     const vcs_plan *plan = &program->plan;
@@ -222,4 +237,5 @@ void vcs_report(target_build *build, const vcs_program *program)
     report_regions(build, program);
     report_cycles(build, program);
     report_features(build, program);
+    report_tunes(build->budget, program);
 }

@@ -27,7 +27,7 @@ typedef struct candidate {
 typedef struct finder {
     unsigned first_drum;
     GArray *sections, *candidates, *stored;
-    int latest_stored[CHAINS], earlier_stored[MOST_STORED]; // chains of notes that may match
+    int latest_stored[CHAINS], earlier_stored[MOST_STORED]; // chains of pairs of notes
     int latest_candidate[CHAINS];
 } finder;
 
@@ -46,10 +46,14 @@ static unsigned chain_of(vcs_stored_note note)
     return (note.shape * VCS_TABLE_SIZE + note.pitch) % CHAINS;
 }
 
-// Any note of its shape may be transposed to one that is not a drum.
-static unsigned stored_chain_of(const finder *find, vcs_stored_note note)
+// Pairs of notes that one transposition makes equal are in one chain.
+static unsigned pair_chain_of(const finder *find, const vcs_stored_note *pair)
 {
-    return chain_of((vcs_stored_note){note.shape, note.pitch < find->first_drum ? 0 : note.pitch});
+    bool first_moves = pair[0].pitch < find->first_drum;
+    vcs_stored_note first = {pair[0].shape, first_moves ? 0 : pair[0].pitch}, second = pair[1];
+    if (second.pitch < find->first_drum)
+        second.pitch = first_moves ? (uint8_t)(second.pitch - pair[0].pitch) : 0;
+    return (chain_of(first) * VCS_TABLE_SIZE + chain_of(second)) % CHAINS;
 }
 
 static void clear_section(void *data)
@@ -108,13 +112,26 @@ static vcs_pattern longest_match(const finder *find, const section *part, unsign
 {
     unsigned most = MIN(part->length - at, VCS_LONGEST_PATTERN);
     vcs_pattern best = {0};
-    for (int i = find->latest_stored[stored_chain_of(find, part->notes[at])]; i != NONE;
-         i = find->earlier_stored[i]) {
+    for (int i = most > 1 ? find->latest_stored[pair_chain_of(find, part->notes + at)] : NONE;
+         i != NONE; i = find->earlier_stored[i]) {
         vcs_pattern match = match_from(find, (unsigned)i, part->notes + at, most);
         if (match.length >= best.length)
             best = match;
     }
+    for (unsigned i = 0; best.length == 0 && i < find->stored->len; i++)
+        best = match_from(find, i, part->notes + at, 1);
     return best;
+}
+
+static void store(finder *find, vcs_stored_note note)
+{
+    if (g_array_append_val(find->stored, note)->len == 1)
+        return;
+    unsigned pair = find->stored->len - 2;
+    int *latest =
+        &find->latest_stored[pair_chain_of(find, &g_array_index(find->stored, vcs_stored_note, pair))];
+    find->earlier_stored[pair] = *latest;
+    *latest = (int)pair;
 }
 
 static bool store_new_notes(finder *find, const section *part, unsigned shortest_repeat)
@@ -127,10 +144,7 @@ static bool store_new_notes(finder *find, const section *part, unsigned shortest
         }
         if (find->stored->len == MOST_STORED)
             return false;
-        vcs_stored_note note = part->notes[at++];
-        find->earlier_stored[find->stored->len] = find->latest_stored[stored_chain_of(find, note)];
-        find->latest_stored[stored_chain_of(find, note)] = (int)find->stored->len;
-        g_array_append_val(find->stored, note);
+        store(find, part->notes[at++]);
     }
     return true;
 }
