@@ -37,6 +37,8 @@ def test_plain_tunes_stay_with_the_driver_while_they_fit(keyon):
         return "music-player" in report_of(keyon, dict(a=dict(notes=notes)), **settings)["features"]
     assert not has_player("loop C4 E4")
     assert has_player("loop C4 E4", **PLAYER)
+    assert not has_player("loop (C4/8 E5)x60")
+    assert "'music-player: true' usually takes fewer" in keyon.run("build").stdout
     assert has_player("loop (C4/8 E5)x300")
     assert has_player("loop instrument=pluck C4 E4")
     assert not has_player("loop instrument=pluck C4 E4", music_player=False)

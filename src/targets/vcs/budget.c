@@ -68,6 +68,7 @@ static unsigned music_bytes(const vcs_program *program)
 // lists.
 static unsigned share_of_music(const vcs_program *program, const vcs_sound *sound)
 {
+    g_assert(program->music);
     const unsigned *ends = program->music->order_totals;
     unsigned index = vcs_program_id(program, sound, 0) - VCS_FIRST_SONG;
     unsigned bytes = music_bytes(program), total = ends[program->plan.songs->len - 1];
@@ -213,7 +214,7 @@ static void report_memory(target_build *build, const vcs_program *program)
 
 static void report_tunes(GString *text, const vcs_program *program)
 {
-    enum { PLAYERS_WORTH = 400 }; // in bytes of messages
+    enum { PLAYERS_WORTH = 200 }; // in bytes of messages
     unsigned bytes = 0;
     for (unsigned i = 0; i < program->layout->pieces->len; i++) {
         const vcs_piece *piece = vcs_layout_piece(program->layout, i);
