@@ -70,7 +70,7 @@ def show_tiatracker(keyon: Workspace) -> None:
         traced = [part + part[-loop_frames:][:600] for part in vcs.read_trace(f"{path}.tsv")]
         played = vcs.play_in_mame(keyon, [(0, dict(play="song"))], len(traced[0]), region)
         wrong = sum(ours != theirs for ours, theirs in zip(zip(*played), zip(*traced)))
-        figures.at_most(f"  of {len(traced[0])} frames in MAME, unlike the trace", wrong, 0, "frames")
+        figures.at_most(f"  of {len(traced[0])} in MAME, unlike the trace", wrong, 0, "frames")
         report = build(keyon, song | dict(beep=vcs.rows([(4, 9, 15)])), region=region)
         figures.show("  with an effect", report["memory"]["used"], "bytes",
                      f"{report['cycles']['worst']} cycles, {report['ram']['bytes']} of RAM")

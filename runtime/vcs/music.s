@@ -6,6 +6,7 @@
 ;;   LEAP        the 256ths of frames in which the music waits, or -1 for a table of them
 ;;   POINTER     the notes take more than a page
 ;;   DICTIONARY  a note is one byte, which indexes a table of shapes and one of tones
+;;   ESCAPES     the dictionary is full, so a zero stands before a note of two bytes
 ;;   PACKED      a note is one byte: SHAPE_MASK picks its shape, and above SHAPE_BITS is its tone.
 ;;               With neither, a note is two bytes.
 ;;   TRANSPOSES  patterns have a transposition, and notes a place in a scale instead of a tone.
@@ -56,6 +57,14 @@ keyon_pointer = keyon_music             ; while that and the next byte are on th
         lda keyon_scale,y
 .endif
         sta keyon_tone,x
+.endmacro
+
+;; Of a note of two bytes, whose shape is in A.
+.macro read_tone
+        sta keyon_step,x                ; the shape, for a moment
+        dey
+        sty keyon_notes_left,x
+        lda (keyon_pointer),y
 .endmacro
 
 .if ENDS && POINTER
@@ -209,11 +218,21 @@ keyon_channel:
         and #SHAPE_MASK
         tay
 .elseif POINTER && !DICTIONARY
-        sta keyon_step,x                ; the shape, for a moment
-        dey
-        sty keyon_notes_left,x
-        lda (keyon_pointer),y
+        read_tone
         set_tone
+        ldy keyon_step,x
+.elseif ESCAPES
+        bne @listed
+        dey
+        lda (keyon_pointer),y
+        read_tone
+        jmp @tone
+@listed:
+        tay
+        lda keyon_shapes-1,y
+        sta keyon_step,x
+        lda keyon_tones-1,y
+@tone:  set_tone
         ldy keyon_step,x
 .else
 .if DICTIONARY

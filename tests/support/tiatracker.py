@@ -59,7 +59,8 @@ def small_song():
 def looping_song():
     """Its speed changes, and its channels' loops have different lengths."""
     lead = [note(0, 20), HOLD, note(0, 17), PAUSE]
-    return song([(lead, 2, 3), (lead[::-1][1:], 4, 4), [strike(0), HOLD]], [[1, 0, (0, 1)], [(2, 0)]],
+    return song([(lead, 2, 3), (lead[::-1][1:], 4, 4), [strike(0), HOLD]],
+                [[1, 0, (0, 1)], [(2, 0)]],
                 [instrument(12, [12, 9, 4, 0], 1, 2, [0, 1, -1, 0])],
                 [drum([(8, 3, 11), (15, 9, 6)])], globalspeed=False)
 

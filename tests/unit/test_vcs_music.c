@@ -193,12 +193,13 @@ static vcs_music_features check_build(unsigned traits)
 // The builds must between them take every branch of the player's source both ways.
 TEST(every_kind_of_song_plays_its_frames_within_its_bound)
 {
-    enum { CHOICES = 16 };
+    enum { CHOICES = 17 };
     unsigned taken[CHOICES] = {0}, count = 0;
     for (unsigned traits = 0; traits < TRAITS; traits += 7, count++) {
         vcs_music_features uses = check_build(traits);
         const bool choices[CHOICES] = {uses.voices == 1,
                                        uses.ends,
+                                       uses.escapes,
                                        uses.loops,
                                        uses.leap > 0,
                                        uses.leap < 0,

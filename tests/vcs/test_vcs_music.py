@@ -52,8 +52,8 @@ def test_repeats_cost_little_however_they_are_written(keyon):
     names = "C C# D D# E F F# G G# A A# B".split()
 
     def phrase(root):
-        return " ".join(f"{names[(root + step + i // 24) % 12]}{4 + (root + step + i // 24) // 12}/8"
-                        for i, step in enumerate(steps)) + " "
+        keys = (root + step + i // 24 for i, step in enumerate(steps))
+        return "".join(f"{names[key % 12]}{4 + key // 12}/8 " for key in keys)
     once, _ = size(phrase(0))
     assert size(phrase(0) * 8) == size(f"({phrase(0)})x8")
     assert size(phrase(0) * 8)[0] <= once + 8

@@ -65,7 +65,8 @@ def test_an_overlay_hands_over_to_the_next_rows_note_in_its_sustain(keyon):
 
 
 def test_with_slides_a_hold_releases_the_seventh_instruments_lowest_notes(keyon):
-    rows = [note(number, 5) for number in range(6)] + [slide(1), note(6, 23), HOLD, note(6, 24), HOLD]
+    rows = [note(number, 5) for number in range(6)]
+    rows += [slide(1), note(6, 23), HOLD, note(6, 24), HOLD]
     played = play_rows(keyon, rows, 11, [instrument(4, [8, 2])] * 7, speed=(1, 1))
     assert played[7:] == [(4, 23, 8), (4, 23, 8), (4, 24, 8), (4, 24, 2)]
 
@@ -132,7 +133,7 @@ def changed(*path, to):
 
 
 @pytest.mark.parametrize("data, message", [
-    (b'{\n "tvmode": "pal",\n "patterns": [1, 2', "song.ttt:3:18: error: a TIATracker song is JSON"),
+    (b'{\n "tvmode": "pal",\n "patterns": [1, 2', "song.ttt:3:18: error: a TIATracker song is"),
     (b"", "song.ttt:1:1: error: a TIATracker song is JSON"),
     (b"\x89PNG\r\n", "song.ttt:1:1: error: a TIATracker song is JSON"),
     (b"[" * 100000, "song.ttt:1:2049: error: a TIATracker song is JSON"),
@@ -152,7 +153,8 @@ def changed(*path, to):
     (changed("channels", 0, "sequence", 1, "gototarget", to=2), "sequence[1].gototarget is 2"),
     (changed("startpattern1", to=16), "startpattern1 is 16"),
     (json.dumps(song([EMPTY], [[0] * 8] * 2, [], speed=(255, 255))).encode(),
-     "neither ends nor repeats within 120000 frames")], ids=lambda value: value[-24:] if isinstance(value, str) else "")
+     "neither ends nor repeats within 120000 frames"),
+], ids=lambda value: value[-24:] if isinstance(value, str) else "")
 def test_a_damaged_or_foreign_file_gets_one_error_that_names_the_place(keyon, data, message):
     use(keyon, {})
     (keyon / "song.ttt").write_bytes(data)

@@ -224,7 +224,8 @@ static void report_tunes(GString *text, const vcs_program *program)
         g_string_append(text, "  Tunes   start one by storing its ID in keyon_music\n");
     else if (bytes > PLAYERS_WORTH)
         g_string_append_printf(
-            text, "  Tunes   %u bytes as messages; 'music-player: true' usually takes fewer\n", bytes);
+            text, "  Tunes   %u bytes as messages; 'music-player: true' usually takes fewer\n",
+            bytes);
 }
 
 void vcs_report(target_build *build, const vcs_program *program)

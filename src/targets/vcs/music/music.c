@@ -48,6 +48,7 @@ void vcs_music_define(asm6502 *assembler, const vcs_music_features *features)
     asm6502_define(assembler, "LEAP", features->leap);
     asm6502_define(assembler, "POINTER", features->has_pointer);
     asm6502_define(assembler, "DICTIONARY", features->coding == VCS_DICTIONARY);
+    asm6502_define(assembler, "ESCAPES", features->escapes);
     asm6502_define(assembler, "PACKED", features->coding == VCS_PACKED);
     asm6502_define(assembler, "SHAPE_BITS", (int32_t)features->shape_bits);
     asm6502_define(assembler, "SHAPE_MASK", (int32_t)features->shape_mask);
@@ -76,8 +77,8 @@ static unsigned measure_code(const vcs_music_features *features)
 
 static unsigned code_bytes(searcher *search, const vcs_music_features *uses)
 {
-    const bool choices[] = {uses->has_pointer, uses->transposes, uses->jumps, uses->bends,
-                            uses->has_wide_steps};
+    const bool choices[] = {uses->escapes, uses->has_pointer, uses->transposes,
+                            uses->jumps,   uses->bends,       uses->has_wide_steps};
     unsigned bits = uses->shape_bits * VCS_CODINGS + uses->coding;
     for (size_t i = 0; i < G_N_ELEMENTS(choices); i++)
         bits = 2 * bits + choices[i];
@@ -139,10 +140,10 @@ static unsigned count_notes(const vcs_notes *notes)
 
 static void try_envelopes(searcher *search, bool is_wide)
 {
-    enum { PRICES_TRIED = 7 };
-    unsigned last_steps = 0, last_notes = 0;
+    enum { PRICES_TRIED = 9 };
+    unsigned last_steps = 0, last_notes = 0, least = UINT_MAX;
     // A step serves many notes, so each is first charged less than its size.
-    double price = (1 + is_wide) / 4.0;
+    double price = (1 + is_wide) / 16.0;
     for (int tries = 0; tries < PRICES_TRIED && price <= MOST_STEP_PRICE; price *= 2) {
         g_autoptr(vcs_notes) notes = vcs_notes_new(search->songs, is_wide, price);
         tries += notes != NULL;
@@ -155,9 +156,10 @@ static void try_envelopes(searcher *search, bool is_wide)
         if (size < before) {
             g_clear_pointer(&search->best_notes, vcs_notes_free);
             search->best_notes = g_steal_pointer(&notes);
-        } else if (size > before * WITHIN_REACH) {
-            return; // dearer steps only make more notes
         }
+        least = MIN(least, size);
+        if (size > least * WITHIN_REACH)
+            return; // dearer steps only make more notes
     }
 }
 

@@ -14,6 +14,7 @@ typedef struct vcs_music_features {
     unsigned songs, voices;
     bool ends, loops, has_pointer, transposes, jumps, bends, has_wide_steps, has_waveforms;
     vcs_coding coding;
+    bool escapes;
     unsigned shape_bits, shape_mask;
     int leap;
     unsigned first_orders[TIA_CHANNELS], first_drum;

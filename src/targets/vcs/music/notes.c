@@ -222,6 +222,12 @@ vcs_notes *vcs_notes_new(const GPtrArray *songs, bool has_wide_steps, double ste
     g_autoptr(GHashTable) by_steps = bytes_table_new();
     g_autoptr(GHashTable) priced = bytes_table_new();
     g_autoptr(GHashTable) shapes = g_hash_table_new(NULL, NULL);
-    note_reader in = {notes, contours, by_steps, priced, lines, shapes, !has_wide_steps && has_odd_waveform(songs)};
+    note_reader in = {notes,
+                      contours,
+                      by_steps,
+                      priced,
+                      lines,
+                      shapes,
+                      !has_wide_steps && has_odd_waveform(songs)};
     return read_songs(&in, songs, step_price) ? g_steal_pointer(&notes) : NULL;
 }

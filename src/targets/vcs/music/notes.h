@@ -52,8 +52,9 @@ typedef struct vcs_line {
 
 typedef struct vcs_notes {
     bool has_wide_steps;
-    GByteArray *waveforms; // the AUDC for each value of a tone's top bits; empty if those are AUDC's
-    GArray *steps;         // vcs_step
+    GByteArray
+        *waveforms; // the AUDC for each value of a tone's top bits; empty if those are AUDC's
+    GArray *steps;  // vcs_step
     GByteArray *shape_lengths, *shape_steps;
     GArray *lines; // vcs_line, by song and then by channel
 } vcs_notes;

@@ -1,6 +1,7 @@
-// A note as one byte with no dictionary, for songs that have few shapes and tones. From the top, the
-// byte is a tone, a bank and a shape. A bank is a few shapes with the tones that they are played at,
-// so the low bits index the shapes and the high bits the tones, and the bank's bits are in both.
+// A note as one byte with no dictionary, for songs that have few shapes and tones. From the top,
+// the byte is a tone, a bank and a shape. A bank is a few shapes with the tones that they are
+// played at, so the low bits index the shapes and the high bits the tones, and the bank's bits are
+// in both.
 #include "targets/vcs/music/music.h"
 
 enum { BITS = 8, MOST_BANK_BITS = 3, MOST_SHAPE_BITS = 4, SHAPE_BYTES = 2 };

@@ -128,8 +128,8 @@ static void store(finder *find, vcs_stored_note note)
     if (g_array_append_val(find->stored, note)->len == 1)
         return;
     unsigned pair = find->stored->len - 2;
-    int *latest =
-        &find->latest_stored[pair_chain_of(find, &g_array_index(find->stored, vcs_stored_note, pair))];
+    int *latest = &find->latest_stored[pair_chain_of(
+        find, &g_array_index(find->stored, vcs_stored_note, pair))];
     find->earlier_stored[pair] = *latest;
     *latest = (int)pair;
 }

@@ -102,21 +102,60 @@ static void add_two_byte_notes(vcs_music *music, const GArray *stored)
     }
 }
 
-static bool add_dictionary_notes(vcs_music *music, const GArray *stored)
+typedef struct kind_of_note {
+    vcs_stored_note note;
+    unsigned uses;
+} kind_of_note;
+
+static unsigned key_of(vcs_stored_note note)
 {
-    GArray *notes = add_table(music, "notes", "from last to first");
+    return note.shape * VCS_TABLE_SIZE + note.pitch;
+}
+
+static int compare_uses(const void *first, const void *second)
+{
+    return (int)((const kind_of_note *)second)->uses - (int)((const kind_of_note *)first)->uses;
+}
+
+// Lists the commonest kinds. Returns each one's entry by its key, from 1, or 0 for none.
+static unsigned *add_dictionary(vcs_music *music, const GArray *stored)
+{
+    unsigned *entries = g_new0(unsigned, VCS_TABLE_SIZE *VCS_TABLE_SIZE);
+    g_autoptr(GArray) kinds = g_array_new(false, false, sizeof(kind_of_note));
+    for (unsigned i = 0; i < stored->len; i++) {
+        unsigned *entry = &entries[key_of(from_end(stored, i))];
+        if (!*entry)
+            *entry = g_array_append_vals(kinds, &(kind_of_note){from_end(stored, i), 0}, 1)->len;
+        g_array_index(kinds, kind_of_note, *entry - 1).uses++;
+    }
+    g_array_sort(kinds, compare_uses);
+    music->features.escapes = kinds->len >= VCS_TABLE_SIZE;
     GArray *tones = add_table(music, "tones", "of each kind of note");
     GArray *shapes = add_table(music, "shapes", "likewise");
-    g_autoptr(GArray) kinds = g_array_new(false, false, sizeof(unsigned));
-    for (unsigned i = 0; i < stored->len && kinds->len < VCS_TABLE_SIZE; i++) {
-        vcs_stored_note note = from_end(stored, i);
-        put(notes, 1 + index_in(kinds, note.shape * VCS_TABLE_SIZE + note.pitch));
-        if (kinds->len > tones->len) {
+    for (unsigned i = 0; i < kinds->len; i++) {
+        vcs_stored_note note = g_array_index(kinds, kind_of_note, i).note;
+        entries[key_of(note)] = i + 1 < VCS_TABLE_SIZE ? i + 1 : 0;
+        if (entries[key_of(note)]) {
             put(tones, note.pitch);
             put(shapes, note.shape);
         }
     }
-    return kinds->len < VCS_TABLE_SIZE;
+    return entries;
+}
+
+static void add_dictionary_notes(vcs_music *music, const GArray *stored, unsigned *offsets)
+{
+    GArray *notes = add_table(music, "notes", "from last to first");
+    g_autofree unsigned *entries = add_dictionary(music, stored);
+    for (unsigned i = 0; i < stored->len; i++) {
+        vcs_stored_note note = from_end(stored, i);
+        if (!entries[key_of(note)]) {
+            put(notes, note.pitch);
+            put(notes, note.shape);
+        }
+        put(notes, entries[key_of(note)]);
+        offsets[i + 1] = notes->len;
+    }
 }
 
 // With a pointer as well, unpacking would take too long, and save little.
@@ -137,22 +176,26 @@ static bool add_packed_notes(vcs_music *music, const vcs_notes *notes, const GAr
     return true;
 }
 
-static bool add_notes(vcs_music *music, const vcs_notes *notes, const GArray *stored)
+// `offsets` gets the bytes that each count of notes takes, from the last note back.
+static bool add_notes(vcs_music *music, const vcs_notes *notes, const GArray *stored,
+                      unsigned *offsets)
 {
-    if (music->features.coding == VCS_PACKED)
+    const vcs_music_features *uses = &music->features;
+    for (unsigned i = 0; i <= stored->len; i++)
+        offsets[i] = uses->has_pointer && uses->coding == VCS_TWO_BYTES ? 2 * i : i;
+    if (uses->coding == VCS_PACKED)
         return add_packed_notes(music, notes, stored);
-    if (music->features.coding == VCS_TWO_BYTES)
+    if (uses->coding == VCS_TWO_BYTES)
         add_two_byte_notes(music, stored);
-    else if (!add_dictionary_notes(music, stored))
-        return false;
+    else
+        add_dictionary_notes(music, stored, offsets);
     add_shapes(music, notes, NULL);
     return true;
 }
 
-static void add_patterns(vcs_music *music, const vcs_patterns *found)
+static bool add_patterns(vcs_music *music, const vcs_patterns *found, const unsigned *offsets)
 {
     const vcs_music_features *uses = &music->features;
-    unsigned note_bytes = uses->has_pointer && uses->coding == VCS_TWO_BYTES ? 2 : 1;
     GArray *lengths = add_table(music, "pattern_lengths", "in bytes");
     GArray *lows = uses->has_pointer
                        ? add_table_of(music, VCS_LOW_BYTES, "patterns_low",
@@ -163,14 +206,17 @@ static void add_patterns(vcs_music *music, const vcs_patterns *found)
     GArray *moves = uses->transposes ? add_table(music, "transpositions", "along the scale") : NULL;
     for (unsigned i = 0; i < found->patterns->len; i++) {
         const vcs_pattern *pattern = &g_array_index(found->patterns, vcs_pattern, i);
-        unsigned offset = (found->stored->len - pattern->start - pattern->length) * note_bytes;
-        put(lengths, pattern->length * note_bytes);
+        unsigned end = found->stored->len - pattern->start, offset = offsets[end - pattern->length];
+        if (offsets[end] - offset >= VCS_TABLE_SIZE)
+            return false;
+        put(lengths, offsets[end] - offset);
         put(lows, offset);
         if (highs)
             put(highs, offset);
         if (moves)
             put(moves, pattern->transposition);
     }
+    return true;
 }
 
 static void add_orders(vcs_music *music, const vcs_notes *notes, const vcs_patterns *found)
@@ -224,8 +270,10 @@ vcs_music *vcs_music_tabulate(const vcs_notes *notes, const vcs_scale *scale,
     music->tables = g_array_new(false, false, sizeof(vcs_table));
     g_array_set_clear_func(music->tables, clear_table);
     add_orders(music, notes, patterns);
-    add_patterns(music, patterns);
-    if (patterns->orders->len > VCS_MOST_ORDERS || !add_notes(music, notes, patterns->stored))
+    g_autofree unsigned *offsets = g_new(unsigned, patterns->stored->len + 1);
+    if (patterns->orders->len > VCS_MOST_ORDERS ||
+        !add_notes(music, notes, patterns->stored, offsets) ||
+        !add_patterns(music, patterns, offsets))
         return NULL;
     if (music->features.transposes)
         put_all(add_table(music, "scale", "tones"), scale->tones);
