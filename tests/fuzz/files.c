@@ -96,8 +96,8 @@ static void run_marks(const uint8_t *data, size_t size)
     accepted_inputs += audio->loop_end > 0 || first_size < size;
 }
 
-static void build_with_file(const char *name, const char *machine, const char *keys,
-                            const uint8_t *data, size_t size)
+void build_with_file(const char *name, const char *machine, const char *keys, const uint8_t *data,
+                     size_t size)
 {
     g_autofree char *text =
         g_strdup_printf("keyon: 1\neffort: fast\ntargets: %s\nsounds: {one: {%s}}", machine, keys);
@@ -124,11 +124,6 @@ static const char *any_machine(const uint8_t *data, size_t size)
 static void run_vgm(const uint8_t *data, size_t size)
 {
     build_with_file("input.vgm", "bbc", "file: input.vgm", data, size);
-}
-
-static void run_ttt(const uint8_t *data, size_t size)
-{
-    build_with_file("input.ttt", "vcs", "file: input.ttt", data, size);
 }
 
 static void run_midi(const uint8_t *data, size_t size)

@@ -192,7 +192,8 @@ def write_seeds(keyon):
              make_vgm([[0xE1, 0xF0, 0xD0, stereo(0x7C), wait(100)], *VGM_FRAMES], SEGA_CLOCK)],
         midi=[(keyon / "song.mid").read_bytes()], soundfont=fonts(keyon),
         ttt=[json.dumps(song, separators=",:").encode()
-             for song in (tiatracker.small_song(), tiatracker.looping_song())],
+             for song in (tiatracker.small_song(), tiatracker.looping_song())]
+        + [bytes(range(251))],
         mod=[(keyon / "song.mod").read_bytes()],
         seq=[sony.seq(sequence(), 600), sony.sep(sequence(), sequence())], vab=[vab(), vab(4)],
         bank=built(keyon, "everything/*/*.KYB"), sequence=built(keyon, "songs/*/*.KYB"),
