@@ -33,9 +33,8 @@ static const struct other_format {
      "save it as IT or XM in OpenMPT, or render it with 'openmpt123 --render FILE'",
      ".mptm .mo3 .itp .mt2 .symmod .dsm .ams .plm", "MO3", 0},
     {"a Furnace module",
-     "use File > export in Furnace: VGM for the BBC Micro, from a song on the TI SN76489, or audio "
-     "for the PlayStation and the Dreamcast. Its VGM has no TIA, so for the 2600 enter the song in "
-     "TIATracker or in 'notes'",
+     "use File > export in Furnace: ROM (TIunA) for the 2600, from a song on the TIA; VGM for the "
+     "BBC Micro, from one on the SN76489; or audio for the PlayStation and the Dreamcast",
      ".fur", "-Furnace module-", 0},
     {"a DefleMask module", EXPORT_CHIP, ".dmf", ".DelekDefleMask.", 0},
     {"a FamiTracker or SnevenTracker module", EXPORT_CHIP, ".ftm .0cc .dnm .snm",

@@ -38,7 +38,7 @@ typedef enum source_kind {
     FROM_FRAMES = 1 << 7,
     FROM_DATA = 1 << 8,
     FROM_ROUTINE = 1 << 9,
-    FROM_TIATRACKER = 1 << 10,
+    FROM_TIATRACKER = 1 << 10, // or Furnace's export, which is also of the TIA's registers
     FROM_AUDIO = FROM_RECORDING | FROM_SYNTH,
     FROM_SCORE = FROM_MIDI | FROM_MODULE | FROM_NOTES,
     FROM_ANY = 2 * FROM_TIATRACKER - 1,

@@ -7,9 +7,10 @@
 
 const char *source_noun(sound_source source)
 {
-    static const char *const NOUNS[] = {"a recording", "'synth'",    "a MIDI file",      "a module",
-                                        "'notes'",     "a VGM file", "'basic'",          "'frames'",
-                                        "'data'",      "'routine'",  "a TIATracker song"};
+    static const char *const NOUNS[] = {
+        "a recording",          "'synth'", "a MIDI file", "a module", "'notes'",
+        "a VGM file",           "'basic'", "'frames'",    "'data'",   "'routine'",
+        "a 2600 tracker's song"};
     return source.format ? source.format->noun : NOUNS[g_bit_nth_lsf(source.kind, -1)];
 }
 
@@ -41,10 +42,16 @@ static source_keys find_sources(const node *entry, machine_id machine)
     return (source_keys){map, first, next_source(map, machine, first + 1, takes_any)};
 }
 
+// TIATracker's own file, or the assembler that Furnace exports.
+static bool is_tia_song(const char *path)
+{
+    return path_has_extension(path, ".ttt") || path_has_extension(path, ".asm");
+}
+
 // 0 for one that the machine cannot play.
 static source_kind kind_of_file(const char *path, const importer *format, machine_id machine)
 {
-    if (path_has_extension(path, ".ttt"))
+    if (is_tia_song(path))
         return machine == MACHINE_VCS ? FROM_TIATRACKER : 0;
     if (format)
         return format->needs_soundfont ? FROM_MIDI : FROM_MODULE;
@@ -108,11 +115,11 @@ static unsigned read_machines(const node *entry, diagnostics *diag)
 static void report_no_source(const project_sound *sound, machine_id machine, diagnostics *diag)
 {
     const node *file = node_get(find_sources(sound->entry, machine).map, "file");
-    if (file && path_has_extension(file->text, ".ttt")) {
+    if (file && is_tia_song(file->text)) {
         report_error(diag, file->at,
-                     "only the 2600 plays a TIATracker song; move this into a 'vcs' block and give "
+                     "only the 2600 plays a %s song; move this into a 'vcs' block and give "
                      "'%s' another source, or give it 'targets: [vcs]'",
-                     sound->name);
+                     path_has_extension(file->text, ".ttt") ? "TIATracker" : "TIunA", sound->name);
         return;
     }
     g_autoptr(GString) sources = g_string_new("");

@@ -126,6 +126,11 @@ static void run_vgm(const uint8_t *data, size_t size)
     build_with_file("input.vgm", "bbc", "file: input.vgm", data, size);
 }
 
+static void run_tiuna(const uint8_t *data, size_t size)
+{
+    build_with_file("input.asm", "vcs", "file: input.asm", data, size);
+}
+
 static void run_midi(const uint8_t *data, size_t size)
 {
     build_with_file("input.mid", any_machine(data, size),
@@ -165,15 +170,10 @@ static void run_vab(const uint8_t *data, size_t size)
 }
 
 const harness FILE_HARNESSES[] = {
-    {"seq", run_seq, false},
-    {"vab", run_vab, false},
-    {"wav", run_wav, false},
-    {"codes", run_codes, false},
-    {"marks", run_marks, false},
-    {"vgm", run_vgm, false},
-    {"midi", run_midi, false},
-    {"soundfont", run_soundfont, false},
-    {"mod", run_mod, false},
-    {"ttt", run_ttt, false},
-    {0},
+    {"seq", run_seq, false},     {"vab", run_vab, false},
+    {"wav", run_wav, false},     {"codes", run_codes, false},
+    {"marks", run_marks, false}, {"vgm", run_vgm, false},
+    {"midi", run_midi, false},   {"soundfont", run_soundfont, false},
+    {"mod", run_mod, false},     {"ttt", run_ttt, false},
+    {"tiuna", run_tiuna, false}, {0},
 };

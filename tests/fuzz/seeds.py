@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from support import audio, audio_files as wav, songs, sony, tiatracker
+from support import audio, audio_files as wav, songs, sony, tiatracker, tiuna
 from support.songs import files as music
 from support.vgm import SEGA_CLOCK, level, make_vgm, stereo, tone, wait
 
@@ -191,6 +191,7 @@ def write_seeds(keyon):
         vgm=[vgm, gzip.compress(vgm, mtime=0), make_vgm(VGM_FRAMES, SEGA_CLOCK),
              make_vgm([[0xE1, 0xF0, 0xD0, stereo(0x7C), wait(100)], *VGM_FRAMES], SEGA_CLOCK)],
         midi=[(keyon / "song.mid").read_bytes()], soundfont=fonts(keyon),
+        tiuna=[tiuna.EXPORT.encode()],
         ttt=[json.dumps(song, separators=",:").encode()
              for song in (tiatracker.small_song(), tiatracker.looping_song())]
         + [bytes(range(251))],

@@ -3,7 +3,7 @@ import json
 
 import numpy as np
 import pytest
-from support import audio, dreamcast, ps1, songs, vcs
+from support import audio, band, dreamcast, ps1, songs, vcs
 from support.beeb import Beeb, preview_writes
 from support.songs import files
 
@@ -38,6 +38,30 @@ def test_a_file_on_the_bbc_micro_in_jsbeeb(keyon, name):
         beeb.wait(1.6)
         written = [write.byte for write in beeb.writes()]
     assert len(set(previewed)) > 4 and written[-16:] == previewed
+
+
+def write_band(keyon, machine):
+    write_project(keyon, machine, {"file": "band.mid"})
+    files.write_midi(keyon / "band.mid", band.band())
+
+
+def test_an_arrangement_on_the_2600_in_mame(keyon):
+    write_band(keyon, "vcs")
+    events = [(0, dict(play="tune"))]
+    previewed = vcs.play_audibly(keyon, events, 150)
+    assert 8 in {frame[0] for frame in previewed[1] if frame} and len(set(previewed[0])) > 8
+    assert vcs.play_in_mame(keyon, events, 150) == previewed
+
+
+def test_an_arrangement_on_the_bbc_micro_in_jsbeeb(keyon):
+    write_band(keyon, "bbc")
+    keyon.write("scene.yaml", "{length: 2s, events: [{at: 0s, play: tune}]}")
+    keyon.run("soundtest", "--scene", "scene.yaml", "-o", "test.ssd")
+    previewed = bytes(write.byte for write in preview_writes(keyon, "--scene", "scene.yaml"))[30:]
+    with Beeb(disc=keyon / "test.ssd") as beeb:
+        beeb.wait(2.5)
+        written = bytes(write.byte for write in beeb.writes())
+    assert len(previewed) > 150 and previewed in written
 
 
 @pytest.mark.parametrize("machine", ["ps1", "dreamcast"])

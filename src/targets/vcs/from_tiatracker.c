@@ -44,14 +44,9 @@ static vcs_song *play(const ttt_song *written, const char *path, diagnostics *di
     return NULL;
 }
 
-void vcs_read_tiatracker(const vcs_reader *in, vcs_sound *sound)
+void vcs_read_tiatracker(const vcs_reader *in, const char *path, vcs_sound *sound)
 {
-    const sound_keys *keys = &in->model->keys;
-    if (keys->file.count > 1)
-        report_error(in->diag, keys->file.items[1].from.at,
-                     "a song has one file; make this another sound");
-    const char *path = project_input_path(in->proj, keys->file.items[0].from, in->diag);
-    g_autoptr(ttt_song) written = path ? ttt_read(path, in->diag) : NULL;
+    g_autoptr(ttt_song) written = ttt_read(path, in->diag);
     if (!written)
         return;
     check_region(in, written);
@@ -61,8 +56,5 @@ void vcs_read_tiatracker(const vcs_reader *in, vcs_sound *sound)
     sound->needs_player = true;
     if (!is_heard(sound->song->parts[1]))
         g_array_unref(sound->song->parts[--sound->song->part_count]);
-    if (sound->song->part_count > vcs_sound_most_parts(sound))
-        report_error(in->diag, keys->vcs_channel.from.at,
-                     "'%s' takes both channels; remove 'channel'", sound->source->name);
     vcs_song_copy_to_sound(sound->song, sound);
 }

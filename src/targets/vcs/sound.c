@@ -92,6 +92,20 @@ static void apply_volume_and_pitch(const vcs_reader *in, vcs_sound *sound)
     }
 }
 
+static void read_tracker_song(const vcs_reader *in, vcs_sound *sound)
+{
+    const sound_keys *keys = &in->model->keys;
+    if (keys->file.count > 1)
+        report_error(in->diag, keys->file.items[1].from.at,
+                     "a song has one file; make this another sound");
+    const char *path = project_input_path(in->proj, keys->file.items[0].from, in->diag);
+    if (path)
+        (path_has_extension(path, ".ttt") ? vcs_read_tiatracker : vcs_read_tiuna)(in, path, sound);
+    if (sound->part_count > vcs_sound_most_parts(sound))
+        report_error(in->diag, keys->vcs_channel.from.at,
+                     "'%s' takes both channels; remove 'channel'", sound->source->name);
+}
+
 static void read_source(const vcs_reader *in, vcs_sound *sound)
 {
     source_kind source = in->model->source;
@@ -104,7 +118,7 @@ static void read_source(const vcs_reader *in, vcs_sound *sound)
     else if (source == FROM_ROUTINE)
         sound->routine = VCS_RANDOM_ROUTINE + in->model->keys.routine.value;
     else if (source == FROM_TIATRACKER)
-        vcs_read_tiatracker(in, sound);
+        read_tracker_song(in, sound);
     else
         vcs_read_tune(in, sound);
     if (source & (FROM_FRAMES | FROM_DATA | FROM_TIATRACKER))

@@ -68,7 +68,8 @@ GArray *vcs_sound_add_part(vcs_sound *sound, unsigned frame_count);
 void vcs_read_written(const vcs_reader *reader, vcs_sound *sound);
 void vcs_read_synth(const vcs_reader *in, vcs_sound *sound);
 void vcs_read_tune(const vcs_reader *in, vcs_sound *sound);
-void vcs_read_tiatracker(const vcs_reader *in, vcs_sound *sound);
+void vcs_read_tiatracker(const vcs_reader *in, const char *path, vcs_sound *sound);
+void vcs_read_tiuna(const vcs_reader *in, const char *path, vcs_sound *sound);
 
 static inline double vcs_frame_rate(vcs_timing timing)
 {
