@@ -119,7 +119,7 @@ static position position_of_set(const sampled_build *build, const bank_set *set,
 static bank_set fullest_circle(const sampled_build *build)
 {
     enum { MOST_TRIED = 256 };
-    bank_set fullest = {0}, partners[SAMPLED_MOST_BANKS] = {0};
+    bank_set fullest = {0}, partners[PROJECT_MOST_BANKS] = {0};
     add_partners(build->sets, partners);
     for (unsigned i = 0; i < MIN(build->sets->len, MOST_TRIED); i++) {
         bank_set circle = *ELEMENT(build->sets, bank_set, i);

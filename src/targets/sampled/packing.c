@@ -16,7 +16,7 @@ typedef struct problem {
     const uint32_t *floors;
     uint32_t room;
     bank_set always;
-    bank_set partners[SAMPLED_MOST_BANKS]; // the banks that share a set with each, itself included
+    bank_set partners[PROJECT_MOST_BANKS]; // the banks that share a set with each, itself included
 } problem;
 
 typedef struct way {
@@ -37,7 +37,7 @@ typedef struct draft {
     GArray *copies;                 // packed_copy, with offsets within their blocks
     GPtrArray *homes;               // each one's block
     GPtrArray *blocks;              // owns them
-    block *own[SAMPLED_MOST_BANKS]; // for each movable bank, what it shares with no other
+    block *own[PROJECT_MOST_BANKS]; // for each movable bank, what it shares with no other
 } draft;
 
 static bank_set partners_of(const problem *task, const bank_set *banks)
@@ -277,8 +277,8 @@ static bank_set find_movable(const problem *task, bool only_rivals)
         if (!only_rivals && bank_set_count(set) > always_count + 1)
             bank_set_add_all(&movable, set);
     }
-    for (unsigned bank = 0; only_rivals && bank < SAMPLED_MOST_BANKS; bank++) {
-        bank_set trios[SAMPLED_MOST_BANKS] = {0}; // for each partner, the banks that join those two
+    for (unsigned bank = 0; only_rivals && bank < PROJECT_MOST_BANKS; bank++) {
+        bank_set trios[PROJECT_MOST_BANKS] = {0}; // for each partner, the banks that join those two
         for (const bank_set *set = task->sets; set < task->sets + task->set_count; set++) {
             if (!bank_set_has(set, bank))
                 continue;
@@ -313,7 +313,7 @@ static void try_other_ways(const problem *task, packing *best)
     }
 }
 
-void add_partners(const GArray *sets, bank_set partners[SAMPLED_MOST_BANKS])
+void add_partners(const GArray *sets, bank_set partners[PROJECT_MOST_BANKS])
 {
     for (unsigned i = 0; i < sets->len; i++) {
         const bank_set *set = &g_array_index(sets, bank_set, i);

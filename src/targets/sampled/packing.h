@@ -1,7 +1,7 @@
 // Fixed places for what banks hold. Things that are never loaded together may overlap.
 #pragma once
 
-#include "targets/sampled/bank_set.h"
+#include "project/bank_set.h"
 
 typedef struct packing_item {
     uint32_t bytes;
@@ -28,4 +28,4 @@ typedef struct packing {
 packing pack_banks(const packing_item *items, unsigned count, const GArray *sets,
                    const uint32_t *floors, uint32_t room);
 // Adds to each bank's partners the banks that share a set with it, itself included.
-void add_partners(const GArray *sets, bank_set partners[SAMPLED_MOST_BANKS]);
+void add_partners(const GArray *sets, bank_set partners[PROJECT_MOST_BANKS]);

@@ -4,7 +4,7 @@
 #include "soundtest/common/payload.h"
 #include "targets/sampled/steps.h"
 
-_Static_assert((int)SAMPLED_MOST_BANKS == PAYLOAD_MOST_BANKS,
+_Static_assert((int)PROJECT_MOST_BANKS == PAYLOAD_MOST_BANKS,
                "the sound test must hold every bank");
 
 static uint32_t add_name(GByteArray *bytes, const char *name)

@@ -11,7 +11,7 @@ typedef struct shared_sample {
 } shared_sample;
 
 typedef struct sharing {
-    bank_set partners[SAMPLED_MOST_BANKS];
+    bank_set partners[PROJECT_MOST_BANKS];
     GHashTable *by_sample;  // owns the shared_samples
     GHashTable *by_content; // the last of each
     GPtrArray *in_order;

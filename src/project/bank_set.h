@@ -5,10 +5,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { SAMPLED_MOST_BANKS = 256 };
+enum { PROJECT_MOST_BANKS = 256 };
 
 typedef struct bank_set {
-    uint64_t bits[SAMPLED_MOST_BANKS / 64];
+    uint64_t bits[PROJECT_MOST_BANKS / 64];
 } bank_set;
 
 static inline bool bank_set_has(const bank_set *set, unsigned bank)
@@ -60,17 +60,17 @@ static inline bank_set bank_set_shared(bank_set a, const bank_set *b)
     return a;
 }
 
-// The lowest of them from `bank` on, or SAMPLED_MOST_BANKS.
+// The lowest of them from `bank` on, or PROJECT_MOST_BANKS.
 static inline unsigned bank_set_next(const bank_set *set, unsigned bank)
 {
-    for (; bank < SAMPLED_MOST_BANKS; bank = bank / 64 * 64 + 64) {
+    for (; bank < PROJECT_MOST_BANKS; bank = bank / 64 * 64 + 64) {
         uint64_t rest = set->bits[bank / 64] >> bank % 64;
         if (rest)
             return bank + (unsigned)__builtin_ctzll(rest);
     }
-    return SAMPLED_MOST_BANKS;
+    return PROJECT_MOST_BANKS;
 }
 
 #define EACH_BANK(bank, set)                                                                       \
-    for (unsigned(bank) = bank_set_next(set, 0); (bank) < SAMPLED_MOST_BANKS;                      \
+    for (unsigned(bank) = bank_set_next(set, 0); (bank) < PROJECT_MOST_BANKS;                      \
          (bank) = bank_set_next(set, (bank) + 1))
