@@ -93,6 +93,7 @@ run_slowly:
         .endif
         jmp run_skip
 
+        .if !USE_HIGH_LEVELS
 run_out_of_range:
         lda envelope_rate,y
         asl
@@ -100,6 +101,7 @@ run_out_of_range:
         bcs run_clamped
         lda #127
         bne run_clamped         ; always
+        .endif
 
 run_channels:
         .if USE_SYNC
@@ -124,10 +126,14 @@ run_envelope:
 run_level:
         ldy phase,x
         beq run_pitch
+        .if USE_HIGH_LEVELS
+        jsr add_rate
+        .else
         lda level,x
         clc
         adc envelope_rate,y
         bmi run_out_of_range
+        .endif
 run_clamped:
         cmp envelope_limit,y    ; the target, with bit 7 flipped if the level is falling
         bpl run_phase_over
@@ -214,6 +220,31 @@ run_section:
         sta section,x
 @rest:  inc steps,x
         jmp run_next
+
+        .if USE_HIGH_LEVELS
+; A target above 127 leaves the level out of range for a step. The MOS then takes it as -64 to 191.
+add_rate:
+        lda level,x
+        eor #$80
+        clc
+        adc #64                 ; the MOS's own form, which is 64 less and signed
+        clc
+        adc envelope_rate,y
+        bvs @overflowed
+        clc
+        adc #64
+        bpl @done
+        cmp #192
+        bcc @highest
+@lowest:
+        lda #0
+@done:  rts
+@overflowed:
+        bpl @lowest
+@highest:
+        lda #127
+        rts
+        .endif
 
 ; Starts channel X's release, and its next note if that may begin.
 end_note:

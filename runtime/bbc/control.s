@@ -32,6 +32,9 @@ stop_all:
         .endif
         lda #0
         sta effect
+        .if USE_LISTINGS
+        jsr stop_listings
+        .endif
         jsr stop_channels
         jmp leave
 
@@ -62,6 +65,14 @@ stop_sound:
         .endif
 @not_music:
         .endif
+        .if USE_LISTINGS
+        lda who
+        jsr find_listing
+        bne @not_listing
+        lda #0
+        sta listing,x
+@not_listing:
+        .endif
         ldx #LAST_CHANNEL
 @channel:
         lda owner,x
@@ -88,6 +99,10 @@ playing:
         beq @found
         dex
         bpl @player
+        .if USE_LISTINGS
+        jsr find_listing
+        beq @found
+        .endif
         lda #0
 @found: plp
         tax

@@ -17,11 +17,14 @@ UPDATE_MANUAL = 3
 USE_EVENT     = UPDATE == UPDATE_TIMER || UPDATE == UPDATE_VSYNC
 USE_LENDING   = USE_SEQUENCES || USE_VGM
 USE_MUSIC     = USE_TUNES || USE_LENDING
+USE_LISTINGS  = LISTING_SLOTS > 0
 
 CHANNELS      = 4
 LAST_CHANNEL  = 3
 FULL_VOLUME   = 15
 MUSIC_SCRIPT  = CHANNELS
+FIRST_SLOT    = MUSIC_SCRIPT + 1        ; listings' scripts
+LAST_SLOT     = MUSIC_SCRIPT + LISTING_SLOTS
 
 ; The game's to read, and the first two to set.
 keyon_counter       = ZERO_PAGE + 0     ; counts down to 0 at 50 Hz; effects wait for it
@@ -96,7 +99,10 @@ keyon_update:       jmp update
         .if USE_TUNES
         .include "tune.s"
         .endif
-        .if USE_TUNES || USE_FRAMES
+        .if USE_LISTINGS
+        .include "listing.s"
+        .endif
+        .if USE_TUNES || USE_FRAMES || USE_LISTINGS
         .include "script.s"
         .endif
         .include "tick.s"

@@ -78,6 +78,12 @@ start_notes:
         sta who
         tax
         beq refuse
+        .if USE_LISTINGS
+        ldy listing_slot,x
+        beq @at_once
+        jmp start_listing
+@at_once:
+        .endif
         ldy sound_note,x
         lda sound_rank,x
         sta wanted
@@ -168,7 +174,7 @@ feed_blocked:
         rts
         .endif
 
-        .if USE_QUEUES || USE_TUNES
+        .if USE_QUEUES || USE_TUNES || USE_LISTINGS
 ; Feeds sound A's notes from Y on, starting on channel X unless it is outranked there. Keeps X.
 feed_for:
         sta who

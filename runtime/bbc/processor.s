@@ -128,6 +128,11 @@ step_effect:
 @again: clc
         adc effect_step-FIRST_EFFECT,x
         sta effect_shift
+        .if USE_ODD_STEPS
+        lda effect_is_odd-FIRST_EFFECT,x
+        eor count_parity        ; changing it brings the next count a tick sooner
+        sta count_parity
+        .endif
         random_byte
         and effect_mask-FIRST_EFFECT,x
         cmp effect_choices-FIRST_EFFECT,x

@@ -12,10 +12,16 @@ tick:   inc keyon_clock
 @no_music:
         .endif
         lda keyon_clock
+        .if USE_ODD_STEPS
+        eor count_parity
+        .endif
         lsr
         bcs @counted
         run_counters
 @counted:
+        .if USE_LISTINGS
+        jsr tick_listings
+        .endif
         jsr run_channels
         .if USE_QUEUES
         lda any_blocked

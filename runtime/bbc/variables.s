@@ -19,9 +19,21 @@ blocked_shift:  .res CHANNELS
 any_blocked:    .res 1
         .endif
 
-        .if USE_MUSIC || USE_FRAMES
-script_low:     .res MUSIC_SCRIPT + 1   ; the address of each one's next byte
-script_high:    .res MUSIC_SCRIPT + 1
+        .if USE_MUSIC || USE_FRAMES || USE_LISTINGS
+script_low:     .res LAST_SLOT + 1      ; the address of each one's next byte
+script_high:    .res LAST_SLOT + 1
+        .endif
+
+        .if USE_LISTINGS
+listing         = * - FIRST_SLOT        ; the sound in each slot, or 0
+                .res LISTING_SLOTS
+listing_wait    = * - FIRST_SLOT
+                .res LISTING_SLOTS
+listing_shift   = * - FIRST_SLOT
+                .res LISTING_SLOTS
+        .endif
+        .if USE_ODD_STEPS
+count_parity:   .res 1          ; of the ticks on which keyon_counter counts
         .endif
 
         .if USE_TUNES

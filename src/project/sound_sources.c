@@ -58,6 +58,16 @@ static source_kind kind_of_file(const char *path, const importer *format, machin
     return ON_SAMPLED >> machine & 1 ? FROM_RECORDING : machine == MACHINE_BBC ? FROM_VGM : 0;
 }
 
+// A file from a BBC Micro's disc has a name such as GAME or $.GAME, so its keys may have to tell.
+static bool names_basic_program(const char *path, const node *entry, const node *block)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    if (node_get(entry, "run") || node_get(block, "run"))
+        return !path_has_any_extension(path, WORDS(".vgm", ".vgz"));
+    return path_has_any_extension(path, WORDS(".bas", ".bbc", ".txt", ".lst", ".ssd", ".dsd")) ||
+           !strchr(name, '.') || g_str_has_prefix(name, "$.");
+}
+
 sound_source sound_source_of(const node *entry, machine_id machine)
 {
     source_keys found = find_sources(entry, machine);
@@ -71,6 +81,8 @@ sound_source sound_source_of(const node *entry, machine_id machine)
     if (source.kind == FROM_RECORDING) {
         source.format = importer_for_path(source.value->text);
         source.kind = kind_of_file(source.value->text, source.format, machine);
+        if (source.kind == FROM_VGM && names_basic_program(source.value->text, entry, found.map))
+            source.kind = FROM_BASIC;
     }
     if (!source.kind)
         return (sound_source){0};

@@ -43,33 +43,31 @@ def test_a_comment_ends_with_its_line_even_where_yaml_joins_lines(bbc, key, line
     assert key == "notes" or binary("", lines) == literal
 
 
-def test_every_error_in_a_listing_has_its_line_and_column(keyon):
+def test_each_listings_error_has_its_line_and_column(keyon):
     keyon.write("keyon.yaml", """
         keyon: 1
         targets: [bbc]
         sounds:
           zap:
             basic: |
-              10 SOUND 1,-15,P%,4
-              20 FOR I=1 TO 9:SOUND 1,-16,0,1
-              30 ENVELOPE 1,1,2
-              40 SOUND 1,-15,53,20,1
-              50 SOUND &FF00,0,0,0:SOUND 1,0,1/0,0
+              10 REM
+              20 SOUND 1,-15,pitch,4
+          short: {basic: "30 ENVELOPE 1,1,2"}
+          long: {basic: "40 SOUND 1,-15,53,20,1"}
+          big: {basic: "50 SOUND 1,0,0,0:SOUND 1,0,1/0,0"}
           pow:
             basic: SOUND 1,2,0,1
         """)
     errors = keyon.errors("build").splitlines()
-    expected = [("6:22", "found 'P%' in place of a number"), ("7:10", "'FOR I=1 TO 9' is not"),
-                ("7:31", "the amplitude is -16; use -15 to 16"), ("8:23", "takes 14 numbers"),
-                ("9:27", "SOUND takes 4 numbers"), ("10:16", "&FF00 is not a channel"),
-                ("10:38", "'1/0' does not fit"), ("12:20", "envelope 2 is not defined")]
+    expected = [("7:22", "line 20: pitch has no value"), ("8:35", "takes 14 numbers"),
+                ("9:38", "SOUND takes 4 numbers"), ("10:34", "a division by zero"),
+                ("12:20", "envelope 2 is not defined")]
     assert len(errors) == len(expected)
     for error, (place, words) in zip(errors, expected):
         assert error.startswith(f"keyon.yaml:{place}: error: ") and words in error
 
 
 @pytest.mark.parametrize("sounds, settings, message", [
-    ({"a": {"basic": "ENVELOPE 1" + ",1" * 13 + ":ENVELOPE 1" + ",2" * 13}}, {}, "defined twice"),
     ({"a": {"basic": "SOUND 1,-9,1,1", "repeat": []}}, {}, "'repeat' is empty"),
     ({"a": {"basic": "REM nothing"}}, {}, "has no SOUND statement"),
     ({"a": {"basic": "SOUND 0,-9,4,1", "channel": "any"}}, {}, "so it cannot move"),
@@ -84,7 +82,7 @@ def test_every_error_in_a_listing_has_its_line_and_column(keyon):
     ({"a": PING}, {"origin": "&200"}, "is &200, but must be from 0x400 to 0xBFFF"),
     ({"a": PING}, {"origin": 0x400}, "overlaps the operating system's sound workspace"),
     ({"a": PING}, {"vgm_buffer": 0x400}, "&0400 to &0BFF, overlaps the operating system's"),
-    ({"a": {"basic": "ENDPROC SOUND 1,-15,0,1"}}, {}, "is not SOUND, ENVELOPE or REM"),
+    ({"a": {"basic": "ENDPROC SOUND 1,-15,0,1"}}, {}, "in place of a colon"),
     ({"a": PING}, {"memory": "1KiB"}, "from &1900, and there are 1024"),
     ({"a": PING}, {"volume_keys": {"ping": "b"}}, "'b'"),
     ({f"s{i}": {"basic": "SOUND 1,0,0,0:" * 8} for i in range(32)}, {}, "with 's31' there are 256"),

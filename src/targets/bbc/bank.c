@@ -103,7 +103,7 @@ static int compare_kinds(const void *first, const void *second)
 // Music yields to an effect of its own priority.
 static int weight_of(const bbc_sound *sound)
 {
-    return 2 * sound->priority + (sound->kind < BBC_TUNE);
+    return 2 * sound->priority + (sound->kind < BBC_TUNE && !sound->is_music_listing);
 }
 
 void bbc_bank_number(bbc_bank *bank)
@@ -116,6 +116,14 @@ void bbc_bank_number(bbc_bank *bank)
         for (unsigned other = 0; other < bank->sounds->len; other++)
             sound->rank += weight_of(bbc_sound_at(bank, other)) < weight_of(sound);
     }
+}
+
+bool bbc_has_odd_steps(const bbc_bank *bank)
+{
+    bool found = false;
+    for (unsigned i = 0; i < bank->sounds->len; i++)
+        found |= bbc_sound_at(bank, i)->effect.is_odd;
+    return found;
 }
 
 unsigned bbc_bank_id(const bbc_bank *bank, const project_sound *source)

@@ -20,6 +20,7 @@ enum {
 
 // The driver indexes each of its tables with one byte.
 enum { BBC_MOST_SOUNDS = 254, BBC_MOST_NOTES = 255, BBC_MOST_ENVELOPES = 63, BBC_MOST_FRAMES = 64 };
+enum { BBC_MOST_SLOTS = 8, BBC_MOST_LISTING_SECONDS = 3600 };
 
 // ENVELOPE's parameters after its number, as bytes.
 typedef struct bbc_envelope {
@@ -42,6 +43,7 @@ typedef struct bbc_note {
     bbc_voice voice;
     unsigned voice_index; // loudness from 0 to 15, or an index in the bank's envelopes or frames
     uint8_t pitch, duration;
+    unsigned tick; // in which it begins, if it is of a timed listing
 } bbc_note;
 
 // Bytes that the driver reads in order. The tables end each with a jump.
@@ -67,6 +69,7 @@ typedef struct bbc_effect {
     unsigned count; // 0 until stopped
     int step;       // added to the pitch each time
     unsigned shortest_wait, longest_wait;
+    bool is_odd; // each wait is a tick shorter than that
 } bbc_effect;
 
 typedef struct bbc_cost {
@@ -87,6 +90,11 @@ typedef struct bbc_sound {
     bool takes_any_channel;
     uint8_t pitch; // a pitch given at the call moves the notes by its distance from this
     bbc_effect effect;
+
+    // A listing that takes time is simple or an effect, and has a script that hands over its notes.
+    unsigned listing_ticks; // 0 for any other sound
+    unsigned slot;          // from 1; it replaces another listing in the same one
+    bool is_music_listing;
 
     unsigned tune_channels; // see bbc_sound_channels()
     GArray *scripts;        // bbc_script: a tune's one, or a stream for each register
@@ -122,7 +130,7 @@ typedef struct bbc_bank {
     GPtrArray *sounds; // bbc_sound; by ID once they are numbered
     GArray *envelopes; // bbc_envelope
     GArray *frames;    // bbc_script
-    unsigned note_count;
+    unsigned note_count, slot_count;
     // The operating system's number for each of `envelopes`, and how many of its numbers they use.
     uint8_t envelope_numbers[BBC_MOST_ENVELOPES];
     unsigned number_count;
@@ -138,6 +146,8 @@ unsigned bbc_bank_add_frames(bbc_bank *bank, bbc_script frames);
 void bbc_bank_number(bbc_bank *bank);
 // Gives the envelopes their numbers, which they share if need be.
 void bbc_number_envelopes(bbc_bank *bank);
+// Whether any effect waits an odd number of ticks.
+bool bbc_has_odd_steps(const bbc_bank *bank);
 // 0 for a sound that the BBC Micro lacks.
 unsigned bbc_bank_id(const bbc_bank *bank, const project_sound *source);
 

@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { EFFECT_CHANNEL = 2 };
+enum { EFFECT_CHANNEL = 2, TICKS_PER_COUNT = BBC_TICK_HERTZ / BBC_COUNT_HERTZ };
 
 // A pitch given at the call moves the tones, and moves the noise only if that is all there is.
 static void choose_pitch(bbc_sound *sound, bool is_listing)
@@ -50,13 +50,21 @@ static void transpose_listing(bbc_sound *sound, diagnostics *diag)
         report_ignored(&sound->model->keys.pitch.from, "noise alone", "remove it", false, diag);
 }
 
+static unsigned ticks_of(time_key time, diagnostics *diag)
+{
+    unsigned most = TICKS_PER_COUNT * bbc_counts(time, 1, diag);
+    double ticks = round(duration_seconds(time.value, BBC_COUNT_HERTZ) * BBC_TICK_HERTZ);
+    return (unsigned)CLAMP(ticks, 1, MIN(most + 1, TICKS_PER_COUNT * UINT8_MAX));
+}
+
 // With no times, it is one count.
 static void set_waits(bbc_effect *effect, const time_key *times, unsigned count, diagnostics *diag)
 {
-    unsigned first = count ? bbc_counts(times[0], 1, diag) : 1;
-    unsigned last = count ? bbc_counts(times[count - 1], 1, diag) : 1;
-    effect->shortest_wait = MIN(first, last);
-    effect->longest_wait = MAX(first, last);
+    unsigned first = count ? ticks_of(times[0], diag) : TICKS_PER_COUNT;
+    unsigned last = count ? ticks_of(times[count - 1], diag) : TICKS_PER_COUNT;
+    effect->is_odd = MIN(first, last) % TICKS_PER_COUNT;
+    effect->shortest_wait = (MIN(first, last) + 1) / TICKS_PER_COUNT;
+    effect->longest_wait = (MAX(first, last) + 1) / TICKS_PER_COUNT;
 }
 
 static void apply_sweep(bbc_sound *sound, const sweep_keys *sweep, diagnostics *diag)
@@ -96,7 +104,7 @@ static void repeat_statements(bbc_sound *sound, diagnostics *diag)
     g_autofree char *advice = g_strdup_printf(
         "give '%s' a 'repeat' time, or 'loop: false', in its bbc block", sound->source->name);
     if (passes && passes <= UINT8_MAX && wait <= UINT8_MAX)
-        sound->effect = (bbc_effect){passes, 0, wait, wait};
+        sound->effect = (bbc_effect){.count = passes, .shortest_wait = wait, .longest_wait = wait};
     else if (GIVEN(keys->loop_count))
         report_ignored(&keys->loop_count.from, "SOUND statements",
                        "they can be repeated up to 255 times, if they last up to 5.1s", false,
@@ -124,7 +132,7 @@ static void choose_effect(bbc_sound *sound, bool is_statements, diagnostics *dia
             report_ignored(&keys->loop.from, "a sound that counts its repeats", "remove it", false,
                            diag);
         set_waits(&sound->effect, keys->repeat.items, keys->repeat.count, diag);
-    } else if (is_statements && tonal_wants_loop(keys)) {
+    } else if (is_statements && tonal_wants_loop(keys) && !sound->listing_ticks) {
         repeat_statements(sound, diag);
     }
     bool is_processed = GIVEN(keys->sweep) || sound->effect.count != 1 || sound->delay;
@@ -137,7 +145,7 @@ static void place_on_channel(bbc_sound *sound, range_key choice, diagnostics *di
     bool is_one_tone = channels > 1 && (channels & (channels - 1)) == 0;
     bool is_any = choice.first == ANY_CHANNEL;
     // Each step of an effect must replace the last, so it keeps to one channel.
-    bool is_stepped = sound->effect.count != 1;
+    bool is_stepped = sound->effect.count != 1 || sound->listing_ticks;
     if (!GIVEN(choice) && is_stepped && sound->takes_any_channel) {
         choice.first = EFFECT_CHANNEL;
     } else if (!GIVEN(choice)) {
@@ -173,4 +181,7 @@ void bbc_compile_effect(bbc_bank *bank, bbc_sound *sound, diagnostics *diag)
     choose_pitch(sound, is_listing);
     choose_effect(sound, is_statements, diag);
     place_on_channel(sound, keys->bbc_channels, diag);
+    bool loops = tonal_wants_loop(keys) && !GIVEN(keys->repeat) && !GIVEN(keys->sweep);
+    if (sound->listing_ticks)
+        bbc_write_listing(sound, loops ? (unsigned)keys->loop_count.value : 1, diag);
 }

@@ -140,8 +140,9 @@ void bbc_add_mos_files(target_build *build, const bbc_bank *bank)
     g_string_append(start_line(&out), "REM Made by Keyon\n");
     for (unsigned i = 0; i < bank->sounds->len; i++) {
         const bbc_sound *sound = bbc_sound_at(bank, i);
-        // Only the driver can play music or frames.
-        if (sound->kind < BBC_TUNE && bbc_note_at(sound, 0)->voice != BBC_FRAMES)
+        // Only the driver can play music, frames or a timed listing.
+        if (sound->kind < BBC_TUNE && !sound->listing_ticks &&
+            bbc_note_at(sound, 0)->voice != BBC_FRAMES)
             add_sound(&out, bank, sound);
     }
     target_add_text_file(build, "-mos.inc", out.ca65);

@@ -11,7 +11,7 @@ static double estimate_seconds(const bbc_sound *sound)
     if (sound->kind >= BBC_TUNE)
         return seconds;
     seconds += (double)(MAX(sound->effect.count, 1) * sound->effect.longest_wait) / BBC_COUNT_HERTZ;
-    for (unsigned i = 0; i < sound->notes->len; i++) {
+    for (unsigned i = 0; i < sound->notes->len && !sound->listing_ticks; i++) {
         const bbc_note *note = bbc_note_at(sound, i);
         if (note->duration != BBC_FOREVER)
             seconds += (double)note->duration / BBC_DURATION_HERTZ;

@@ -13,6 +13,16 @@ static int first_of(const bbc_bank *bank, bbc_kind kind)
     return (int)index + 1;
 }
 
+static bool has_high_levels(const bbc_bank *bank)
+{
+    bool found = false;
+    for (unsigned i = 0; i < bank->envelopes->len; i++) {
+        const uint8_t *targets = bbc_envelope_at(bank, i)->target;
+        found |= MAX(targets[0], targets[1]) > INT8_MAX;
+    }
+    return found;
+}
+
 static void define_features(asm6502 *assembler, const bbc_bank *bank)
 {
     bool queues = false, syncs = false;
@@ -45,6 +55,9 @@ static void define_features(asm6502 *assembler, const bbc_bank *bank)
     asm6502_define(assembler, "USE_FRAMES", bank->frames->len > 0);
     asm6502_define(assembler, "USE_QUEUES", queues);
     asm6502_define(assembler, "USE_SYNC", syncs);
+    asm6502_define(assembler, "USE_HIGH_LEVELS", has_high_levels(bank));
+    asm6502_define(assembler, "USE_ODD_STEPS", bbc_has_odd_steps(bank));
+    asm6502_define(assembler, "LISTING_SLOTS", (int32_t)bank->slot_count);
 }
 
 asm6502 *bbc_assembler_new(const bbc_bank *bank, const bbc_settings *settings)

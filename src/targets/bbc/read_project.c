@@ -85,5 +85,6 @@ bbc_bank *bbc_read_project(const target_build *build, diagnostics *diag)
             break;
     }
     bbc_bank_number(bank);
+    bbc_choose_listing_slots(bank);
     return bank;
 }

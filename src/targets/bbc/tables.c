@@ -73,6 +73,7 @@ static void write_sounds(GString *text, const bbc_bank *bank)
     table delays = table_new(WORDS("sound_delay"));
     table effects = table_new(
         WORDS("effect_count", "effect_step", "effect_wait", "effect_choices", "effect_mask"));
+    table parities = table_new(WORDS("effect_is_odd"));
     table_add(&sounds, (uint8_t[]){0, 0, 0, 0});
     for (unsigned i = 0; i < bank->sounds->len; i++) {
         const bbc_sound *sound = bbc_sound_at(bank, i);
@@ -85,10 +86,13 @@ static void write_sounds(GString *text, const bbc_bank *bank)
         if (sound->kind == BBC_EFFECT)
             table_add(&effects, (uint8_t[]){effect->count, effect->step, effect->shortest_wait,
                                             spread + 1, (1u << g_bit_storage(spread)) - 1});
+        if (sound->kind == BBC_EFFECT && bbc_has_odd_steps(bank))
+            table_add(&parities, (uint8_t[]){effect->is_odd});
     }
     table_finish(&sounds, text, 0);
     table_finish(&delays, text, 0);
     table_finish(&effects, text, 0);
+    table_finish(&parities, text, 0);
 }
 
 static uint8_t voice_byte(const bbc_note *note, bool uses_osword)
@@ -104,9 +108,11 @@ static uint8_t voice_byte(const bbc_note *note, bool uses_osword)
 static uint8_t flags_byte(const bbc_sound *sound, unsigned index)
 {
     const bbc_note *note = bbc_note_at(sound, index);
-    bool is_last = sound->kind == BBC_TUNE || index + 1 == sound->notes->len;
+    bool is_last =
+        sound->kind == BBC_TUNE || sound->listing_ticks || index + 1 == sound->notes->len;
     return (note->flush ? NOTE_FLUSH : 0) | (note->is_fixed ? NOTE_FIXED : 0) |
            (note->hold ? NOTE_HOLD : 0) | note->sync << NOTE_SYNC_SHIFT |
+           (sound->listing_ticks ? note->channel << NOTE_HOP_SHIFT : 0) |
            (is_last ? NOTE_LAST : (note->channel ^ note[1].channel) << NOTE_HOP_SHIFT);
 }
 
@@ -236,6 +242,30 @@ static void write_music(GString *text, const bbc_bank *bank)
     asm6502_append_addresses(text, "music", count);
 }
 
+// These have a row for each sound that is not music, and are left out if no sound needs them.
+static void write_listings(GString *text, const bbc_bank *bank)
+{
+    static const char *const COLUMNS[] = {"listing_low", "listing_high", "listing_slot"};
+    for (size_t column = 0; bank->slot_count && column < G_N_ELEMENTS(COLUMNS); column++) {
+        g_string_append_printf(text, "%s = * - 1\n", COLUMNS[column]);
+        for (unsigned i = 0; i < bank->sounds->len && bbc_sound_at(bank, i)->kind < BBC_TUNE; i++) {
+            unsigned slot = bbc_sound_at(bank, i)->slot;
+            if (!slot)
+                g_string_append(text, "        .byte 0\n");
+            else if (column + 1 < G_N_ELEMENTS(COLUMNS))
+                g_string_append_printf(text, "        .byte %clisting_%u\n", "<>"[column], i);
+            else
+                g_string_append_printf(text, "        .byte FIRST_SLOT + %u\n", slot - 1);
+        }
+    }
+    for (unsigned i = 0; i < bank->sounds->len; i++) {
+        const bbc_sound *sound = bbc_sound_at(bank, i);
+        g_autofree char *label = g_strdup_printf("listing_%u", i);
+        if (sound->slot)
+            write_script(text, label, &g_array_index(sound->scripts, bbc_script, 0));
+    }
+}
+
 GString *bbc_write_tables(const bbc_bank *bank, const bbc_settings *settings)
 {
     GString *text = g_string_new("");
@@ -250,6 +280,7 @@ GString *bbc_write_tables(const bbc_bank *bank, const bbc_settings *settings)
         write_frames(text, bank);
     }
     write_music(text, bank);
+    write_listings(text, bank);
     return text;
 }
 
