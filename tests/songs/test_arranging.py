@@ -152,6 +152,17 @@ def test_a_modules_lines_follow_its_instruments_across_channels(keyon, target):
         [[1], [2]]
 
 
+@pytest.mark.parametrize("cycle", [3.3, 4.45, 6.4])
+def test_a_sample_with_no_clear_period_plays_at_its_strongest_partial(keyon, cycle):
+    """As a bell does, it has a second partial that is no harmonic."""
+    phases = 2 * np.pi * np.arange(6000) / cycle
+    songs.write_mod(keyon / "song.mod", {(0, 0, 0): (856, 0), (0, 16, 0): (0, 0xD00)},
+                    0.6 * np.sin(phases) + 0.35 * np.sin(1.43 * phases))
+    played = Played(keyon, "bbc", file="song.mod")
+    key = np.median([note.key for note in played.notes])
+    assert abs(chip_notes.class_distance(key, chip_notes.key_of(8287 / 2 / cycle))) < 0.6
+
+
 def test_a_sample_of_a_minor_chord_is_heard_as_one(keyon):
     times = np.arange(8000) / 8287
     chord = sum(np.sin(2 * np.pi * songs.key_hertz(key) * times) for key in (57, 60, 64)) / 3

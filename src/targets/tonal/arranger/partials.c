@@ -78,9 +78,22 @@ static heard_pitch find_triad(const double *shares, double strongest)
     return best;
 }
 
+// A period of a few frames, or of a slightly inharmonic sound, can be a semitone out. Returns the
+// pitch of which `partial` is a low harmonic, if that is near.
+static double refine_pitch(double by_period, double partial)
+{
+    enum { HARMONICS = 4, LEAST_CENTS = 15, MOST_CENTS = 170 };
+    for (int harmonic = 1; harmonic <= HARMONICS; harmonic++) {
+        double off = partial - OCTAVE_CENTS * log2(harmonic) - by_period;
+        if (fabs(off) > LEAST_CENTS && fabs(off) < MOST_CENTS)
+            return by_period + off;
+    }
+    return by_period;
+}
+
 heard_pitch hear_pitch(const instrument_sample *sample, double rate, double by_period)
 {
-    static const double LEAST_SHARE = 0.1, AUDIBLE_SHARE = 0.04;
+    static const double LEAST_SHARE = 0.1, CLEAR_SHARE = 0.25, AUDIBLE_SHARE = 0.04;
     enum { FOURTH_HARMONIC_CENTS = 2450 };
     double shares[BINS];
     measure_spectrum(sample, rate, shares);
@@ -88,6 +101,8 @@ heard_pitch hear_pitch(const instrument_sample *sample, double rate, double by_p
     for (int bin = 0; bin < BINS; bin++)
         top = shares[bin] > shares[top] ? bin : top;
     double strongest = LOWEST_CENTS + top * BIN_CENTS;
+    if (by_period > 0 && shares[top] > CLEAR_SHARE)
+        by_period = refine_pitch(by_period, strongest);
     double low_harmonics =
         fmax(share_near(shares, by_period), share_near(shares, by_period + OCTAVE_CENTS));
     if (shares[top] < LEAST_SHARE || (by_period > 0 && low_harmonics > AUDIBLE_SHARE * shares[top]))

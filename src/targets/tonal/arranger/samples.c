@@ -93,7 +93,8 @@ static void read_sample(const score *song, sample_use *use, unsigned keys)
     double speed = use->speed_cents / use->notes, rate = played->sample->rate * exp2(speed / 1200);
     double hertz = crossing_hertz(played->sample, rate);
     double seconds = ringing_frames(played->sample) / rate;
-    bool loops = instrument_sample_loops(played->sample);
+    bool loops =
+        instrument_sample_loops(played->sample) && seconds * rate > played->sample->loop_start;
     const char *named = drum_of_name(program < names->len ? names->pdata[program] : "");
     use->reading.drum = built_in_table(named ? named : drum_of_sound(hertz, seconds));
     use->reading.seconds = loops ? INFINITY : seconds;
