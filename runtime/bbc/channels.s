@@ -337,6 +337,13 @@ begin_note:
         lda detune,x
         sta fine,x
         lda note_voice,y
+        .if MANY_FRAMES         ; too many scripts for a voice to hold the number
+        cmp #VOICE_FRAMES
+        bne @not_frames
+        lda note_frames,y
+        jmp begin_frames
+@not_frames:
+        .endif
         tay
         lsr
         bcs @steady

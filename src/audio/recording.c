@@ -2,6 +2,8 @@
 
 #include "audio/edit.h"
 #include "base/endian.h"
+#include "base/files.h"
+#include "base/word_list.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -57,6 +59,15 @@ static bool check_numbers(const clip *audio, GError **error)
                       "file again",
                       frame, (double)frame / audio->rate,
                       isnan(audio->samples[at]) ? "NaN (not a number)" : "infinite");
+}
+
+bool path_names_recording(const char *path)
+{
+    return path_has_any_extension(
+        path, WORDS(".wav", ".wave", ".w64", ".rf64", ".bwf", ".aif", ".aiff", ".aifc", ".caf",
+                    ".au", ".snd", ".voc", ".iff", ".8svx", ".flac", ".wv", ".ape", ".ogg", ".oga",
+                    ".opus", ".mp2", ".mp3", ".m4a", ".mp4", ".aac", ".wma", ".webm", ".mka",
+                    ".adx", ".vag", ".vagi", ".spu", ".xa", ".aica", ".adpcm", ".osb"));
 }
 
 static GMappedFile *map_file(const char *path, GError **error)

@@ -17,6 +17,9 @@ recording *recording_read(const char *path, const container_options *options, GE
 void recording_free(recording *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(recording, recording_free)
 
+// Whether the extension is one that recordings have. recording_read() goes by the contents.
+bool path_names_recording(const char *path);
+
 // Reads the recipe's file, or copies its clip.
 recording *recipe_read_source(const sample_recipe *recipe, GError **error);
 

@@ -54,6 +54,7 @@ void print_and_free(char *text);
 extern const command BUILD_COMMAND;
 extern const command DECODE_COMMAND;
 extern const command ENCODE_COMMAND;
+extern const command FIT_COMMAND;
 extern const command INFO_COMMAND;
 extern const command INIT_COMMAND;
 extern const command KEYS_COMMAND;

@@ -12,6 +12,7 @@ static const command *const COMMANDS[] = {
     &PLAY_COMMAND,      //
     &SOUNDTEST_COMMAND, //
     &STUDIO_COMMAND,    //
+    &FIT_COMMAND,       //
     &ENCODE_COMMAND,    //
     &DECODE_COMMAND,    //
     &INFO_COMMAND,      //

@@ -81,6 +81,7 @@ typedef struct key_row {
     bool may_be_off;    // `off` is the same as leaving it out
 
     unsigned machines, sources, modes; // where it has an effect
+    bool acts_on_fits;                 // and besides, on a recording that is fitted to a chip
     source_kind gives;                 // for a key that is a sound's source
     unsigned last_resort_on; // machines that take any other source that is shared beside this one
     // Sources that ignore it where it is shared with another machine's source, which it describes.

@@ -116,6 +116,10 @@ static bool acts_on_sound(key_reader *reader, const key_row *row, const node *na
         return false;
 
     unsigned users = other_users(in, row, false);
+    // How the consoles store a recording says nothing about a chip's fit to it.
+    if (users && row->affects_encoding && source.kind == FROM_RECORDING &&
+        ON_TONAL & reader->machines)
+        return false;
     bool is_error = key_is_on(row, reader->machines)
                         ? !users && !row->is_harmless && source.kind != FROM_ROUTINE
                         : !in->is_shared && key_find(&sound_keys_TYPE, name->text, 0) == row &&

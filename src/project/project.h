@@ -48,7 +48,8 @@ typedef struct machine_sound {
     unsigned bus;
     bool is_ambience;
     sound_keys keys;
-    struct song_fit *fit; // while a target is fitting an imported song to its chip
+    struct song_fit *fit;              // while a target is fitting an imported song to its chip
+    const struct fitted_sound *fitted; // likewise a recording; NULL if it could not be read
 } machine_sound;
 
 typedef struct machine_project {

@@ -1,6 +1,7 @@
 #include "project/sound_sources.h"
 
 #include "audio/other_formats.h"
+#include "audio/recording.h"
 #include "base/files.h"
 
 #include <string.h>
@@ -14,11 +15,24 @@ const char *source_noun(sound_source source)
     return source.format ? source.format->noun : NOUNS[g_bit_nth_lsf(source.kind, -1)];
 }
 
+// `frames` may stand outside the machines' blocks, where its keys show whose it is.
+static bool are_others_frames(const node *rows, machine_id machine)
+{
+    const node *first = node_list_count(rows) ? node_list_item(rows, 0) : NULL;
+    bool is_for_bbc = node_get(first, "tone") || node_get(first, "level") ||
+                      node_get(first, "noise") || node_get(first, "noise-level");
+    return is_for_bbc != (machine == MACHINE_BBC);
+}
+
 // The index of the next entry of `map`, from `start`, that is a source for the machine; or -1.
-static int next_source(const node *map, machine_id machine, int start, bool takes_last_resort)
+static int next_source(const node *map, machine_id machine, int start, bool takes_last_resort,
+                       bool is_shared)
 {
     for (int i = start; map && map->kind == NODE_MAP && i < (int)map->count; i++) {
         const key_row *row = key_find(&sound_keys_TYPE, map->keys[i]->text, 1U << machine);
+        if (row && row->gives == FROM_FRAMES && is_shared &&
+            are_others_frames(map->items[i], machine))
+            continue;
         if (row && row->gives && key_is_on(row, 1U << machine) &&
             (takes_last_resort || !(row->last_resort_on >> machine & 1)))
             return i;
@@ -36,10 +50,11 @@ typedef struct source_keys {
 static source_keys find_sources(const node *entry, machine_id machine)
 {
     const node *block = node_get(entry, MACHINE_NAMES[machine]);
-    const node *map = next_source(block, machine, 0, true) >= 0 ? block : entry;
-    bool takes_any = map == block || next_source(map, machine, 0, false) < 0;
-    int first = next_source(map, machine, 0, takes_any);
-    return (source_keys){map, first, next_source(map, machine, first + 1, takes_any)};
+    const node *map = next_source(block, machine, 0, true, false) >= 0 ? block : entry;
+    bool is_shared = map == entry;
+    bool takes_any = !is_shared || next_source(map, machine, 0, false, is_shared) < 0;
+    int first = next_source(map, machine, 0, takes_any, is_shared);
+    return (source_keys){map, first, next_source(map, machine, first + 1, takes_any, is_shared)};
 }
 
 // TIATracker's own file, or the assembler that Furnace exports.
@@ -56,6 +71,12 @@ static source_kind kind_of_file(const char *path, const importer *format, machin
     if (format)
         return format->needs_soundfont ? FROM_MIDI : FROM_MODULE;
     return ON_SAMPLED >> machine & 1 ? FROM_RECORDING : machine == MACHINE_BBC ? FROM_VGM : 0;
+}
+
+// Whether the file, or the first of a list of variants, is named as a recording.
+static bool is_recording(const node *files)
+{
+    return node_list_count(files) && path_names_recording(node_list_item(files, 0)->text);
 }
 
 // A file from a BBC Micro's disc has a name such as GAME or $.GAME, so its keys may have to tell.
@@ -80,7 +101,9 @@ sound_source sound_source_of(const node *entry, machine_id machine)
     source.kind = key_find(&sound_keys_TYPE, name, 1U << machine)->gives;
     if (source.kind == FROM_RECORDING) {
         source.format = importer_for_path(source.value->text);
-        source.kind = kind_of_file(source.value->text, source.format, machine);
+        source.kind = is_recording(source.value)
+                          ? FROM_RECORDING
+                          : kind_of_file(source.value->text, source.format, machine);
         if (source.kind == FROM_VGM && names_basic_program(source.value->text, entry, found.map))
             source.kind = FROM_BASIC;
     }
@@ -99,6 +122,8 @@ sound_source sound_source_of(const node *entry, machine_id machine)
 
 bool key_acts_on(const key_row *row, machine_id machine, sound_source source)
 {
+    if (row->acts_on_fits && source.kind == FROM_RECORDING && ON_TONAL >> machine & 1)
+        return true;
     return key_is_on(row, 1U << machine) && (!row->sources || row->sources & source.kind) &&
            (!row->modes || row->modes & 1U << source.mode);
 }
@@ -139,7 +164,7 @@ static void report_no_source(const project_sound *sound, machine_id machine, dia
         if (row->gives && key_is_on(row, 1U << machine))
             g_string_append_printf(sources, "%s%s, ", row->name,
                                    row->gives == FROM_RECORDING && machine == MACHINE_VCS
-                                       ? " (MIDI, a module or .ttt)"
+                                       ? " (a recording, MIDI, a module or .ttt)"
                                        : "");
     }
     g_autofree char *advice = file ? other_format_advice((byte_span){0}, file->text) : NULL;

@@ -33,8 +33,8 @@ SOURCES = {
 }
 PLAYABLE = {"ps1": "recording synth midi module notes",
             "dreamcast": "recording synth midi module notes",
-            "vcs": "synth notes midi module frames data routine tiatracker",
-            "bbc": "synth notes midi module basic vgm"}
+            "vcs": "synth notes midi module frames data routine tiatracker recording",
+            "bbc": "synth notes midi module basic vgm recording"}
 MODES = {"ps1": ROWS["mode"]["words"], "dreamcast": ["resident", "stream"]}
 CASES = [(machine, source, mode) for machine in MACHINES for source in PLAYABLE[machine].split()
          for mode in (MODES[machine] if machine in SAMPLED and source in ("recording", "synth")
@@ -116,6 +116,9 @@ class Builder:
         ramp = np.linspace(0, 1, int(0.3 * audio.RATE))
         sides = [audio.sine(hertz, 0.3) * ramp + audio.noise(0.3, level=0.02)
                  for hertz in (440, 660)]
+        if machine not in SAMPLED:  # quiet, and with something for each of a fit's parts
+            buzz = sum(audio.sine(260 * harmonic, 0.3) for harmonic in range(1, 6)) / 2
+            sides = [(audio.sine(3140, 0.3) + buzz) * ramp / 40] * 2
         audio.write_wav(keyon / "sound.wav", np.stack(sides, axis=1))
         audio.write_wav(keyon / "other.wav", audio.sine(220, 0.3))
         (keyon / "data.bin").write_bytes(bytes(range(256)) * 16)

@@ -19,7 +19,9 @@ enum {
 };
 
 // The driver indexes each of its tables with one byte.
-enum { BBC_MOST_SOUNDS = 254, BBC_MOST_NOTES = 255, BBC_MOST_ENVELOPES = 63, BBC_MOST_FRAMES = 64 };
+enum { BBC_MOST_SOUNDS = 254, BBC_MOST_NOTES = 255, BBC_MOST_ENVELOPES = 63 };
+// With more scripts of frames than this, their numbers take a table of their own.
+enum { BBC_FRAMES_IN_VOICE = 64 };
 enum { BBC_MOST_SLOTS = 8, BBC_MOST_LISTING_SECONDS = 3600 };
 
 // ENVELOPE's parameters after its number, as bytes.

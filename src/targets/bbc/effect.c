@@ -2,6 +2,7 @@
 #include "audio/sample.h"
 #include "targets/bbc/basic.h"
 #include "targets/bbc/pitch.h"
+#include "targets/bbc/rows.h"
 #include "targets/bbc/sources.h"
 #include "targets/tonal/loop.h"
 
@@ -174,7 +175,8 @@ void bbc_compile_effect(bbc_bank *bank, bbc_sound *sound, diagnostics *diag)
         transpose_listing(sound, diag);
     } else {
         bool counts_repeats = GIVEN(keys->repeat) && GIVEN(keys->loop_count);
-        bbc_compile_synth(bank, sound, !is_statements && !counts_repeats, diag);
+        (sound->model->source == FROM_SYNTH ? bbc_compile_synth : bbc_compile_rows)(
+            bank, sound, !is_statements && !counts_repeats, diag);
     }
     if (sound->notes->len == 0)
         return;

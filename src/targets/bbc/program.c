@@ -52,6 +52,7 @@ static void define_features(asm6502 *assembler, const bbc_bank *bank)
     asm6502_define(assembler, "USE_CLOCKED_NOISE", !!(needs & BBC_NEEDS_CLOCKED_NOISE));
     asm6502_define(assembler, "CALL_DEPTH", BBC_CALL_DEPTH);
     asm6502_define(assembler, "USE_VGM", end > vgms);
+    asm6502_define(assembler, "MANY_FRAMES", bank->frames->len > BBC_FRAMES_IN_VOICE);
     asm6502_define(assembler, "USE_FRAMES", bank->frames->len > 0);
     asm6502_define(assembler, "USE_QUEUES", queues);
     asm6502_define(assembler, "USE_SYNC", syncs);

@@ -62,7 +62,6 @@ static bool check_room(const bbc_bank *bank, const project_sound *latest, diagno
         {bank->sounds->len, BBC_MOST_SOUNDS, "sounds"},
         {bank->note_count, BBC_MOST_NOTES, "SOUND statements, layers and tunes' note lengths"},
         {bank->envelopes->len, BBC_MOST_ENVELOPES, "different envelopes"},
-        {bank->frames->len, BBC_MOST_FRAMES, "different synth layers"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
         if (limits[i].count > limits[i].most)

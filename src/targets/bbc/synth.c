@@ -14,7 +14,6 @@ static const double LONGEST_FAST_SECONDS = 0.5;
 static const double LONGEST_ENVELOPE_SECONDS = (BBC_FOREVER - 1.0) / BBC_DURATION_HERTZ;
 // Noise this near to a fixed rate, in octaves, takes that rate and leaves channel 1 free.
 static const double FIXED_NOISE_TOLERANCE = 0.3;
-static const double AUDIBLE_ENVELOPE_ERROR = 1.5;
 static const double AUDIBLE_CENTS = 50;
 
 typedef struct arrangement {
@@ -124,40 +123,6 @@ static void place_layer(arrangement *out, const synth_layer *written, const tona
                        "has three tones and one noise or buzz, which may take a tone with it");
 }
 
-static bbc_track track_of(const arrangement *out, unsigned channel)
-{
-    const bbc_moment *moments = moments_of(out, channel);
-    unsigned start = 0, end = out->ticks;
-    while (end > 0 && !moments[end - 1].is_used)
-        end--;
-    while (start < end && !moments[start].is_used)
-        start++;
-    return (bbc_track){channel, moments + start, start, end - start};
-}
-
-static void add_notes(bbc_bank *bank, bbc_sound *sound, const arrangement *out, position at,
-                      int loop_start)
-{
-    for (unsigned channel = BBC_CHANNELS; channel-- > 0;) {
-        bbc_track track = track_of(out, channel);
-        if (track.length == 0)
-            continue;
-        if (sound->notes->len == 0 && channel != BBC_NOISE_CHANNEL)
-            sound->pitch = (uint8_t)bbc_pitch_within(&bank->settings, track.moments[0].pitch);
-        if (!bank->settings.uses_osword)
-            bbc_add_frames_note(bank, sound, track, loop_start, out->ticks);
-        else if (bbc_add_envelope_notes(bank, sound, track) > AUDIBLE_ENVELOPE_ERROR)
-            report_warning(out->diag, at,
-                           "no ENVELOPE comes near '%s'; give it 'basic' in its bbc block, or use "
-                           "the direct driver",
-                           sound->source->name);
-    }
-    // A sound that cannot be heard still has its ID.
-    if (sound->notes->len == 0)
-        g_array_append_val(sound->notes, ((bbc_note){.channel = BBC_CHANNELS - 1}));
-    sound->takes_any_channel = bbc_sound_channels(sound) == 1u << (BBC_CHANNELS - 1);
-}
-
 static int apply_loop(arrangement *out)
 {
     tonal_loop loop =
@@ -193,9 +158,7 @@ void bbc_compile_synth(bbc_bank *bank, bbc_sound *sound, bool loops, diagnostics
     for (unsigned i = 0; i < layers->layer_count; i++)
         place_layer(&out, &layers->layers[i], &grid);
     int loop_start = loops ? apply_loop(&out) : TONAL_NO_LOOP;
-    add_notes(bank, sound, &out, at, loop_start);
-    sound->seconds = (double)out.ticks / BBC_TICK_HERTZ;
-    sound->is_endless = loop_start != TONAL_NO_LOOP;
+    bbc_add_channels(bank, sound, out.channels, loop_start, diag);
     for (unsigned channel = 0; channel < BBC_CHANNELS; channel++)
         g_array_unref(out.channels[channel]);
 }

@@ -95,13 +95,13 @@ static void write_sounds(GString *text, const bbc_bank *bank)
     table_finish(&parities, text, 0);
 }
 
-static uint8_t voice_byte(const bbc_note *note, bool uses_osword)
+static uint8_t voice_byte(const bbc_bank *bank, const bbc_note *note, bool uses_osword)
 {
     unsigned index = note->voice_index;
     if (note->voice == BBC_STEADY)
         return uses_osword ? -index : (index + 1) * BBC_LEVELS_PER_STEP - 1;
     if (note->voice == BBC_FRAMES)
-        return index * ENVELOPE_ROWS | VOICE_FRAMES;
+        return (bank->frames->len > BBC_FRAMES_IN_VOICE ? 0 : index * ENVELOPE_ROWS) | VOICE_FRAMES;
     return uses_osword ? index + 1 : (index + 1) * ENVELOPE_ROWS;
 }
 
@@ -118,15 +118,17 @@ static uint8_t flags_byte(const bbc_sound *sound, unsigned index)
 
 static void write_notes(GString *text, const bbc_bank *bank, bool uses_osword)
 {
-    table notes = table_new(WORDS("note_flags", "note_voice", "note_pitch", "note_duration"));
+    table notes = table_new(WORDS("note_flags", "note_voice", "note_pitch", "note_duration",
+                                  bank->frames->len > BBC_FRAMES_IN_VOICE ? "note_frames" : NULL));
     // Notes are numbered in the project's order, not in that of the sounds' IDs.
     for (unsigned i = 0; i < bank->proj->sound_count; i++) {
         unsigned id = bbc_bank_id(bank, &bank->proj->sounds[i]);
         const bbc_sound *sound = id ? bbc_sound_at(bank, id - 1) : NULL;
         for (unsigned index = 0; sound && index < sound->notes->len; index++) {
             const bbc_note *note = bbc_note_at(sound, index);
-            table_add(&notes, (uint8_t[]){flags_byte(sound, index), voice_byte(note, uses_osword),
-                                          note->pitch, note->duration});
+            table_add(&notes,
+                      (uint8_t[]){flags_byte(sound, index), voice_byte(bank, note, uses_osword),
+                                  note->pitch, note->duration, note->voice_index});
         }
     }
     table_finish(&notes, text, 1);

@@ -3,9 +3,10 @@
 #include "preview/bbc_machine.h"
 #include "soundtest/check/bbc/list.h"
 #include "targets/bbc/program.h"
+#include "targets/bbc/rows.h"
 #include "targets/bbc/sources.h"
 #include "targets/studio.h"
-#include "targets/tonal/arranger.h"
+#include "targets/tonal/fit.h"
 
 // Sounds that would not even assemble below &FFFF are refused before the attempt.
 enum { DRIVER_ALLOWANCE = 0x2000, ADDRESS_SPACE = 0x10000 };
@@ -84,7 +85,7 @@ static void compile_project(target_build *build, diagnostics *diag)
 
 static void build_project(target_build *build, diagnostics *diag)
 {
-    compile_to_fit(build, compile_project, diag);
+    compile_with_recordings(build, bbc_describe_chip, compile_project, diag);
 }
 
 static const char *register_name(uint32_t address G_GNUC_UNUSED)

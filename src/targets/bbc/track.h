@@ -1,4 +1,4 @@
-// What one channel does in each tick of a `synth` sound, and the two ways of playing that.
+// What one channel does in each tick of an effect, and the two ways of playing that.
 #pragma once
 
 #include "targets/bbc/bank.h"
@@ -14,6 +14,11 @@ typedef struct bbc_track {
     const bbc_moment *moments; // the first and the last are used
     unsigned start, length;    // ticks
 } bbc_track;
+
+// Gives the sound a note for each channel that is used, in whichever way the driver plays them.
+// Each of `channels` has a bbc_moment for every tick.
+void bbc_add_channels(bbc_bank *bank, bbc_sound *sound, GArray *const *channels, int loop_start,
+                      diagnostics *diag);
 
 // Adds a note that plays the track exactly, as a list of frames. After the sound's `ticks` it goes
 // back to `loop_start`, unless that is negative.

@@ -1,5 +1,6 @@
 #include "targets/vcs/sound.h"
 
+#include "targets/tonal/fit.h"
 #include "targets/tonal/level.h"
 #include "targets/vcs/pages.h"
 #include "targets/vcs/pitch.h"
@@ -40,23 +41,43 @@ static void read_register(const whole_key *given, bool is_first, uint8_t *held, 
         report_error(diag, given->from.at, "'frames' needs the key '%s'", given->from.name);
 }
 
+static bool has_second_part(const vcs_reader *in)
+{
+    for (unsigned i = 0; i < in->model->keys.frames.count; i++) {
+        const frame_keys *row = &in->model->keys.frames.items[i];
+        if (GIVEN(row->audc1) || GIVEN(row->audf1) || GIVEN(row->audv1))
+            return in->model->keys.vcs_channel.value == VCS_ANY_CHANNEL ||
+                   report_error(in->diag, row->from.at,
+                                "'%s' takes both channels; remove 'channel'",
+                                in->model->declared->name);
+    }
+    return false;
+}
+
 static void read_rows(const vcs_reader *in, vcs_sound *sound)
 {
     GArray *frames = vcs_sound_add_part(sound, 0);
-    vcs_frame frame = {0};
+    GArray *second_frames = has_second_part(in) ? vcs_sound_add_part(sound, 0) : NULL;
+    vcs_frame frame = {0}, second = {0};
     for (unsigned i = 0; i < in->model->keys.frames.count; i++) {
         const frame_keys *row = &in->model->keys.frames.items[i];
         read_register(&row->audc, i == 0, &frame.audc, in->diag);
         read_register(&row->audf, i == 0, &frame.audf, in->diag);
         read_register(&row->audv, i == 0, &frame.audv, in->diag);
+        read_register(&row->audc1, false, &second.audc, in->diag);
+        read_register(&row->audf1, false, &second.audf, in->diag);
+        read_register(&row->audv1, false, &second.audv, in->diag);
         if (row->loop.value && sound->loop_frame != VCS_NO_LOOP)
             report_error(in->diag, row->loop.from.at,
                          "an earlier row already starts the loop; keep one");
         else if (row->loop.value)
             sound->loop_frame = (int)frames->len;
         int hold = tonal_frames(row->hold, rates_of(in), 1, VCS_MOST_FRAMES, 1, in->diag);
-        for (; hold > 0 && frames->len <= VCS_MOST_FRAMES; hold--)
+        for (; hold > 0 && frames->len <= VCS_MOST_FRAMES; hold--) {
             g_array_append_val(frames, frame);
+            if (second_frames)
+                g_array_append_val(second_frames, second);
+        }
     }
 }
 
@@ -106,6 +127,16 @@ static void read_tracker_song(const vcs_reader *in, vcs_sound *sound)
                      "'%s' takes both channels; remove 'channel'", sound->source->name);
 }
 
+// The fit already has the sound's own volume and pitch.
+static void read_recording(const vcs_reader *in, vcs_sound *sound)
+{
+    vcs_reader buses = *in;
+    buses.decibels -= in->model->keys.volume.value;
+    buses.cents = 0;
+    vcs_read_recording(in, sound);
+    apply_volume_and_pitch(&buses, sound);
+}
+
 static void read_source(const vcs_reader *in, vcs_sound *sound)
 {
     source_kind source = in->model->source;
@@ -115,6 +146,8 @@ static void read_source(const vcs_reader *in, vcs_sound *sound)
         vcs_read_written(in, sound);
     else if (source == FROM_SYNTH)
         vcs_read_synth(in, sound);
+    else if (source == FROM_RECORDING)
+        read_recording(in, sound);
     else if (source == FROM_ROUTINE)
         sound->routine = VCS_RANDOM_ROUTINE + in->model->keys.routine.value;
     else if (source == FROM_TIATRACKER)
@@ -128,8 +161,11 @@ static void read_source(const vcs_reader *in, vcs_sound *sound)
 static void apply_loop(const vcs_reader *in, vcs_sound *sound)
 {
     tonal_loop loop =
-        tonal_loop_of(in->model, rates_of(in), (int)vcs_sound_frames(sound),
-                      (tonal_loop){sound->loop_frame, .end = sound->loop_end_frame}, in->diag);
+        in->model->fitted
+            ? in->model->fitted->loop
+            : tonal_loop_of(in->model, rates_of(in), (int)vcs_sound_frames(sound),
+                            (tonal_loop){sound->loop_frame, .end = sound->loop_end_frame},
+                            in->diag);
     if (loop.start != VCS_NO_LOOP)
         forget_written(sound);
     if (sound->song)

@@ -67,9 +67,13 @@ GArray *vcs_sound_add_part(vcs_sound *sound, unsigned frame_count);
 // Each fills in the sound's parts from one kind of source.
 void vcs_read_written(const vcs_reader *reader, vcs_sound *sound);
 void vcs_read_synth(const vcs_reader *in, vcs_sound *sound);
+void vcs_read_recording(const vcs_reader *in, vcs_sound *sound);
 void vcs_read_tune(const vcs_reader *in, vcs_sound *sound);
 void vcs_read_tiatracker(const vcs_reader *in, const char *path, vcs_sound *sound);
 void vcs_read_tiuna(const vcs_reader *in, const char *path, vcs_sound *sound);
+
+struct fit_chip;
+void vcs_describe_chip(const target_build *build, struct fit_chip *chip);
 
 static inline double vcs_frame_rate(vcs_timing timing)
 {

@@ -1,7 +1,7 @@
 // The Atari 2600 as one of Keyon's targets.
 #include "soundtest/check/vcs/list.h"
 #include "targets/studio.h"
-#include "targets/tonal/arranger.h"
+#include "targets/tonal/fit.h"
 #include "targets/vcs/program.h"
 
 static void compile_project(target_build *build, diagnostics *diag)
@@ -21,7 +21,7 @@ static void compile_project(target_build *build, diagnostics *diag)
 
 static void build_project(target_build *build, diagnostics *diag)
 {
-    compile_to_fit(build, compile_project, diag);
+    compile_with_recordings(build, vcs_describe_chip, compile_project, diag);
 }
 
 static const vcs_sound *find_sound(const target_build *build, unsigned index)
