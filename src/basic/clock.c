@@ -7,8 +7,8 @@ enum { TICK_CYCLES = 20000, MOST_TICKS = BASIC_MOST_MINUTES * 60 * 100, MOST_NOT
 // What the MOS's interrupt takes from a tick: always, and for each note that is sounding.
 enum { IDLE_CYCLES = 880, STEADY_CYCLES = 40, ENVELOPE_CYCLES = 350 };
 
-// A least-squares fit to the times of statements in jsbeeb. Passing a line in a search, and
-// drawing, are estimates.
+// Fitted to the times of statements in jsbeeb. Passing a line in a search, and drawing, are
+// estimates.
 static const unsigned CYCLES[WORK_KINDS] = {
     [WORK_STATEMENT] = 38,
     [WORK_LINE] = 244,
@@ -17,7 +17,8 @@ static const unsigned CYCLES[WORK_KINDS] = {
     [WORK_DIGIT] = 144,
     [WORK_DECIMAL_PLACE] = 1212,
     [WORK_RESIDENT_VARIABLE] = 108,
-    [WORK_VARIABLE] = 334,
+    [WORK_VARIABLE] = 300,
+    [WORK_LONGER_NAME] = 45,
     [WORK_SUBSCRIPT] = 227,
     [WORK_TO_INTEGER] = 537,
     [WORK_TO_REAL] = 524,
@@ -50,10 +51,13 @@ static const unsigned CYCLES[WORK_KINDS] = {
 
 static void fail_as_endless(interpreter *in)
 {
-    basic_fail(in, in->outermost_loop ? in->outermost_loop : in->statement,
-               "this is still running after %u minutes; end it here, or choose a procedure or "
-               "lines with 'run'. To play a tune for ever, give one pass of it 'loop: true'",
-               in->queues.tick / (60 * 100));
+    if (in->key_poll)
+        basic_fail_on_keyboard(in, in->key_poll);
+    basic_fail(
+        in, in->outermost_loop ? in->outermost_loop : in->statement,
+        "this is still running after %d minutes or %d notes; end it here, or choose a procedure or "
+        "lines with 'run'. To play a tune for ever, give one pass of it 'loop: true'",
+        BASIC_MOST_MINUTES, MOST_NOTES);
 }
 
 static void tick(interpreter *in)
@@ -67,7 +71,7 @@ static void tick(interpreter *in)
     }
     // A loop that was over early on is not the one that never ends.
     if (in->queues.tick == MOST_TICKS / 2)
-        in->outermost_loop = NULL;
+        in->outermost_loop = in->key_poll = NULL;
     if (in->queues.tick >= MOST_TICKS || in->queues.begun->len > MOST_NOTES)
         fail_as_endless(in);
 }
@@ -94,11 +98,13 @@ void basic_wait_for_tick(interpreter *in)
     tick(in);
 }
 
-void basic_note_loop(interpreter *in)
+void basic_note_loop(interpreter *in, code_pointer start)
 {
     in->has_waited = in->sounds->len > 0;
     unsigned depth = in->for_count + in->repeat_count + in->gosub_count + in->call_count;
-    if (!in->outermost_loop || depth <= in->outermost_depth) {
+    if (!in->outermost_loop || depth < in->outermost_depth ||
+        (depth == in->outermost_depth && start <= in->outermost_start)) {
+        in->outermost_start = start;
         in->outermost_loop = in->statement;
         in->outermost_depth = depth;
     }

@@ -33,7 +33,7 @@ static void go_to_line(interpreter *in, int32_t number, bool returns)
     if (returns && has_room(in, in->gosub_count))
         in->gosubs[in->gosub_count++] = in->next;
     if (!returns && line <= in->statement && in->statement < basic_line_start(in, G_MAXUINT))
-        basic_note_loop(in);
+        basic_note_loop(in, line);
     jump(in, line);
 }
 
@@ -68,10 +68,8 @@ void basic_if(interpreter *in)
 {
     bool holds = basic_evaluate_integer(in) != 0;
     basic_accept(in, TOKEN_THEN);
-    if (in->unknown && basic_line_only_draws(in)) {
-        basic_skip_to(in, "");
+    if (in->unknown && basic_pass_over_branches(in))
         return;
-    }
     basic_require_known(in);
     if (!holds)
         basic_skip_to(in, ELSE);
@@ -124,8 +122,11 @@ void basic_for(interpreter *in)
     basic_expect(in, TOKEN_TO, "TO");
     loop.limit = evaluate_as(in, type);
     loop.step = basic_accept(in, TOKEN_STEP) ? evaluate_as(in, type) : 1;
-    loop.body = in->next;
     basic_require_known(in);
+    if (!basic_at_statement_end(in))
+        basic_fail_expecting(in, "STEP, a colon or the line's end");
+    basic_find_statement(in);
+    jump(in, loop.body = in->next);
     basic_spend(in, WORK_FOR, 1);
     if (has_room(in, in->for_count))
         in->fors[in->for_count++] = loop;
@@ -168,7 +169,7 @@ void basic_next(interpreter *in)
         basic_require_known(in);
         basic_spend(in, is_integer ? WORK_INTEGER_NEXT : WORK_REAL_NEXT, 1);
         if (loop->step < 0 ? counter.number >= loop->limit : counter.number <= loop->limit) {
-            basic_note_loop(in);
+            basic_note_loop(in, loop->body);
             jump(in, loop->body);
             return;
         }
@@ -193,7 +194,7 @@ void basic_until(interpreter *in)
     bool is_over = basic_evaluate_integer(in) != 0;
     basic_require_known(in);
     if (!is_over) {
-        basic_note_loop(in);
+        basic_note_loop(in, body);
         jump(in, body);
     } else if (in->repeat_count) {
         in->repeat_count--;

@@ -122,11 +122,17 @@ void basic_require_known(interpreter *in)
     for (size_t token = TOKEN_AND, end = strlen(stops); token <= UINT8_MAX; token++)
         stops[end++] = (char)token;
     g_autofree char *name = spell(in->unknown, stops);
-    if (basic_is_name_character(*in->unknown))
+    const char *command = in->program->command.text ? in->program->command.text : "PROCzap";
+    if (basic_is_name_character(*in->unknown) && in->unknown[strlen(name)] == '(')
         basic_fail(in, in->unknown,
-                   "%s has no value here, and the sound depends on it; set it first, or call what "
-                   "does, as in 'run: %s=1:PROCinit:PROCzap'",
-                   name, name);
+                   "%s() has no DIM here, and the sound depends on it; start 'run' with the "
+                   "procedure or lines that fill it, as in 'run: PROCinit:%s'",
+                   name, command);
+    else if (basic_is_name_character(*in->unknown))
+        basic_fail(in, in->unknown,
+                   "%s has no value here, and the sound depends on it; set it first, in the "
+                   "listing or as in 'run: %s=%s:%s'",
+                   name, name, g_str_has_suffix(name, "$") ? "\"C\"" : "1", command);
     else
         basic_fail(in, in->unknown,
                    "the sound depends on %s, which only the running game knows; write a value in "

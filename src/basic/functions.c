@@ -210,6 +210,7 @@ static void wait_for_key(interpreter *in, code_pointer start)
     basic_require_known(in);
     if (ticks < 0 && ticks != WHICH_MACHINE)
         basic_fail_on_keyboard(in, start);
+    in->key_poll = ticks == 0 ? start : in->key_poll;
     in->has_waited |= ticks > 0 && in->sounds->len > 0;
     basic_spend(in, WORK_SYSTEM_CALL, 1);
     for (; ticks > 0 && !in->has_stopped; ticks--)

@@ -52,6 +52,7 @@ typedef enum work {
     WORK_DECIMAL_PLACE,
     WORK_RESIDENT_VARIABLE,
     WORK_VARIABLE,
+    WORK_LONGER_NAME,
     WORK_SUBSCRIPT,
     WORK_TO_INTEGER,
     WORK_TO_REAL,
@@ -89,8 +90,9 @@ typedef struct interpreter {
     code_pointer next, statement;
     bool statement_goes_on; // `next` is at another statement, and needs no colon first
     bool has_stopped, has_failed;
-    bool is_trial;   // mistakes are not reported
-    bool is_excerpt; // the rest of the program has not run, so nothing starts at zero
+    bool is_trial;        // mistakes are not reported
+    bool is_excerpt;      // the rest of the program has not run, so nothing starts at zero
+    bool has_placed_data; // by RESTORE or READ
     bool is_in_sound, is_within_data, is_returning, is_in_uncalled_procedure;
     code_pointer unknown; // as in `value`, for all that this statement has read
 
@@ -108,7 +110,7 @@ typedef struct interpreter {
     unsigned for_count, repeat_count, gosub_count, call_count, depth;
     GArray *locals; // the values to put back as calls return
     value result;
-    code_pointer outermost_loop; // for when it never ends
+    code_pointer outermost_loop, outermost_start, key_poll; // for when it never ends
     unsigned outermost_depth;
 
     basic_queues queues;
@@ -151,7 +153,7 @@ void basic_spend(interpreter *in, work kind, size_t count);
 void basic_spend_on_aligning(interpreter *in, double left, double right);
 void basic_wait_for_tick(interpreter *in);
 // Notes that the program has gone back to an earlier statement.
-void basic_note_loop(interpreter *in);
+void basic_note_loop(interpreter *in, code_pointer start);
 
 // ---- expression.c, functions.c ----
 
@@ -183,8 +185,9 @@ void basic_dim(interpreter *in);
 // Moves past colons and line ends.
 void basic_find_statement(interpreter *in);
 void basic_run_statement(interpreter *in);
-// Whether the rest of the line has only statements that are passed over.
-bool basic_line_only_draws(interpreter *in);
+// After a condition that is unknown. What the rest of the line assigns to becomes unknown too.
+// False if it does more than that and draw.
+bool basic_pass_over_branches(interpreter *in);
 // The line's index. Fails if there is none of that number.
 unsigned basic_find_line(interpreter *in, int32_t number);
 void basic_if(interpreter *in);

@@ -6,8 +6,8 @@
 
 // BASIC's generator starts with the letters ARW.
 enum { FIRST_RANDOM = 0x575241, FIRST_FREE_ADDRESS = 0x3000 };
-// More notes than this take less memory with their times than as statements.
-enum { MOST_UNTIMED_NOTES = 12 };
+// A driver has room for few statements, and for any number of timed notes.
+enum { LONGEST_UNTIMED_LOOP = 12, MOST_STATEMENTS = 255 };
 
 static GHashTable *table_by_name(void)
 {
@@ -81,9 +81,7 @@ static void run_lines(interpreter *in, int32_t first, int32_t last)
     while (line < in->program->lines->len &&
            (is_routine || basic_line_of(in->program, line)->number <= last))
         line++;
-    // Their own DATA is likelier to follow them than to be the program's first.
-    in->data = start;
-    in->is_excerpt = start > basic_line_start(in, 0);
+    in->is_excerpt &= start > basic_line_start(in, 0);
     for (code_pointer end = basic_line_start(in, line); !in->has_stopped; basic_run_statement(in)) {
         basic_find_statement(in);
         bool is_within = in->next >= start && in->next < end;
@@ -223,29 +221,31 @@ static bool sounds_alike_at_once(const GArray *sounds, const GArray *timed)
     return is_alike;
 }
 
-static void finish(interpreter *in, basic_performance *performance)
+static void finish(interpreter *in, bool keeps_times, basic_performance *performance)
 {
     unsigned program_end = in->queues.tick;
     basic_queues_drain(&in->queues);
     GArray *timed = in->queues.begun;
     unsigned start = count_from_first_note(timed);
     performance->ticks = MAX(program_end, in->queues.last_busy_tick) + 1 - start;
-    performance->is_timed = in->redefines_envelopes || in->has_flushed ||
-                            (in->needs_timing && (in->sounds->len > MOST_UNTIMED_NOTES ||
-                                                  !sounds_alike_at_once(in->sounds, timed)));
+    if (in->redefines_envelopes || in->has_flushed || in->sounds->len > MOST_STATEMENTS)
+        performance->is_timed = true;
+    else if (in->needs_timing)
+        performance->is_timed = keeps_times || in->sounds->len > LONGEST_UNTIMED_LOOP ||
+                                !sounds_alike_at_once(in->sounds, timed);
     performance->notes = g_array_ref(performance->is_timed ? timed : in->sounds);
     give_envelopes(in, performance->notes);
     memcpy(performance->envelopes, in->queues.envelopes, sizeof performance->envelopes);
 }
 
-bool basic_run(basic_program *program, const source_span *command, basic_performance *performance,
-               diagnostics *diag)
+bool basic_run(basic_program *program, const source_span *command, bool keeps_times,
+               basic_performance *performance, diagnostics *diag)
 {
     if (command->text)
         append_command(program, command);
     g_autoptr(interpreter) in = interpreter_new(program, diag);
     (command->text ? run_command : run_from_next)(in);
     if (!in->has_failed)
-        finish(in, performance);
+        finish(in, keeps_times, performance);
     return !in->has_failed;
 }

@@ -15,9 +15,10 @@ typedef struct basic_performance {
 } basic_performance;
 
 // `command` is a line's number, a range of lines, or statements such as PROCzap(3). With no text,
-// the whole program runs. False after reporting a mistake.
-bool basic_run(basic_program *program, const source_span *command, basic_performance *performance,
-               diagnostics *diag);
+// the whole program runs. With `keeps_times`, a short loop is timed even if it would sound the same
+// without. False after reporting a mistake.
+bool basic_run(basic_program *program, const source_span *command, bool keeps_times,
+               basic_performance *performance, diagnostics *diag);
 
 static inline void basic_performance_clear(basic_performance *performance)
 {

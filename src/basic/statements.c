@@ -32,6 +32,7 @@ static void restore(interpreter *in)
     bool has_line = !basic_at_statement_end(in);
     in->data = basic_line_start(in, has_line ? basic_find_line(in, basic_evaluate_integer(in)) : 0);
     in->is_within_data = false;
+    in->has_placed_data = true;
 }
 
 // Only a DATA at the start of a line counts.
@@ -67,8 +68,24 @@ static value read_item(interpreter *in, bool is_string)
     return basic_string(in, start, length);
 }
 
+// In the whole program, other READs might have come first.
+static void check_first_read(interpreter *in)
+{
+    code_pointer start = basic_line_start(in, 0), end = basic_line_start(in, G_MAXUINT);
+    bool has_other = false;
+    for (code_pointer next = start; next < end; next++)
+        has_other |= *next == TOKEN_READ && next != in->statement;
+    if (has_other && in->is_excerpt)
+        basic_warn(in, in->statement,
+                   "this reads the program's first DATA, which may be meant for another READ; "
+                   "start 'run' with a RESTORE, as in 'run: RESTORE 900:PROCtune'");
+    in->has_placed_data = true;
+}
+
 static void read_data(interpreter *in)
 {
+    if (!in->has_placed_data)
+        check_first_read(in);
     do {
         reference to = basic_read_reference(in, true);
         code_pointer resume = in->next;
@@ -104,16 +121,28 @@ static bool only_draws(uint8_t token)
     return memchr(TOKENS, token, sizeof TOKENS) != NULL;
 }
 
-bool basic_line_only_draws(interpreter *in)
+bool basic_pass_over_branches(interpreter *in)
 {
-    code_pointer resume = in->next;
-    while (basic_accept(in, ':') || basic_accept(in, TOKEN_ELSE) || only_draws(basic_peek(in))) {
-        if (only_draws(basic_peek(in)))
-            basic_skip_to(in, STATEMENT_ENDS);
+    code_pointer cause = in->unknown;
+    for (uint8_t token; (token = basic_peek(in)) != BASIC_LINE_END && token != TOKEN_REM;) {
+        if (basic_accept(in, ':') || basic_accept(in, TOKEN_ELSE) || basic_accept(in, TOKEN_THEN))
+            continue;
+        if (basic_accept(in, TOKEN_IF)) {
+            basic_evaluate(in);
+            continue;
+        }
+        if (basic_starts_reference(token)) {
+            reference to = basic_read_reference(in, true);
+            value doubtful = basic_fetch(in, to);
+            doubtful.unknown = cause;
+            basic_store(in, to, doubtful);
+        } else if (!only_draws(token)) {
+            return false;
+        }
+        basic_skip_to(in, STATEMENT_ENDS);
     }
-    bool is_over = basic_peek(in) == BASIC_LINE_END || basic_peek(in) == TOKEN_REM;
-    in->next = resume;
-    return is_over;
+    basic_skip_to(in, "");
+    return true;
 }
 
 // Its functions still wait, read the keyboard, make sounds and use up random numbers.

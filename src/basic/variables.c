@@ -51,6 +51,7 @@ static value *find_variable(interpreter *in, const name *wanted, bool is_assigne
     // A% to Z% are always there.
     bool is_resident = wanted->text[0] >= '@' && wanted->text[0] <= 'Z' && wanted->text[1] == '%';
     basic_spend(in, is_resident ? WORK_RESIDENT_VARIABLE : WORK_VARIABLE, 1);
+    basic_spend(in, WORK_LONGER_NAME, is_resident ? 0 : MAX(strlen(wanted->text), 1) - 1);
     value *variable = g_hash_table_lookup(in->variables, wanted->text);
     if (variable)
         return variable;

@@ -80,8 +80,11 @@ static bool is_recording(const node *files)
 }
 
 // A file from a BBC Micro's disc has a name such as GAME or $.GAME, so its keys may have to tell.
-static bool names_basic_program(const char *path, const node *entry, const node *block)
+static bool names_basic_program(const node *files, const node *entry, const node *block)
 {
+    if (!node_list_count(files))
+        return false;
+    const char *path = node_list_item(files, 0)->text;
     g_autofree char *name = g_path_get_basename(path);
     if (node_get(entry, "run") || node_get(block, "run"))
         return !path_has_any_extension(path, WORDS(".vgm", ".vgz"));
@@ -104,7 +107,7 @@ sound_source sound_source_of(const node *entry, machine_id machine)
         source.kind = is_recording(source.value)
                           ? FROM_RECORDING
                           : kind_of_file(source.value->text, source.format, machine);
-        if (source.kind == FROM_VGM && names_basic_program(source.value->text, entry, found.map))
+        if (source.kind == FROM_VGM && names_basic_program(source.value, entry, found.map))
             source.kind = FROM_BASIC;
     }
     if (!source.kind)

@@ -53,6 +53,21 @@ static void run_basic(const uint8_t *data, size_t size)
     build_with_text(ONE_SOUND("bbc", "basic: |"), data, size, false);
 }
 
+// Text, tokens or a disc image, run whole or in part. A disc's title starts with S or D.
+static void run_basic_file(const uint8_t *data, size_t size)
+{
+    static const char *const HEADS[] = {
+        ONE_SOUND("bbc", "file: input.bas"),
+        ONE_SOUND("bbc", "file: input.bas\n    run: A%=1:10-20:PROCa"),
+        ONE_SOUND("bbc", "file: input.ssd"),
+        ONE_SOUND("bbc", "file: input.dsd"),
+    };
+    static const char *const NAMES[] = {"input.bas", "input.bas", "input.ssd", "input.dsd"};
+    size_t choice = size && data[0] == 'S' ? 2 : size && data[0] == 'D' ? 3 : size % 2;
+    write_input(NAMES[choice], data, size);
+    build_with_text(HEADS[choice], NULL, 0, false);
+}
+
 static void run_data(const uint8_t *data, size_t size)
 {
     build_with_text(ONE_SOUND("vcs", "data: |"), data, size, false);
@@ -142,7 +157,14 @@ static void run_quantity(const uint8_t *data, size_t size)
 }
 
 const harness PROJECT_HARNESSES[] = {
-    {"project", run_project, true}, {"scene", run_scene, true}, {"quantity", run_quantity, true},
-    {"notes", run_notes, true},     {"synth", run_synth, true}, {"basic", run_basic, true},
-    {"data", run_data, true},       {"names", run_names, true}, {0},
+    {"project", run_project, true},
+    {"scene", run_scene, true},
+    {"quantity", run_quantity, true},
+    {"notes", run_notes, true},
+    {"synth", run_synth, true},
+    {"basic", run_basic, true},
+    {"basic-file", run_basic_file, false},
+    {"data", run_data, true},
+    {"names", run_names, true},
+    {0},
 };

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from support import audio, audio_files as wav, songs, sony, tiatracker, tiuna
+from support import audio, audio_files as wav, basic_files, songs, sony, tiatracker, tiuna
 from support.songs import files as music
 from support.vgm import SEGA_CLOCK, level, make_vgm, stereo, tone, wait
 
@@ -147,6 +147,14 @@ def codes(keyon):
     yield from (b"\0" + bank for bank in built(keyon, "samples/dreamcast/*.[oO][sS][bB]"))
 
 
+def basic_programs():
+    """See run_basic_file()."""
+    text = "10 FOR I=1 TO 2:PROCa:NEXT\n20 END\n30 DEF PROCa:SOUND 17,-9,A%,1:ENDPROC\n"
+    saved = basic_files.tokenised(text)
+    yield from (text.encode(), text.encode("utf-16"), text.encode() + b"\r", saved, saved + b"\0")
+    yield from (basic_files.disc({"$.GAME": saved}, title) for title in (b"SINGLE", b"DOUBLE"))
+
+
 def built(keyon, pattern):
     return [path.read_bytes() for path in sorted((keyon / "built").glob(pattern))]
 
@@ -185,6 +193,7 @@ def write_seeds(keyon):
         else:
             seeds.setdefault(heading, []).append(text.encode())
     seeds["project"] += [(keyon / name).read_bytes() for name in ("samples.yaml", "songs.yaml")]
+    seeds["basic-file"] = basic_programs()
     vgm = (keyon / "song.vgm").read_bytes()
     seeds |= dict(
         wav=wavs(), marks=marks(keyon), codes=codes(keyon),

@@ -1,6 +1,7 @@
 #include "targets/bbc/basic.h"
 
 #include "basic/run.h"
+#include "targets/tonal/loop.h"
 
 #include <string.h>
 
@@ -18,7 +19,7 @@ void bbc_read_envelopes(const source_span *listing, bbc_envelope_set *set, diagn
         return;
     g_autoptr(basic_program) program = basic_program_from_text(listing);
     g_auto(basic_performance) performance = {0};
-    if (!basic_run(program, &(source_span){0}, &performance, diag))
+    if (!basic_run(program, &(source_span){0}, false, &performance, diag))
         return;
     if (performance.notes->len)
         basic_report(program, g_array_index(performance.notes, basic_note, 0).place, true, diag,
@@ -97,7 +98,8 @@ void bbc_read_basic(bbc_bank *bank, bbc_sound *sound, diagnostics *diag)
     const sound_keys *keys = &sound->model->keys;
     g_autoptr(basic_program) program = load_program(bank->proj, keys, diag);
     g_auto(basic_performance) performance = {0};
-    if (!program || !basic_run(program, &keys->run.from, &performance, diag))
+    if (!program ||
+        !basic_run(program, &keys->run.from, tonal_wants_loop(keys), &performance, diag))
         return;
     const GArray *notes = performance.notes;
     if (notes->len == 0 && GIVEN(keys->run))

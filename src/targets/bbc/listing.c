@@ -52,10 +52,9 @@ void bbc_write_listing(bbc_sound *sound, unsigned passes, diagnostics *diag)
     g_array_append_val(sound->scripts, script);
     sound->is_endless = passes == 0;
     sound->seconds = (double)sound->listing_ticks * MAX(passes, 1) / BBC_TICK_HERTZ;
-    sound->is_music_listing =
-        GIVEN(sound->model->keys.bus)
-            ? sound->model->bus == BUS_MUSIC
-            : sound->is_endless || sound->seconds * BBC_TICK_HERTZ > LONGEST_EFFECT_TICKS;
+    sound->is_music_listing = GIVEN(sound->model->keys.bus)
+                                  ? sound->model->bus == BUS_MUSIC
+                                  : sound->listing_ticks > LONGEST_EFFECT_TICKS;
     if (sound->seconds > BBC_MOST_LISTING_SECONDS)
         report_error(diag, sound->source->at, "'%s' lasts over an hour; shorten it",
                      sound->source->name);
