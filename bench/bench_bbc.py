@@ -29,6 +29,12 @@ SOUNDS = {
     "tune": {"notes": "C4 E4 G4"},
 }
 
+PARTS = {
+    "one on another channel": "SOUND 2,-15,53,5",
+    "one with an envelope": "ENVELOPE 1,1,0,0,0,0,0,0,126,-4,0,-4,126,0:SOUND 2,1,53,5",
+    "one whose envelope moves its pitch": "ENVELOPE 1,1,1,0,0,9,0,0,126,-4,0,-4,126,0:SOUND 2,1,53,5",
+}
+
 
 def project_with(update: str) -> dict:
     settings = {"update": update, "envelopes": f"ENVELOPE {','.join(map(str, VIBRATO))}",
@@ -122,10 +128,28 @@ def measure_sizes(keyon: Workspace) -> None:
     figures.at_most("Zero page", sizes["zero-page"], 16, "bytes")
 
 
+def measure_parts(keyon: Workspace) -> None:
+    def used(sounds: dict, **more: object) -> int:
+        project = {"keyon": 1, "targets": ["bbc"], "sounds": sounds, **more}
+        return int(build(keyon, project)["memory"]["used"])
+
+    beep = {"beep": {"basic": "SOUND 1,-15,53,5"}}
+    figures.at_most("One plain SOUND, in all", used(beep), 700, "bytes")
+    for name, statements in PARTS.items():
+        figures.show(f"  and {name}", used(beep | {"other": {"basic": statements}}), "bytes")
+    whole = project_with("timer")
+    plain = used(SOUNDS, bbc=whole["bbc"])
+    for controls in ["volume"], ["bus-volume"], ["fade"], ["volume", "bus-volume", "fade"]:
+        figures.show(f"controls: {', '.join(controls)}",
+                     used(SOUNDS, bbc=whole["bbc"] | {"controls": controls}) - plain, "bytes")
+    code = [build(keyon, whole | banks)["bytes"]["code"] for banks in ({}, {"banks": {"a": "tune"}})]
+    figures.show("Code for banks", code[1] - code[0], "bytes")
+
+
 def measure_sequences(keyon: Workspace) -> None:
     def size(notes: str) -> int:
         sizes = build(keyon, {"keyon": 1, "targets": ["bbc"], "sounds": {
-            "ping": {"basic": "SOUND &11,-15,100,1"},
+            "ping": {"basic": PARTS["one whose envelope moves its pitch"]},
             **({"tune": {"notes": notes}} if notes else {})}})["bytes"]
         return sizes["code"] + sizes["variables"]
 
@@ -138,6 +162,20 @@ def measure_sequences(keyon: Workspace) -> None:
     figures.show("examples/lanterns", tune["bytes"], "bytes")
     for name, cycles in tune["cycles"].items():
         figures.show(f"  {name}", cycles, "cycles")
+    project = (example / "keyon.yaml").read_text()
+    for block in "{update: timer}", "{update: polled}", "{update: polled, allow-interrupts: true}":
+        example.write("keyon.yaml", f"{project}\nbbc: {block}\n")
+        example.build("--target", "bbc")
+        with Beeb() as beeb:
+            driver = Driver(beeb, example / "build/bbc", "lanterns")
+            driver("install")
+            play, update, song = map(driver.symbols.get,
+                                     ["keyon_play", "keyon_update", "SND_LANTERNS"])
+            figures.show(f"  interrupts off as it starts, {block}",
+                         beeb.longestMasked(play, song, 0, 0), "cycles")
+            if "allow" in block:
+                beeb.wait(2)
+                figures.show("  and in 200 ticks", beeb.longestMasked(update, 0, 0, 0), "cycles")
 
 
 def measure_vgm(keyon: Workspace) -> None:
@@ -151,6 +189,8 @@ def measure_vgm(keyon: Workspace) -> None:
         figures.at_most(f"{path.name}, packed", music["bytes"], 6.5 * 1024, "bytes")
         figures.at_most("  buffer", report["bytes"]["vgm-buffer"], 2048, "bytes")
         figures.at_most("  zero page", report["bytes"]["zero-page"], 16, "bytes")
+        figures.at_most("  all besides the music and the buffer",
+                        report["memory"]["used"] - music["bytes"] - 2048, 1100, "bytes")
         figures.show("  player's code", report["bytes"]["vgm-code"], "bytes")
         figures.show("  mean", music["cycles"]["mean"], "cycles/cs")
         figures.show("  worst", music["cycles"]["worst"], "cycles/cs")
@@ -164,5 +204,6 @@ def main() -> None:
         for update in ("timer", "polled"):
             measure_starts(keyon, update, osword)
         measure_sizes(keyon)
+        measure_parts(keyon)
         measure_sequences(keyon)
         measure_vgm(keyon)

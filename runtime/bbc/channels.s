@@ -23,6 +23,10 @@ PERIOD_FRAMES   = $C0
         clc
         adc shift
 @fixed: sta queue_pitch+offset,x
+        .if USE_MIX
+        lda mix
+        sta queue_mix+offset,x
+        .endif
         .endmacro
 
 ; For play.s: note Y replaces all that channel X has.
@@ -57,7 +61,9 @@ PERIOD_FRAMES   = $C0
 ; Out of line, but within reach of the loop's branches.
 run_note_over:
         lda owner,x
+        .if USE_ENVELOPES
         ora lingers,x
+        .endif
         bne run_release
 run_skip:
         dex
@@ -79,6 +85,7 @@ run_beat:
         bne run_envelope
         beq run_last_tick
 
+        .if USE_ENVELOPES
 run_slowly:
         bmi @no_envelope
         dec wait,x
@@ -102,6 +109,7 @@ run_out_of_range:
         lda #127
         bne run_clamped         ; always
         .endif
+        .endif
 
 run_channels:
         .if USE_SYNC
@@ -121,6 +129,7 @@ run_duration:
         dec beat,x
         beq run_beat
 run_envelope:
+        .if USE_ENVELOPES
         lda period,x
         bne run_slowly
 run_level:
@@ -145,6 +154,7 @@ run_new_level:
         sta level,x
         bcs run_level_heard
 run_pitch:
+        .if USE_SLIDES
         dec steps,x
         beq run_section
 run_slide:
@@ -159,6 +169,11 @@ run_slide:
         txa
         beq run_noise
         low_bits_of_pitch
+        .if ALLOW_INTERRUPTS
+        jsr write_chip
+        lda divider_high,y
+        adc #0
+        .else
         sta VIA_BUS
         lda #SOUND_WRITE_ON
         sta VIA_LATCH
@@ -168,15 +183,26 @@ run_slide:
         cmp high_bits,x
         sty VIA_LATCH
         beq run_next
+        .endif
         jsr write_high_bits
+        .endif
+        .elseif USE_FRAMES
+        lda period,x
+        asl
+        bpl run_next
+        jsr run_frames
+        .endif
 run_next:
         dex
         bpl run_channel
         rts
 
+        .if USE_SLIDES
 run_noise:
         jmp write_noise         ; the last channel
+        .endif
 
+        .if USE_ENVELOPES
 run_level_heard:
         jsr write_level
         jmp run_pitch
@@ -194,7 +220,9 @@ run_phase_over:
         and #$80
         eor envelope_limit-1,y
         jmp run_new_level
+        .endif
 
+        .if USE_SLIDES
 run_section:
         ldy section,x
         beq @rest
@@ -220,6 +248,7 @@ run_section:
         sta section,x
 @rest:  inc steps,x
         jmp run_next
+        .endif
 
         .if USE_HIGH_LEVELS
 ; A target above 127 leaves the level out of range for a step. The MOS then takes it as -64 to 191.
@@ -248,11 +277,13 @@ add_rate:
 
 ; Starts channel X's release, and its next note if that may begin.
 end_note:
+        .if USE_ENVELOPES
         lda phase,x
         beq @released
         ora #LAST_ROW
         sta phase,x
 @released:
+        .endif
         .if USE_SYNC
         lda unflushed,x
         bne @settled
@@ -269,20 +300,25 @@ end_note:
         .else
         bne begin_note
         .endif
-@empty: lda phase,x             ; an inaudible release may never end, so it goes on unowned
+@empty:
+        .if USE_ENVELOPES
+        lda phase,x             ; an inaudible release may never end, so it goes on unowned
         sta lingers,x
         beq @free
         lda level,x
         cmp #QUIETEST_LEVEL
         bcs fall_silent
+        .endif
 @free:  jsr free_channel
 
 ; Only an envelope sounds between notes.
 fall_silent:
+        .if USE_ENVELOPES
         lda period,x
         bmi @steady
         rts
 @steady:
+        .endif
         lda #PERIOD_STEADY
         sta period,x
         jmp silence
@@ -291,6 +327,10 @@ begin_note:
         ldy queue_note,x
         lda queue_pitch,x
         sta scratch
+        .if USE_MIX
+        lda queue_mix,x
+        sta mix
+        .endif
         lda queued,x
         sec
         sbc #CHANNELS
@@ -304,6 +344,10 @@ begin_note:
         sta queue_note,x
         lda queue_pitch+CHANNELS,x
         sta queue_pitch,x
+        .if USE_MIX
+        lda queue_mix+CHANNELS,x
+        sta queue_mix,x
+        .endif
         txa
         clc
         adc #CHANNELS
@@ -319,23 +363,35 @@ begin_note:
         lda owner,x
         jsr duration_of_note
         sta left,x
+        .if USE_HOLDS
         lda note_flags,y
         and #NOTE_HOLD
         bne fall_silent
+        .endif
+        .if USE_MIX
+        lda mix
+        jsr set_mix
+        .endif
 
         lda #TICKS_PER_BEAT
         sta beat,x
         lda #1
         sta wait,x
+        .if USE_SLIDES
         sta steps,x
+        .endif
         lsr
         sta phase,x
         ror high_bits,x         ; sets bit 7, to write them all: a bell may have changed the chip's
+        .if USE_PITCH_TABLE
         lda scratch
         sta base,x
+        .if USE_SLIDES
         sta bent,x
+        .endif
         lda detune,x
         sta fine,x
+        .endif
         lda note_voice,y
         .if MANY_FRAMES         ; too many scripts for a voice to hold the number
         cmp #VOICE_FRAMES
@@ -344,6 +400,7 @@ begin_note:
         jmp begin_frames
 @not_frames:
         .endif
+        .if USE_ENVELOPES || USE_FRAMES
         tay
         lsr
         bcs @steady
@@ -351,15 +408,20 @@ begin_note:
         lsr
         bcs begin_frames
         .endif
+        .if USE_ENVELOPES
         tya
-        sta envelope,x
         sta phase,x
+        .if USE_SLIDES
+        sta envelope,x
         sta section,x
         dec section,x
+        .endif
         lda envelope_slide+LAST_ROW,y
         bpl @tune               ; always
+        .endif
 @steady:
         tya
+        .endif
         jsr set_level
         lda #PERIOD_STEADY
 @tune:  sta period,x
@@ -371,42 +433,7 @@ begin_note:
         .endif
 
         .if USE_SYNC
-; Sets Z if channel X's next note may begin. A note that waits for others first counts itself.
-may_begin:
-        lda in_chord,x
-        beq @arriving
-        lda chord_pending
-        bne @done
-        sta in_chord,x
-        rts
-@arriving:
-        ldy queue_note,x
-        lda note_flags,y
-        and #NOTE_SYNC
-        beq @done
-        ldy awaited
-        beq @wait               ; the chord is complete without it
-        inc in_chord,x
-        dec awaited
-        iny
-        bne @wait
-        lsr                     ; it is the first, and says how many more there are
-        lsr
-        lsr
-        sta awaited
-@wait:  lda #1
-@done:  rts
-
-cancel_chord:
-        lda #NO_CHORD
-        sta awaited
-        lda #0
-        ldy #LAST_CHANNEL
-@channel:
-        sta in_chord,y
-        dey
-        bpl @channel
-        rts
+        .include "chords.s"
         .endif
 
 ; What OSBYTE 21 does. Keeps X.
@@ -426,12 +453,15 @@ flush_channel:
         lda #0
         jmp set_pitch
 
-        .macro reset_channel
+; For channel X + `offset`.
+        .macro reset_channel offset
         lda #PERIOD_STEADY
-        sta period,x
-        sta high_bits,x         ; no divider has these, so the first is written whole
+        sta period+offset,x
+        sta high_bits+offset,x  ; no divider has these, so the first is written whole
         lda #TICKS_PER_BEAT
-        sta beat,x
-        lda detune,x
-        sta fine,x
+        sta beat+offset,x
+        .if USE_PITCH_TABLE
+        lda detune+offset,x
+        sta fine+offset,x
+        .endif
         .endmacro

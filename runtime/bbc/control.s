@@ -1,6 +1,4 @@
-; Stopping, pausing and volume.
-
-PAUSED          = $0F           ; as damping, it silences everything
+; Stopping.
 
 ; Opens an entry point that writes to the chip, and which must end at `leave`. Leaves its A in X.
         .macro enter_with_port
@@ -9,7 +7,7 @@ PAUSED          = $0F           ; as damping, it silences everything
         .endmacro
 
 take_port:
-        .if UPDATE == UPDATE_POLLED && !USE_OSWORD
+        .if MASKS_TICKS && !MASKS_CALLS
         sei
         .endif
         tax
@@ -35,16 +33,12 @@ stop_all:
         .if USE_LISTINGS
         jsr stop_listings
         .endif
-        jsr stop_channels
-        jmp leave
-
-stop_channels:
         ldx #LAST_CHANNEL
 @channel:
         jsr stop_channel
         dex
         bpl @channel
-        rts
+        bmi leave               ; always
 
 ; Stops sound A, which may be 0 for none.
 stop_sound:
@@ -107,45 +101,3 @@ playing:
 @found: plp
         tax
         rts
-
-pause:  lda #PAUSED
-        bne set_paused          ; always
-resume: lda #0
-set_paused:
-        enter_with_port
-        stx paused
-update_volume:
-        jsr apply_volume
-        jmp leave
-
-set_volume:
-        cmp #FULL_VOLUME
-        bcc @in_range
-        lda #FULL_VOLUME
-@in_range:
-        enter_with_port
-        stx keyon_volume
-        jmp update_volume
-
-; For as long as a key is held: each step waits until the last one's ping has had its time.
-volume_up:
-        lda #1
-        bne step_volume         ; always
-volume_down:
-        lda #<-1
-step_volume:
-        .if UPDATE == UPDATE_POLLED
-        jsr catch_up
-        .endif
-        ldx ping_counter
-        beq @step
-        sec
-        rts
-@step:  ldx #PING_COUNTS
-        stx ping_counter
-        clc
-        adc keyon_volume
-        bmi @ping
-        jsr set_volume
-@ping:  lda #PING_SOUND
-        jmp play

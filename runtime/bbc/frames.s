@@ -14,12 +14,23 @@ begin_frames:
         sta script_low,x
         lda frames_high,y
         sta script_high,x
+        .if USE_PAGING
+        lda frames_rom,y
+        sta script_rom,x
+        .endif
 frames_wait:
         rts
 
 run_frames:
         dec wait,x
         bne frames_wait
+        .if USE_PAGING
+        lda script_rom,x
+        jsr select_script_rom
+        jsr @read
+        jmp select_games_rom
+@read:
+        .endif
         jsr read_script
         bne @frame
         sta left,x

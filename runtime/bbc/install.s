@@ -38,6 +38,21 @@ is_first_handler:
         .endmacro
         .endif
 
+        .macro fill_timer
+        ldx #4
+@byte:  sta INTERVAL_TIMER,x
+        dex
+        bpl @byte
+        .endmacro
+
+        .if IS_SOLO && UPDATE == UPDATE_TIMER
+; The next centisecond raises the event.
+wind_timer:
+        lda #$FF
+        fill_timer
+        rts
+        .endif
+
 ; Assumes nothing of the flags, the driver's memory, the chip or the bus that leads to it.
 install:
         cld
@@ -47,21 +62,24 @@ install:
         hook_event
         .endif
         lda #0
+        .if !IS_SOLO
         ldx #variables_end-variables
 @clear: sta variables-1,x
         dex
         bne @clear
+        .endif
         ldx #ZERO_PAGE_BYTES-1
 @clear_zero_page:
         sta ZERO_PAGE,x
         dex
         bpl @clear_zero_page
         .if UPDATE == UPDATE_TIMER
+        .if IS_SOLO
+        jsr wind_timer
+        .else
         txa
-        ldx #4
-@wind:  sta INTERVAL_TIMER,x
-        dex
-        bpl @wind
+        fill_timer
+        .endif
         .elseif UPDATE == UPDATE_POLLED
         lda CENTISECONDS
         sta ticked_until
@@ -78,17 +96,21 @@ install:
         ora #LATCH_PINS
         sta VIA_LATCH_DIRECTION
         .endif
-        ldx #LAST_CHANNEL
+        ldx #FIRST_SOUND_BUFFER+LAST_CHANNEL
 @channel:
         txa                     ; the bus has as many devices as there are channels
-        ora #DEVICE_OFF
+        eor #FIRST_SOUND_BUFFER|DEVICE_OFF
         sta VIA_LATCH
-        reset_channel
+        .if !IS_SOLO
+        reset_channel -FIRST_SOUND_BUFFER
+        .endif
         .if UPDATE != UPDATE_MANUAL
-        flush_os_channel        ; the start-up beep may still be sounding
+        lda #OSBYTE_FLUSH_BUFFER        ; the start-up beep may still be sounding
+        jsr OSBYTE              ; which keeps X
         .endif
         dex
-        bpl @channel
+        cpx #FIRST_SOUND_BUFFER
+        bcs @channel
         .endif
         plp
         jmp stop_all
@@ -96,8 +118,10 @@ install:
 ; A handler that was hooked later still calls ours, which then has to stay. It stays paused.
 uninstall:
         jsr stop_all
+        .if !USE_EVENT
+        jmp pause               ; clears carry
+        .else
         jsr pause               ; clears carry
-        .if USE_EVENT
         php
         sei
         jsr is_first_handler
@@ -120,5 +144,5 @@ uninstall:
         jsr OSBYTE
 @unhooked:
         plp
-        .endif
         rts
+        .endif

@@ -8,10 +8,18 @@
 start_listing:
         txa
         sta listing,y
-        lda listing_low,x
+        lda listing_low-1,x
         sta script_low,y
-        lda listing_high,x
+        lda listing_high-1,x
         sta script_high,y
+        .if USE_PAGING
+        lda listing_rom-1,x
+        sta script_rom,y
+        .endif
+        .if USE_MIX
+        lda mix
+        sta listing_mix,y
+        .endif
         lda shift
         sta listing_shift,y
         lda #1
@@ -26,9 +34,14 @@ tick_listings:
         beq @next
 @count: dec listing_wait,x
         bne @next
+        .if USE_PAGING
+        lda script_rom,x
+        jsr select_script_rom
+        .endif
         jsr read_script
         bne @entry
         sta listing,x
+        page_out
 @next:  dex
         cpx #FIRST_SLOT
         bcs @slot
@@ -43,6 +56,11 @@ tick_listings:
         pha
         iny
         jsr advance_script
+        page_out
+        .if USE_MIX
+        lda listing_mix,x
+        sta mix
+        .endif
         pla
         beq @count
         tay

@@ -24,6 +24,9 @@ EVENT_TIMER     = 5             ; the interval timer has reached zero
 
 INTERVAL_TIMER  = $029C         ; five bytes, the lowest last, which count up at 100 Hz
 CENTISECONDS    = INTERVAL_TIMER + 4
+ROM_SELECT      = $FE30         ; which sideways ROM or RAM is at SIDEWAYS; it cannot be read,
+ROM_SELECT_COPY = $F4           ; so whoever sets it sets this first
+SIDEWAYS        = $8000
 OS_CHANNEL_BUSY = $0804         ; a byte for each channel; zero once its sound has died away
 
 ; The System VIA. Port A is a bus, and port B sets a latch that lets devices on to it: 0 is the
@@ -37,3 +40,11 @@ DEVICE_OFF      = 8             ; plus the device
 KEYBOARD_OFF    = DEVICE_OFF + 3
 SOUND_WRITE_ON  = 0
 SOUND_WRITE_OFF = DEVICE_OFF
+
+; What comes between the two stores to the latch.
+        .macro hold_write_line
+        .repeat 5
+        nop
+        .endrepeat
+        lda #SOUND_WRITE_OFF
+        .endmacro

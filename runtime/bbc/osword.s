@@ -71,13 +71,23 @@ send_note:
         lda who
         jsr duration_of_note
         sta sound_block+6
+        .if USE_MIX
+        lda mix
+        jsr damping_of_mix
+        jsr limit_volume
+        cmp note_damping
+        beq @damped
+        sta note_damping
+        jsr forget_envelopes
+@damped:
+        .endif
 
         ldx note_voice,y
         dex
         bpl @envelope
         txa
         sec
-        adc damping
+        adc note_damping
         ldx #$FF
         bcc @amplitude
         lda #0                  ; turned down to nothing
@@ -112,7 +122,7 @@ define_envelope:
         beq @loaded
         sta loaded-1,y
         ldy #ENVELOPE_BYTES-1
-        lda damping
+        lda note_damping
         asl
         asl
         asl
@@ -139,16 +149,21 @@ apply_volume:
         lda keyon_volume
         eor #FULL_VOLUME
         sta damping
+        lda paused
+        beq forget_envelopes
+        ldx #LAST_CHANNEL
+@channel:
+        jsr stop_channel
+        dex
+        bpl @channel
+forget_envelopes:
         lda #0
         ldx #ENVELOPE_SLOTS-1
 @forget:
         sta loaded,x
         dex
         bpl @forget
-        lda paused
-        beq @done
-        jmp stop_channels
-@done:  rts
+        rts
 
 run_channels:
         ldx #LAST_CHANNEL
@@ -161,5 +176,12 @@ run_channels:
         rts
 
 flush_channel:
-        flush_os_channel
+        txa
+        pha
+        ora #FIRST_SOUND_BUFFER
+        tax
+        lda #OSBYTE_FLUSH_BUFFER
+        jsr OSBYTE
+        pla
+        tax
         rts

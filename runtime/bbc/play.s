@@ -16,10 +16,15 @@ play_in_background:
         ldy sound_delay-FIRST_EFFECT,x
         jmp start_in_background
 
+        .if USE_SEVERAL_CHANNELS
 choose_channels:
+        .if USE_ANY_CHANNEL
         asl
         beq choose_any_channel
         lsr
+        .else
+        and #<~CHANNEL_ANY
+        .endif
         sta scratch
         ldx #LAST_CHANNEL
         lda wanted
@@ -31,11 +36,13 @@ choose_channels:
         bpl @claim
         ldx scratch
         bpl feed                ; always
+        .endif
 
 refuse: plp
         sec
         rts
 
+        .if USE_ANY_CHANNEL
 ; The tone channel of lowest rank, and the highest-numbered of equals.
 choose_any_channel:
         ldx #3
@@ -54,6 +61,7 @@ choose_any_channel:
         bcs claim_channel
         dex
         bne claim_channel       ; always
+        .endif
 
         .if UPDATE == UPDATE_POLLED
 play_late:
@@ -71,6 +79,9 @@ play_shifted:
         .else
         enter
         .endif
+        .if USE_MIX || USE_BANKS
+        jsr admit
+        .endif
         sty shift
         cmp #FIRST_EFFECT
         bcs play_in_background
@@ -79,7 +90,7 @@ start_notes:
         tax
         beq refuse
         .if USE_LISTINGS
-        ldy listing_slot,x
+        ldy listing_slot-1,x
         beq @at_once
         jmp start_listing
 @at_once:
@@ -88,7 +99,11 @@ start_notes:
         lda sound_rank,x
         sta wanted
         lda sound_channel,x
+        .if USE_SEVERAL_CHANNELS
         bmi choose_channels
+        .elseif USE_ANY_CHANNEL
+        bmi choose_any_channel
+        .endif
         tax
 claim_channel:
         lda wanted
@@ -103,19 +118,29 @@ feed:   lda note_flags,y
         .endif
 feed_flush:
         replace_notes
+        .if USE_BANKS
+        lda #0
+        sta channel_overlays,x
+        .endif
 feed_owned:
+        .if USE_BANKS
+        jsr note_overlay
+        .endif
         lda who
         sta owner,x
         lda wanted
         sta rank,x
 feed_next:
+        .if USE_SEVERAL_NOTES
         lda flags
         lsr
         bcc feed_another
+        .endif
         plp
         clc
         rts
 
+        .if USE_SEVERAL_NOTES
 feed_another:
         and #NOTE_HOP>>1
         stx scratch
@@ -128,6 +153,7 @@ feed_another:
         lda note_flags,y        ; taken from us while we waited for room in another queue
         sta flags
         bcc feed_next           ; always
+        .endif
 
         .if USE_QUEUES
 feed_queue:
@@ -148,6 +174,10 @@ feed_queue:
         sta any_blocked
         lda shift
         sta blocked_shift,x
+        .if USE_MIX
+        lda mix
+        sta blocked_mix,x
+        .endif
         lda who
         sta owner,x
         plp
@@ -167,6 +197,10 @@ feed_blocked:
         sta blocked_note,x
         lda blocked_shift,x
         sta shift
+        .if USE_MIX
+        lda blocked_mix,x
+        sta mix
+        .endif
         lda owner,x
         jsr feed_for
 @next:  dex
@@ -209,8 +243,32 @@ duration_of_note:
 free_channel:
         lda #0
         sta owner,x
+        .if USE_BANKS
+        sta channel_overlays,x
+        .endif
         .if USE_LENDING
         lda idle_rank,x
         .endif
         sta rank,x
         rts
+
+        .if USE_MIX || USE_BANKS
+; Refuses sound A, from the caller, unless it is in memory; and sets `mix` for it. Keeps A and Y.
+admit:  tax
+        beq @refuse
+        cmp #SOUND_END
+        bcs @refuse
+        .if USE_BANKS
+        lda sound_overlay,x
+        bmi @refuse
+        .endif
+        .if USE_MIX
+        jsr choose_mix
+        .endif
+        txa
+        rts
+@refuse:
+        pla
+        pla
+        jmp refuse
+        .endif

@@ -2,12 +2,18 @@
 
 play_after:
         enter
+        .if USE_EFFECTS
         ldx #0
         stx shift
+        .endif
+        .if USE_MIX || USE_BANKS
+        jsr admit
+        .else
         cmp #SOUND_END
         bcs refuse_in_background
         tax
         beq refuse_in_background
+        .endif
 
 ; Starts sound X in Y counts, in place of the present effect or music unless that outranks it.
 start_in_background:
@@ -34,16 +40,20 @@ start_in_background:
         .endif
         stx effect
         sty keyon_counter
+        .if USE_MIX
+        lda mix
+        sta effect_mix
+        .endif
+        .if USE_EFFECTS
         lda shift
         sta effect_shift
         lda #1                  ; a simple sound, put off
-        .if USE_EFFECTS
         cpx #FIRST_EFFECT
         bcc @counted
         lda effect_count-FIRST_EFFECT,x
 @counted:
-        .endif
         sta effect_left
+        .endif
         jmp leave
 
 refuse_in_background:
@@ -57,6 +67,14 @@ start_music:
         sta script_low+MUSIC_SCRIPT
         lda music_high-FIRST_TUNE,x
         sta script_high+MUSIC_SCRIPT
+        .if USE_PAGING
+        lda music_rom-FIRST_TUNE,x
+        sta script_rom+MUSIC_SCRIPT
+        .endif
+        .if USE_MIX
+        lda mix
+        sta music_mix
+        .endif
         .if USE_TUNES
         lda #0
         .if USE_TUNE_CALLS
@@ -66,42 +84,33 @@ start_music:
         sta tune_left+2
         sta tune_left+3
         .endif
+        .if USE_VGM
+        cpx #FIRST_VGM
+        bcc @not_vgm
+        lda sound_rank,x
+        jsr set_idle_rank
+        page_in MUSIC_SCRIPT
+        lda script_low+MUSIC_SCRIPT
+        ldy script_high+MUSIC_SCRIPT
+        jsr start_vgm
+        page_out
         .if USE_SEQUENCES
+        jmp leave
+        .endif
+@not_vgm:
+        .endif
+        .if USE_SEQUENCES
+        .if USE_TUNES
         cpx #FIRST_SEQUENCE
-        bcc @started
-        .if USE_VGM
-        cpx #FIRST_VGM
-        bcs @vgm
+        bcs @sequence
+        jmp leave
+@sequence:
         .endif
-        jsr start_sequence
-        .if USE_VGM
+        jmp start_sequence
+        .else
         jmp leave
         .endif
         .endif
-        .if USE_VGM
-        cpx #FIRST_VGM
-        bcc @started
-@vgm:   jsr start_vgm
-        .endif
-@started:
-        jmp leave
-        .endif
-
-; Fifty times a second.
-        .macro run_counters
-        lda ping_counter
-        beq @pinged
-        dec ping_counter
-@pinged:
-        lda keyon_counter
-        beq @due
-        dec keyon_counter
-        bne @done
-@due:   ldx effect
-        beq @done
-        jsr step_effect
-@done:
-        .endmacro
 
 ; Eight steps of a 16-bit shift register, whose feedback is inverted so that it can start at zero.
         .macro random_byte
@@ -118,9 +127,13 @@ start_music:
 
 ; Plays effect X once more.
 step_effect:
+        .if USE_MIX
+        lda effect_mix
+        sta mix
+        .endif
+        .if USE_EFFECTS
         lda effect_shift
         sta shift
-        .if USE_EFFECTS
         ldy effect_left
         beq @again
         dec effect_left
@@ -145,6 +158,9 @@ step_effect:
         bne @sound              ; always
         .endif
 @last:  lda #0
+        .if !USE_EFFECTS
+        sta shift
+        .endif
         sta effect
 @sound: txa
         php
@@ -160,8 +176,10 @@ tick_music:
 @tune:
         .endif
         .if USE_SEQUENCES
+        .if USE_TUNES
         cmp #FIRST_SEQUENCE
         bcc @statements
+        .endif
         jmp tick_sequence
 @statements:
         .endif
@@ -170,21 +188,18 @@ tick_music:
         bpl @rejoined
         jsr rejoin_tune
 @rejoined:
+        .if USE_LENDING
         jsr count_music
+        .else
+        count_down_music
+        .endif
         beq step_tune
         rts
         .endif
 
-; Sets Z if the music's counter has run out.
+        .if USE_LENDING
 count_music:
-        lda keyon_clock
-        .if USE_ODD_WAITS
-        eor tune_parity
+        count_down_music
+        rts
         .endif
-        and #1
-        bne @done
-        lda keyon_music_counter
-        beq @done
-        dec keyon_music_counter
-@done:  rts
         .endif

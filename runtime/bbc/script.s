@@ -1,5 +1,6 @@
 ; Scripts are bytes that are read in order: each channel's frames, and the tune. A zero ends one,
-; before an address to go on from or 0. X is a channel or MUSIC_SCRIPT, and is kept.
+; before an address to go on from or 0. A bank can lie anywhere, so with banks that address counts
+; from the zero. X is a channel or MUSIC_SCRIPT, and is kept.
 
 ; Gives the next byte, and leaves `pointer` + Y after it. At the end it gives 0, and sets Z.
 read_script:
@@ -14,6 +15,20 @@ read_script:
         rts
 @jump:  iny
         lda (pointer),y
+        .if USE_BANKS
+        clc
+        adc pointer
+        pha
+        iny
+        lda (pointer),y
+        beq @end
+        adc pointer+1
+        tay
+        pla
+        jmp @read
+@end:   pla
+        lda #0
+        .else
         pha
         iny
         lda (pointer),y
@@ -21,6 +36,7 @@ read_script:
         pla
         cpy #0
         bne @read
+        .endif
         rts
 
 ; Makes `pointer` + Y the next byte. Keeps Y.

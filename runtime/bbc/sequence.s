@@ -29,24 +29,30 @@ stop_at         = flags
 setting_starts: .byte length-settings, length_fraction-settings, gate-settings
                 .byte first_level_row-settings, first_pitch_row-settings, settings_end-settings
 
-; Starts music X, and takes its channels from lesser sounds.
+; Starts music X, takes its channels from lesser sounds, and ends the entry point.
 start_sequence:
+        .if MASKS_CALLS
+        stx starting
+        .endif
+        sty start_delay
+        page_in MUSIC_SCRIPT
         lda sound_rank,x
         sta wanted
         ldx #LAST_CHANNEL
 @channel:
+        lda #FIRST_FRACTION
+        sta track_fraction,x
+        sta next_op,x           ; so that a channel with no track is never read
         txa
         sta track_depth,x
         jsr enter_phrase
         ora track_low,x
         beq @next
-        jsr read_track
-        lda #FIRST_FRACTION
-        sta track_fraction,x
         lda #1
         sta track_wait,x
         lsr
         sta track_fraction+CHANNELS,x
+        sta next_op,x
         lda wanted
         sta idle_rank,x
         cmp rank,x
@@ -57,6 +63,33 @@ start_sequence:
         jsr stop_channel
 @next:  dex
         bpl @channel
+        page_out
+        close_port
+
+; A track's first note is slow to find, so interrupts are let in before each. The counter holds the
+; tune back from any tick among them.
+        stx keyon_music_counter
+        ldx #LAST_CHANNEL
+@track: plp
+        php
+        .if MASKS_CALLS
+        sei
+        lda music
+        cmp starting
+        bne @replaced           ; by a call from an interrupt
+        .endif
+        lda next_op,x
+        bne @read
+        page_in MUSIC_SCRIPT
+        jsr read_track
+        page_out
+@read:  dex
+        bpl @track
+        lda start_delay
+        sta keyon_music_counter
+@replaced:
+        plp
+        clc
         rts
 
 ; Makes place X the start of phrase A, whose high byte it gives.
@@ -317,8 +350,6 @@ tick_sequence:
         beq sound_tracks
 @track: lda next_op,x
         bne @read
-        lda idle_rank,x
-        beq @read
         jsr read_track
         jmp sound_tracks
 @read:  dex

@@ -102,6 +102,10 @@ take_channel:
         pha
         tya
         sta lingers,x
+        .if USE_MIX
+        lda music_mix
+        jsr set_mix
+        .endif
         pla
 write_track_pitch:
         sta written_semitone,x

@@ -105,6 +105,10 @@ rejoin_tune:
         rts
 
 sound_tune_note:
+        .if USE_MIX
+        lda music_mix
+        sta mix
+        .endif
         lda tune_pitch,x
         sta shift
         ldy tune_note,x

@@ -8,16 +8,23 @@ TICKS_PER_SECOND = 100
 NOISE_UNCHANGED = 8
 NOISE_FOLLOWS_TONE = 3
 
-ring            = shift         ; and `flags`; both are free while a frame is read
+        .macro vgm_variables
+vgm_rate:       .res 1          ; frames a second
+vgm_due:        .res 1
+vgm_left:       .res 2
+stream_low:     .res STREAMS
+stream_high:    .res STREAMS
+stream_run:     .res STREAMS    ; further frames before the next value
+stream_count:   .res STREAMS    ; bytes left in the present piece
+stream_distance: .res STREAMS   ; how far back it copies from, or 0
+stream_head:    .res STREAMS
+        .endmacro
 
-; Starts music X, whose script is its header.
+; Starts the music whose header is at A (low) and Y. With banks, the streams' addresses count from
+; there, and that of a jump from its own last byte.
 start_vgm:
-        lda sound_rank,x
-        jsr set_idle_rank
-        lda script_low+MUSIC_SCRIPT
         sta pointer
-        lda script_high+MUSIC_SCRIPT
-        sta pointer+1
+        sty pointer+1
         ldy #HEADER_RATE+2
         lda (pointer),y
         sta vgm_left+1
@@ -36,121 +43,16 @@ start_vgm:
         sta stream_high,x
         dey
         lda (pointer),y
+        .if USE_BANKS
+        jsr add_pointer
+        .else
         sta stream_low,x
+        .endif
         lda #0
         sta stream_count,x
         sta stream_run,x
         dex
         bpl @stream
-        rts
-
-; Music keeps its own rate, so 60 Hz loses no frames and keeps its tempo.
-tick_vgm:
-        lda keyon_music_counter
-        beq @begun
-        jmp count_music
-@begun: lda vgm_due
-        sec
-        sbc vgm_rate
-        bcc @frame
-        sta vgm_due
-        rts
-@frame: adc #TICKS_PER_SECOND
-        sta vgm_due
-        lda vgm_left            ; the frames to come, plus one; 0 for music that loops
-        bne @count
-        ldx vgm_left+1
-        beq play_vgm_frame
-        dec vgm_left+1
-@count: dec vgm_left
-        bne play_vgm_frame
-        lda vgm_left+1
-        bne play_vgm_frame
-        lda music
-        jmp stop_sound
-
-play_vgm_frame:
-        ldx #LAST_CHANNEL
-@channel:
-        dec stream_run,x
-        bpl @pitch_read
-        jsr read_vgm_pitch
-@pitch_read:
-        dec stream_run+LEVEL_STREAM,x
-        bpl @level_read
-        jsr read_vgm_level
-@level_read:
-        lda owner,x
-        bne @next
-        txa
-        bne @ours
-        lda vgm_pitch           ; noise that channel 1 clocks is wrong while an effect has that
-        and #NOISE_FOLLOWS_TONE
-        cmp #NOISE_FOLLOWS_TONE
-        bne @ours
-        lda owner+1
-        beq @ours
-        jmp take_from_music
-@ours:  lda music_holds,x
-        and vgm_written,x
-        bne @level
-        lda #0
-        sta lingers,x
-        lda #1
-        sta music_holds,x
-        sta vgm_written,x
-        lda vgm_pitch,x
-        ora pitch_register,x
-        jsr write_chip
-        txa
-        beq @level
-        lda vgm_high_bits,x
-        jsr write_high_bits
-@level: lda vgm_level,x
-        cmp level,x
-        beq @next
-        jsr set_level
-@next:  dex
-        bpl @channel
-        rts
-
-read_vgm_pitch:
-        jsr read_run
-        cpx #0
-        bne @tone
-        cmp #NOISE_UNCHANGED
-        bcc @changed
-        rts
-@tone:  pha
-        jsr unpack_byte
-        pha
-        and #$3F
-        sta vgm_high_bits,x
-        pla
-        and #$C0
-        lsr
-        lsr
-        ora stream_run,x
-        sta stream_run,x
-        pla
-@changed:
-        sta vgm_pitch,x
-        lda #0
-        sta vgm_written,x
-        rts
-
-read_vgm_level:
-        txa
-        pha
-        ora #LEVEL_STREAM
-        tax
-        jsr read_run
-        asl
-        asl
-        asl
-        sta vgm_level-LEVEL_STREAM,x
-        pla
-        tax
         rts
 
 ; Gives the low four bits of stream X's next byte. The rest say how many more frames it lasts.
@@ -187,7 +89,11 @@ unpack_byte:
         jsr read_packed
         sta stream_high,x
         pla
+        .if USE_BANKS
+        jsr add_pointer
+        .else
         sta stream_low,x
+        .endif
         jmp @piece
 @literal:
         sta stream_count,x
@@ -221,3 +127,40 @@ read_packed:
 @read:  ldy #0
         lda (pointer),y
         rts
+
+        .if USE_BANKS
+; Makes stream X's place A (low) and its own high byte, plus `pointer`.
+add_pointer:
+        clc
+        adc pointer
+        sta stream_low,x
+        lda stream_high,x
+        adc pointer+1
+        sta stream_high,x
+        rts
+        .endif
+
+; Music keeps its own rate, so 60 Hz loses no frames and keeps its tempo. play_vgm_frame follows.
+tick_vgm:
+        lda keyon_music_counter
+        beq @begun
+        jmp count_music
+@begun: lda vgm_due
+        sec
+        sbc vgm_rate
+        bcc @frame
+        sta vgm_due
+        rts
+@frame: adc #TICKS_PER_SECOND
+        sta vgm_due
+        lda vgm_left            ; the frames to come, plus one; 0 for music that loops
+        bne @count
+        ldx vgm_left+1
+        beq play_vgm_frame
+        dec vgm_left+1
+@count: dec vgm_left
+        bne play_vgm_frame
+        lda vgm_left+1
+        bne play_vgm_frame
+        lda music
+        jmp stop_sound

@@ -115,6 +115,18 @@ obey_key:
         adc #1
         cpx #KEY_RETURN
         bne @not_play
+        .if USE_BANKS
+        pha
+        tax
+        lda sound_overlay,x
+        bpl @loaded
+        lda first_bank,x
+        jsr fetch_bank
+        lda CENTISECONDS
+        sta ticked
+@loaded:
+        pla
+        .endif
         jmp keyon_play
 @not_play:
         cpx #' '
@@ -226,3 +238,6 @@ frame_end:
 
 names:
         .include "names.s"
+        .if USE_BANKS
+        .include "fetch.s"
+        .endif

@@ -1,7 +1,7 @@
 ; The sound test that plays a scene from boot. "events.s" holds its events, each a tick (16 bits),
-; an entry point's number, A and Y. The last is at tick $FFFF, which never comes.
+; an entry point's number, A, X and Y. The last is at tick $FFFF, which never comes.
 
-EVENT_BYTES     = 5
+EVENT_BYTES     = 6
 event           = ZERO_PAGE + 16
 now             = ZERO_PAGE + 18        ; ticks since installing
 busy            = ZERO_PAGE + 20        ; ticks for which the game still does nothing
@@ -97,6 +97,9 @@ perform:
         pha
         iny
         lda (event),y
+        tax
+        iny
+        lda (event),y
         tay
         pla
         rts
@@ -109,11 +112,37 @@ keep_busy:
         sta busy
         rts
 
+; The scene's time stands still while the disc is read.
+load_bank:
+        .if USE_BANKS
+        jsr fetch_bank
+        lda CLOCK
+        sta seen
+        .endif
+nothing:
+        rts
+
+        .macro routine_if is_used, address
+        .if is_used
+        .word address-1
+        .else
+        .word nothing-1
+        .endif
+        .endmacro
+
 ; Less one, for RTS.
 routines:
-        .repeat ENTRY_COUNT, entry
+        .repeat JUMP_TABLE_ENTRIES, entry
         .word keyon_install + 3 * entry - 1
         .endrepeat
+        routine_if USE_PLAY_VOLUME, keyon_play_volume
+        routine_if USE_PLAY_VOLUME, keyon_play_pitch_volume
+        routine_if USE_PLAY_VOLUME, keyon_play_after_volume
+        routine_if USE_BUS_VOLUME, keyon_set_bus_volume
+        routine_if USE_FADES, keyon_fade
+        routine_if USE_FADES, keyon_fade_out
+        routine_if USE_BANKS, load_bank
+        routine_if USE_BANKS, keyon_unload_bank
         .word set_counter-1, keep_busy-1
 
 title:  .byte 22, 7, 13, 131, "Keyon is playing a scene.", 13
@@ -122,3 +151,6 @@ title_end:
 events:
         .include "events.s"
         .word $FFFF
+        .if USE_BANKS
+        .include "fetch.s"
+        .endif

@@ -158,12 +158,13 @@ CALL_6502(PLAY, SCENE_VCS,
           {"play", NEW_SOUND}, {"as", LABEL},
           {"channel", WHOLE(0, TIA_CHANNELS - 1), .offset = 1, VALUE(VCS_PLAY_CHANNEL)})
 CALL_6502(PLAY, SCENE_BBC,
-          "`keyon_play`, `keyon_play_pitch` or `keyon_play_after`",
+          "`keyon_play`, `keyon_play_pitch` or `keyon_play_after`, or its `_volume` form",
           {"play", NEW_SOUND, ENTRY(BBC_PLAY)}, {"as", LABEL},
           {"pitch", NUMBER(BBC_PITCH, 0, BBC_PITCHES - 1, 1), VALUE(BBC_VALUE_Y),
            ENTRY(BBC_PLAY_PITCH), EXCLUSIVE},
           {"after", COUNTS, VALUE(BBC_VALUE_Y), ENTRY(BBC_PLAY_AFTER), EXCLUSIVE,
-           .advice = "give the sound a 'delay' instead"})
+           .advice = "give the sound a 'delay' instead"},
+          {"volume", BBC_VOLUME, .features = SCENE_CONTROLS})
 CALL_6502(STOP, SCENE_6502,
           "Stops it; `keyon_stop` on the BBC Micro",
           {"stop", HANDLE(SCENE_PLAYS), ENTRY(BBC_STOP)})
@@ -183,6 +184,22 @@ CALL_6502(BBC_CALL, SCENE_BBC,
           "`keyon_volume_up` or `keyon_volume_down`",
           {"volume", ONE_OF({"up", BBC_VOLUME_UP}, {"down", BBC_VOLUME_DOWN}),
            VALUE(BBC_VALUE_ENTRY)})
+CALL_6502(BBC_CALL, SCENE_BBC | SCENE_CONTROLS,
+          "`keyon_set_bus_volume`",
+          {"bus-volume", BBC_BUS, ENTRY(BBC_SET_BUS_VOLUME)}, {"volume", BBC_VOLUME, REQUIRED})
+CALL_6502(BBC_CALL, SCENE_BBC | SCENE_CONTROLS,
+          "`keyon_fade`",
+          {"fade", BBC_BUS, ENTRY(BBC_FADE)}, {"volume", BBC_VOLUME, REQUIRED},
+          {"over", COUNTS, VALUE(BBC_VALUE_Y)})
+CALL_6502(BBC_CALL, SCENE_BBC | SCENE_CONTROLS,
+          "`keyon_fade_out`",
+          {"fade-out", BBC_BUS, ENTRY(BBC_FADE_OUT)}, {"over", COUNTS, VALUE(BBC_VALUE_Y)})
+CALL_6502(LOAD, SCENE_BBC,
+          "Loads the file, and calls `keyon_load_bank`",
+          {"load", NAME(SCENE_BANKS, 0), VALUE(BBC_VALUE_A), ENTRY(BBC_LOAD_BANK)})
+CALL_6502(UNLOAD, SCENE_BBC,
+          "`keyon_unload_bank`",
+          {"unload", NAME(SCENE_BANKS, 0), VALUE(BBC_VALUE_A), ENTRY(BBC_UNLOAD_BANK)})
 CALL_6502(BBC_CALL, SCENE_BBC,
           "Sets `keyon_counter`",
           {"counter", COUNTS, VALUE(BBC_VALUE_A), ENTRY(BBC_SET_COUNTER)})

@@ -13,6 +13,7 @@ enum {
     SCENE_6502 = 1 << 3,
     SCENE_VCS = 1 << 4,
     SCENE_BBC = 1 << 5,
+    SCENE_CONTROLS = 1 << 6, // what a 6502 driver has only if its `controls` list it
 };
 
 typedef enum scene_op {

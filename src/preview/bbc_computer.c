@@ -4,11 +4,13 @@
 #include "preview/garbage6502.h"
 
 enum {
+    ROM_SELECT_COPY = 0xF4,
     EVNTV = 0x0220,
     CENTISECONDS = 0x02A0,
     OSBYTE = 0xFFF4,
     EVENT_VSYNC = 4,
     EVENT_TIMER = 5,
+    ROM_SELECT = 0xFE30,
     SYSTEM_VIA = 0xFE40,
     SYSTEM_VIA_END = 0xFE60,
     VIA_REGISTERS = 16,
@@ -29,6 +31,9 @@ static bool reach_via(bbc_computer *computer, uint16_t address)
 static uint8_t read_bus(void *context, uint16_t address)
 {
     bbc_computer *computer = context;
+    const machine_file *paged = &computer->sideways[computer->rom];
+    if ((uint32_t)(address - BBC_SIDEWAYS) < paged->size)
+        return paged->bytes[address - BBC_SIDEWAYS];
     return reach_via(computer, address) ? bbc_bus_read(&computer->bus, address % VIA_REGISTERS)
                                         : computer->memory[address];
 }
@@ -38,6 +43,8 @@ static void write_bus(void *context, uint16_t address, uint8_t value)
     bbc_computer *computer = context;
     if (reach_via(computer, address))
         bbc_bus_write(&computer->bus, computer->cpu.cycles, address % VIA_REGISTERS, value);
+    else if (address == ROM_SELECT)
+        computer->rom = value % BBC_SIDEWAYS_ROMS;
     else
         computer->memory[address] = value;
 }
@@ -48,6 +55,7 @@ static void leave_garbage(bbc_computer *computer, bool has_os)
     uint32_t seed = computer->seed;
     garbage_fill(computer->memory, sizeof computer->memory, &seed);
     garbage_in_registers(&computer->cpu, &seed);
+    computer->memory[ROM_SELECT_COPY] = computer->rom = BBC_SIDEWAYS_ROMS - 1;
     computer->bus.port_a = garbage_byte(&seed);
     computer->bus.direction_a = garbage_byte(&seed);
     computer->bus.port_b = UINT8_MAX;
@@ -77,10 +85,27 @@ bool bbc_computer_boot(bbc_computer *computer, const bbc_program *program)
 
 bool bbc_computer_call(bbc_computer *computer, bbc_call call)
 {
+    const bbc_program *program = &computer->program;
+    uint32_t address = call.entry < BBC_JUMP_TABLE_ENTRIES
+                           ? program->origin + ENTRY_BYTES * call.entry
+                           : program->extras.addresses[call.entry - BBC_JUMP_TABLE_ENTRIES];
+    if (!address)
+        return false;
     computer->cpu.a = call.a;
+    computer->cpu.x = call.x;
     computer->cpu.y = call.y;
-    bbc_computer_run(computer, computer->program.origin + ENTRY_BYTES * call.entry);
+    bbc_computer_run(computer, address);
     return !computer->has_crashed && !(computer->cpu.p & M6502_CARRY);
+}
+
+bool bbc_computer_load_bank(bbc_computer *computer, machine_file file, unsigned rom)
+{
+    uint64_t cycles = computer->cpu.cycles;
+    computer->sideways[rom] = file;
+    bool is_loaded = bbc_computer_call(
+        computer, (bbc_call){.entry = BBC_LOAD_BANK, .a = (uint8_t)rom, .y = BBC_SIDEWAYS >> 8});
+    computer->cpu.cycles = cycles;
+    return is_loaded;
 }
 
 void bbc_computer_update(bbc_computer *computer, bool polling)

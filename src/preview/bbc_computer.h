@@ -25,7 +25,10 @@ typedef enum bbc_update {
     BBC_UPDATE_MANUAL,
 } bbc_update;
 
-// The driver's jump table.
+enum { BBC_BUS_SFX, BBC_BUS_MUSIC };
+enum { BBC_SIDEWAYS = 0x8000, BBC_SIDEWAYS_BYTES = 0x4000, BBC_SIDEWAYS_ROMS = 16 };
+
+// The driver's jump table, and then the entry points that only some drivers have.
 typedef enum bbc_entry {
     BBC_INSTALL,
     BBC_UNINSTALL,
@@ -41,18 +44,33 @@ typedef enum bbc_entry {
     BBC_VOLUME_UP,
     BBC_VOLUME_DOWN,
     BBC_UPDATE,
+    BBC_PLAY_VOLUME,
+    BBC_PLAY_PITCH_VOLUME,
+    BBC_PLAY_AFTER_VOLUME,
+    BBC_SET_BUS_VOLUME,
+    BBC_FADE,
+    BBC_FADE_OUT,
+    BBC_LOAD_BANK,
+    BBC_UNLOAD_BANK,
     BBC_ENTRY_COUNT,
+    BBC_JUMP_TABLE_ENTRIES = BBC_PLAY_VOLUME,
 } bbc_entry;
 
 typedef struct bbc_call {
     unsigned entry;
-    uint8_t a, y;
+    uint8_t a, x, y;
 } bbc_call;
+
+// The address of each entry point beyond the jump table, or 0.
+typedef struct bbc_extra_entries {
+    uint16_t addresses[BBC_ENTRY_COUNT - BBC_JUMP_TABLE_ENTRIES];
+} bbc_extra_entries;
 
 typedef struct bbc_program {
     machine_file code;
     uint16_t origin;
     bbc_update update;
+    bbc_extra_entries extras;
 } bbc_program;
 
 typedef struct bbc_computer {
@@ -61,6 +79,8 @@ typedef struct bbc_computer {
     bbc_bus bus;
     uint32_t seed; // of the garbage that it starts with
     bool has_crashed;
+    uint8_t rom;                              // that is paged in
+    machine_file sideways[BBC_SIDEWAYS_ROMS]; // the bank in each, if any
     uint8_t memory[0x10000];
 } bbc_computer;
 
@@ -69,8 +89,11 @@ typedef struct bbc_computer {
 bool bbc_computer_boot(bbc_computer *computer, const bbc_program *program);
 // Calls a routine, unless an earlier one has crashed.
 void bbc_computer_run(bbc_computer *computer, uint32_t address);
-// Returns whether the carry flag came back clear.
+// Returns whether the driver has the entry point, and the carry flag came back clear.
 bool bbc_computer_call(bbc_computer *computer, bbc_call call);
+// Puts a bank's file, which must outlast its use, in sideways RAM and tells the driver. The clock
+// stands still, since a real machine goes on taking interrupts meanwhile.
+bool bbc_computer_load_bank(bbc_computer *computer, machine_file file, unsigned rom);
 // Lets one interval of the update pass. A game that is not `polling` leaves a polled driver behind.
 void bbc_computer_update(bbc_computer *computer, bool polling);
 

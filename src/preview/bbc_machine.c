@@ -8,8 +8,7 @@ enum {
     SAMPLES_PER_TICK = MACHINE_RATE / BBC_TICK_HERTZ,
     MOST_PENDING = 4096,
     GARBAGE_WRITES = 64,
-    OWNER_EFFECT = BBC_CHANNELS, // after the channels' owners come the effect and the music in play
-    OWNER_MUSIC,
+    FIRST_BANK_FILE = 2,
 };
 
 typedef struct timed_write {
@@ -28,18 +27,43 @@ typedef struct bbc_machine {
     uint32_t written, heard;
     uint32_t sample, ticks, next_event, busy_until;
     uint32_t steals, refusals;
+    uint8_t last_loaded[BBC_MOST_OVERLAYS + 1];
 } bbc_machine;
 
 bbc_call bbc_event_call(const scene_event *event, uint8_t id)
 {
     const int32_t *values = event->values;
-    return (bbc_call){values[BBC_VALUE_ENTRY], event->sound < 0 ? (uint8_t)values[BBC_VALUE_A] : id,
-                      (uint8_t)values[BBC_VALUE_Y]};
+    bbc_call call = {values[BBC_VALUE_ENTRY], event->sound < 0 ? (uint8_t)values[BBC_VALUE_A] : id,
+                     (uint8_t)(values[BBC_VALUE_VOLUME] - 1), (uint8_t)values[BBC_VALUE_Y]};
+    if (event->op == SCENE_PLAY && values[BBC_VALUE_VOLUME])
+        call.entry += BBC_PLAY_VOLUME - BBC_PLAY;
+    return call;
 }
 
 static uint8_t owner_of(const bbc_machine *bbc, unsigned player)
 {
-    return bbc->computer.memory[(uint16_t)(bbc->map->owners + player)];
+    uint16_t address = bbc->map->players[player];
+    return address ? bbc->computer.memory[address] : 0;
+}
+
+static bool is_loaded(const bbc_machine *bbc, uint8_t id)
+{
+    uint16_t overlays = bbc->map->sound_overlays;
+    return !overlays || bbc->computer.memory[(uint16_t)(overlays + id)] != BBC_NOT_LOADED;
+}
+
+// Each overlay has the sideways RAM of its own number. As a game would, this first unloads what is
+// there.
+static void load_bank(bbc_machine *bbc, unsigned bank)
+{
+    unsigned overlay = bbc->map->banks[bank].overlay;
+    if (!overlay || FIRST_BANK_FILE + bank >= bbc->setup.file_count)
+        return;
+    if (bbc->computer.sideways[overlay].size)
+        bbc_computer_call(&bbc->computer,
+                          (bbc_call){.entry = BBC_UNLOAD_BANK, .a = bbc->last_loaded[overlay]});
+    bbc->last_loaded[overlay] = (uint8_t)bank;
+    bbc_computer_load_bank(&bbc->computer, bbc->setup.files[FIRST_BANK_FILE + bank], overlay);
 }
 
 static void pass_on_write(bbc_machine *bbc)
@@ -61,7 +85,7 @@ static void hear(void *context, uint64_t cycle, uint8_t byte)
 static bool boot(void *state, const machine_setup *setup)
 {
     bbc_machine *bbc = state;
-    if (setup->file_count != 2 || setup->files[1].size < sizeof(bbc_map))
+    if (setup->file_count < FIRST_BANK_FILE || setup->files[1].size < sizeof(bbc_map))
         return false;
     bbc->setup = *setup;
     bbc->map = (const bbc_map *)setup->files[1].bytes;
@@ -72,8 +96,13 @@ static bool boot(void *state, const machine_setup *setup)
         sn76489_write(&bbc->chip, garbage_byte(&seed));
     bbc->computer.bus.hear = hear;
     bbc->computer.bus.listener = bbc;
-    bbc_program program = {setup->files[0], bbc->map->origin, (bbc_update)bbc->map->update};
+    bbc_program program = {setup->files[0], bbc->map->origin, (bbc_update)bbc->map->update,
+                           bbc->map->extras};
     bool is_installed = bbc_computer_boot(&bbc->computer, &program);
+    for (unsigned bank = 0; is_installed && bank < BBC_MOST_BANKS; bank++) {
+        if (bbc->map->banks[bank].starts_loaded)
+            load_bank(bbc, bank);
+    }
     while (bbc->heard != bbc->written) // listening starts once the driver has silenced the chip
         pass_on_write(bbc);
     return is_installed;
@@ -88,13 +117,15 @@ static void idle_until_now(bbc_machine *bbc)
 
 static void start_sound(bbc_machine *bbc, const scene_event *event, bbc_call call)
 {
+    if (event->options.flags & SCENE_FETCH_BANK && !is_loaded(bbc, call.a))
+        load_bank(bbc, bbc->map->sounds[event->sound].bank);
     uint8_t before[BBC_CHANNELS];
     for (unsigned channel = 0; channel < BBC_CHANNELS; channel++)
         before[channel] = owner_of(bbc, channel);
     if (!bbc_computer_call(&bbc->computer, call)) {
         bbc->refusals++;
-        incident_tell(&bbc->setup.listener,
-                      (incident){INCIDENT_NO_VOICE, event->at_ms, event, event->sound, 0});
+        incident_kind kind = is_loaded(bbc, call.a) ? INCIDENT_NO_VOICE : INCIDENT_NO_BANK;
+        incident_tell(&bbc->setup.listener, (incident){kind, event->at_ms, event, event->sound, 0});
     }
     for (unsigned channel = 0; channel < BBC_CHANNELS; channel++)
         bbc->steals += before[channel] && before[channel] != owner_of(bbc, channel);
@@ -108,6 +139,8 @@ static void perform(void *state, const scene_event *event)
     idle_until_now(bbc);
     if (event->op == SCENE_PLAY)
         start_sound(bbc, event, call);
+    else if (call.entry == BBC_LOAD_BANK)
+        load_bank(bbc, call.a);
     else if (call.entry == BBC_SET_COUNTER)
         bbc->computer.memory[bbc->map->counter] = call.a;
     else if (call.entry == BBC_KEEP_BUSY)
@@ -160,7 +193,7 @@ static machine_voice view_channel(const bbc_machine *bbc, unsigned channel)
     voice.millihertz = millihertz_of(&bbc->chip.registers, SN76489_NOISE - channel);
     uint8_t id = owner_of(bbc, channel);
     if (!id && voice.level)
-        id = owner_of(bbc, OWNER_MUSIC); // VGM music plays on the channels that nothing owns
+        id = owner_of(bbc, BBC_MUSIC_PLAYER); // VGM music plays on the channels that nothing owns
     for (uint32_t sound = 0; id && sound < bbc->sound_count; sound++) {
         if (bbc->map->sounds[sound].id == id) {
             voice.sound = (int32_t)sound;
@@ -174,7 +207,7 @@ static void inspect(void *state, machine_view *view)
 {
     const bbc_machine *bbc = state;
     view->is_busy = bbc->next_event < bbc->setup.event_count;
-    for (unsigned player = 0; player <= OWNER_MUSIC; player++)
+    for (unsigned player = 0; player < BBC_PLAYERS; player++)
         view->is_busy |= owner_of(bbc, player) != 0;
     view->steals = bbc->steals;
     view->refusals = bbc->refusals;

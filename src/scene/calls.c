@@ -25,6 +25,7 @@
 #define CENTS             NUMBER(CENTS, -4800, 4800, 1)
 #define SPEED             NUMBER(RATIO, 0, 4, KEYON_UNITY)
 #define COUNTS            NUMBER(BBC_COUNTS, 0, UINT8_MAX, 1)
+#define BBC_VOLUME        WHOLE(0, BBC_LOUDEST), .offset = 1, VALUE(BBC_VALUE_VOLUME)
 #define PORT              WHOLE(0, KEYON_PORT_COUNT - 1), .offset = KEYON_PORT(0)
 #define STREAM_PORT       WHOLE(0, KEYON_STREAM_PORT_COUNT - 1), .offset = KEYON_STREAM_PORT(0)
 #define PLACE             .unit = SCENE_UNIT_PLACE
@@ -34,6 +35,7 @@
 #define ONLY(word)        ONE_OF({word, 0})
 #define ONLY_TRUE         ONLY("true"), .advice = "to stop less than everything, use 'stop'"
 #define ONLY_ALL          ONLY("all"), .advice = "the BBC Micro pauses everything at once"
+#define BBC_BUS           ONE_OF({"music", BBC_BUS_MUSIC}, {"sfx", BBC_BUS_SFX}), VALUE(BBC_VALUE_A)
 #define FLAG(yes, no)     .unit = SCENE_UNIT_FLAG, OR({"true", yes}, {"false", no}), OPTION(flags)
 
 #define NAME(of, first)   .unit = SCENE_UNIT_NAME, .list = (of), .offset = (first)

@@ -38,6 +38,7 @@ static json_t *describe_call(const scene_call *call, const scene_context *contex
 json_t *studio_describe_calls(const target_build *build)
 {
     g_auto(scene_context) context = target_scene_context(build);
+    context.features &= ~(uint32_t)SCENE_CONTROLS; // the page's knobs are in the consoles' units
     json_t *calls = json_array();
     for (const scene_call *call = NULL; (call = scene_next_call(&context, NULL, call));)
         json_array_append_new(calls, describe_call(call, &context));

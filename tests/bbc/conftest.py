@@ -11,10 +11,11 @@ class BbcProject:
         self.keyon = keyon
         self.output = keyon / "build/bbc"
 
-    def define(self, sounds, instruments=None, **settings):
+    def define(self, sounds, instruments=None, banks=None, **settings):
         block = {key.replace("_", "-"): value for key, value in settings.items()}
         project = {"keyon": 1, "name": "game", "targets": ["bbc"], "bbc": block, "sounds": sounds}
         project |= {"instruments": instruments} if instruments else {}
+        project |= {"banks": banks} if banks else {}
         self.keyon.write("keyon.yaml", json.dumps(project, indent=1))
 
     def build(self, sounds, **settings):

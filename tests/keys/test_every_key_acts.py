@@ -235,6 +235,8 @@ NEEDS = {
     "fit": lambda project: project.update(ps1={"reserve": "430KiB"},
                                           dreamcast={"reserve": "1795KiB"}),
     "banks": lambda project: project.update(banks={"other": ["a"], "level": {"sounds": ["beep"]}}),
+    "allow-interrupts": lambda project: project["bbc"].update(update="polled"),
+    "bank-files": lambda project: project.update(banks={"level": ["beep"]}),
     "auto-channel": lambda project: project["sounds"]["beep"].pop("priority"),
     "music-player": lambda project: project["sounds"].update(a={"notes": "loop C5 E5"}),
     "envelopes": lambda project: project["sounds"].update(a={"basic": "SOUND 1,1,53,4"})

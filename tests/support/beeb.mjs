@@ -21,6 +21,7 @@ const JSR = 0x20;
 const JMP = 0x4c;
 const CALLER = 0x380; // in the cassette's workspace
 const IDLE = CALLER + 3;
+const SIDEWAYS = 0x8000;
 const LONGEST_WAIT = 10_000_000;
 
 class Beeb {
@@ -131,6 +132,21 @@ class Beeb {
         const before = this.now();
         this.runTo(IDLE);
         return { cycles: this.now() - before, a: this.cpu.a, carry: this.cpu.p.c };
+    }
+
+    // The longest time for which a call keeps interrupts off by itself.
+    longestMasked(address, a, x, y) {
+        let longest = 0;
+        let began = null;
+        this.idle();
+        const hook = this.cpu.debugInstruction.add((pc) => {
+            if (began !== null) longest = Math.max(longest, this.now() - began);
+            began = this.cpu.p.i && pc < SIDEWAYS ? (began ?? this.now()) : null;
+            return false;
+        });
+        this.call(address, a, x, y);
+        hook.remove();
+        return longest;
     }
 
     // The cycles of each passage from `from` to `to` that does not pass `unless`.

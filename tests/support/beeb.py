@@ -148,7 +148,7 @@ class Driver:
         self.symbols = read_symbols(directory / f"{name}.inc")
         beeb.store(self.symbols["keyon_start"], list((directory / f"{name}.bin").read_bytes()))
 
-    def __call__(self, entry, a=0, y=0):
+    def __call__(self, entry, a=0, y=0, x=0):
         if entry == "install":
             self.beeb.soil_sound()
             self.beeb.idle()
@@ -156,7 +156,22 @@ class Driver:
             self.beeb.takeWrites()
         if isinstance(a, str):
             a = self.symbols[f"SND_{a.upper()}"]
-        return self.beeb.call(self.symbols[f"keyon_{entry}"], a, 0, y)
+        return self.beeb.call(self.symbols[f"keyon_{entry}"], a, x, y)
+
+
+def write_disc(path, files):
+    """A DFS disc that runs the first of `files`, each a name, a load address and bytes."""
+    names, entries, body = b"", b"", b""
+    for name, address, data in files:
+        sector, start = 2 + len(body) // 256, PAGE if names else address
+        names = f"{name:7}$".encode() + names
+        entries = struct.pack("<3H2B", address, start, len(data), 0xCC | sector >> 8,
+                              sector & 255) + entries
+        body += data + bytes(-len(data) % 256)
+    sizes = bytes([0, 0, 0, 0, 0, len(names), 0x21, 0x90])
+    catalogue = (bytes(8) + names).ljust(256, b"\0") + (sizes + entries).ljust(256, b"\0")
+    path.write_bytes((catalogue + body).ljust(400 * 256, b"\0"))
+    return path
 
 
 def le16(value):

@@ -38,6 +38,7 @@ void bbc_bank_free(bbc_bank *bank)
     g_ptr_array_unref(bank->sounds);
     g_array_unref(bank->envelopes);
     g_array_unref(bank->frames);
+    project_banks_free(bank->banks);
     g_free(bank);
 }
 

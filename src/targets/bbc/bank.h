@@ -2,7 +2,8 @@
 #pragma once
 
 #include "asm6502/asm6502.h"
-#include "preview/bbc_computer.h"
+#include "preview/bbc_machine.h"
+#include "project/banks.h"
 #include "targets/target.h"
 
 enum {
@@ -21,7 +22,7 @@ enum {
 // The driver indexes each of its tables with one byte.
 enum { BBC_MOST_SOUNDS = 254, BBC_MOST_NOTES = 255, BBC_MOST_ENVELOPES = 63 };
 // With more scripts of frames than this, their numbers take a table of their own.
-enum { BBC_FRAMES_IN_VOICE = 64 };
+enum { BBC_FRAMES_IN_VOICE = 64, BBC_MOST_FRAMES = 255 };
 enum { BBC_MOST_SLOTS = 8, BBC_MOST_LISTING_SECONDS = 3600 };
 
 // ENVELOPE's parameters after its number, as bytes.
@@ -85,10 +86,11 @@ typedef struct bbc_sound {
     unsigned id, rank;
     int priority;
     double decibels, cents;
-    unsigned delay; // counts
+    unsigned delay;   // counts
+    unsigned overlay; // that its banks load into, from 1; or 0 if it is in the binary
 
     GArray *notes;       // bbc_note; a tune's are the voices and durations that it uses
-    unsigned first_note; // their place among all notes, from 1
+    unsigned first_note; // their place among the binary's notes, from 1
     bool takes_any_channel;
     uint8_t pitch; // a pitch given at the call moves the notes by its distance from this
     bbc_effect effect;
@@ -108,12 +110,21 @@ typedef struct bbc_sound {
     bbc_cost cost;
 } bbc_sound;
 
+// As `controls` lists them.
+typedef enum bbc_control {
+    BBC_CONTROL_VOLUME,
+    BBC_CONTROL_BUS_VOLUME,
+    BBC_CONTROL_FADE,
+    BBC_CONTROLS
+} bbc_control;
+
 typedef struct bbc_settings {
     int origin, zero_page;
     int memory;     // bytes from the origin
     int vgm_buffer; // 0 puts it after the variables
     bbc_update update;
-    bool uses_osword, is_equal_tempered;
+    bool uses_osword, is_equal_tempered, allows_interrupts;
+    bool controls[BBC_CONTROLS];
     const project_sound *ping;
     unsigned ping_counts;
     position at; // for errors about the whole
@@ -125,14 +136,26 @@ typedef struct bbc_envelope_set {
     bool is_defined[BBC_ENVELOPE_NUMBERS + 1];
 } bbc_envelope_set;
 
+// Rows of the driver's tables that banks fill as they load. Banks that are loaded together have
+// different overlays.
+typedef struct bbc_overlay {
+    unsigned first_note, note_count;
+    unsigned first_envelope, envelope_count;
+} bbc_overlay;
+
 typedef struct bbc_bank {
     project *proj;
     bbc_settings settings;
     bbc_envelope_set shared;
-    GPtrArray *sounds; // bbc_sound; by ID once they are numbered
-    GArray *envelopes; // bbc_envelope
-    GArray *frames;    // bbc_script
-    unsigned note_count, slot_count;
+    GPtrArray *sounds;   // bbc_sound; by ID once they are numbered
+    GArray *envelopes;   // bbc_envelope
+    GArray *frames;      // bbc_script
+    unsigned note_count; // in the binary
+    unsigned slot_count; // of listings
+    project_banks *banks;
+    uint8_t overlay_of_bank[PROJECT_MOST_BANKS]; // 0 for one whose sounds are in the binary
+    bbc_overlay overlays[1 + BBC_MOST_OVERLAYS]; // the first is the binary's own rows
+    unsigned overlay_count;                      // besides that
     // The operating system's number for each of `envelopes`, and how many of its numbers they use.
     uint8_t envelope_numbers[BBC_MOST_ENVELOPES];
     unsigned number_count;
@@ -169,6 +192,12 @@ static inline bbc_note *bbc_note_at(const bbc_sound *sound, unsigned index)
 static inline const bbc_envelope *bbc_envelope_at(const bbc_bank *bank, unsigned index)
 {
     return &g_array_index(bank->envelopes, bbc_envelope, index);
+}
+
+// The script of a tune or a listing names its notes by their place, so they stay in the binary.
+static inline unsigned bbc_overlay_of_notes(const bbc_sound *sound)
+{
+    return sound->kind < BBC_TUNE && !sound->listing_ticks ? sound->overlay : 0;
 }
 
 // A bit for each channel that its notes or its tune use, channel 0 lowest.

@@ -1,5 +1,6 @@
 // What a build costs in bytes and cycles, for people and as JSON.
 #include "base/text.h"
+#include "targets/bbc/overlays.h"
 #include "targets/bbc/program.h"
 
 enum { NAME_WIDTH = 22 };
@@ -18,6 +19,14 @@ static char *describe_channels(const bbc_sound *sound)
     return g_string_free(digits, false);
 }
 
+static json_t *bank_names(const bbc_bank *bank, const bank_set *set)
+{
+    json_t *names = json_array();
+    EACH_BANK (file, set)
+        json_array_append_new(names, json_string(bank->banks->items[file].name));
+    return names;
+}
+
 static void report_sound(target_build *build, const bbc_bank *bank, const bbc_sound *sound)
 {
     size_t bytes = bbc_sound_bytes(bank, sound);
@@ -26,6 +35,9 @@ static void report_sound(target_build *build, const bbc_bank *bank, const bbc_so
         target_report_sound(build, sound->source, bytes, sound->seconds, sound->is_endless);
     json_object_update_new(entry, json_pack("{s:i, s:s, s:s}", "id", sound->id, "kind",
                                             KINDS[sound->kind], "channels", channels));
+    if (sound->overlay)
+        json_object_set_new(entry, "banks",
+                            bank_names(bank, &bank->banks->members[sound->source->index]));
 
     g_autofree char *size = text_with_thousands(bytes);
     g_autofree char *length =
@@ -50,6 +62,8 @@ static void report_sound_regions(target_build *build, const bbc_bank *bank, size
 {
     for (unsigned i = 0; i < bank->sounds->len; i++) {
         const bbc_sound *sound = bbc_sound_at(bank, i);
+        if (sound->overlay)
+            continue;
         size_t bytes = MIN(bbc_sound_bytes(bank, sound), end - start);
         target_report_region(build, "sound", sound->source->name, start, bytes);
         start += bytes;
@@ -91,8 +105,58 @@ static void report_memory(target_build *build, const bbc_bank *bank, const asm65
                            settings->zero_page, settings->zero_page + zero_page - 1);
 }
 
+static void report_bank(target_build *build, const bbc_bank *bank, unsigned file, size_t bytes)
+{
+    const char *name = bank->banks->items[file].name;
+    g_autofree char *file_name = bbc_bank_file_name(bank, file);
+    g_autofree char *size = text_with_thousands(bytes);
+    g_string_append_printf(build->budget, "  Bank       %s: %s bytes in %s, for overlay %u\n", name,
+                           size, file_name, bank->overlay_of_bank[file]);
+    json_object_set_new(json_object_get(build->report, "banks"), name,
+                        json_pack("{s:i, s:s, s:i, s:i}", "id", file, "file", file_name, "bytes",
+                                  (int)bytes, "overlay", bank->overlay_of_bank[file]));
+}
+
+static void report_set(target_build *build, const bbc_bank *bank, const bbc_bank_files *files,
+                       const bank_set *set)
+{
+    g_autoptr(GString) names = g_string_new("");
+    size_t bytes = 0, count = 0;
+    EACH_BANK (file, set) {
+        if (!files->files[file])
+            continue;
+        g_string_append_printf(names, "%s%s", count++ ? " + " : "", bank->banks->items[file].name);
+        bytes += g_bytes_get_size(files->files[file]);
+    }
+    json_array_append_new(
+        json_object_get(build->report, "sets"),
+        json_pack("{s:o, s:i}", "banks", bank_names(bank, set), "bytes", (int)bytes));
+    g_autofree char *size = text_with_thousands(bytes);
+    if (count > 1)
+        g_string_append_printf(build->budget, "  Set        %s: %s bytes\n", names->str, size);
+}
+
+static void report_banks(target_build *build, const bbc_bank *bank, const bbc_bank_files *files)
+{
+    if (!bank->overlay_count) {
+        if (bank->proj->keys.banks.count &&
+            !bbc_wants_bank_files(bank->proj, &build->model->settings))
+            g_string_append(
+                build->budget,
+                "  Banks      all in the binary; 'bank-files: true' makes them files\n");
+        return;
+    }
+    json_object_update_new(build->report, json_pack("{s:{}, s:[]}", "banks", "sets"));
+    for (unsigned file = 0; file < bbc_listed_banks(bank); file++) {
+        if (files->files[file])
+            report_bank(build, bank, file, g_bytes_get_size(files->files[file]));
+    }
+    for (unsigned i = 0; i < bank->banks->sets->len; i++)
+        report_set(build, bank, files, &g_array_index(bank->banks->sets, bank_set, i));
+}
+
 void bbc_report(target_build *build, const bbc_bank *bank, const asm6502 *driver,
-                unsigned silent_cycles)
+                const bbc_bank_files *files, unsigned silent_cycles)
 {
     bool has_cycles = !bank->settings.uses_osword;
     g_string_append_printf(build->budget, "  %-*s  ID Kind   Channels  Bytes   Length%s\n",
@@ -100,6 +164,7 @@ void bbc_report(target_build *build, const bbc_bank *bank, const asm6502 *driver
     for (unsigned i = 0; i < bank->sounds->len; i++)
         report_sound(build, bank, bbc_sound_at(bank, i));
     report_memory(build, bank, driver);
+    report_banks(build, bank, files);
     if (!has_cycles) {
         g_string_append_printf(build->budget, "  Envelopes  the operating system's 1 to %u\n",
                                bank->number_count);

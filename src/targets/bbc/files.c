@@ -1,10 +1,15 @@
 // The files that a game uses: the driver and its symbols, or else OSWORD blocks and BASIC.
+#include "base/bytes.h"
+#include "base/text.h"
+#include "targets/bbc/features.h"
+#include "targets/bbc/overlays.h"
 #include "targets/bbc/program.h"
 
 #include <string.h>
 
 // BASIC's lines end at 32767, and a project may name 4,096 sounds.
 enum { FIRST_MOS_LINE = 20000, MOS_LINE_STEP = 5, FIRST_SYMBOL_LINE = 28000 };
+enum { DFS_NAME_LENGTH = 7 };
 
 // The same thing in each of the three languages.
 typedef struct listings {
@@ -37,7 +42,19 @@ static void add_symbol(listings *out, const char *name, int value)
     g_string_append_printf(start_line(out), "%s%%=&%02X\n", lower_case, value);
 }
 
-static void add_symbol_files(target_build *build, const bbc_bank *bank, const asm6502 *driver)
+static void add_bank_symbols(listings *out, const bbc_bank *bank, const bbc_bank_files *files)
+{
+    for (unsigned file = 0; file < bbc_listed_banks(bank); file++) {
+        g_autofree char *symbol = text_to_symbol(bank->banks->items[file].name);
+        g_autofree char *number = g_strconcat("BANK_", symbol, NULL);
+        g_autofree char *size = g_strconcat("BYTES_IN_", symbol, NULL);
+        add_symbol(out, number, (int)file);
+        add_symbol(out, size, files->files[file] ? (int)g_bytes_get_size(files->files[file]) : 0);
+    }
+}
+
+static void add_symbol_files(target_build *build, const bbc_bank *bank, const asm6502 *driver,
+                             const bbc_bank_files *files)
 {
     listings out = start_listings("; Made by Keyon. Load the .bin file at keyon_start.\n",
                                   FIRST_SYMBOL_LINE, 1);
@@ -49,6 +66,11 @@ static void add_symbol_files(target_build *build, const bbc_bank *bank, const as
         if (g_str_has_prefix(symbol->name, "keyon_"))
             add_symbol(&out, symbol->name, symbol->value);
     }
+    if (bbc_find_features(bank, &bank->settings).buses) {
+        add_symbol(&out, "BUS_SFX", BBC_BUS_SFX);
+        add_symbol(&out, "BUS_MUSIC", BBC_BUS_MUSIC);
+    }
+    add_bank_symbols(&out, bank, files);
     // Every sound has a name here, so that one game's source serves all machines. 0 plays nothing.
     for (unsigned i = 0; i < bank->proj->sound_count; i++) {
         const project_sound *sound = &bank->proj->sounds[i];
@@ -61,7 +83,49 @@ static void add_symbol_files(target_build *build, const bbc_bank *bank, const as
     target_add_text_file(build, ".bas", out.basic);
 }
 
-void bbc_add_driver_files(target_build *build, const bbc_bank *bank, const asm6502 *driver)
+char *bbc_bank_file_name(const bbc_bank *bank, unsigned file)
+{
+    g_autofree char *symbol = text_to_symbol(bank->banks->items[file].name);
+    g_autofree char *lower_case = g_ascii_strdown(symbol, -1);
+    return g_strdup_printf("%s-%s.bank", bank->proj->name, lower_case);
+}
+
+// The start of the bank's name; or of one that is taken, less of it and a number.
+static const char *name_on_disc(GHashTable *taken, const char *bank_name)
+{
+    g_autofree char *symbol = text_to_symbol(bank_name);
+    char *name = g_strndup(symbol, DFS_NAME_LENGTH);
+    for (unsigned number = 2; g_hash_table_contains(taken, name); number++) {
+        g_autofree char *digits = g_strdup_printf("%u", number);
+        g_free(name);
+        name = g_strdup_printf("%.*s%s", DFS_NAME_LENGTH - (int)strlen(digits), symbol, digits);
+    }
+    g_hash_table_add(taken, name);
+    return name;
+}
+
+// A bank may lie anywhere. Its .inf file suggests the first page after the driver.
+static void add_bank_files(target_build *build, const bbc_bank *bank, const asm6502 *driver,
+                           const bbc_bank_files *files)
+{
+    unsigned address = (unsigned)round_up((size_t)asm6502_value(driver, "keyon_end"), 256);
+    g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    name_on_disc(taken, "KEYON");
+    for (unsigned file = 0; file < bbc_listed_banks(bank); file++) {
+        if (!files->files[file])
+            continue;
+        g_autofree char *name = bbc_bank_file_name(bank, file);
+        g_autofree char *inf_name = g_strconcat(name, ".inf", NULL);
+        char *entry = g_strdup_printf("$.%s FF%04X FF%04X %06zX\n",
+                                      name_on_disc(taken, bank->banks->items[file].name), address,
+                                      address, g_bytes_get_size(files->files[file]));
+        output_list_add(build->files, name, g_bytes_ref(files->files[file]));
+        output_list_add(build->files, inf_name, g_bytes_new_take(entry, strlen(entry)));
+    }
+}
+
+void bbc_add_driver_files(target_build *build, const bbc_bank *bank, const asm6502 *driver,
+                          const bbc_bank_files *files)
 {
     machine_file code = bbc_program_of(driver, &bank->settings).code;
     g_autofree char *name = g_strconcat(build->proj->name, ".bin", NULL);
@@ -71,7 +135,8 @@ void bbc_add_driver_files(target_build *build, const bbc_bank *bank, const asm65
     g_string_printf(catalogue_entry, "$.KEYON FF%04X FF%04X %06X\n", bank->settings.origin,
                     bank->settings.origin, code.size);
     target_add_text_file(build, ".bin.inf", catalogue_entry);
-    add_symbol_files(build, bank, driver);
+    add_bank_files(build, bank, driver, files);
+    add_symbol_files(build, bank, driver, files);
 
     g_autofree char *source = asm6502_source(driver, ASM6502_CA65, NULL);
     target_add_text_file(build, "-driver.s", g_string_new(source));

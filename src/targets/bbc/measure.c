@@ -1,4 +1,5 @@
 // Runs the assembled driver to learn how long each sound lasts and what it costs.
+#include "targets/bbc/overlays.h"
 #include "targets/bbc/program.h"
 
 // A sound that outlasts what it was given by this much has a release that never ends.
@@ -55,7 +56,7 @@ static void measure_sound(bbc_computer *computer, bbc_sound *sound)
     sound->seconds = sound->is_endless ? seconds : updates / rate;
 }
 
-unsigned bbc_measure(bbc_bank *bank, const bbc_program *program)
+unsigned bbc_measure(bbc_bank *bank, const bbc_program *program, const bbc_bank_files *files)
 {
     g_autofree bbc_computer *computer = g_new0(bbc_computer, 1);
     bbc_computer_boot(computer, program);
@@ -63,7 +64,12 @@ unsigned bbc_measure(bbc_bank *bank, const bbc_program *program)
     silent = (silent + time_update(computer)) / 2;
     for (unsigned i = 0; i < bank->sounds->len; i++) {
         bbc_computer_call(computer, (bbc_call){.entry = BBC_INSTALL});
-        measure_sound(computer, bbc_sound_at(bank, i));
+        bbc_sound *sound = bbc_sound_at(bank, i);
+        if (sound->overlay)
+            bbc_computer_load_bank(computer,
+                                   bbc_bank_file_at(files, bbc_first_bank_of(bank, sound->source)),
+                                   sound->overlay);
+        measure_sound(computer, sound);
     }
     return silent;
 }

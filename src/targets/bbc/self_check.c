@@ -1,6 +1,7 @@
 // The self-check's disc: soundtest/check/bbc, its text, and the time that the driver should take.
 #include "base/embedded.h"
 #include "soundtest/check/bbc/list.h"
+#include "targets/bbc/disc.h"
 #include "targets/bbc/program.h"
 #include "targets/self_check_6502.h"
 
@@ -49,7 +50,8 @@ static asm6502 *assemble(const bbc_bank *bank, int32_t preview_cycles)
 static int32_t time_in_preview(const asm6502 *assembled, const bbc_settings *settings)
 {
     const GByteArray *bytes = asm6502_bytes(assembled);
-    bbc_program program = {{bytes->data, bytes->len}, (uint16_t)settings->origin, settings->update};
+    bbc_program program = {
+        {bytes->data, bytes->len}, (uint16_t)settings->origin, .update = settings->update};
     g_autofree bbc_computer *computer = g_new0(bbc_computer, 1);
     bbc_computer_boot(computer, &program);
     bbc_computer_run(computer, (uint32_t)asm6502_value(assembled, "play_busy"));
@@ -66,5 +68,5 @@ void bbc_write_self_check(const char *path, GPtrArray *outputs, diagnostics *dia
     const bbc_bank *bank = build->state;
     g_autoptr(asm6502) draft = assemble(bank, STAND_IN_CYCLES);
     g_autoptr(asm6502) finished = assemble(bank, time_in_preview(draft, &bank->settings));
-    output_list_add(outputs, path, bbc_boot_disc(proj->name, finished));
+    output_list_add(outputs, path, bbc_boot_disc(proj->name, finished, NULL, 0));
 }

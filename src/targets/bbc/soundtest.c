@@ -1,19 +1,11 @@
 // The sound test: the driver and a menu or a scene, as the !BOOT file of a DFS disc.
-#include "base/bytes.h"
 #include "base/text.h"
 #include "preview/bbc_machine.h"
+#include "targets/bbc/disc.h"
+#include "targets/bbc/overlays.h"
 #include "targets/bbc/program.h"
 
 enum { NAME_BYTES = 32, LAST_TICK = 0xFE00 };
-
-enum {
-    SECTOR_BYTES = 256,
-    DISC_SECTORS = 400,
-    CATALOGUE_SECTORS = 2,
-    CATALOGUE_ENTRY_BYTES = 8,
-    BOOT_BY_RUNNING = 2 << 4,
-    HOST_ADDRESSES = 0xCC, // the top bits of both addresses, so that a second processor stays out
-};
 
 static GString *write_names(const bbc_bank *bank)
 {
@@ -28,9 +20,19 @@ static GString *write_names(const bbc_bank *bank)
     return text;
 }
 
+static void write_event(GString *text, unsigned tick, bbc_call call)
+{
+    g_string_append_printf(text, ".word %u\n.byte %u, %u, %u, %u\n", tick, call.entry, call.a,
+                           call.x, call.y);
+}
+
 static GString *write_events(const bbc_bank *bank, const scene *timeline, diagnostics *diag)
 {
     GString *text = g_string_new("");
+    for (unsigned file = 0; file < bbc_listed_banks(bank); file++) {
+        if (bbc_starts_loaded(bank, file))
+            write_event(text, 0, (bbc_call){.entry = BBC_LOAD_BANK, .a = (uint8_t)file});
+    }
     for (unsigned i = 0; i < timeline->events->len; i++) {
         const scene_event *event = &g_array_index(timeline->events, scene_event, i);
         unsigned id = event->sound < 0 ? 0 : bbc_bank_id(bank, &bank->proj->sounds[event->sound]);
@@ -42,38 +44,52 @@ static GString *write_events(const bbc_bank *bank, const scene *timeline, diagno
                 event->at_ms / 1000.0, LAST_TICK / BBC_TICK_HERTZ);
             break;
         }
-        g_string_append_printf(text, ".word %u\n.byte %u, %u, %u\n", bbc_event_tick(event),
-                               call.entry, call.a, call.y);
+        write_event(text, bbc_event_tick(event), call);
     }
     return text;
 }
 
-// A 40-track disc, which 80-track drives and every emulator also read as an image.
-GBytes *bbc_boot_disc(const char *project_name, const asm6502 *assembled)
+// Each overlay has an area after the program, as large as its largest file. Returns their total.
+static unsigned place_overlays(const bbc_bank *bank, const bbc_bank_files *files, unsigned *offsets)
 {
-    const GByteArray *program = asm6502_bytes(assembled);
-    g_autofree char *symbol = text_to_symbol(project_name);
-    g_autofree char *title = g_strdup_printf("%-12.12s", symbol);
-    GByteArray *disc = g_byte_array_new();
-    append_data(disc, title, 8);
-    append_data(disc, "!BOOT  $", CATALOGUE_ENTRY_BYTES);
-    append_padding(disc, SECTOR_BYTES);
+    unsigned end = 0;
+    for (unsigned overlay = 1; overlay <= bank->overlay_count; overlay++) {
+        offsets[overlay] = end;
+        for (unsigned file = 0; file < bbc_listed_banks(bank); file++) {
+            if (bank->overlay_of_bank[file] == overlay)
+                end = MAX(end, offsets[overlay] + bbc_bank_file_at(files, file).size);
+        }
+    }
+    return end;
+}
 
-    append_data(disc, title + 8, 4);
-    append_u8(disc, 0); // times written
-    append_u8(disc, CATALOGUE_ENTRY_BYTES);
-    append_u8(disc, BOOT_BY_RUNNING | DISC_SECTORS >> 8);
-    append_u8(disc, DISC_SECTORS & 0xFF);
-    append_le16(disc, BBC_DEFAULT_ORIGIN);
-    append_le16(disc, (uint32_t)asm6502_value(assembled, "start"));
-    append_le16(disc, program->len);
-    append_u8(disc, HOST_ADDRESSES);
-    append_u8(disc, CATALOGUE_SECTORS);
-    append_padding(disc, SECTOR_BYTES);
+// For soundtest/bbc/fetch.s.
+static GString *write_bank_places(const bbc_bank *bank, const unsigned *offsets)
+{
+    GString *text = g_string_new("first_bank = * - 1\n");
+    for (unsigned i = 0; i < bank->sounds->len; i++)
+        g_string_append_printf(text, ".byte %u\n",
+                               bbc_first_bank_of(bank, bbc_sound_at(bank, i)->source));
+    asm6502_append_addresses(text, "area", bbc_listed_banks(bank));
+    g_string_append(text, "areas:\n");
+    for (unsigned file = 0; file < bbc_listed_banks(bank); file++)
+        g_string_append_printf(text, "area_%u = areas + %u\n", file,
+                               offsets[bank->overlay_of_bank[file]]);
+    return text;
+}
 
-    append_data(disc, program->data, program->len);
-    append_padding(disc, (size_t)DISC_SECTORS * SECTOR_BYTES);
-    return g_byte_array_free_to_bytes(disc);
+static GBytes *make_disc(const bbc_bank *bank, const bbc_bank_files *files, const asm6502 *program)
+{
+    bbc_disc_file others[PROJECT_MOST_BANKS];
+    unsigned count = 0;
+    for (unsigned file = 0; file < bbc_listed_banks(bank); file++) {
+        g_autofree char *area = g_strdup_printf("area_%u", file);
+        if (files->files[file])
+            others[count++] = (bbc_disc_file){{'B', 'A' + file / 16, 'A' + file % 16},
+                                              bbc_address_of(program, area),
+                                              files->files[file]};
+    }
+    return bbc_boot_disc(bank->proj->name, program, others, count);
 }
 
 void bbc_write_soundtest(const target_build *build, const scene *timeline, const char *path,
@@ -89,9 +105,28 @@ void bbc_write_soundtest(const target_build *build, const scene *timeline, const
     g_autoptr(asm6502) assembler = bbc_assembler_new(bank, &settings);
     g_autoptr(GString) data = timeline ? write_events(bank, timeline, diag) : write_names(bank);
     asm6502_add_file(assembler, timeline ? "events.s" : "names.s", data->str);
-    asm6502_define(assembler, "ENTRY_COUNT", BBC_ENTRY_COUNT);
+    g_autoptr(bbc_bank_files) files = bbc_make_bank_files(bank, settings.uses_osword);
+    unsigned offsets[1 + BBC_MOST_OVERLAYS] = {0},
+                         area_bytes = place_overlays(bank, files, offsets);
+    g_autoptr(GString) places = write_bank_places(bank, offsets);
+    asm6502_add_file(assembler, "places.s", places->str);
+    asm6502_define(assembler, "JUMP_TABLE_ENTRIES", BBC_JUMP_TABLE_ENTRIES);
     asm6502_define(assembler, "NAME_COUNT", (int32_t)bank->sounds->len);
     asm6502_define(assembler, "NAME_BYTES", NAME_BYTES);
-    if (bbc_assemble(assembler, timeline ? "scene.s" : "menu.s", &settings, diag))
-        output_list_add(outputs, path, bbc_boot_disc(bank->proj->name, assembler));
+    if (!bbc_assemble(assembler, timeline ? "scene.s" : "menu.s", &settings, diag))
+        return;
+    bool has_room = asm6502_bytes(assembler)->len + area_bytes <= (unsigned)settings.memory;
+    GBytes *disc = has_room ? make_disc(bank, files, assembler) : NULL;
+    if (disc)
+        output_list_add(outputs, path, disc);
+    else if (has_room)
+        report_error(
+            diag, bank->proj->keys.banks.from.at,
+            "the sound test's disc holds %d banks and 100 KiB; test them in a smaller project",
+            BBC_DISC_MOST_FILES);
+    else
+        report_error(diag, bank->proj->keys.banks.from.at,
+                     "the sound test takes %u bytes, and the banks that load together %u more, but "
+                     "it has %d; test them in a smaller project",
+                     asm6502_bytes(assembler)->len, area_bytes, settings.memory);
 }

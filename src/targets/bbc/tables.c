@@ -1,36 +1,35 @@
 // A bank as the driver's tables. runtime/bbc/notes.s and channels.s describe the columns.
 #include "targets/bbc/program.h"
 
+#include "base/bytes.h"
 #include "base/note_names.h"
 #include "chips/sn76489.h"
+#include "targets/bbc/bank_file.h"
+#include "targets/bbc/cells.h"
+#include "targets/bbc/features.h"
+#include "targets/bbc/overlays.h"
 #include "targets/bbc/pitch.h"
 
 #include <math.h>
 #include <string.h>
 
 enum {
-    NOTE_FLUSH = 0x80,
-    NOTE_FIXED = 0x40,
-    NOTE_HOLD = 0x20,
-    NOTE_SYNC_SHIFT = 3,
-    NOTE_HOP_SHIFT = 1,
-    NOTE_LAST = 0x01,
-    VOICE_FRAMES = 0x02,
     CHANNEL_ANY = 0x80,
     FIRST_CHANNEL_SHIFT = 4,
-    ENVELOPE_ROWS = 4,
     JUMP_BYTES = 3,
+    ENVELOPE_BYTES = BBC_ENVELOPE_CELLS * BBC_ENVELOPE_ROWS,
 };
 
 // A table of structures, which the driver wants as one array for each field.
 typedef struct table {
     const char *const *columns;
     GByteArray *rows;
+    unsigned unused_columns; // at the end of each row
 } table;
 
 static table table_new(const char *const *columns)
 {
-    return (table){columns, g_byte_array_new()};
+    return (table){columns, .rows = g_byte_array_new()};
 }
 
 static void table_add(table *out, const uint8_t *row)
@@ -43,7 +42,7 @@ static void table_finish(table *out, GString *text, unsigned first)
 {
     unsigned width = g_strv_length((char **)out->columns), height = out->rows->len / width;
     g_autofree uint8_t *cells = g_malloc(height);
-    for (unsigned column = 0; column < width; column++) {
+    for (unsigned column = 0; column < width - out->unused_columns; column++) {
         for (unsigned row = 0; row < height; row++)
             cells[row] = out->rows->data[row * width + column];
         g_string_append_printf(text, "%s = * - %u\n", out->columns[column], first);
@@ -67,20 +66,29 @@ static uint8_t channel_byte(const bbc_sound *sound)
     return (uint8_t)byte;
 }
 
-static void write_sounds(GString *text, const bbc_bank *bank)
+static void write_sounds(GString *text, const bbc_bank *bank, const bbc_features *uses)
 {
     table sounds = table_new(WORDS("sound_note", "sound_rank", "sound_channel", "sound_pitch"));
     table delays = table_new(WORDS("sound_delay"));
     table effects = table_new(
         WORDS("effect_count", "effect_step", "effect_wait", "effect_choices", "effect_mask"));
     table parities = table_new(WORDS("effect_is_odd"));
+    table buses = table_new(WORDS("sound_bus")), overlays = table_new(WORDS("sound_overlay"));
     table_add(&sounds, (uint8_t[]){0, 0, 0, 0});
+    append_zeros(buses.rows, uses->buses);
+    append_zeros(overlays.rows, uses->banks);
     for (unsigned i = 0; i < bank->sounds->len; i++) {
         const bbc_sound *sound = bbc_sound_at(bank, i);
         const bbc_effect *effect = &sound->effect;
         unsigned spread = effect->longest_wait - effect->shortest_wait;
         table_add(&sounds,
                   (uint8_t[]){sound->first_note, sound->rank, channel_byte(sound), sound->pitch});
+        if (uses->buses)
+            append_u8(buses.rows, sound->model->bus == BUS_MUSIC || sound->is_music_listing
+                                      ? BBC_BUS_MUSIC
+                                      : BBC_BUS_SFX);
+        if (uses->banks)
+            append_u8(overlays.rows, sound->overlay ? BBC_NOT_LOADED : 0);
         if (sound->kind != BBC_SIMPLE)
             table_add(&delays, (uint8_t[]){sound->delay});
         if (sound->kind == BBC_EFFECT)
@@ -93,44 +101,51 @@ static void write_sounds(GString *text, const bbc_bank *bank)
     table_finish(&delays, text, 0);
     table_finish(&effects, text, 0);
     table_finish(&parities, text, 0);
+    table_finish(&buses, text, 0);
+    table_finish(&overlays, text, 0);
 }
 
-static uint8_t voice_byte(const bbc_bank *bank, const bbc_note *note, bool uses_osword)
+// For runtime/bbc/solo_notes.s.
+static void write_solo_notes(GString *text, const bbc_bank *bank, const bbc_features *uses)
 {
-    unsigned index = note->voice_index;
-    if (note->voice == BBC_STEADY)
-        return uses_osword ? -index : (index + 1) * BBC_LEVELS_PER_STEP - 1;
-    if (note->voice == BBC_FRAMES)
-        return (bank->frames->len > BBC_FRAMES_IN_VOICE ? 0 : index * ENVELOPE_ROWS) | VOICE_FRAMES;
-    return uses_osword ? index + 1 : (index + 1) * ENVELOPE_ROWS;
+    table sounds = table_new(WORDS("sound_pitch", "sound_level", "sound_duration",
+                                   uses->queues && uses->flushes ? "sound_flushes" : NULL));
+    for (unsigned i = 0; i < bank->sounds->len; i++) {
+        const bbc_note *note = bbc_note_at(bbc_sound_at(bank, i), 0);
+        table_add(&sounds,
+                  (uint8_t[]){note->pitch, note->voice_index, note->duration, note->flush});
+    }
+    table_finish(&sounds, text, 1);
 }
 
-static uint8_t flags_byte(const bbc_sound *sound, unsigned index)
+// For runtime/bbc/solo_vgm.s.
+static void write_solo_music(GString *text, const bbc_bank *bank)
 {
-    const bbc_note *note = bbc_note_at(sound, index);
-    bool is_last =
-        sound->kind == BBC_TUNE || sound->listing_ticks || index + 1 == sound->notes->len;
-    return (note->flush ? NOTE_FLUSH : 0) | (note->is_fixed ? NOTE_FIXED : 0) |
-           (note->hold ? NOTE_HOLD : 0) | note->sync << NOTE_SYNC_SHIFT |
-           (sound->listing_ticks ? note->channel << NOTE_HOP_SHIFT : 0) |
-           (is_last ? NOTE_LAST : (note->channel ^ note[1].channel) << NOTE_HOP_SHIFT);
+    table ranks = table_new(WORDS("sound_rank")), delays = table_new(WORDS("sound_delay"));
+    append_u8(ranks.rows, 0);
+    for (unsigned i = 0; i < bank->sounds->len; i++) {
+        append_u8(ranks.rows, bbc_sound_at(bank, i)->rank);
+        append_u8(delays.rows, bbc_sound_at(bank, i)->delay);
+    }
+    table_finish(&ranks, text, 0);
+    table_finish(&delays, text, 0);
 }
 
+// The overlays' rows follow the binary's own, and start empty.
 static void write_notes(GString *text, const bbc_bank *bank, bool uses_osword)
 {
-    table notes = table_new(WORDS("note_flags", "note_voice", "note_pitch", "note_duration",
-                                  bank->frames->len > BBC_FRAMES_IN_VOICE ? "note_frames" : NULL));
+    table notes =
+        table_new(WORDS("note_flags", "note_voice", "note_pitch", "note_duration", "note_frames"));
+    bbc_envelope_places places = bbc_place_own_envelopes(bank);
     // Notes are numbered in the project's order, not in that of the sounds' IDs.
     for (unsigned i = 0; i < bank->proj->sound_count; i++) {
         unsigned id = bbc_bank_id(bank, &bank->proj->sounds[i]);
-        const bbc_sound *sound = id ? bbc_sound_at(bank, id - 1) : NULL;
-        for (unsigned index = 0; sound && index < sound->notes->len; index++) {
-            const bbc_note *note = bbc_note_at(sound, index);
-            table_add(&notes,
-                      (uint8_t[]){flags_byte(sound, index), voice_byte(bank, note, uses_osword),
-                                  note->pitch, note->duration, note->voice_index});
-        }
+        if (id && !bbc_overlay_of_notes(bbc_sound_at(bank, id - 1)))
+            bbc_append_notes(notes.rows, bank, bbc_sound_at(bank, id - 1), &places, uses_osword);
     }
+    for (unsigned overlay = 1; overlay <= bank->overlay_count; overlay++)
+        append_zeros(notes.rows, (size_t)bank->overlays[overlay].note_count * BBC_NOTE_CELLS);
+    notes.unused_columns = !bbc_has_many_frames(bank);
     table_finish(&notes, text, 1);
 }
 
@@ -139,20 +154,22 @@ static void write_envelopes(GString *text, const bbc_bank *bank)
     table rows =
         table_new(WORDS("envelope_rate", "envelope_limit", "envelope_slide", "envelope_steps"));
     for (unsigned i = 0; i < bank->envelopes->len; i++) {
-        const bbc_envelope *envelope = bbc_envelope_at(bank, i);
-        unsigned period = envelope->period & ~BBC_PITCH_RUNS_ONCE;
-        for (size_t row = 0; row < ENVELOPE_ROWS; row++) {
-            unsigned goal = 1 + (row < G_N_ELEMENTS(envelope->target) ? envelope->target[row] : 0);
-            uint8_t cells[] = {envelope->rate[row], goal ^ ((envelope->rate[row] - 1) & 0x80),
-                               period > 1 ? period : 0, !(envelope->period & BBC_PITCH_RUNS_ONCE)};
-            if (row < G_N_ELEMENTS(envelope->slide)) {
-                cells[2] = (uint8_t)envelope->slide[row];
-                cells[3] = envelope->steps[row];
-            }
-            table_add(&rows, cells);
-        }
+        if (!bbc_overlay_of_voice(bank, BBC_ENVELOPE, i))
+            bbc_append_envelope_rows(rows.rows, bbc_envelope_at(bank, i));
     }
-    table_finish(&rows, text, ENVELOPE_ROWS);
+    for (unsigned overlay = 1; overlay <= bank->overlay_count; overlay++)
+        append_zeros(rows.rows, (size_t)bank->overlays[overlay].envelope_count * ENVELOPE_BYTES);
+    table_finish(&rows, text, BBC_ENVELOPE_ROWS);
+}
+
+// For runtime/bbc/divider.s.
+static void write_lowest_octave(GString *text, const bbc_settings *settings)
+{
+    enum { OCTAVE = 12 * BBC_PITCHES_PER_SEMITONE };
+    table octave = table_new(WORDS("lowest_octave"));
+    for (unsigned pitch = OCTAVE; pitch-- > 0;)
+        table_add(&octave, (uint8_t[]){bbc_divider(settings, pitch)});
+    table_finish(&octave, text, 0);
 }
 
 static void write_dividers(GString *text, const bbc_settings *settings)
@@ -163,8 +180,6 @@ static void write_dividers(GString *text, const bbc_settings *settings)
         table_add(&dividers, (uint8_t[]){divider | 0xF0, divider >> 4});
     }
     table_finish(&dividers, text, 0);
-    g_string_append_printf(text, "detune: .byte 0, 0, %s\n",
-                           settings->is_equal_tempered ? "0, 0" : "1, 2");
 }
 
 // Sequences keep to equal temperament, and bend these before they drop the low six bits.
@@ -185,26 +200,6 @@ static void write_semitones(GString *text, const bbc_bank *bank)
     table_finish(&semitones, text, 0);
 }
 
-static void write_script(GString *text, const char *label, const bbc_script *script)
-{
-    g_string_append_printf(text, "%s:\n", label);
-    asm6502_append_bytes(text, ".byte", script->bytes->data, script->bytes->len);
-    if (script->loop_offset < 0)
-        g_string_append(text, "        .byte 0, 0, 0\n");
-    else
-        g_string_append_printf(text, "        .byte 0\n        .word %s + %d\n", label,
-                               script->loop_offset);
-}
-
-static void write_frames(GString *text, const bbc_bank *bank)
-{
-    asm6502_append_addresses(text, "frames", bank->frames->len);
-    for (unsigned i = 0; i < bank->frames->len; i++) {
-        g_autofree char *label = g_strdup_printf("frames_%u", i);
-        write_script(text, label, &g_array_index(bank->frames, bbc_script, i));
-    }
-}
-
 void bbc_append_envelope(GString *text, const char *directive, const bbc_bank *bank, unsigned index)
 {
     uint8_t block[1 + sizeof(bbc_envelope)] = {bank->envelope_numbers[index]};
@@ -221,68 +216,49 @@ static void write_envelope_blocks(GString *text, const bbc_bank *bank)
     }
 }
 
-static void write_music(GString *text, const bbc_bank *bank)
+static void write_banks(GString *text, const bbc_bank *bank, bool uses_osword)
 {
-    unsigned count = 0;
-    for (unsigned i = 0; i < bank->sounds->len; i++) {
-        const bbc_sound *sound = bbc_sound_at(bank, i);
-        if (sound->kind < BBC_TUNE)
-            continue;
-        g_string_append_printf(text, "music_%u:\n", count);
-        if (sound->kind == BBC_VGM) {
-            for (unsigned stream = 0; stream < BBC_VGM_STREAMS; stream++)
-                g_string_append_printf(text, "        .word script_%u_%u\n", count, stream);
-            g_string_append_printf(text, "        .byte %u\n        .word %u\n", sound->vgm_rate,
-                                   sound->is_endless ? 0 : sound->vgm_frames + 1);
-        }
-        for (unsigned script = 0; script < sound->scripts->len; script++) {
-            g_autofree char *label = g_strdup_printf("script_%u_%u", count, script);
-            write_script(text, label, &g_array_index(sound->scripts, bbc_script, script));
-        }
-        count++;
-    }
-    asm6502_append_addresses(text, "music", count);
+    g_autoptr(bbc_bank_files) files = bbc_make_bank_files(bank, uses_osword);
+    table banks = table_new(WORDS("bank_overlay", "bank_sum_low", "bank_sum_high"));
+    for (unsigned file = 0; file < bbc_listed_banks(bank); file++)
+        table_add(&banks, (uint8_t[]){bbc_overlay_bit(bank->overlay_of_bank[file]),
+                                      files->sums[file], files->sums[file] >> 8});
+    table_finish(&banks, text, 0);
+    g_string_append(text, "bank_stamp:\n");
+    asm6502_append_bytes(text, ".byte", files->stamp, sizeof files->stamp);
 }
 
-// These have a row for each sound that is not music, and are left out if no sound needs them.
-static void write_listings(GString *text, const bbc_bank *bank)
+static void write_channels_tables(GString *text, const bbc_bank *bank, const bbc_settings *settings,
+                                  const bbc_features *uses)
 {
-    static const char *const COLUMNS[] = {"listing_low", "listing_high", "listing_slot"};
-    for (size_t column = 0; bank->slot_count && column < G_N_ELEMENTS(COLUMNS); column++) {
-        g_string_append_printf(text, "%s = * - 1\n", COLUMNS[column]);
-        for (unsigned i = 0; i < bank->sounds->len && bbc_sound_at(bank, i)->kind < BBC_TUNE; i++) {
-            unsigned slot = bbc_sound_at(bank, i)->slot;
-            if (!slot)
-                g_string_append(text, "        .byte 0\n");
-            else if (column + 1 < G_N_ELEMENTS(COLUMNS))
-                g_string_append_printf(text, "        .byte %clisting_%u\n", "<>"[column], i);
-            else
-                g_string_append_printf(text, "        .byte FIRST_SLOT + %u\n", slot - 1);
-        }
-    }
-    for (unsigned i = 0; i < bank->sounds->len; i++) {
-        const bbc_sound *sound = bbc_sound_at(bank, i);
-        g_autofree char *label = g_strdup_printf("listing_%u", i);
-        if (sound->slot)
-            write_script(text, label, &g_array_index(sound->scripts, bbc_script, 0));
-    }
+    write_envelopes(text, bank);
+    (uses->pitch_table ? write_dividers : write_lowest_octave)(text, settings);
+    g_string_append_printf(text, "detune: .byte 0, 0, %s\n",
+                           settings->is_equal_tempered ? "0, 0" : "1, 2");
+    write_semitones(text, bank);
 }
 
 GString *bbc_write_tables(const bbc_bank *bank, const bbc_settings *settings)
 {
     GString *text = g_string_new("");
-    write_sounds(text, bank);
-    write_notes(text, bank, settings->uses_osword);
-    if (settings->uses_osword) {
-        write_envelope_blocks(text, bank);
+    bbc_features uses = bbc_find_features(bank, settings);
+    if (uses.solo == BBC_SOLO_NOTES) {
+        write_solo_notes(text, bank, &uses);
+        if (uses.solo_channel != BBC_NOISE_CHANNEL)
+            write_lowest_octave(text, settings);
+    } else if (uses.solo == BBC_SOLO_VGM) {
+        write_solo_music(text, bank);
     } else {
-        write_envelopes(text, bank);
-        write_dividers(text, settings);
-        write_semitones(text, bank);
-        write_frames(text, bank);
+        write_sounds(text, bank, &uses);
+        write_notes(text, bank, settings->uses_osword);
+        if (settings->uses_osword)
+            write_envelope_blocks(text, bank);
+        else
+            write_channels_tables(text, bank, settings, &uses);
     }
-    write_music(text, bank);
-    write_listings(text, bank);
+    bbc_write_scripts(text, bank);
+    if (uses.banks)
+        write_banks(text, bank, settings->uses_osword);
     return text;
 }
 
@@ -293,7 +269,7 @@ static size_t script_bytes(const GArray *scripts, unsigned index)
 
 size_t bbc_sound_bytes(const bbc_bank *bank, const bbc_sound *sound)
 {
-    enum { SOUND_ROW = 4, NOTE_ROW = 4, ENVELOPE_BYTES = 4 * ENVELOPE_ROWS };
+    enum { SOUND_ROW = 4, NOTE_ROW = 4 };
     static const size_t BY_KIND[] = {
         [BBC_EFFECT] = 6, [BBC_TUNE] = 1, [BBC_SEQUENCE] = 1, [BBC_VGM] = 6};
     size_t bytes = SOUND_ROW + BY_KIND[sound->kind] + NOTE_ROW * sound->notes->len;

@@ -246,7 +246,7 @@ void run_bbc(rig *run)
     const uint8_t *file = run->image + CATALOGUE_ENTRY;
     bbc_program program = {{run->image + FIRST_FILE, read_le16(file + 4)},
                            (uint16_t)read_le16(file),
-                           BBC_UPDATE_TIMER};
+                           .update = BBC_UPDATE_TIMER};
     bbc_computer_boot(&bbc->computer, &program);
     load_os(bbc);
     m6502 *cpu = &bbc->computer.cpu;
