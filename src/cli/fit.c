@@ -1,4 +1,5 @@
 // `fit`: writes recordings' fits out as `frames`, to be edited.
+#include "audio/sample.h"
 #include "cli/project_arguments.h"
 
 static bool is_project(const char *operand)
@@ -78,6 +79,8 @@ static void write_block(GString *text, const target_build *build, const project_
     // The rows already have these.
     g_string_append(text, GIVEN(model->keys.volume) ? "      volume: 0dB\n" : "");
     g_string_append(text, GIVEN(model->keys.pitch) ? "      pitch: 0st\n" : "");
+    if (GIVEN(model->keys.loop) && model->keys.loop.kind.value != SAMPLE_LOOP_NONE)
+        g_string_append(text, "      loop: true\n");
     g_string_append(text, "      frames:\n");
     json_t *rows = json_object_get(fit, "frames");
     for (size_t i = 0; i < json_array_size(rows); i++)

@@ -12,6 +12,7 @@ typedef struct key_reader {
     bool (*acts)(struct key_reader *in, const key_row *row, const node *name);
     // The value being read also describes what another machine plays in this sound's place.
     bool serves_other_source;
+    bool serves_recording; // whose places are in samples, on any machine
 } key_reader;
 
 typedef KEY_ITEMS(char) any_items;

@@ -70,15 +70,16 @@ READER(read_frames)
 READER(read_loop_point)
 {
     time_key *point = out;
+    bool counts_frames = in->machines & ON_TONAL && !in->serves_recording;
     // The times of another machine's recording mean nothing on a chip, but frames always do.
-    if (in->machines & ON_TONAL && in->serves_other_source && !strstr(value->text, "frame"))
+    if (counts_frames && in->serves_other_source && !strstr(value->text, "frame"))
         return false;
-    if (in->machines & ON_TONAL && strstr(value->text, "sample")) {
+    if (counts_frames && strstr(value->text, "sample")) {
         report_no_effect(in->diag, false, node_span(value), "a chip that plays no samples",
                          "give it as a time");
         return false;
     }
-    if (in->machines & ON_TONAL)
+    if (counts_frames)
         return read_frames(in, row, value, out);
     if (!read_audio_duration(value, &point->value, in->diag))
         return false;

@@ -157,6 +157,7 @@ static bool read_entries(sound_reader *in, const node *map, const node *block, s
         unsigned errors = diagnostics_error_count(in->keys.diag);
         in->keys.serves_other_source =
             row->type->members && other_users(in, row, true) & ON_SAMPLED;
+        in->keys.serves_recording = in->sources[in->machine].kind == FROM_RECORDING;
         key_read_entry(&in->keys, &sound_keys_TYPE, map->keys[i], map->items[i], keys);
         ok &= !is_source || diagnostics_error_count(in->keys.diag) == errors;
     }

@@ -82,9 +82,11 @@ def test_a_files_own_loop_and_a_count(keyon, target):
     signal = np.concatenate([audio.sine(1046, 0.1), audio.sine(785, 0.2), audio.sine(523, 0.1)])
     audio_files.write_looped(keyon / "a.wav", signal, 4410, 13230)
     keyon.write("keyon.yaml", fitting.project(
-        {"a": {"file": "a.wav"}, "b": {"file": "a.wav", "loop-count": 3}}, target))
+        {"a": {"file": "a.wav"}, "b": {"file": "a.wav", "loop-count": 3},
+         "c": {"file": "a.wav", "loop-count": 3, "loop": {"end": "4410 samples"}}}, target))
     sounds = keyon.build()[target]["sounds"]
     assert sounds["a"]["endless"] and sounds["b"]["seconds"] == pytest.approx(0.7, abs=0.04)
+    assert sounds["c"]["seconds"] == pytest.approx(0.3, abs=0.04)
     late = audio.between(preview(keyon, "--length", "1s"), 0.4, 1)
     assert abs(audio.cents(audio.peak_hertz(late), 785)) < 15
     assert min(map(audio.rms, np.array_split(late, 30))) > 0.8 * audio.rms(late)
@@ -115,6 +117,17 @@ def test_a_recording_needs_no_project(keyon):
     assert keyon.build()["bbc"]["sounds"]["my: zap"]["seconds"] == pytest.approx(0.4, abs=0.03)
     assert "--target vcs" in keyon.run("fit", "my: zap.wav", status=2).stderr
     assert "nothing to fit" in keyon.errors("fit")
+
+
+def test_two_tones_take_both_channels_unless_there_is_a_tune(keyon):
+    both = {"frames": {"audc": 4, "audf": 19, "audv": 9, "audc1": 12, "audf1": 14, "audv1": 9,
+                       "hold": 12}}
+    keyon.write("keyon.yaml", fitting.project({"a": both}, "vcs"))
+    row = fitting.frames_of(fit_one(keyon, preview(keyon) / 32768, "vcs"))[6]
+    assert {(row["audc"], row["audf"]), (row["audc1"], row["audf1"])} == {(4, 19), (12, 14)}
+    keyon.write("keyon.yaml", fitting.project(
+        {"a": {"file": "a.wav"}, "tune": {"notes": "loop C5 E5"}}, "vcs"))
+    assert keyon.build()["vcs"]["sounds"]["a"]["fit"]["parts"] == 1
 
 
 def vowels():

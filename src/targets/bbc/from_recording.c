@@ -85,6 +85,7 @@ void bbc_describe_chip(const target_build *build, fit_chip *chip)
     for (int level = 1; level <= BBC_LOUDEST; level++)
         chip->swings[level] =
             FULL_SWING / CLIP_FULL_SCALE * pow(10, (level - BBC_LOUDEST) * BBC_DB_PER_STEP / 20.0);
+    chip->silent_db = (0.5 - BBC_LOUDEST) * BBC_DB_PER_STEP;
     chip->level_bytes = 1;
     chip->divider_bytes = 3;
     chip->wave_bytes = 4;

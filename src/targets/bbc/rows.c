@@ -85,6 +85,13 @@ void bbc_compile_rows(bbc_bank *bank, bbc_sound *sound, bool loops, diagnostics 
         decibels -= model->keys.volume.value; // which the fit has, as it has the pitch
         cents = 0;
     }
+    // Where the keys ask for the loop, the sound processor's messages cover it.
+    if (bank->settings.uses_osword && loop.start != TONAL_NO_LOOP &&
+        !tonal_wants_loop(&model->keys) && !GIVEN(model->keys.repeat))
+        report_warning(diag, sound->source->at,
+                       "SOUND statements cannot loop, so with 'driver: mos' '%s' plays once; give "
+                       "it a 'repeat' time",
+                       sound->source->name);
     int start = loops && rows->len ? tonal_loop_apply(loop, rows) : TONAL_NO_LOOP;
     if (bank->settings.uses_osword &&
         rows->len * BBC_DURATION_HERTZ >= BBC_FOREVER * BBC_COUNT_HERTZ) {

@@ -47,6 +47,7 @@ typedef struct fit_chip {
     fit_wave waves[FIT_WAVES];
     GArray *tones;             // fit_tone: each wave's together, by divider
     double swings[FIT_LEVELS]; // from low to high, where a recording's full scale is 1
+    double silent_db;          // a `volume` from which it is silent
     // The bytes that it takes to change only the level, also the divider, and also the wave.
     float level_bytes, divider_bytes, wave_bytes;
     double most_seconds; // of a sound, or 0 for no limit

@@ -3,6 +3,8 @@
 #include "targets/tonal/fit.h"
 #include "targets/vcs/pitch.h"
 
+#include <math.h>
+
 // The others sound as one of these does, or are silent.
 static const unsigned DISTINCT_WAVES =
     1 << 1 | 1 << 2 | 1 << 3 | 1 << 4 | 1 << 6 | 1 << 7 | 1 << 8 | 1 << 12 | 1 << 14 | 1 << 15;
@@ -74,6 +76,7 @@ void vcs_describe_chip(const target_build *build, fit_chip *chip)
     }
     for (int audv = 0; audv <= TIA_MOST_AUDV; audv++)
         chip->swings[audv] = tia_level(audv) / CLIP_FULL_SCALE;
+    chip->silent_db = 20 * log10(chip->swings[1] / 2 / chip->swings[TIA_MOST_AUDV]);
     // With about half of the sustain that may follow each.
     chip->level_bytes = 1.5F;
     chip->divider_bytes = 2.2F;

@@ -16,7 +16,7 @@ static const float ONSET_LEVEL = 0.03F; // of the peak
 // The ends of a frame, which may hold a little of its neighbours, are left out of its level.
 static const double FRAME_MARGIN = 0.08;
 
-enum { ALIGNMENTS = 10, ALIGNING_FRAMES = 48 };
+enum { ALIGNMENTS = 10, ALIGNING_FRAMES = 24 };
 static const double ALIGNMENT_MARGIN = 0.004; // by which another must beat the onset's
 
 // A Hann window, and the means to take a spectrum through it.

@@ -40,7 +40,7 @@ static json_t *describe_rows(const fit_chip *chip, const fitted_sound *fitted)
 static const char *obstacle_of(const fit_job *job)
 {
     const fitted_sound *best = job->fits[0];
-    fit_content content = job->sound->fitted->content;
+    fit_content content = (best ? best : job->sound->fitted)->content;
     if (best && best->closeness >= FAITHFUL) // as a recording of the chip's own music is
         return NULL;
     return content == CONTENT_SPEECH   ? "it sounds like a voice, and the chip has no vowels"

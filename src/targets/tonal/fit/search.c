@@ -24,13 +24,13 @@ static fit_goal goal_of(const analysis *heard, const search_request *request)
             goal.loudest = i;
     }
     double loudest = heard->frames[goal.loudest].amplitude, full = chip->swings[FIT_LEVELS - 1] / 2;
-    if (loudest < SILENT_AMPLITUDE)
+    if (loudest < SILENT_AMPLITUDE || request->decibels <= chip->silent_db)
         return goal;
     double decibels = MIN(0, 20 * log10(loudest / full));
     if (decibels < TRUE_LEVEL_DB)
         decibels = MAX(QUIETEST_DB, TRUE_LEVEL_DB + QUIET_SHARE * (decibels - TRUE_LEVEL_DB));
     double wanted = full * pow(10, MIN(0, decibels + request->decibels) / 20);
-    goal.gain = wanted < chip->swings[1] / 8 ? 0 : (float)(wanted / loudest);
+    goal.gain = (float)(MAX(wanted, chip->swings[1] / 2) / loudest);
     return goal;
 }
 
