@@ -66,6 +66,17 @@ def test_pitch_noisiness_and_envelope(keyon, target):
 
 
 @CHIPS
+def test_a_fast_sweep_is_a_falling_tone_and_no_noise(keyon, target):
+    turns = np.cumsum(np.geomspace(3000, 250, 6615)) / audio.RATE
+    rows = fitting.frames_of(fit_one(keyon, turns % 1 - 0.5, target, fit={"parts": 1}))
+    rows = rows[:-1]  # the last has the click of the recording's end
+    assert not any(map(is_noise, rows))
+    steps = {4: 2, 12: 6, 1: 15, 6: 31, 7: 31}
+    dividers = [row.get("tone") or (row["audf"] + 1) * steps[row["audc"]] for row in rows]
+    assert dividers == sorted(dividers) and dividers[-1] > 4 * dividers[0]
+
+
+@CHIPS
 def test_pitch_volume_and_trim(keyon, target):
     signal = np.pad(audio.sine(1046, 0.2), (8820, 0))
     assert seconds_of(fit_one(keyon, signal, target), target) == pytest.approx(0.4, abs=0.02)

@@ -1,6 +1,6 @@
 #include "targets/tonal/fit/analysis.h"
 
-#include "audio/spectrum.h"
+#include "targets/tonal/fit/lens.h"
 
 #include <math.h>
 
@@ -19,13 +19,6 @@ static const double FRAME_MARGIN = 0.08;
 enum { ALIGNMENTS = 10, ALIGNING_FRAMES = 24 };
 static const double ALIGNMENT_MARGIN = 0.004; // by which another must beat the onset's
 
-// A Hann window, and the means to take a spectrum through it.
-typedef struct lens {
-    spectrum *transform;
-    double length;                                           // in samples
-    float window[PARTIALS_SIZE], weights[PARTIALS_SIZE / 2]; // the second are the ear's
-} lens;
-
 typedef struct listener {
     const palette *tones;
     const clip *audio;
@@ -34,59 +27,6 @@ typedef struct listener {
     float *short_norms, *long_norms, *products;   // for each tone
     lens short_lens, long_lens, partials_lens;
 } listener;
-
-static float sample_at(const clip *audio, long index)
-{
-    long start = (long)audio->loop_start, end = (long)audio->loop_end;
-    if (end && (index >= end || (index < 0 && start == 0)))
-        index = start + ((index - start) % (end - start) + end - start) % (end - start);
-    return index >= 0 && (size_t)index < audio->frames ? audio->samples[index] : 0;
-}
-
-static void measure_spectrum(const listener *self, const lens *through, double centre, float *power)
-{
-    spectrum *transform = through->transform;
-    const float *window = through->window;
-    long first = lround(centre) - (long)transform->size / 2;
-    double sum = 0, window_sum = 0;
-    for (size_t i = 0; i < transform->size; i++) {
-        transform->bins[i] = sample_at(self->audio, first + (long)i) * window[i];
-        sum += creal(transform->bins[i]);
-        window_sum += window[i];
-    }
-    for (size_t i = 0; i < transform->size; i++)
-        transform->bins[i] -= sum / window_sum * window[i];
-    spectrum_transform(transform);
-    for (size_t i = 0; i < transform->size / 2; i++)
-        power[i] = (float)creal(transform->bins[i] * conj(transform->bins[i]));
-}
-
-typedef struct period {
-    double strength, samples;
-} period;
-
-// The highest peak of the autocorrelation, after its first fall. It is taken from magnitudes and
-// not powers, so that one resonance in a noise does not pass for a pitch.
-static period find_period(const lens *through, const float *power)
-{
-    const double clearly_higher = 1.1; // or else it is a multiple of the period
-    spectrum *transform = through->transform;
-    for (size_t i = 0; i < transform->size; i++)
-        transform->bins[i] = i < transform->size / 2 ? sqrtf(power[i] * through->weights[i]) : 0;
-    spectrum_transform(transform);
-    double whole = creal(transform->bins[0]);
-    period best = {0};
-    bool has_fallen = false;
-    for (int lag = 1; whole > 0 && lag < through->length / 3.5; lag++) {
-        double value = creal(transform->bins[lag]), fading = cos(G_PI * lag / through->length);
-        double strength = value / whole / (fading * fading);
-        has_fallen |= value < 0;
-        if (has_fallen && strength > best.strength * clearly_higher &&
-            value > creal(transform->bins[lag + 1]))
-            best = (period){strength, lag};
-    }
-    return best;
-}
 
 static float ramp(double value, double low, double high)
 {
@@ -97,15 +37,32 @@ static void measure_pitch(const listener *self, const frame_spectra *spectra, do
                           analysed_frame *frame)
 {
     float power[PARTIALS_SIZE / 2] = {0};
-    measure_spectrum(self, &self->partials_lens, centre, power);
+    lens_spectrum(&self->partials_lens, self->audio, centre, 0, power);
     for (int i = 0; i < PARTIALS_SIZE / 2; i++)
         power[i] *= self->partials_lens.weights[i];
     frame->steady = find_partials(power);
-    period brief = find_period(&self->short_lens, spectra->short_power);
-    period held = find_period(&self->long_lens, spectra->long_power);
+    period brief = lens_period(&self->short_lens, spectra->short_power);
+    period held = lens_period(&self->long_lens, spectra->long_power);
     frame->hertz = held.strength > PITCHED_PEAK ? (float)(HEARING_RATE / held.samples) : 0;
     frame->tonality = fmaxf(ramp(MAX(brief.strength, held.strength), NOISY_PEAK, TONAL_PEAK),
                             ramp(frame->steady.share, NOISY_SHARE, TONAL_SHARE));
+}
+
+// A fast sweep has a noise's spectrum, but is heard as a tone. Returns the rate, in octaves a
+// second, that shows it as one, or 0.
+static double find_glide(const listener *self, double centre)
+{
+    static const double GLIDES[] = {0, -4, 4, -9, 9, -15, 15, -22, 22, -30, 30, -40, 40};
+    const double least_gain = 0.1, steady_peak = 0.8;
+    double best = 0, needed = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(GLIDES) && needed < steady_peak + least_gain; i++) {
+        float power[SHORT_SIZE / 2];
+        lens_spectrum(&self->short_lens, self->audio, centre, GLIDES[i], power);
+        double strength = lens_period(&self->short_lens, power).strength;
+        best = strength > needed ? GLIDES[i] : best;
+        needed = i ? MAX(needed, strength) : MAX(TONAL_PEAK, strength + least_gain);
+    }
+    return best;
 }
 
 // Overlapping bands, each wide enough for a few of a voice's harmonics.
@@ -188,9 +145,9 @@ static analysed_frame analyse_frame(const listener *self, double start, bool is_
     const palette *tones = self->tones;
     frame_spectra spectra;
     heard_frame heard;
-    double centre = start + self->frame_length / 2;
-    measure_spectrum(self, &self->short_lens, centre, spectra.short_power);
-    measure_spectrum(self, &self->long_lens, centre, spectra.long_power);
+    double centre = start + self->frame_length / 2, glide = is_final ? find_glide(self, centre) : 0;
+    lens_spectrum(&self->short_lens, self->audio, centre, glide, spectra.short_power);
+    lens_spectrum(&self->long_lens, self->audio, centre, glide, spectra.long_power);
     hear_frame(&spectra, &heard);
 
     analysed_frame frame = {measure_amplitude(self, start), .likeness = g_new(float, tones->count),
@@ -251,18 +208,6 @@ static double align_frames(const listener *self)
     return best - self->frame_length * MAX(0, round(best / self->frame_length));
 }
 
-static void lens_init(lens *self, int size, double length)
-{
-    self->transform = spectrum_new((size_t)size);
-    self->length = length;
-    for (int i = 0; i < size; i++) {
-        double place = (i - size / 2.0) / length;
-        self->window[i] = fabs(place) < 0.5 ? (float)pow(cos(G_PI * place), 2) : 0;
-    }
-    for (int i = 0; i < size / 2; i++)
-        self->weights[i] = (float)ear_weight((double)i * HEARING_RATE / size);
-}
-
 static float *find_norms(const palette *tones, const float *table, unsigned size)
 {
     float *norms = g_new0(float, tones->count);
@@ -304,6 +249,20 @@ static void listener_free(listener *self)
     g_free(self);
 }
 
+// A frame in which one note gives way to the next has no period, but is not heard as noise.
+static void bridge_note_changes(analysis *self)
+{
+    enum { LONGEST_CHANGE = 2 }; // in frames
+    for (unsigned gap = 1; gap <= LONGEST_CHANGE; gap++) {
+        for (unsigned first = 0; first + gap + 1 < self->count; first++) {
+            analysed_frame *before = &self->frames[first];
+            float around = MIN(before->tonality, before[gap + 1].tonality);
+            for (unsigned i = 1; i <= gap; i++)
+                before[i].tonality = MAX(before[i].tonality, around);
+        }
+    }
+}
+
 analysis *analysis_new(const palette *tones, const clip *audio, double top_hertz)
 {
     listener *ear = listener_new(tones, audio, top_hertz);
@@ -319,6 +278,7 @@ analysis *analysis_new(const palette *tones, const clip *audio, double top_hertz
     self->frames = g_new(analysed_frame, self->count);
     for (unsigned i = 0; i < self->count; i++)
         self->frames[i] = analyse_frame(ear, start + i * length, true);
+    bridge_note_changes(self);
     listener_free(ear);
     return self;
 }

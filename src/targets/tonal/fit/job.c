@@ -9,7 +9,7 @@
 #include <math.h>
 
 // Raise this with any change to what a fit comes to, or to how it is stored.
-enum { FIT_VERSION = 2 };
+enum { FIT_VERSION = 3 };
 
 // A byte's price doubles at each degree of simplicity. The last degrees also shorten a long sound.
 static const double LEAST_PRICE = 0.005;
