@@ -71,6 +71,9 @@ endif()
 # The sanitizers watch the encoders' searches in their portable form, which is the same source.
 set_source_files_properties(src/codecs/search_avx2.c src/codecs/search_avx512.c
                             PROPERTIES COMPILE_OPTIONS "-O2;-g0;-fno-sanitize=all")
+# The chips' spectra depend on no input, and every build that fits a recording works them out.
+set_source_files_properties(src/targets/tonal/fit/palette.c
+                            PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all")
 if(KEYON_FUZZ) # Clang takes minutes to instrument it, and it parses nothing.
   set_source_files_properties(src/codecs/search_portable.c
                               PROPERTIES COMPILE_OPTIONS "-O2;-g0;-fno-sanitize=all")

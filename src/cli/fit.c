@@ -99,7 +99,7 @@ static void write_sound(GString *text, const GPtrArray *builds, const project_so
                                blocks->str);
 }
 
-static void run(arguments *args, diagnostics *diag)
+static void write_fits(arguments *args, diagnostics *diag)
 {
     g_auto(selection) chosen =
         is_project(args->operand) ? select_targets(args, diag) : select_recording(args, diag);
@@ -132,6 +132,27 @@ static void run(arguments *args, diagnostics *diag)
     } else {
         print_and_free(g_strdup(text->str));
     }
+}
+
+static void report_without_place(position at G_GNUC_UNUSED, bool is_error, const char *text,
+                                 void *diag)
+{
+    if (is_error)
+        report_error(diag, NOWHERE, "%s", text);
+    else
+        report_warning(diag, NOWHERE, "%s", text);
+}
+
+static void run(arguments *args, diagnostics *diag)
+{
+    if (is_project(args->operand)) {
+        write_fits(args, diag);
+        return;
+    }
+    // Lines of the project that stands in for a recording would mean nothing to the user.
+    g_autoptr(diagnostics) placed = diagnostics_new();
+    write_fits(args, placed);
+    diagnostics_for_each(placed, report_without_place, diag);
 }
 
 const command FIT_COMMAND = {

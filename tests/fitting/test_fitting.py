@@ -127,6 +127,7 @@ def test_a_recording_needs_no_project(keyon):
     keyon.write("keyon.yaml", "keyon: 1\ntargets: [bbc]\n" + (keyon / "zap.yaml").read_text())
     assert keyon.build()["bbc"]["sounds"]["my: zap"]["seconds"] == pytest.approx(0.4, abs=0.03)
     assert "--target vcs" in keyon.run("fit", "my: zap.wav", status=2).stderr
+    assert keyon.errors("fit", "lost.wav", "-t", "vcs").startswith("keyon: error: there is no file")
     assert "nothing to fit" in keyon.errors("fit")
 
 
