@@ -70,4 +70,5 @@ const keyon_note_chip KEYON_DREAMCAST_NOTE_CHIP = {
     .hasten = hasten_notes,
     .update = update_note,
     .release = release_note,
+    .most_updates = 12,
 };

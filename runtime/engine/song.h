@@ -17,15 +17,20 @@ enum {
 };
 
 typedef struct keyon_slot {
-    struct keyon_slot *next_pending;
     keyon_voice *voice; // whose tag is this slot's index
     const song_tone *tone;
     int32_t pitch;
     uint32_t struck_at;
     uint8_t level, pan, vibrato;
     uint8_t pending; // it is on the song's list while this is not zero
+    uint8_t next_pending; // on that list; see keyon_pending_slot()
     uint8_t is_held, index;
 } keyon_slot;
+
+typedef struct keyon_curve {
+    const uint8_t *next;
+    uint8_t op, slot, steps_left, base;
+} keyon_curve;
 
 typedef struct keyon_song {
     keyon_instance *instance; // NULL while this is free
@@ -50,7 +55,11 @@ typedef struct keyon_song {
     uint8_t is_waiting; // for another song's cue
     uint8_t has_closed, is_leaving;
 
-    keyon_slot *pending;
+    // While curves run, a wait is taken a step at a time.
+    const uint8_t *curve_values;
+    uint32_t curve_count, step_ticks, ticks_to_step, ticks_to_wait;
+
+    uint32_t pending; // the first of the list
     uint32_t transposition; // KEYON_UNITY is none
     // Each tick updates a few slots in rotation. The two counts are of the updates still owed to a
     // change of level or pitch, and to vibrato.
@@ -63,6 +72,7 @@ typedef struct keyon_song {
     int32_t track_volumes[SONG_MOST_TRACKS];
     keyon_ramp track_ramps[SONG_MOST_TRACKS];
     keyon_slot slots[SONG_MOST_SLOTS];
+    keyon_curve curves[SONG_MOST_CURVES];
 } keyon_song;
 
 typedef struct keyon_song_player {
@@ -83,13 +93,52 @@ void keyon_song_hand_over(keyon_song *song);
 // Reads the events that are due within `ahead_us`. Returns false at the end of the song.
 bool keyon_song_read(keyon_song *song, int32_t ahead_us);
 
+KEYON_INLINE uint32_t keyon_song_number(const uint8_t **at)
+{
+    uint32_t number = *(*at)++;
+    if (keyon_opaque(number) < 0x80)
+        return number;
+    number &= 0x7F;
+    for (;;) {
+        uint32_t digit = keyon_opaque(*(*at)++);
+        number = number << 7 | (digit & 0x7F);
+        if (digit < 0x80)
+            return number;
+    }
+}
+
+KEYON_INLINE void keyon_song_delay(keyon_song *song, uint32_t ticks)
+{
+    enum { LONGEST_WAIT_US = 1 << 27 };
+    uint32_t fraction = song->due_fraction + ticks * song->tick_fraction;
+    uint32_t us = ticks * song->tick_us + (fraction >> SONG_TICK_FRACTION_BITS);
+    song->due_fraction = fraction & ((1 << SONG_TICK_FRACTION_BITS) - 1);
+    song->due_us += (int32_t)keyon_min(us, LONGEST_WAIT_US);
+}
+
+KEYON_INLINE void keyon_slot_bend(keyon_slot *slot, uint32_t change)
+{
+    slot->pitch = (int32_t)((uint32_t)slot->pitch + (change >> 1 ^ -(change & 1)));
+}
+
+// ---- song_curves.c ----
+
+// Goes on with `ticks_to_wait`. Returns whether the events after it are due within `ahead_us`.
+bool keyon_song_wait_with_curves(keyon_song *song, int32_t ahead_us);
+
 // ---- song_voices.c ----
+
+// The list of pending slots is linked by their indices plus 1, which take less room than pointers.
+KEYON_INLINE keyon_slot *keyon_pending_slot(keyon_song *song, uint32_t link)
+{
+    return &song->slots[link - 1];
+}
 
 KEYON_INLINE void keyon_slot_request(keyon_song *song, keyon_slot *slot, uint32_t work)
 {
     if (!slot->pending) {
         slot->next_pending = song->pending;
-        song->pending = slot;
+        song->pending = slot->index + 1;
     }
     slot->pending |= work;
 }
@@ -103,5 +152,12 @@ KEYON_INLINE const song_patch *keyon_song_patch(const keyon_song *song, const so
 void keyon_song_sound(keyon_song *song);
 // Brings some slots' levels and vibrato up to date: all of them in each 16 ms.
 void keyon_song_visit(keyon_song *song, uint32_t elapsed_us);
+
+// ---- song_stealing.c ----
+
+// Takes a note's voice from any song that does not outrank this one. The voice is not left to fade
+// first, since the new note would be late.
+keyon_voice *keyon_song_take_over_voice(keyon_song *song);
+void keyon_slot_give_up_voice(keyon_song *song, keyon_slot *slot);
 // Gives up every voice at once.
 void keyon_song_silence(keyon_song *song);

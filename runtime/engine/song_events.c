@@ -4,26 +4,11 @@
 enum {
     MOST_JUMPS_A_TICK = 256,
     STALE_NOTE_US = 100000, // a note this late that is over already is not worth striking
-    LONGEST_WAIT_US = 1 << 27,
 };
-
-KEYON_INLINE uint32_t read_number(const uint8_t **at)
-{
-    uint32_t number = *(*at)++;
-    if (keyon_opaque(number) < 0x80)
-        return number;
-    number &= 0x7F;
-    for (;;) {
-        uint32_t digit = keyon_opaque(*(*at)++);
-        number = number << 7 | (digit & 0x7F);
-        if (digit < 0x80)
-            return number;
-    }
-}
 
 KEYON_INLINE const uint8_t *read_note(keyon_song *song, keyon_slot *slot, const uint8_t *at)
 {
-    uint32_t number = read_number(&at);
+    uint32_t number = keyon_song_number(&at);
     if (number >= song->header->tone_count)
         return song->events_end;
     const song_tone *tone = &song->tones[number];
@@ -73,8 +58,7 @@ KEYON_INLINE const uint8_t *read_change(keyon_song *song, uint32_t op, const uin
 {
     keyon_slot *slot = &song->slots[*at++ & SONG_SLOT_MASK];
     if (op == SONG_BEND) {
-        uint32_t change = read_number(&at);
-        slot->pitch = (int32_t)((uint32_t)slot->pitch + (change >> 1 ^ -(change & 1)));
+        keyon_slot_bend(slot, keyon_song_number(&at));
     } else if (op == SONG_LEVEL) {
         slot->level = *at++;
     } else if (op == SONG_DAMP) {
@@ -90,18 +74,21 @@ KEYON_INLINE const uint8_t *read_change(keyon_song *song, uint32_t op, const uin
     return at;
 }
 
-KEYON_INLINE const uint8_t *wait(keyon_song *song, uint32_t ticks, const uint8_t *at)
+// Returns whether the events after it are due within `ahead_us`.
+KEYON_INLINE bool wait(keyon_song *song, uint32_t ticks, int32_t ahead_us)
 {
-    uint32_t fraction = song->due_fraction + ticks * song->tick_fraction;
-    uint32_t us = ticks * song->tick_us + (fraction >> SONG_TICK_FRACTION_BITS);
-    song->due_fraction = fraction & ((1 << SONG_TICK_FRACTION_BITS) - 1);
-    song->due_us += (int32_t)keyon_min(us, LONGEST_WAIT_US);
-    return song->repeat_waits && !--song->repeat_waits ? song->after_repeat : at;
+    if (song->curve_count) {
+        song->ticks_to_wait = ticks;
+        return keyon_song_wait_with_curves(song, ahead_us);
+    }
+    keyon_song_delay(song, ticks);
+    return song->due_us <= ahead_us + song->lead_us;
 }
 
-static const uint8_t *skip_events(const keyon_song *song, const uint8_t *from, uint32_t bytes)
+KEYON_OUT_OF_LINE static const uint8_t *skip_events(const keyon_song *song, const uint8_t *from,
+                                                    uint32_t bytes)
 {
-    return from + keyon_min(bytes, (uint32_t)(song->events_end - from));
+    return from < song->events_end ? from + keyon_min(bytes, (uint32_t)(song->events_end - from)) : from;
 }
 
 // `cues` has a bit for each keyon_song_cue that this is.
@@ -121,6 +108,26 @@ static const uint8_t *jump_back(keyon_song *song)
     return skip_events(song, song->events, song->header->loop_offset);
 }
 
+KEYON_OUT_OF_LINE static uint32_t read_rare_number(const uint8_t **at)
+{
+    return keyon_song_number(at);
+}
+
+// A song that starts too many loses its latest.
+static const uint8_t *start_curve(keyon_song *song, uint32_t op, const uint8_t *at)
+{
+    song->curve_count += song->curve_count < SONG_MOST_CURVES;
+    song->ticks_to_step = song->step_ticks;
+    keyon_curve *curve = &song->curves[song->curve_count - 1];
+    curve->op = op;
+    curve->slot = *at++ & SONG_SLOT_MASK;
+    curve->steps_left = *at++;
+    if (op != SONG_BEND_CURVE)
+        curve->base = *at++;
+    curve->next = skip_events(song, song->curve_values, read_rare_number(&at));
+    return at;
+}
+
 // The rarer events, of which none is a note or a wait.
 KEYON_OUT_OF_LINE static const uint8_t *read_rare_event(keyon_song *song, uint32_t op,
                                                         const uint8_t *at)
@@ -129,8 +136,8 @@ KEYON_OUT_OF_LINE static const uint8_t *read_rare_event(keyon_song *song, uint32
     uint32_t *words = song->instance->record.player_words, number;
     switch (op) {
     case SONG_TEMPO:
-        song->tick_us = read_number(&at);
-        song->tick_fraction = read_number(&at);
+        song->tick_us = read_rare_number(&at);
+        song->tick_fraction = read_rare_number(&at);
         return at;
     case SONG_CROWD:
         song->lead_us = *at << SONG_TIME_SHIFT;
@@ -144,18 +151,18 @@ KEYON_OUT_OF_LINE static const uint8_t *read_rare_event(keyon_song *song, uint32
         return at;
     case SONG_MARKER:
         number = (words[KEYON_SONG_WORD_MARKER] >> KEYON_SONG_MARKER_BITS) + 1;
-        words[KEYON_SONG_WORD_MARKER] = number << KEYON_SONG_MARKER_BITS | (read_number(&at) + 1);
+        words[KEYON_SONG_WORD_MARKER] = number << KEYON_SONG_MARKER_BITS | (read_rare_number(&at) + 1);
         pass_cue(song, 1 << KEYON_ON_MARKER);
         return at;
     case SONG_REPEAT:
-        song->repeat_waits = read_number(&at);
-        number = read_number(&at);
+        song->repeat_waits = read_rare_number(&at);
+        number = read_rare_number(&at);
         song->after_repeat = at;
         return skip_events(song, song->events, number);
     case SONG_LOOP:
-        number = read_number(&at);
+        number = read_rare_number(&at);
         if (instance->passes && words[KEYON_SONG_WORD_PASS] >= instance->passes)
-            return at < song->events_end ? skip_events(song, at, number) : at;
+            return skip_events(song, at, number);
         pass_cue(song, 1 << KEYON_ON_END);
         return at;
     case SONG_JUMP:
@@ -164,8 +171,13 @@ KEYON_OUT_OF_LINE static const uint8_t *read_rare_event(keyon_song *song, uint32
         song->has_closed = true;
         keyon_song_hand_over(song);
         return at;
+    case SONG_CURVES:
+        song->step_ticks = read_rare_number(&at);
+        number = read_rare_number(&at);
+        song->curve_values = at;
+        return skip_events(song, at, number);
     default:
-        return song->events_end;
+        return op >= SONG_LEVEL_CURVE && song->curve_values ? start_curve(song, op, at) : song->events_end;
     }
 }
 
@@ -173,6 +185,8 @@ bool keyon_song_read(keyon_song *song, int32_t ahead_us)
 {
     const uint8_t *at = song->next, *end = song->events_end;
     uint32_t jumps = 0;
+    if (song->curve_count && !keyon_song_wait_with_curves(song, ahead_us))
+        return true;
     song->lead_us = 0;
     while (at < end) {
         uint32_t op = keyon_opaque(*at++);
@@ -184,9 +198,10 @@ bool keyon_song_read(keyon_song *song, int32_t ahead_us)
                 end_note(song, slot, op < SONG_FREE ? KEYON_SLOT_RELEASE : KEYON_SLOT_FREE);
         } else if (op < SONG_LEVEL || op == SONG_WAIT) {
             uint32_t ticks =
-                op == SONG_WAIT ? read_number(&at) : song->header->waits[op - SONG_COMMON_WAIT];
-            at = wait(song, ticks, at);
-            if (song->due_us > ahead_us + song->lead_us)
+                op == SONG_WAIT ? keyon_song_number(&at) : song->header->waits[op - SONG_COMMON_WAIT];
+            if (song->repeat_waits && !--song->repeat_waits)
+                at = song->after_repeat;
+            if (!wait(song, ticks, ahead_us))
                 break;
             song->lead_us = 0;
         } else if (op < SONG_WAIT) {

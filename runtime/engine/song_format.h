@@ -10,6 +10,7 @@ enum {
     SONG_MOST_SLOTS = 64,
     SONG_MOST_TRACKS = 32,
     SONG_COMMON_WAITS = 32,
+    SONG_MOST_CURVES = 32, // running at once
     SONG_PATCH_BITS = 12,
     SONG_MOST_PATCHES = 1 << SONG_PATCH_BITS,
     SONG_FULL_LEVEL = 255, // amplitude is the square of the level
@@ -70,7 +71,21 @@ enum {
     SONG_JUMP,   // to the loop's start
     SONG_CLOSE,  // the written end, after which notes only ring out
     SONG_END,
+
+    // A curve is a run of values that notes share, such as an instrument's envelope. Running curves
+    // all step together, and each is started on a step and takes its first value on the next.
+    SONG_CURVES, // two numbers: the ticks in a step, and the size of the values; then the values
+    // A byte with the slot and one with the steps to play; a byte, if any is named here; and then a
+    // number: where it starts in the values.
+    SONG_LEVEL_CURVE, // byte: see song_scaled_level()
+    SONG_PAN_CURVE,   // byte: added to each value
+    SONG_BEND_CURVE,  // its values are numbers, as for SONG_BEND
 };
+
+static inline uint32_t song_scaled_level(uint32_t value, uint32_t scale)
+{
+    return value * (scale + 1) >> 8;
+}
 
 static inline uint32_t song_next_bar(uint32_t place)
 {

@@ -1,12 +1,12 @@
 // Puts a song's slots on the chip's voices.
 #include "engine/song.h"
-#include "engine/stealing.h"
 
 enum {
     PITCH_TO_ENGINE = 1 << (KEYON_OCTAVE_BITS - SONG_OCTAVE_BITS),
     WIDEST_PITCH = 12 << SONG_OCTAVE_BITS,
     PAN_STEP = KEYON_RIGHT / (SONG_CENTRE - 1),
     VISITING_ROUND_BITS = 14, // about 16 ms
+    UPDATES_A_STRIKE = 2,     // in the time that they take
 };
 
 // A triangle that starts upward from zero, in the engine's pitch.
@@ -23,7 +23,7 @@ KEYON_OUT_OF_LINE static int32_t vibrato_of(keyon_song *song, const keyon_slot *
     return height * slot->vibrato * PITCH_TO_ENGINE >> QUARTER_BITS;
 }
 
-KEYON_INLINE void compute_voice(keyon_song *song, const keyon_slot *slot, keyon_voice *voice)
+KEYON_OUT_OF_LINE static void compute_voice(keyon_song *song, const keyon_slot *slot, keyon_voice *voice)
 {
     const keyon_instance *instance = song->instance;
     const keyon_sample *sample = voice->sample;
@@ -48,42 +48,6 @@ KEYON_OUT_OF_LINE static void update(keyon_song *song, const keyon_slot *slot)
     keyon_keep_up(song->engine);
     compute_voice(song, slot, slot->voice);
     KEYON_NOTE_CHIP(song->player)->update(song->engine, slot->voice);
-}
-
-// The lower a song's voice ranks, the sooner another note takes it over.
-static uint32_t takeover_rank(const keyon_song *song, const keyon_slot *slot)
-{
-    if (slot->pending & KEYON_SLOT_FREE)
-        return 0;
-    return 1 + !song->is_leaving * 2 + slot->is_held;
-}
-
-// Takes a note's voice from any song that does not outrank this one. The voice is not left to fade
-// first, since the new note would be late.
-static keyon_voice *take_over_voice(keyon_song *song)
-{
-    keyon_least_missed search = {.rank = UINT32_MAX};
-    for (keyon_song *other = song->player->songs; other < song->player->songs + KEYON_MOST_SONGS;
-         other++) {
-        if (!other->instance ||
-            (other->instance->priority > song->instance->priority && !other->is_leaving))
-            continue;
-        keyon_slot *end = other->slots + other->header->slot_count;
-        for (keyon_slot *slot = other->slots; slot < end; slot++) {
-            if (!slot->voice || slot->pending & KEYON_SLOT_STRIKE ||
-                slot->struck_at == other->clock_us)
-                continue;
-            uint32_t rank = takeover_rank(other, slot);
-            if (rank <= search.rank)
-                keyon_offer(&search, slot, rank, slot->voice->level, slot->voice->age);
-        }
-    }
-    keyon_slot *weakest = search.found;
-    if (!weakest)
-        return NULL;
-    keyon_voice *voice = weakest->voice;
-    weakest->voice = NULL;
-    return voice;
 }
 
 // A quicker keyon_voice_claim(), since a chord may need twenty voices. It does not clear the fields
@@ -116,7 +80,7 @@ KEYON_OUT_OF_LINE static keyon_voice *find_voice(keyon_song *song, keyon_slot *s
                                   instance->priority - may_steal, may_steal, NULL);
     }
     if (!voice)
-        voice = take_over_voice(song);
+        voice = keyon_song_take_over_voice(song);
     if (!voice)
         return NULL;
     voice->owner = instance;
@@ -150,17 +114,11 @@ KEYON_INLINE bool strike(keyon_song *song, keyon_slot *slot)
     return true;
 }
 
-KEYON_INLINE void give_up_voice(keyon_song *song, keyon_slot *slot)
-{
-    keyon_voice_release(song->engine, slot->voice, KEYON_RELEASE_CUT);
-    slot->voice = NULL;
-}
-
 KEYON_INLINE void change(keyon_song *song, keyon_slot *slot, uint32_t work)
 {
     keyon_voice *voice = slot->voice;
     if (work & KEYON_SLOT_FREE || !keyon_voice_is_started(voice)) {
-        give_up_voice(song, slot);
+        keyon_slot_give_up_voice(song, slot);
         return;
     }
     if (work & KEYON_SLOT_ENDINGS) {
@@ -174,29 +132,41 @@ KEYON_INLINE void change(keyon_song *song, keyon_slot *slot, uint32_t work)
 }
 
 // Strikes come first, so that they are not late and can take over voices that are to be freed.
-// A note that both starts and ends in one tick is ended in the next.
+// A note that both starts and ends in one tick is ended in the next. Updates that a slow chip has
+// no time for wait too, and the oldest go first.
 void keyon_song_sound(keyon_song *song)
 {
-    keyon_slot *slot = song->pending, *changes = NULL;
-    song->pending = NULL;
-    for (keyon_slot *next; slot; slot = next) {
-        next = slot->next_pending;
-        if (!(slot->pending & KEYON_SLOT_STRIKE)) {
+    const keyon_note_chip *chip = KEYON_NOTE_CHIP(song->player);
+    int32_t updates_left = chip->most_updates;
+    uint32_t link = song->pending, changes = 0;
+    song->pending = 0;
+    while (link) {
+        keyon_slot *slot = keyon_pending_slot(song, link);
+        uint32_t next = slot->next_pending;
+        if (slot->pending & KEYON_SLOT_STRIKE) {
+            uint32_t left = slot->pending & (strike(song, slot) ? KEYON_SLOT_ENDINGS : UINT8_MAX);
+            slot->pending = 0;
+            if (left)
+                keyon_slot_request(song, slot, left);
+            updates_left -= UPDATES_A_STRIKE;
+        } else {
             slot->next_pending = changes;
-            changes = slot;
-            continue;
+            changes = link;
         }
-        uint32_t left = slot->pending & (strike(song, slot) ? KEYON_SLOT_ENDINGS : UINT8_MAX);
-        slot->pending = 0;
-        if (left)
-            keyon_slot_request(song, slot, left);
+        link = next;
     }
-    if (KEYON_NOTE_CHIP(song->player)->hasten)
-        KEYON_NOTE_CHIP(song->player)->hasten(song->engine);
-    for (slot = changes; slot; slot = slot->next_pending) {
+    if (chip->hasten)
+        chip->hasten(song->engine);
+    while (changes) {
+        keyon_slot *slot = keyon_pending_slot(song, changes);
         uint32_t work = slot->pending;
+        changes = slot->next_pending;
         slot->pending = 0;
-        if (slot->voice)
+        if (!slot->voice)
+            continue;
+        if (chip->most_updates && --updates_left < 0 && work == KEYON_SLOT_UPDATE)
+            keyon_slot_request(song, slot, work);
+        else
             change(song, slot, work);
     }
 }
@@ -217,12 +187,4 @@ void keyon_song_visit(keyon_song *song, uint32_t elapsed_us)
         index = index + 1 < count ? index + 1 : 0;
     }
     song->next_visit = index;
-}
-
-void keyon_song_silence(keyon_song *song)
-{
-    for (keyon_slot *slot = song->slots; slot < song->slots + SONG_MOST_SLOTS; slot++) {
-        if (slot->voice)
-            give_up_voice(song, slot);
-    }
 }

@@ -61,6 +61,7 @@ typedef struct score {
     uint32_t length;          // as written; notes may ring on past it
     uint32_t loop_start, loop_end;
     bool has_loop;        // without one, the two above span the song
+    bool is_cut_at_end;   // notes outlast `length` only to ring on into the loop's next pass
     bool has_ragged_loop; // the loop has no marked end, and is not a whole number of bars
 
     // A part is a line of notes for one channel, on which any that overlap make an arpeggio. Drums

@@ -138,11 +138,11 @@ def spectrogram(frames):
     return np.add.reduceat(power, edges, axis=1)[:, :-1]
 
 
-def likeness(frames, reference):
+def likeness(frames, reference, analyse=spectrogram):
     """The correlation of two spectrograms and their mean difference in dB, at equal loudness, over
     the cells that are within 50 dB of the reference's loudest in either."""
     length = min(len(frames), len(reference))
-    ours, theirs = spectrogram(frames[:length]), spectrogram(reference[:length])
+    ours, theirs = analyse(frames[:length]), analyse(reference[:length])
     floor = theirs.max() / 1e5
     ours = ours * theirs.sum() / ours.sum()
     heard = (ours > floor) | (theirs > floor)
@@ -197,7 +197,7 @@ def timing_error(ours, theirs, count):
     return float(np.abs(errors - errors[0]).max())
 
 
-def _best_shift(ours, theirs, most):
+def best_shift(ours, theirs, most):
     """By how many places, within `most`, ours lies after theirs."""
     ours, theirs = ours - ours.mean(), theirs - theirs.mean()
     fit = np.correlate(ours, theirs[most:-most])
@@ -214,10 +214,10 @@ def differences_by_window(ours, theirs, seconds=3):
         pair = [each[start:start + size].sum(axis=1) for each in (ours, theirs)]
         spectra = [np.interp(hertz * seconds, np.arange(size // 2 + 1),
                              np.abs(np.fft.rfft(each * np.hanning(size)))) for each in pair]
-        cents.append(_best_shift(*spectra, 100) / 2)
+        cents.append(best_shift(*spectra, 100) / 2)
         levels = [np.abs(np.diff(each))[:(size - 1) // step * step].reshape(-1, step).mean(axis=1)
                   for each in pair]
-        lags.append(_best_shift(*levels, 60) * step / audio.RATE)
+        lags.append(best_shift(*levels, 60) * step / audio.RATE)
     return np.array(cents), np.array(lags)
 
 

@@ -11,7 +11,9 @@
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "client/song.c"
 #include "engine/song.c"
+#include "engine/song_curves.c"
 #include "engine/song_events.c"
+#include "engine/song_stealing.c"
 #include "engine/song_voices.c"
 #include "ps1/notes.c"
 // NOLINTEND(bugprone-suspicious-include)

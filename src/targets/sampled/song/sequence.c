@@ -1,6 +1,6 @@
 #include "base/bytes.h"
+#include "targets/sampled/song/changes.h"
 #include "targets/sampled/song/kind.h"
-#include "targets/sampled/song/timeline.h"
 
 #include <math.h>
 
@@ -17,22 +17,12 @@ typedef struct writer {
     const sampled_song_chip *chip;
     GHashTable *stored, *envelopes; // see sequence_write()
     timeline *events;
+    change_writer *changes;
+    slot_state *at_loop_end; // of each note in the plan
     GHashTable *spans; // from an envelope to the highest span_class() of its notes
     record_table patches, tones;
     double loudest; // the highest gain of any note
 } writer;
-
-// A note's state as the player holds it.
-typedef struct slot_state {
-    int pitch;
-    unsigned level, pan, vibrato;
-} slot_state;
-
-// Where a note's events go: its own slot, or the spare one that it has after the jump back.
-typedef struct note_route {
-    unsigned slot;
-    uint32_t from, until, moved_back;
-} note_route;
 
 static uint32_t record_number(record_table *table, const void *record, size_t size)
 {
@@ -56,22 +46,10 @@ static double gain_of(const writer *out, const score_note *note, const note_stat
     return fmax(state->left, state->right) * stored_of(out, note)->gain;
 }
 
-static double pitch_of(double cents)
+static note_scale scale_of(const writer *out, const score_note *note)
 {
-    return ldexp(cents / 1200, SONG_OCTAVE_BITS);
-}
-
-static slot_state quantise(const writer *out, const score_note *note, const note_state *state)
-{
-    double louder = fmax(state->left, state->right);
-    double pan = louder > 0 ? (state->right - state->left) / louder : 0;
-    return (slot_state){
-        .pitch = (int)lround(
-            pitch_of(note_sample_cents(note, state) + out->cents - stored_of(out, note)->cents)),
-        .level = (unsigned)lround(sqrt(gain_of(out, note, state) / out->loudest) * SONG_FULL_LEVEL),
-        .pan = (unsigned)lround(SONG_CENTRE + pan * (SONG_CENTRE - 1)),
-        .vibrato = (unsigned)lround(fmin(pitch_of(fabs(state->vibrato_cents)), UINT8_MAX)),
-    };
+    const stored_sample *stored = stored_of(out, note);
+    return (note_scale){stored->gain / out->loudest, out->cents - stored->cents};
 }
 
 // How long a note is held: class N is up to 2^N quarters of a second. The classes are coarse so
@@ -128,8 +106,8 @@ static uint32_t tone_number(writer *out, const score_note *note, const slot_stat
     };
     uint32_t patch_number = record_number(&out->patches, &patch, sizeof patch);
     song_tone tone = {
-        .pitch_and_patch = (int32_t)((uint32_t)first->pitch << SONG_PATCH_BITS | patch_number),
-        .pan = first->pan,
+        .pitch_and_patch = (int32_t)((uint32_t)first->lanes[LANE_PITCH] << SONG_PATCH_BITS | patch_number),
+        .pan = first->lanes[LANE_PAN],
         .track = note->track,
         .reverb = lround(note->reverb * UINT8_MAX),
         .vibrato = first->vibrato,
@@ -147,44 +125,8 @@ static void add_ending(const writer *out, const note_route *to, uint32_t tick, u
     append_u8(bytes, op == SONG_DAMP ? to->slot : op + to->slot);
 }
 
-static void add_change(const writer *out, const note_route *to, uint32_t tick, unsigned op,
-                       uint32_t value)
+static void add_release(const writer *out, const score_note *note, const note_route *to)
 {
-    if (tick < to->from || tick >= to->until)
-        return;
-    GByteArray *bytes = timeline_add(out->events, tick - to->moved_back, RANK_CHANGE);
-    append_u8(bytes, op);
-    append_u8(bytes, to->slot);
-    if (op == SONG_BEND)
-        append_number(bytes, value);
-    else
-        append_u8(bytes, value);
-}
-
-static void add_changes(const writer *out, const score_note *note, const note_route *to)
-{
-    static const double CLOSEST_SECONDS = 0.008;
-    slot_state was = quantise(out, note, note_state_at(note, 0));
-    double written = score_seconds(out->song, note->start);
-    for (unsigned i = 1; i < note->states->len; i++) {
-        const note_state *state = note_state_at(note, i);
-        if (i + 1 < note->states->len &&
-            score_seconds(out->song, state[1].tick) < written + CLOSEST_SECONDS)
-            continue;
-        written = score_seconds(out->song, state->tick);
-        slot_state now = quantise(out, note, state);
-        int bend = now.pitch - was.pitch;
-        if (now.level != was.level)
-            add_change(out, to, state->tick, SONG_LEVEL, now.level);
-        if (now.pan != was.pan)
-            add_change(out, to, state->tick, SONG_PAN, now.pan);
-        if (bend)
-            add_change(out, to, state->tick, SONG_BEND,
-                       (uint32_t)(bend < 0 ? ~(2 * bend) : 2 * bend));
-        if (now.vibrato != was.vibrato)
-            add_change(out, to, state->tick, SONG_VIBRATO, now.vibrato);
-        was = now;
-    }
     if (note->release < to->until)
         add_ending(out, to, note->release, SONG_RELEASE);
 }
@@ -202,18 +144,56 @@ static void end_note(const writer *out, const placed_note *placed, const note_ro
         add_ending(out, to, placed->end, SONG_DAMP);
 }
 
+static uint32_t end_in_last_pass(const score *song, const placed_note *placed)
+{
+    return song->is_cut_at_end ? MIN(placed->end, song->length) : placed->end;
+}
+
 static void add_note(writer *out, const placed_note *placed)
 {
     const score_note *note = placed->note;
-    slot_state first = quantise(out, note, note_state_at(note, 0));
+    slot_state first = slot_state_of(note, note_state_at(note, 0), scale_of(out, note));
     uint32_t tone = tone_number(out, note, &first);
     GByteArray *bytes = timeline_add(out->events, note->start, RANK_NOTE);
     append_u8(bytes, SONG_NOTE + placed->slot);
     append_number(bytes, tone);
-    append_u8(bytes, first.level);
-    note_route own = {.slot = placed->slot, .from = note->start, .until = placed->end};
-    add_changes(out, note, &own);
-    end_note(out, placed, &own);
+    append_u8(bytes, (uint32_t)first.lanes[LANE_LEVEL]);
+    placed_note last_pass = *placed;
+    last_pass.end = end_in_last_pass(out->song, placed);
+    note_route own = {.slot = placed->slot, .from = note->start, .until = last_pass.end};
+    add_release(out, note, &own);
+    end_note(out, &last_pass, &own);
+}
+
+// No curve runs across the loop's end, where its note may move to another slot.
+static void add_changes(writer *out, const placed_note *placed)
+{
+    const score_note *note = placed->note;
+    note_scale scale = scale_of(out, note);
+    uint32_t end = end_in_last_pass(out->song, placed);
+    uint32_t middle = CLAMP(out->song->loop_end, note->start, end);
+    slot_state *held = &out->at_loop_end[placed - slot_plan_note(out->plan, 0)];
+    *held = changes_add(out->changes, note, scale, (note_route){placed->slot, note->start, middle, 0},
+                        slot_state_of(note, note_state_at(note, 0), scale));
+    if (middle < end)
+        changes_add(out->changes, note, scale, (note_route){placed->slot, middle, end, 0}, *held);
+}
+
+static int busiest_first(const void *a, const void *b)
+{
+    const placed_note *first = *(const placed_note *const *)a;
+    const placed_note *second = *(const placed_note *const *)b;
+    return (int)second->note->states->len - (int)first->note->states->len;
+}
+
+static void add_all_changes(writer *out)
+{
+    g_autoptr(GPtrArray) notes = g_ptr_array_new();
+    for (unsigned i = 0; i < out->plan->notes->len; i++)
+        g_ptr_array_add(notes, slot_plan_note(out->plan, i));
+    g_ptr_array_sort(notes, busiest_first);
+    for (unsigned i = 0; i < notes->len; i++)
+        add_changes(out, notes->pdata[i]);
 }
 
 // A note that still sounds at the loop's end moves to a spare slot, out of the next pass's way. Its
@@ -237,7 +217,8 @@ static void add_loop(const writer *out, song_header *header)
         append_u8(jump, SONG_MOVE);
         append_u8(jump, placed->slot);
         append_u8(jump, spare.slot);
-        add_changes(out, placed->note, &spare);
+        changes_add(out->changes, placed->note, scale_of(out, placed->note), spare, out->at_loop_end[i]);
+        add_release(out, placed->note, &spare);
         add_ending(out, &spare, spare.until, SONG_FREE);
     }
     append_u8(jump, SONG_JUMP);
@@ -294,10 +275,12 @@ static uint32_t add_events(writer *out, song_header *header)
     add_cues(out, header);
     for (unsigned i = 0; i < out->plan->notes->len; i++) {
         add_note(out, slot_plan_note(out->plan, i));
-        end = MAX(end, slot_plan_note(out->plan, i)->end);
+        end = MAX(end, end_in_last_pass(out->song, slot_plan_note(out->plan, i)));
     }
+    add_all_changes(out);
     if (out->song->loop_start < out->song->loop_end)
         add_loop(out, header);
+    changes_finish(out->changes);
     append_u8(timeline_add(out->events, out->song->length, RANK_TIME), SONG_CLOSE);
     append_u8(timeline_add(out->events, end, RANK_END), SONG_END);
     return end;
@@ -307,6 +290,8 @@ bool sequence_write(compiled_song *song, const sampled_song_chip *chip, GHashTab
                     GHashTable *envelopes)
 {
     g_autoptr(timeline) events = timeline_new(song->music, chip->note_start_seconds);
+    g_autoptr(change_writer) changes = change_writer_new(song->music, events);
+    g_autofree slot_state *at_loop_end = g_new(slot_state, song->plan.notes->len);
     g_autoptr(GHashTable) spans = bytes_table_new();
     g_autoptr(GHashTable) patch_numbers = bytes_table_new();
     g_autoptr(GHashTable) tone_numbers = bytes_table_new();
@@ -319,6 +304,8 @@ bool sequence_write(compiled_song *song, const sampled_song_chip *chip, GHashTab
                   stored,
                   envelopes,
                   events,
+                  changes,
+                  at_loop_end,
                   spans,
                   .patches = {patch_numbers, patches},
                   .tones = {tone_numbers, tones}};

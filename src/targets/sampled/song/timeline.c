@@ -59,11 +59,15 @@ void append_number(GByteArray *bytes, uint32_t number)
     append_u8(bytes, number & 0x7F);
 }
 
-static int by_time(const void *a, const void *b)
+// Changes go in order of slot, so that a passage has the same bytes each time that it comes.
+static int by_time(const void *a, const void *b, void *bytes)
 {
     const event *first = a, *second = b;
     int order = compare_ticks(a, b);
-    return order ? order : (int)first->rank - (int)second->rank;
+    if (order || first->rank != second->rank)
+        return order ? order : (int)first->rank - (int)second->rank;
+    const uint8_t *slots = ((const GByteArray *)bytes)->data + 1;
+    return first->rank == RANK_CHANGE ? slots[first->start] - slots[second->start] : 0;
 }
 
 // A longer wait would overflow when the player converts it to time in 32 bits.
@@ -209,7 +213,7 @@ GByteArray *timeline_write(timeline *events, song_header *header)
         event_at(events, i)->size = end - event_at(events, i)->start;
         end = event_at(events, i)->start;
     }
-    g_array_sort(events->events, by_time); // stable
+    g_array_sort_with_data(events->events, by_time, events->bytes); // stable
     choose_common_waits(events, header);
     header->first_lead = lead_of(events, 0, 0);
     g_autoptr(GArray) list = gather_steps(events, header);
