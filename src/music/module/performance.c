@@ -45,6 +45,8 @@ static bool record_voice(recorder *self, const module_voice *voice, uint32_t tic
         play->from.loop = voice->cursor.loop;
         play->from.end = voice->cursor.end;
     }
+    if (voice->is_surround && takes_new) // it would vanish from a television's one speaker
+        score_ignore(self->song, "surround (played in the centre)");
     play->end = tick + 1;
     unsigned count = play->outputs->len;
     if (!count || !sounds_alike(&play_output(play, count - 1)->heard, &voice->heard)) {

@@ -44,3 +44,9 @@ bool play_instrument(play_samples *samples, const score *song, const sample_play
                      unsigned side, instrument *made);
 // The highest rate, in frames a second, at which the chips can play its instrument.
 double play_fastest_hertz(const sample_play *play);
+
+// ---- play_filter.c ----
+
+// Returns `unfiltered` if the filter stays open.
+instrument_sample *play_through_filter(sample_pool *pool, const score *song,
+                                       const sample_play *play, instrument_sample *unfiltered);

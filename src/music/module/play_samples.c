@@ -157,11 +157,10 @@ bool play_instrument(play_samples *samples, const score *song, const sample_play
     instrument_sample *played = measured ? sample_of(samples, &path) : NULL;
     if (!played)
         return false;
-    (void)song;
     double hertz = instrument_sample_hertz(measured);
     double root = MIDDLE_C_CENTS + (hertz ? round(1200 * log2(hertz / note_to_hertz(60))) : 0);
     *made = (instrument){
-        .sample = played,
+        .sample = play_through_filter(samples->request->pool, song, play, played),
         .root = root + 1200 * log2(played->rate / measured->rate),
         .is_drum = !hertz,
         .shape = {.sustain = 1},

@@ -241,9 +241,33 @@ void sampled_outline(sampled_build *build)
         collect_data(build);
 }
 
+static void outline_again(sampled_build *build, const sample_batch *batch)
+{
+    sample_batch_clear(batch);
+    sample_batch_outline(batch);
+    collect_data(build);
+}
+
+// Larger samples can leave larger gaps between banks, and then the rates go back.
+static void use_spare_ram(sampled_build *build, const sample_batch *batch)
+{
+    uint32_t excess = sampled_place(build);
+    g_autoptr(GArray) before = g_array_copy(build->jobs);
+    if (!sampled_raise_rates(build))
+        return;
+    outline_again(build, batch);
+    if (sampled_place(build) <= excess)
+        return;
+    for (size_t i = 0; i < batch->count; i++)
+        batch->jobs[i].recipe = ELEMENT(before, sample_job, i)->recipe;
+    outline_again(build, batch);
+}
+
 void sampled_encode(sampled_build *build)
 {
     sample_batch batch = batch_of(build);
+    if (build->kind_state[KEYON_KIND_SONG])
+        use_spare_ram(build, &batch);
     if (build->fits_rates && batch.count) {
         fit_and_encode(build, &batch);
     } else {

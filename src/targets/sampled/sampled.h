@@ -23,6 +23,7 @@ typedef struct sampled_encoding {
     GBytes *data;        // as it lies there, if they do
     unsigned same_as;    // the first encoding with the same data, which may be this one
     unsigned first_copy; // of that one, among the build's
+    double spare_rate;   // that it may be raised to if there is room, or 0
 } sampled_encoding;
 
 // What becomes one keyon_sample.

@@ -19,6 +19,8 @@ char *sampled_set_name(const sampled_build *build, const bank_set *set);
 void sampled_outline(sampled_build *build);
 // Chooses rates if asked to, and encodes.
 void sampled_encode(sampled_build *build);
+// Raises the recipes that have a `spare_rate`, once their outlines are placed. False if none is.
+bool sampled_raise_rates(sampled_build *build);
 
 // Gives the tables and samples their addresses. Returns by how many bytes they do not fit.
 uint32_t sampled_place(sampled_build *build);

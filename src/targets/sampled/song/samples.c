@@ -34,15 +34,20 @@ static double playable_rate(const compiled_song *song, const instrument_sample *
     return fastest * LOOP_FITTING_MARGIN / exp2((played->highest_cents - made->cents) / 1200);
 }
 
-// The highest rate that adds anything, and at which the sample is not too long for the chip.
+static double countable_rate(const song_compiler *compiler, const prepared_sample *made)
+{
+    uint32_t most_frames = compiler->build->machine->songs->most_frames;
+    return most_frames ? most_frames * LOOP_FITTING_MARGIN * made->audio->rate / made->audio->frames : INFINITY;
+}
+
+// The highest rate that adds any treble, and at which the sample is not too long for the chip.
 static double most_rate_of(const song_compiler *compiler, const compiled_song *song,
                            const instrument_sample *played, const prepared_sample *made)
 {
     double rate = fmin(SAMPLE_OUTPUT_RATE, made->audio->rate);
     double seconds = made->audio->frames / made->audio->rate;
-    uint32_t most_frames = compiler->build->machine->songs->most_frames;
-    double countable = most_frames * LOOP_FITTING_MARGIN / seconds;
-    if (!most_frames || countable >= rate)
+    double countable = countable_rate(compiler, made);
+    if (countable >= rate)
         return rate;
     if (countable < fmin(playable_rate(song, played, made), SAMPLE_OUTPUT_RATE / 2.0))
         report_warning(compiler->build->diag, song->at,
@@ -120,6 +125,9 @@ static GHashTable *add_instruments(song_compiler *compiler, const compiled_song 
             .encoding = sampled_add_encoding(compiler->build, &recipe, song->at, played->name),
             .is_resident = true,
         };
+        if (!recipe.rate && !recipe.spu_blocks)
+            g_array_index(compiler->build->encodings, sampled_encoding, use.encoding).spare_rate =
+                fmin(countable_rate(compiler, made), playable_rate(song, played, made));
         memcpy(use.chip, song->chip, sizeof use.chip);
         stored_sample entry = {song->sound->uses->len, made->cents, gain};
         g_hash_table_insert(stored, played, g_memdup2(&entry, sizeof entry));
