@@ -29,12 +29,11 @@ static void add_note(score *song, const sample_play *play, instrument played, un
         const timed_output *output = play_output(play, i);
         if (output->heard.hertz > fastest && is_audible(output))
             score_ignore(song, "the tops of slides that go beyond the chip's highest pitch");
-        double hertz = CLAMP(output->heard.hertz, 1, fastest);
         note_state state = {
             .tick = output->tick,
             .left = play->sample->is_stereo && side == 1 ? 0 : output->heard.left,
             .right = play->sample->is_stereo && side == 0 ? 0 : output->heard.right,
-            .pitch = played.root + 1200 * log2(hertz / played.sample->rate),
+            .pitch = played.root + play_cents(play, output->heard.hertz),
         };
         if (note)
             note_set_state(note, &state);
@@ -82,7 +81,8 @@ static bool add_notes(const module *tune, const import_request *request, const G
     g_autoptr(play_samples) samples = play_samples_new(tune, request);
     g_autoptr(GHashTable) checked = g_hash_table_new(NULL, NULL);
     for (unsigned i = 0; i < plays->len && diagnostics_error_count(request->diag) == errors; i++) {
-        const sample_play *play = plays->pdata[i];
+        sample_play *play = plays->pdata[i];
+        play->octaves = play_octaves_too_high(play);
         if (!audible_outputs(play) ||
             (g_hash_table_add(checked, (void *)play->sample) &&
              !check_sample(tune, request, play->sample)) ||

@@ -15,6 +15,7 @@ typedef struct sample_play {
     unsigned channel;
     sample_cursor from;
     uint32_t start, end;
+    unsigned octaves; // see play_octaves_too_high()
     GArray *outputs; // timed_output, for each tick at which something changed
 } sample_play;
 
@@ -42,6 +43,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(play_samples, play_samples_free)
 // For one side of a stereo sample, or side 0 of any other. False after reporting an error.
 bool play_instrument(play_samples *samples, const score *song, const sample_play *play,
                      unsigned side, instrument *made);
+// By how many octaves its sample's rate has to be lowered for the chips to reach its pitch.
+unsigned play_octaves_too_high(const sample_play *play);
+// How far a voice's rate is above the own rate of the play's instrument sample.
+double play_cents(const sample_play *play, double hertz);
 // The highest rate, in frames a second, at which the chips can play its instrument.
 double play_fastest_hertz(const sample_play *play);
 

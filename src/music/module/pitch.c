@@ -35,7 +35,7 @@ double period_of_key(const module *song, const module_voice *voice, int key)
     int finetune = voice->finetune;
     if (song->format == FORMAT_XM && !song->habits.is_modplug)
         finetune &= -FASTTRACKER_FINETUNE_STEP;
-    if (song->format == FORMAT_S3M)
+    if (song->habits.is_scream_tracker)
         return fmax(floor(tabled_period(key) * USUAL_RATE / voice->rate), 1);
     if (song->format == FORMAT_MOD && !finetune) {
         unsigned index = (unsigned)(key - AMIGA_LOWEST_KEY);

@@ -61,9 +61,9 @@ instrument_sample *play_through_filter(sample_pool *pool, const score *song,
     static const double FLAT_DB = 3.01, PITCH_STEP = 10;
     const voice_output *first = &play_output(play, 0)->heard;
     const voice_output *middle = &play_output(play, play->outputs->len / 2)->heard;
-    double hertz = CLAMP(first->hertz, 1, play_fastest_hertz(play));
+    double cents = play_cents(play, first->hertz), hertz = unfiltered->rate * exp2(cents / 1200);
     tone_filter filter = {
-        .pitch = round(1200 * log2(hertz / unfiltered->rate) / PITCH_STEP) * PITCH_STEP + 0.0,
+        .pitch = round(cents / PITCH_STEP) * PITCH_STEP + 0.0,
         .cutoff = analogue_of(first).cents,
         .resonance_db = round(FLAT_DB - 20 * log10(analogue_of(middle).damping)) + 0.0,
     };

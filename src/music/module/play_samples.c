@@ -36,7 +36,7 @@ void play_samples_free(play_samples *samples)
 
 // A note that is too high for the chips gets a thinned copy of its sample, so that the others keep
 // their treble. A slide that runs away is not followed for more than two octaves.
-static uint32_t octaves_too_high(const sample_play *play)
+unsigned play_octaves_too_high(const sample_play *play)
 {
     enum { MOST = 5, OF_A_SLIDE = 2 };
     double highest = 0, first = fmax(play_output(play, 0)->heard.hertz, FASTEST_HERTZ);
@@ -45,12 +45,17 @@ static uint32_t octaves_too_high(const sample_play *play)
         highest = heard->left + heard->right > 0 ? fmax(highest, heard->hertz) : highest;
     }
     highest = CLAMP(highest, FASTEST_HERTZ, ldexp(first, OF_A_SLIDE));
-    return (uint32_t)fmin(ceil(log2(highest / FASTEST_HERTZ)), MOST);
+    return (unsigned)fmin(ceil(log2(highest / FASTEST_HERTZ)), MOST);
 }
 
 double play_fastest_hertz(const sample_play *play)
 {
-    return ldexp(FASTEST_HERTZ, (int)octaves_too_high(play));
+    return ldexp(FASTEST_HERTZ, (int)play->octaves);
+}
+
+double play_cents(const sample_play *play, double hertz)
+{
+    return 1200 * (log2(CLAMP(hertz, 1, play_fastest_hertz(play)) / play->sample->rate) - play->octaves);
 }
 
 // An offset effect's place is kept. Any other is where a voice happened to be, and is rounded so
@@ -151,7 +156,7 @@ bool play_instrument(play_samples *samples, const score *song, const sample_play
                         start_of(play), from->end,
                         from->loop.start, from->loop.end,
                         from->loop.is_ping_pong, from->is_backward,
-                        octaves_too_high(play)};
+play->octaves};
     sample_path whole = whole_path(play->sample);
     instrument_sample *measured = sample_of(samples, &whole);
     instrument_sample *played = measured ? sample_of(samples, &path) : NULL;
@@ -161,7 +166,7 @@ bool play_instrument(play_samples *samples, const score *song, const sample_play
     double root = MIDDLE_C_CENTS + (hertz ? round(1200 * log2(hertz / note_to_hertz(60))) : 0);
     *made = (instrument){
         .sample = play_through_filter(samples->request->pool, song, play, played),
-        .root = root + 1200 * log2(played->rate / measured->rate),
+        .root = root + 1200.0 * path.octaves,
         .is_drum = !hertz,
         .shape = {.sustain = 1},
     };

@@ -46,6 +46,34 @@ static double affordable_ceiling(const sampled_build *build, const bank_set *set
     return 0;
 }
 
+static float frame_at(const clip *audio, int64_t frame, bool is_in_loop)
+{
+    int64_t start = (int64_t)audio->loop_start, period = (int64_t)audio->loop_end - start;
+    if (period > 0 && (is_in_loop || frame >= start))
+        frame = start + ((frame - start) % period + period) % period;
+    return frame >= 0 && frame < (int64_t)audio->frames ? audio->samples[frame] : 0;
+}
+
+// The resampler would cut off sharply below half the old rate. The players that such music is
+// written on have short filters, which keep some treble above that, so this one does too.
+static clip *doubled(const clip *audio)
+{
+    static const float TAPS[] = {0.59F, -0.105F, 0.015F};
+    clip *out = clip_new(2 * audio->frames, 1, 2 * audio->rate);
+    out->loop_start = 2 * audio->loop_start;
+    out->loop_end = 2 * audio->loop_end;
+    for (size_t i = 0; i < audio->frames; i++) {
+        bool is_in_loop = i >= audio->loop_start;
+        float between = 0;
+        for (int k = 0; k < (int)G_N_ELEMENTS(TAPS); k++)
+            between += TAPS[k] * (frame_at(audio, (int64_t)i - k, is_in_loop) +
+                                  frame_at(audio, (int64_t)i + 1 + k, is_in_loop));
+        out->samples[2 * i] = audio->samples[i];
+        out->samples[2 * i + 1] = between;
+    }
+    return out;
+}
+
 bool sampled_raise_rates(sampled_build *build)
 {
     g_autofree double *ceilings = g_new(double, build->sets->len);
@@ -58,9 +86,13 @@ bool sampled_raise_rates(sampled_build *build)
             if (is_in_set(build, i, ELEMENT(build->sets, bank_set, set)))
                 ceiling = fmin(ceiling, ceilings[set]);
         double rate = raised_rate(build, i, ceiling);
-        if (rate)
-            ELEMENT(build->jobs, sample_job, i)->recipe.rate = rate;
-        has_raised |= rate > 0;
+        if (!rate)
+            continue;
+        sample_recipe *recipe = &ELEMENT(build->jobs, sample_job, i)->recipe;
+        if (recipe->clip->rate < rate)
+            recipe->clip = sampled_keep_clip(build, doubled(recipe->clip));
+        recipe->rate = rate;
+        has_raised = true;
     }
     return has_raised;
 }
