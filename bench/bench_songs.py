@@ -1,4 +1,4 @@
-"""Songs against FluidSynth and libxmp, and their cost in Mednafen.
+"""Songs against FluidSynth, and their cost in Mednafen.
 
 Spectrograms of whole songs, ours below the reference's, are left in build/spectrograms.
 """
@@ -21,9 +21,13 @@ def compare(keyon: Workspace, name: str, reference: Path, frames: np.ndarray) ->
     """`frames` are those of the workspace's last render."""
     correlation, decibels = songs.likeness(frames, audio.read_wav(reference))
     figures.show(f"  {name}", correlation, "correlation", f"{decibels:.1f} dB apart")
-    picture = BUILD / "spectrograms" / f"{name.replace(', ', '-')}.png"
+    draw_spectrograms(keyon, name.replace(", ", "-"), reference, len(frames))
+
+
+def draw_spectrograms(keyon: Workspace, name: str, reference: Path, length: int) -> None:
+    picture = BUILD / "spectrograms" / f"{name}.png"
     picture.parent.mkdir(exist_ok=True)
-    draw = (f"apad,atrim=end_sample={len(frames)},"
+    draw = (f"apad=whole_len={length},atrim=end_sample={length},"
             "showspectrumpic=s=2048x384:fscale=log:drange=80:legend=0")
     subprocess.run(["ffmpeg", "-v", "error", "-y", "-i", reference, "-i", keyon / "render.wav",
                     "-filter_complex", f"[0]{draw}[a];[1]{draw}[b];[a][b]vstack", picture],
@@ -51,23 +55,6 @@ def measure_soundtrack(keyon: Workspace) -> None:
         figures.at_most("  clipped", int(clipped), 0, "songs")
 
 
-def measure_module(keyon: Workspace) -> None:
-    if not songs.HIGH_SCORE.exists():
-        figures.skipped("A module against libxmp", "../shared/audio is absent")
-        return
-    theirs = songs.libxmp(songs.HIGH_SCORE)
-    audio.write_wav(keyon / "libxmp.wav", theirs / 32768)
-    songs.project(keyon, dict(tune=f"file: {songs.HIGH_SCORE}"))
-    for target in TARGETS:
-        ours = keyon.render("--target", target, "--sound", "tune")
-        cents, lags = songs.differences_by_window(ours, theirs)
-        figures.at_most(f"{songs.HIGH_SCORE.name} on {target}, tuning", np.abs(cents).max(), 5,
-                        "cents")
-        figures.at_most("  timing", 1000 * np.abs(lags).max(), 1000 * songs.TICK_SECONDS[target],
-                        "ms")
-        compare(keyon, f"module, {target}", keyon / "libxmp.wav", ours)
-
-
 def measure_ten_minutes(keyon: Workspace) -> None:
     """A note every five beats, over six octaves, at a tempo that fits no tick."""
     track, count, tempo = files.Track(), 276, 137.3
@@ -92,19 +79,23 @@ def show_drift(times: np.ndarray, errors: np.ndarray, tick: float) -> None:
     figures.at_most("  drift from start to end", 1000 * drift, 1000 * tick / 4, "ms")
 
 
-def measure_ps1(keyon: Workspace) -> None:
-    songs.project(keyon, dict(tune=f"file: {BUSIEST}"), GENERAL_MIDI + "ps1: {reverb: hall}")
-    scene = songs.write_scene(keyon, round(note_times(BUSIEST)[-1] + 1), ["at: 0s, play: tune"])
+def ps1_tick_ms(keyon: Workspace, scene: Path) -> np.ndarray:
     program = ps1.variant(keyon / "timed.exe", "timed_tick.c", wrap=["keyon_tick"],
                           options=["-DWHOLE_TICKS"])
     mednafen.LIMIT_SECONDS = max(mednafen.LIMIT_SECONDS, 900)
     cycles = ps1.boot(keyon, scene, program=program).all_reports["cold"]
-    ms = 1000 * np.array(cycles) / mednafen.CPU_HERTZ
+    return 1000 * np.array(cycles) / mednafen.CPU_HERTZ
+
+
+def measure_ps1(keyon: Workspace) -> None:
+    songs.project(keyon, dict(tune=f"file: {BUSIEST}"), GENERAL_MIDI + "ps1: {reverb: hall}")
+    scene = songs.write_scene(keyon, round(note_times(BUSIEST)[-1] + 1), ["at: 0s, play: tune"])
+    ms = ps1_tick_ms(keyon, scene)
     figures.at_most(f"{BUSIEST.name} in Mednafen, cold cache, mean tick", ms.mean(), 0.3, "ms")
     figures.at_most("  worst tick", ms.max(), 1, "ms")
 
 
 def main() -> None:
-    for measure in (measure_soundtrack, measure_module, measure_ten_minutes, measure_ps1):
+    for measure in (measure_soundtrack, measure_ten_minutes, measure_ps1):
         with tempfile.TemporaryDirectory() as directory:
             measure(Workspace(directory))

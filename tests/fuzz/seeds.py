@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from support import audio, audio_files as wav, basic_files, songs, sony, tiatracker, tiuna
+from support import audio, audio_files as wav, basic_files, modules, songs, sony, tiatracker, tiuna
 from support.songs import files as music
 from support.vgm import SEGA_CLOCK, level, make_vgm, stereo, tone, wait
 
@@ -66,6 +66,16 @@ def fonts(keyon):
                                                  music.Preset("Drums", 0, [zone], music.DRUM_BANK)])
     return [(keyon / "font.sf2").read_bytes(), (keyon / "moving.sf2").read_bytes(),
             songs.compress_font(keyon / "font.sf2")]
+
+
+def tracker_modules():
+    sample = modules.Sample(modules.wave(8), (8, 64), (0, 16), True, 16, (9, 9, 9), 214)
+    shape = modules.Envelope([(0, 10), (4, 64), (9, 0)], 1, (0, 1))
+    played = [modules.Instrument(sample, shape, shape, shape, True, 50, 2, 1, 60, 9)]
+    lettered = ["C-5 i1 A02|E-5 i1 O01;G-5 G08|v20 H48;S9F|Q42;cut|J37;C-6 SD1|SB1;Z20|B00"]
+    numbered = ["C-5 i1 F02|E-5 i1 901;G-5 308|vB4 T11;off|R42;E61|037;C-6 ED1|L02"]
+    return [modules.it(lettered, played), modules.s3m(lettered, played),
+            modules.xm(numbered, played)]
 
 
 def write_module(path):
@@ -204,7 +214,7 @@ def write_seeds(keyon):
         ttt=[json.dumps(song, separators=",:").encode()
              for song in (tiatracker.small_song(), tiatracker.looping_song())]
         + [bytes(range(251))],
-        mod=[(keyon / "song.mod").read_bytes()],
+        mod=[(keyon / "song.mod").read_bytes(), *tracker_modules()],
         seq=[sony.seq(sequence(), 600), sony.sep(sequence(), sequence())], vab=[vab(), vab(4)],
         bank=built(keyon, "everything/*/*.KYB"), sequence=built(keyon, "songs/*/*.KYB"),
         stream=[bytes([index]) + built(keyon, f"everything/{machine}/THEME.KST")[0]

@@ -4,7 +4,7 @@ import shutil
 import numpy as np
 import pytest
 
-from support import audio, dreamcast, ps1, songs
+from support import audio, dreamcast, modules, openmpt, ps1, songs
 from support.songs import files
 
 SECONDS = 5
@@ -44,6 +44,16 @@ def test_a_song_plays_under_effects_as_it_does_in_the_preview(keyon, target, emu
     assert bell > 10 * songs.tone_level(heard, BELL_HERTZ, 0.05, 0.25)
     for counter in ("refusals", "failed_calls", "hardware_timeouts", "hardware_retries"):
         assert counters[counter] == 0
+
+
+@pytest.mark.parametrize("target, emulate", [("ps1", in_mednafen), ("dreamcast", in_mame)])
+def test_an_xm_plays_as_it_does_in_libopenmpt(keyon, target, emulate):
+    (keyon / "tune.xm").write_bytes(modules.example(modules.xm))
+    songs.project(keyon, dict(tune="file: tune.xm"), targets=f"[{target}]")
+    frames, counters = emulate(keyon, songs.write_scene(keyon, 4, ["at: 0s, play: tune"]))
+    heard = frames[round(songs.onsets(frames)[0] * audio.RATE):]
+    assert openmpt.departure(heard, openmpt.render(keyon / "tune.xm")) < 0.2
+    assert counters["refusals"] == counters["hardware_retries"] == 0
 
 
 def test_large_chords_keep_time_on_the_arm_from_the_first(keyon):

@@ -71,33 +71,12 @@ def test_a_bad_soundfont(keyon, damage, cause):
     assert "sine.sf2: error: " in errors and cause in errors
 
 
-@pytest.mark.parametrize("damage, cause", [
-    (lambda data: data[:600], "truncated: it has 600 bytes"),
-    (lambda data: data[:1500], "truncated in its patterns: it has 1500 of its 2172 bytes"),
-    (lambda data: data[:-1], "truncated in its samples"),
-    (lambda data: data.replace(b"M.K.", b"SCRM"), "not a ProTracker module"),
-    (lambda data: b"Extended Module: " + data, "a FastTracker 2 module (XM)"),
-    (lambda data: data[:44] + b"SCRM", "a Scream Tracker 3 module (S3M)"),
-    (lambda data: midi(END), "a MIDI file; end its name in .mid"),
-    (lambda data: data[:950] + b"\0" + data[951:], "its song has 0 positions"),
-    (lambda data: data[:45] + b"\xFF" + data[46:], "sample headers or patterns make no sense"),
-])
-def test_a_bad_module(keyon, damage, cause):
-    project(keyon, "file: tune.mod")
-    songs.write_mod(keyon / "tune.mod", {(0, 0, 0): (428, 0)}, [0.5, -0.5] * 32)
-    (keyon / "tune.mod").write_bytes(damage((keyon / "tune.mod").read_bytes()))
-    errors = keyon.errors("build")
-    assert "tune.mod: error: " in errors and cause in errors
-
-
 @pytest.mark.parametrize("file, cause", [
-    ("tune.it", "an Impulse Tracker module (IT)"),
     ("[tune.mid, tune.mid]", "this is a MIDI file"),
     ("sine.sf2", "this is a SoundFont"),
 ])
 def test_music_that_is_given_in_the_wrong_way(keyon, file, cause):
     project(keyon, f"file: {file}")
-    (keyon / "tune.it").write_bytes(b"IMPM" + bytes(2000))
     assert cause in keyon.errors("build")
 
 

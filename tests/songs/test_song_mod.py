@@ -1,8 +1,8 @@
-"""ProTracker modules, heard in the preview and in libxmp. A row lasts 120 ms."""
+"""ProTracker modules, heard in the preview and in libopenmpt. A row lasts 120 ms."""
 import numpy as np
 import pytest
 
-from support import audio, songs
+from support import audio, openmpt, songs
 from support.songs import hertz_between, level_between
 
 pytestmark = pytest.mark.parametrize("target", ["ps1", "dreamcast"])
@@ -14,7 +14,7 @@ SILENCE, BREAK = 0xC00, 0xD00
 def both(keyon, target, seconds, cells, sample=np.tile(CYCLE, 3), loop_start=16, **layout):
     songs.write_mod(keyon / "tune.mod", cells, sample, loop_start, **layout)
     songs.project(keyon, dict(tune="file: tune.mod"))
-    return songs.play(keyon, target, seconds), songs.libxmp(keyon / "tune.mod")
+    return songs.play(keyon, target, seconds), openmpt.render(keyon / "tune.mod")
 
 
 @pytest.mark.parametrize("layout", [{}, dict(signature=b"8CHN", channels=8)])
@@ -60,8 +60,31 @@ def test_a_jump_back_is_the_modules_loop(keyon, target):
         assert hertz_between(frames, start + 0.14, start + 0.22) == pytest.approx(518, 0.01)
 
 
-def test_a_real_module_looks_as_it_does_in_libxmp(keyon, target, shared_audio):
+def test_an_instrument_number_alone_swaps_the_looping_sample(keyon, target):
+    both(keyon, target, 0.1, {(0, 0, 0): (428, 0), (0, 8, 0): (0, BREAK)})
+    data = bytearray((keyon / "tune.mod").read_bytes())
+    data[50:80] = data[20:50]  # a second sample like the first, and an octave higher
+    data[1084 + 4 * 16 + 2] = 0x20
+    high = np.round(np.tile(CYCLE[::2], 6) * 127).astype(np.int8).tobytes()
+    (keyon / "tune.mod").write_bytes(data + high)
+    for frames in songs.play(keyon, target, 1), openmpt.render(keyon / "tune.mod"):
+        heard = [hertz_between(frames, start, start + 0.3) for start in (0.1, 0.6)]
+        assert heard == pytest.approx([518, 1036], 0.01)
+
+
+@pytest.mark.parametrize("layout", [
+    lambda data: data[:20 + 15 * 30] + data[950:951] + b"\x78" + data[952:1080] + data[1084:],
+    lambda data: data.replace(b"M.K.", b"FLT4")], ids=["15 samples", "Startrekker"])
+def test_the_layouts_of_other_trackers(keyon, target, layout):
+    both(keyon, target, 0.1, {(0, 0, 0): (428, 0), (0, 4, 0): (214, 0)}, np.tile(CYCLE, 8), 0)
+    (keyon / "tune.mod").write_bytes(layout((keyon / "tune.mod").read_bytes()))
+    frames = songs.play(keyon, target, 1)
+    heard = [hertz_between(frames, start, start + 0.3) for start in (0.1, 0.6)]
+    assert heard == pytest.approx([518, 1036], 0.01)
+
+
+def test_a_real_module_looks_as_it_does_in_libopenmpt(keyon, target, shared_audio):
     songs.project(keyon, dict(tune=f"file: {songs.HIGH_SCORE}"))
     correlation, decibels = songs.likeness(songs.play(keyon, target, 20),
-                                           songs.libxmp(songs.HIGH_SCORE))
+                                           openmpt.render(songs.HIGH_SCORE))
     assert correlation > 0.97 and decibels < 1.5

@@ -35,6 +35,14 @@ def likeness(frames, reference):
     return songs.likeness(frames, reference, _side_by_side)
 
 
+def departure(frames, reference):
+    """How far the sides' spectrograms are apart at equal loudness, as a share of the reference's
+    amplitude. Unlike a correlation, it counts a wrong level, and overlooks faint noise."""
+    length = min(len(frames), len(reference))
+    ours, theirs = (np.sqrt(_side_by_side(each[:length])) for each in (frames, reference))
+    return float(np.linalg.norm(ours / np.linalg.norm(ours) - theirs / np.linalg.norm(theirs)))
+
+
 def drift(frames, reference):
     """How many seconds later the last quarter lies than the first, by their rises in level."""
     step, most = 88, 100

@@ -1,5 +1,4 @@
 """Making songs to test with, playing them on other people's players, and comparing the results."""
-import ctypes
 import struct
 import subprocess
 import sys
@@ -88,22 +87,6 @@ def fluidsynth(midi, font, directory):
     subprocess.run(["fluidsynth", "-niq", "-R0", "-C0", "-g0.25", "-r44100", "-Os16", "-F", out,
                     font, midi], check=True, capture_output=True)
     return audio.read_wav(out)
-
-
-def libxmp(path):
-    """libxmp's rendering of one pass, at its best."""
-    library = ctypes.CDLL("libxmp.so.4")
-    library.xmp_create_context.restype = ctypes.c_void_p
-    player = ctypes.c_void_p(library.xmp_create_context())
-    assert library.xmp_load_module(player, str(path).encode()) == 0
-    assert library.xmp_start_player(player, audio.RATE, 0) == 0
-    interpolation, spline = 2, 2
-    assert library.xmp_set_player(player, interpolation, spline) == 0
-    piece, pieces = ctypes.create_string_buffer(4 * 441), []
-    while library.xmp_play_buffer(player, piece, len(piece), 1) == 0:
-        pieces.append(piece.raw)
-    library.xmp_free_context(player)
-    return np.frombuffer(b"".join(pieces), "<i2").reshape(-1, 2).astype(np.int64)
 
 
 def onsets(frames, gap_seconds=0.04):
