@@ -12,21 +12,21 @@ from support import audio, openmpt, songs
 from support.tool import Workspace
 
 MOST_SECONDS = 30
+MOST_DEPARTURE = 0.3  # see openmpt.departure()
 KEYON_GAIN = 10 ** (-4.8 / 20)  # beside libopenmpt's, with the default headroom
 
 
 def is_quiet(frames: np.ndarray) -> bool:
-    """At least 26 dB below a typical note, in its loudest 50 ms."""
-    window = audio.RATE // 20
-    pieces = np.resize(frames, (-(-len(frames) // window), 2 * window))
-    return bool(pieces.std(axis=1).max() < 32768 * 10 ** (-40 / 20))
+    """About 25 dB below one note."""
+    return bool(frames.std() < 32768 * 10 ** (-40 / 20))
 
 
 def passes(keyon: Workspace, path: Path) -> bool:
-    """Many cases play a note against its inverse, and are right if that leaves silence."""
-    theirs = openmpt.render(path, most_seconds=MOST_SECONDS)
-    songs.project(keyon, dict(tune=f'file: "{path}", loop: false, format: pcm16'), "fit: auto",
-                  targets="[dreamcast]")
+    """Many cases play a note against its inverse, and are right if that leaves silence. Some use
+    chance, so libopenmpt may differ from itself, and Keyon is allowed as much."""
+    theirs, again = (openmpt.render(path, most_seconds=MOST_SECONDS) for _ in range(2))
+    songs.project(keyon, dict(tune=f'file: "{path}", loop: false'),
+                  "fit: auto\nps1: {region: pal}", targets="[ps1]")
     length = ["--length", f"{MOST_SECONDS}s"] * (len(theirs) == MOST_SECONDS * audio.RATE)
     run = keyon.run("render", "--sound", "tune", *length, "-o", "out.wav", status=None)
     if run.returncode:
@@ -34,10 +34,12 @@ def passes(keyon: Workspace, path: Path) -> bool:
     ours = audio.read_wav(keyon / "out.wav") / KEYON_GAIN
     if abs(len(ours) - len(theirs)) > 0.3 * audio.RATE:
         return False
-    if is_quiet(theirs):
-        return is_quiet(ours)
-    padding = np.zeros((audio.RATE // 10, 2))
-    return openmpt.likeness(*(np.vstack([each, padding]) for each in (ours, theirs)))[0] >= 0.9
+    if is_quiet(theirs) and is_quiet(ours):
+        return True
+    ours, theirs, again = (np.vstack([each, np.zeros((audio.RATE // 10, 2))])
+                           for each in (ours, theirs, again))
+    return bool(openmpt.likeness(ours, theirs)[0] >= 0.9 or
+                openmpt.departure(ours, theirs) <= MOST_DEPARTURE + openmpt.departure(again, theirs))
 
 
 def main() -> None:

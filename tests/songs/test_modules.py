@@ -129,6 +129,12 @@ def test_envelopes_and_drones_go_on_across_the_loop(keyon, target):
     assert openmpt.departure(songs.play(keyon, target, 4.8), theirs) < 0.25
 
 
+def test_a_held_note_keeps_its_place_as_the_loop_begins(keyon):
+    drone = Instrument(Sample(RISING, (0, len(RISING))))
+    theirs = openmpt.render(write(keyon, it(["C-4 i1;;;", ";;;;;;|B01"], [drone])))
+    assert openmpt.departure(songs.play(keyon, "ps1", 1.3), theirs) < 0.2
+
+
 def test_the_last_pass_ends_with_the_module(keyon):
     write(keyon, one("C-5 i1;;;G-5;;B00"), "loop-count: 2")
     assert len(keyon.render("--target", "ps1", "--sound", "tune")) < 1.65 * audio.RATE

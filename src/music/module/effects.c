@@ -262,7 +262,10 @@ static void apply_command(module_player *player, module_channel *channel, module
 
 static void apply_column(module_player *player, module_channel *channel)
 {
-    module_command column = channel->cell.column;
+    module_command column = channel->cell.column, command = channel->cell.command;
+    if (column.effect == FX_PORTAMENTO && command.effect == FX_NOTE_DELAY && command.value &&
+        is_fasttracker(player))
+        column.value = 0; // the speed would be read with the note, which has no portamento
     if (column.effect == FX_VIBRATO_SPEED && column.value)
         channel->vibrato.speed = column.value;
     else if (column.effect == FX_PORTAMENTO || column.effect == FX_VIBRATO ||

@@ -32,6 +32,7 @@ static void strike(module_player *player, module_channel *channel)
     voice_restore(voice);
     restart_oscillators(player, channel);
     voice->is_fresh = true;
+    channel->retrigger_count = 0;
 }
 
 // ProTracker takes a sample's settings at once, even if the note is delayed.
@@ -106,8 +107,12 @@ static void swap_s3m_sample(module_player *player, module_voice *voice, unsigned
 {
     const module_sample *old = voice->sample;
     take_sample(player, voice, number);
-    if (voice->sample != old || !voice->is_playing)
-        voice_seek(player, voice, voice->is_playing ? voice->cursor.position : 0);
+    if (!voice->is_playing) {
+        voice_strike(player, voice);
+    } else if (voice->sample != old) {
+        voice_seek(player, voice, voice->cursor.position);
+        voice->cursor.is_placed = false;
+    }
 }
 
 void play_s3m_note(module_player *player, module_channel *channel, bool glides)

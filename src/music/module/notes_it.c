@@ -144,6 +144,8 @@ static void change_instrument(module_player *player, module_channel *channel, no
     take_filter(voice);
     if (!keeps_old)
         change_sample(player, channel, sample);
+    else if (sample->pan != UNSET)
+        voice->pan = sample->pan;
 }
 
 // An instrument's or a sample's pan lasts for the one note.
@@ -189,12 +191,13 @@ static void play_key(module_player *player, module_channel *channel, note_reques
     const module_instrument *played = voice->instrument;
     const module_sample *sample =
         played ? module_sample_at(player->song, played->map[asked.key].sample) : voice->sample;
+    if (sample || !played)
+        voice->key = asked.key;
     if (!sample)
         return;
     bool glides = asked.glides && asked.was_playing;
     if (!glides)
         voice->rate = sample->rate;
-    voice->key = asked.key;
     double period =
         period_of_key(player->song, voice, played ? played->map[asked.key].key : asked.key);
     set_note_pan(channel, sample, asked.key);
@@ -204,6 +207,10 @@ static void play_key(module_player *player, module_channel *channel, note_reques
         return;
     }
     channel->target = period;
+    if (voice->is_fading && !voice->fade) { // it has only just faded out, and is taken up again
+        voice_restart_envelopes(voice);
+        voice_restore(voice);
+    }
     if (player->song->habits.has_compatible_portamento && channel->cell.instrument)
         voice_restore(voice);
 }

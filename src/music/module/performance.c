@@ -152,16 +152,29 @@ static bool is_heard_after(const sample_play *play, uint32_t tick)
     return false;
 }
 
-// A note that is struck before the loop and held right through it has to be struck in each pass.
-static void restrike_drone(GPtrArray *plays, sample_play *play, const score *song)
+static sample_cursor cursor_at(const recorder *self, const sample_play *play, uint32_t tick)
 {
+    module_voice voice = {.is_playing = true, .cursor = play->from};
+    for (unsigned i = 0; i < play->outputs->len && play_output(play, i)->tick < tick; i++) {
+        const timed_output *output = play_output(play, i);
+        uint32_t until = i + 1 < play->outputs->len ? MIN(output[1].tick, tick) : tick;
+        voice.heard = output->heard;
+        voice_advance(self->player->song, &voice,
+                      score_seconds(self->song, until) - score_seconds(self->song, output->tick));
+    }
+    voice.cursor.is_placed = true;
+    return voice.cursor;
+}
+
+// A note that is struck before the loop and held right through it has to be struck in each pass.
+static void restrike_drone(const recorder *self, sample_play *play)
+{
+    const score *song = self->song;
     if (play->start >= song->loop_start || !play->from.loop.end ||
         !is_heard_after(play, song->loop_end))
         return;
-    sample_play *again = add_play(plays, *play);
-    again->from.position = play->from.loop.start;
-    again->from.end = play->from.loop.end;
-    again->from.is_backward = false;
+    sample_play *again = add_play(self->plays, *play);
+    again->from = cursor_at(self, play, song->loop_start);
     again->start = play->end = song->loop_start;
     again->end = song->loop_end;
     unsigned kept = 0;
@@ -215,11 +228,11 @@ static GPtrArray *perform_next(const module *tune, const import_request *request
                      MOST_OUTPUTS);
         return NULL;
     }
-    drop_empty_loop(&self);
     if (song->has_loop || request->wants_loop)
         record_carried_notes(&self);
     for (unsigned i = plays->len; i-- > 0;)
-        restrike_drone(plays, plays->pdata[i], song);
+        restrike_drone(&self, plays->pdata[i]);
+    drop_empty_loop(&self);
     return g_steal_pointer(&plays);
 }
 

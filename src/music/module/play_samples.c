@@ -62,13 +62,13 @@ double play_cents(const sample_play *play, double hertz)
 // that notes can share. Within a short loop, the place cannot be heard.
 static uint32_t start_of(const sample_play *play)
 {
-    enum { OFFSET_STEP = 256, SHORT_LOOP = 1024, PLACES = 8 };
+    enum { SHORT_LOOP = 1024, PLACES = 8 };
     const sample_cursor *from = &play->from;
     uint32_t start = (uint32_t)fmax(from->position, 0), last = MAX(from->end, 1) - 1;
     module_loop loop = from->loop;
     if (loop.end && start >= loop.start && loop.end - loop.start <= SHORT_LOOP && from->end == loop.end)
         return loop.start;
-    if (start % OFFSET_STEP == 0 || start == loop.start || start == last)
+    if (from->is_placed)
         return MIN(start, last);
     module_loop sustain = play->sample->sustain;
     uint32_t step = MAX((sustain.end ? sustain.end - sustain.start : last) / PLACES, SHORT_LOOP);

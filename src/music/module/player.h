@@ -10,6 +10,7 @@ typedef struct sample_cursor {
     module_loop loop;
     uint32_t end; // of this pass, which for the first may lie beyond the loop
     bool is_backward, has_looped;
+    bool is_placed; // by the module, and not by where an earlier note had got to
 } sample_cursor;
 
 // What a voice sounds like through one tick.

@@ -45,8 +45,6 @@ static bool is_due_in_it(const module_player *player, module_channel *channel, i
 
 static bool is_due_in_s3m(const module_player *player, module_channel *channel, int interval)
 {
-    if (!player->tick && is_key(channel->cell.key))
-        channel->retrigger_count = 0;
     int count = channel->retrigger_count++;
     return count && count % MAX(interval, 1) == 0 && channel->voice.fade &&
            (channel->voice.is_playing || !player->song->habits.swaps_samples);

@@ -14,7 +14,7 @@ void voice_strike(module_player *player, module_voice *voice)
     const module_sample *sample = voice->sample;
     voice->is_playing = sample && (sample->length || sample->missing || sample->is_fm);
     voice->play = ++player->plays;
-    voice->cursor = (sample_cursor){0};
+    voice->cursor = (sample_cursor){.is_placed = true};
     if (!voice->is_playing)
         return;
     set_loop(&voice->cursor, sample, sample->sustain.end ? sample->sustain : sample->loop);
@@ -225,6 +225,7 @@ bool voice_advance(const module *song, module_voice *voice, double seconds)
         return false;
     module_loop loop = cursor->loop;
     double frames = voice->heard.hertz * seconds, period = loop_period(song, loop);
+    cursor->is_placed = false;
     cursor->position += cursor->is_backward ? -frames : frames;
     double beyond =
         cursor->is_backward ? loop.start - cursor->position : cursor->position - cursor->end;
