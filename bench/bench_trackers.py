@@ -38,8 +38,9 @@ def passes(keyon: Workspace, path: Path) -> bool:
         return True
     ours, theirs, again = (np.vstack([each, np.zeros((audio.RATE // 10, 2))])
                            for each in (ours, theirs, again))
-    return bool(openmpt.likeness(ours, theirs)[0] >= 0.9 or
-                openmpt.departure(ours, theirs) <= MOST_DEPARTURE + openmpt.departure(again, theirs))
+    allowed = MOST_DEPARTURE + openmpt.departure(again, theirs)
+    return bool(openmpt.likeness(ours, theirs)[0] >= 0.9
+                or openmpt.departure(ours, theirs) <= allowed)
 
 
 def main() -> None:

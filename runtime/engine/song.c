@@ -282,7 +282,7 @@ KEYON_OUT_OF_LINE static void advance_song(keyon_song *song, uint32_t elapsed_us
         return;
     }
     if (song->pending)
-        keyon_song_sound(song);
+        keyon_song_sound(song, elapsed_us);
     // A tick that starts a large chord has no time for more.
     if (song->stale_visits | song->vibrato_visits && !(is_due && lead_us))
         keyon_song_visit(song, elapsed_us);

@@ -22,7 +22,7 @@ typedef struct keyon_slot {
     int32_t pitch;
     uint32_t struck_at;
     uint8_t level, pan, vibrato;
-    uint8_t pending; // it is on the song's list while this is not zero
+    uint8_t pending;      // it is on the song's list while this is not zero
     uint8_t next_pending; // on that list; see keyon_pending_slot()
     uint8_t is_held, index;
 } keyon_slot;
@@ -59,7 +59,7 @@ typedef struct keyon_song {
     const uint8_t *curve_values;
     uint32_t curve_count, step_ticks, ticks_to_step, ticks_to_wait;
 
-    uint32_t pending; // the first of the list
+    uint32_t pending;       // the first of the list
     uint32_t transposition; // KEYON_UNITY is none
     // Each tick updates a few slots in rotation. The two counts are of the updates still owed to a
     // change of level or pitch, and to vibrato.
@@ -149,7 +149,7 @@ KEYON_INLINE const song_patch *keyon_song_patch(const keyon_song *song, const so
 }
 
 // Does what the slots are waiting for.
-void keyon_song_sound(keyon_song *song);
+void keyon_song_sound(keyon_song *song, uint32_t elapsed_us);
 // Brings some slots' levels and vibrato up to date: all of them in each 16 ms.
 void keyon_song_visit(keyon_song *song, uint32_t elapsed_us);
 

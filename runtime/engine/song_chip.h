@@ -13,7 +13,7 @@ typedef struct keyon_note_chip {
     void (*update)(keyon_engine *engine, keyon_voice *voice); // level, pan and rate
     // A damped note falls as fast as does not click; any other by its envelope.
     void (*release)(keyon_engine *engine, keyon_voice *voice, bool is_damped);
-    int32_t most_updates; // for a song in one tick, or 0 for no limit
+    int32_t most_updates; // for a song in one tick, or twice as many in a slow game's
 } keyon_note_chip;
 
 #ifdef KEYON_CONSOLE

@@ -88,7 +88,8 @@ KEYON_INLINE bool wait(keyon_song *song, uint32_t ticks, int32_t ahead_us)
 KEYON_OUT_OF_LINE static const uint8_t *skip_events(const keyon_song *song, const uint8_t *from,
                                                     uint32_t bytes)
 {
-    return from < song->events_end ? from + keyon_min(bytes, (uint32_t)(song->events_end - from)) : from;
+    return from < song->events_end ? from + keyon_min(bytes, (uint32_t)(song->events_end - from))
+                                   : from;
 }
 
 // `cues` has a bit for each keyon_song_cue that this is.
@@ -151,7 +152,8 @@ KEYON_OUT_OF_LINE static const uint8_t *read_rare_event(keyon_song *song, uint32
         return at;
     case SONG_MARKER:
         number = (words[KEYON_SONG_WORD_MARKER] >> KEYON_SONG_MARKER_BITS) + 1;
-        words[KEYON_SONG_WORD_MARKER] = number << KEYON_SONG_MARKER_BITS | (read_rare_number(&at) + 1);
+        words[KEYON_SONG_WORD_MARKER] =
+            number << KEYON_SONG_MARKER_BITS | (read_rare_number(&at) + 1);
         pass_cue(song, 1 << KEYON_ON_MARKER);
         return at;
     case SONG_REPEAT:
@@ -177,7 +179,8 @@ KEYON_OUT_OF_LINE static const uint8_t *read_rare_event(keyon_song *song, uint32
         song->curve_values = at;
         return skip_events(song, at, number);
     default:
-        return op >= SONG_LEVEL_CURVE && song->curve_values ? start_curve(song, op, at) : song->events_end;
+        return op >= SONG_LEVEL_CURVE && song->curve_values ? start_curve(song, op, at)
+                                                            : song->events_end;
     }
 }
 
@@ -197,8 +200,8 @@ bool keyon_song_read(keyon_song *song, int32_t ahead_us)
             else
                 end_note(song, slot, op < SONG_FREE ? KEYON_SLOT_RELEASE : KEYON_SLOT_FREE);
         } else if (op < SONG_LEVEL || op == SONG_WAIT) {
-            uint32_t ticks =
-                op == SONG_WAIT ? keyon_song_number(&at) : song->header->waits[op - SONG_COMMON_WAIT];
+            uint32_t ticks = op == SONG_WAIT ? keyon_song_number(&at)
+                                             : song->header->waits[op - SONG_COMMON_WAIT];
             if (song->repeat_waits && !--song->repeat_waits)
                 at = song->after_repeat;
             if (!wait(song, ticks, ahead_us))

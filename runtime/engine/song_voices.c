@@ -6,7 +6,8 @@ enum {
     WIDEST_PITCH = 12 << SONG_OCTAVE_BITS,
     PAN_STEP = KEYON_RIGHT / (SONG_CENTRE - 1),
     VISITING_ROUND_BITS = 14, // about 16 ms
-    UPDATES_A_STRIKE = 2,     // in the time that they take
+    SLOW_TICK_US = 25000,
+    UPDATES_A_STRIKE = 2, // in the time that they take
 };
 
 // A triangle that starts upward from zero, in the engine's pitch.
@@ -23,7 +24,8 @@ KEYON_OUT_OF_LINE static int32_t vibrato_of(keyon_song *song, const keyon_slot *
     return height * slot->vibrato * PITCH_TO_ENGINE >> QUARTER_BITS;
 }
 
-KEYON_OUT_OF_LINE static void compute_voice(keyon_song *song, const keyon_slot *slot, keyon_voice *voice)
+KEYON_OUT_OF_LINE static void compute_voice(keyon_song *song, const keyon_slot *slot,
+                                            keyon_voice *voice)
 {
     const keyon_instance *instance = song->instance;
     const keyon_sample *sample = voice->sample;
@@ -132,12 +134,12 @@ KEYON_INLINE void change(keyon_song *song, keyon_slot *slot, uint32_t work)
 }
 
 // Strikes come first, so that they are not late and can take over voices that are to be freed.
-// A note that both starts and ends in one tick is ended in the next. Updates that a slow chip has
+// A note that both starts and ends in one tick is ended in the next. Updates that there is
 // no time for wait too, and the oldest go first.
-void keyon_song_sound(keyon_song *song)
+void keyon_song_sound(keyon_song *song, uint32_t elapsed_us)
 {
     const keyon_note_chip *chip = KEYON_NOTE_CHIP(song->player);
-    int32_t updates_left = chip->most_updates;
+    int32_t updates_left = chip->most_updates << (elapsed_us > SLOW_TICK_US);
     uint32_t link = song->pending, changes = 0;
     song->pending = 0;
     while (link) {
@@ -164,7 +166,7 @@ void keyon_song_sound(keyon_song *song)
         slot->pending = 0;
         if (!slot->voice)
             continue;
-        if (chip->most_updates && --updates_left < 0 && work == KEYON_SLOT_UPDATE)
+        if (--updates_left < 0 && work == KEYON_SLOT_UPDATE)
             keyon_slot_request(song, slot, work);
         else
             change(song, slot, work);

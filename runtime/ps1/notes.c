@@ -21,15 +21,20 @@ KEYON_INLINE void write_note(keyon_ps1 *ps1, uint32_t index, uint32_t offset, ui
         write_note_again(ps1, offset, value);
 }
 
-KEYON_INLINE void update_note(keyon_engine *engine, keyon_voice *voice)
+KEYON_INLINE void write_levels(keyon_ps1 *ps1, const keyon_voice *voice, bool is_new)
 {
-    keyon_ps1 *ps1 = keyon_ps1_of_engine(engine);
     keyon_spu_levels levels = keyon_spu_levels_of(voice);
     uint32_t index = voice->index;
     write_note(ps1, index, KEYON_SPU_VOLUME_LEFT, levels.left);
     write_note(ps1, index, KEYON_SPU_VOLUME_RIGHT, levels.right);
-    write_note(ps1, index, KEYON_SPU_PITCH, levels.pitch);
+    if (is_new || ps1->voices[index].pitch != levels.pitch)
+        write_note(ps1, index, KEYON_SPU_PITCH, levels.pitch);
     ps1->voices[index].pitch = levels.pitch;
+}
+
+KEYON_INLINE void update_note(keyon_engine *engine, keyon_voice *voice)
+{
+    write_levels(keyon_ps1_of_engine(engine), voice, false);
 }
 
 KEYON_INLINE void strike_note(keyon_engine *engine, keyon_voice *voice, uint32_t envelope)
@@ -38,7 +43,7 @@ KEYON_INLINE void strike_note(keyon_engine *engine, keyon_voice *voice, uint32_t
     const keyon_sample *sample = voice->sample;
     uint32_t index = voice->index, bit = 1u << index;
     bool is_wet = voice->send >= LEAST_NOTE_SEND && ps1->has_reverb;
-    update_note(engine, voice);
+    write_levels(ps1, voice, true);
     write_note(ps1, index, KEYON_SPU_START, sample->address / KEYON_SPU_ADDRESS_UNIT & 0xFFFF);
     write_note(ps1, index, KEYON_SPU_ADSR_LOW, envelope & 0xFFFF);
     write_note(ps1, index, KEYON_SPU_ADSR_HIGH, envelope >> 16);
@@ -74,6 +79,7 @@ const keyon_note_chip KEYON_PS1_NOTE_CHIP = {
     .strike = strike_note,
     .update = update_note,
     .release = release_note,
+    .most_updates = 13,
 };
 
 void keyon_add_local_song_player(keyon_client *client, void *state)

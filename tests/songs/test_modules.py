@@ -149,7 +149,8 @@ def test_subsongs(keyon):
     module = it(["C-5 i1;;B00", "G-5 i1;;", "C-6 i1;;"], [PLAIN], orders=[0, 1, 255, 2])
     for subsong, hertz in enumerate((523, 783, 1045), 1):
         write(keyon, module, f"subsong: {subsong}")
-        assert hertz_between(songs.play(keyon, "ps1", 0.3), 0.05, 0.25) == pytest.approx(hertz, 0.01)
+        frames = songs.play(keyon, "ps1", 0.3)
+        assert hertz_between(frames, 0.05, 0.25) == pytest.approx(hertz, 0.01)
     write(keyon, module, "subsong: 4")
     assert "'subsong' is 4, and the module has only 3" in keyon.errors("build")
     write(keyon, module)

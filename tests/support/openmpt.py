@@ -19,7 +19,8 @@ def render(path, subsong=0, repeats=0, most_seconds=1200):
     library.openmpt_module_set_repeat_count(module, repeats)
     library.openmpt_module_ctl_set_text(module, b"play.at_end", b"stop")
     piece, pieces = np.zeros((audio.RATE, 2), np.float32), []
-    while len(pieces) < most_seconds and (count := library.openmpt_module_read_interleaved_float_stereo(
+    read = library.openmpt_module_read_interleaved_float_stereo
+    while len(pieces) < most_seconds and (count := read(
             module, audio.RATE, ctypes.c_size_t(len(piece)), ctypes.c_void_p(piece.ctypes.data))):
         pieces.append(piece[:count] * 32768)
     library.openmpt_module_destroy(module)
@@ -47,8 +48,8 @@ def drift(frames, reference):
     """How many seconds later the last quarter lies than the first, by their rises in level."""
     step, most = 88, 100
     length = min(len(frames), len(reference)) // step * step
-    rises = [np.diff(np.abs(np.diff(each[:length], axis=0, prepend=0)).reshape(-1, 2 * step).mean(1))
-             for each in (frames, reference)]
+    trebles = [np.abs(np.diff(each[:length], axis=0, prepend=0)) for each in (frames, reference)]
+    rises = [np.diff(each.reshape(-1, 2 * step).mean(axis=1)) for each in trebles]
     quarter = len(rises[0]) // 4
     first, last = (songs.best_shift(*(np.maximum(each[span], 0) for each in rises), most)
                    for span in (slice(0, quarter), slice(-quarter, None)))

@@ -73,7 +73,8 @@ module_command command_from_number(module_format format, unsigned number, unsign
         return command(FX_GLOBAL_VOLUME, 2 * MIN(value, FULL_VOLUME));
     case LETTER('X'):
         if (value >> 4 == 1 || value >> 4 == 2)
-            return command(value >> 4 == 1 ? FX_FINEST_SLIDE_UP : FX_FINEST_SLIDE_DOWN, value & 0xF);
+            return command(value >> 4 == 1 ? FX_FINEST_SLIDE_UP : FX_FINEST_SLIDE_DOWN,
+                           value & 0xF);
         return command(value >= 0x50 && value < 0xB0 ? FX_SPECIAL : FX_NONE, value); // ModPlug's
     default:
         return command(number < G_N_ELEMENTS(EFFECTS) ? EFFECTS[number] : FX_NONE, value);
@@ -133,9 +134,15 @@ module_command command_from_letter(module_format format, unsigned letter, unsign
 module_command xm_volume_column(unsigned byte)
 {
     static const uint8_t EFFECTS[16] = {
-        [0x6] = FX_VOLUME_DOWN,    [0x7] = FX_VOLUME_UP,     [0x8] = FX_FINE_VOLUME_DOWN,
-        [0x9] = FX_FINE_VOLUME_UP, [0xA] = FX_VIBRATO_SPEED, [0xB] = FX_VIBRATO,
-        [0xC] = FX_PAN,            [0xD] = FX_PAN_LEFT,      [0xE] = FX_PAN_RIGHT,
+        [0x6] = FX_VOLUME_DOWN,
+        [0x7] = FX_VOLUME_UP,
+        [0x8] = FX_FINE_VOLUME_DOWN,
+        [0x9] = FX_FINE_VOLUME_UP,
+        [0xA] = FX_VIBRATO_SPEED,
+        [0xB] = FX_VIBRATO,
+        [0xC] = FX_PAN,
+        [0xD] = FX_PAN_LEFT,
+        [0xE] = FX_PAN_RIGHT,
         [0xF] = FX_PORTAMENTO,
     };
     enum { FIRST_VOLUME = 0x10 };

@@ -13,9 +13,16 @@ unsigned recall(module_channel *channel, module_effect effect, unsigned value)
 // Scream Tracker keeps one value for all of these.
 static bool shares_memory(module_effect effect)
 {
-    static const uint8_t SHARING[] = {
-        FX_VOLUME_SLIDE,       FX_SLIDE_UP,              FX_SLIDE_DOWN,      FX_TREMOR,  FX_ARPEGGIO,
-        FX_VIBRATO_AND_VOLUME, FX_PORTAMENTO_AND_VOLUME, FX_MULTI_RETRIGGER, FX_TREMOLO, FX_SPECIAL};
+    static const uint8_t SHARING[] = {FX_VOLUME_SLIDE,
+                                      FX_SLIDE_UP,
+                                      FX_SLIDE_DOWN,
+                                      FX_TREMOR,
+                                      FX_ARPEGGIO,
+                                      FX_VIBRATO_AND_VOLUME,
+                                      FX_PORTAMENTO_AND_VOLUME,
+                                      FX_MULTI_RETRIGGER,
+                                      FX_TREMOLO,
+                                      FX_SPECIAL};
     return memchr(SHARING, (int)effect, sizeof SHARING) != NULL;
 }
 
@@ -45,7 +52,8 @@ static void leave_row(module_player *player, module_channel *channel, module_cel
         voice->period = period_of_key(song, voice, channel->arpeggio_key);
     if (!song->habits.is_protracker)
         return;
-    if (last.effect == FX_NOTE_DELAY && last.value >= player->speed && channel->cell.key && !next.key)
+    if (last.effect == FX_NOTE_DELAY && last.value >= player->speed && channel->cell.key &&
+        !next.key)
         voice->period = period_of_key(song, voice, channel->cell.key);
     if (last.effect == FX_TEMPO)
         player->tempo = last.value;
@@ -81,7 +89,8 @@ static void set_wave(const module_player *player, oscillator *self, unsigned val
     if (is_format(player, FORMAT_IT))
         self->wave = value < OSCILLATOR_FREE ? value : WAVE_SINE;
     else
-        self->wave = value % (is_format(player, FORMAT_S3M) ? OSCILLATOR_FREE : 2 * OSCILLATOR_FREE);
+        self->wave =
+            value % (is_format(player, FORMAT_S3M) ? OSCILLATOR_FREE : 2 * OSCILLATOR_FREE);
 }
 
 static void set_pan(module_channel *channel, int pan)
@@ -140,7 +149,8 @@ static void apply_on_first_tick(module_player *player, module_channel *channel,
         voice->volume = MIN(command.value, FULL_VOLUME);
         break;
     case FX_CHANNEL_VOLUME:
-        voice->channel_volume = command.value <= FULL_VOLUME ? command.value : voice->channel_volume;
+        voice->channel_volume =
+            command.value <= FULL_VOLUME ? command.value : voice->channel_volume;
         break;
     case FX_GLOBAL_VOLUME:
         if (command.value <= FULL_GLOBAL_VOLUME)
@@ -226,8 +236,9 @@ static void apply_command(module_player *player, module_channel *channel, module
         break;
     case FX_VIBRATO:
     case FX_FINE_VIBRATO:
-        set_oscillator(&channel->vibrato, command.value,
-                       command.effect == FX_VIBRATO || player->song->habits.is_scream_tracker ? COARSE : 1);
+        set_oscillator(
+            &channel->vibrato, command.value,
+            command.effect == FX_VIBRATO || player->song->habits.is_scream_tracker ? COARSE : 1);
         break;
     case FX_VIBRATO_AND_VOLUME:
         channel->vibrato.is_on = true;

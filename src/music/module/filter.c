@@ -62,8 +62,9 @@ void run_macro(module_player *player, module_channel *channel)
     bool is_smooth = command.effect == FX_SMOOTH_MACRO;
     if (!is_smooth && (command.effect != FX_MACRO || !player->is_first_tick))
         return;
-    unsigned index =
-        command.value < FIRST_FIXED ? channel->macro : command.value - FIRST_FIXED + (unsigned)CHOSEN_MACROS;
+    unsigned index = command.value < FIRST_FIXED
+                         ? channel->macro
+                         : command.value - FIRST_FIXED + (unsigned)CHOSEN_MACROS;
     uint8_t bytes[MACRO_SIZE];
     size_t count = expand_macro(player, channel, player->song->macros[index], bytes);
     for (const uint8_t *at = bytes; at + MESSAGE_SIZE <= bytes + count; at++) {
@@ -75,7 +76,8 @@ void run_macro(module_player *player, module_channel *channel)
     }
 }
 
-// A filter that is wide open is off for a new note. One that is opened under a note stays as it was.
+// A filter that is wide open is off for a new note. One that is opened under a note stays as it
+// was.
 void update_filter(const module *song, module_voice *voice, double sweep)
 {
     static const double LOWEST_HERTZ = 130.8;

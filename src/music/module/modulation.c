@@ -36,13 +36,15 @@ static double height_of(const module_player *player, const oscillator *self)
     module_wave wave = self->wave % OSCILLATOR_FREE;
     bool is_it = is_format(player, FORMAT_IT);
     double height =
-        wave_height(player, wave, self->phase + (wave == WAVE_RAMP_DOWN && !is_it ? HALF : 0)) / WAVE_TOP;
+        wave_height(player, wave, self->phase + (wave == WAVE_RAMP_DOWN && !is_it ? HALF : 0)) /
+        WAVE_TOP;
     return wave == WAVE_SQUARE && !is_it ? 2 * height - 1 : height;
 }
 
 static void step(const module_player *player, oscillator *self)
 {
-    bool steps_in_every_tick = is_format(player, FORMAT_IT) && !player->song->habits.has_old_effects;
+    bool steps_in_every_tick =
+        is_format(player, FORMAT_IT) && !player->song->habits.has_old_effects;
     if (!player->is_first_tick || steps_in_every_tick)
         self->phase = (self->phase + PHASE_STEP * self->speed) % PHASES;
 }
@@ -83,8 +85,9 @@ static double run_vibrato(const module_player *player, module_channel *channel)
 static double run_vibratos(const module_player *player, module_channel *channel)
 {
     module_effect effect = channel->cell.command.effect;
-    bool is_double = channel->cell.column.effect == FX_VIBRATO &&
-                     (effect == FX_VIBRATO || effect == FX_FINE_VIBRATO || effect == FX_VIBRATO_AND_VOLUME);
+    bool is_double =
+        channel->cell.column.effect == FX_VIBRATO &&
+        (effect == FX_VIBRATO || effect == FX_FINE_VIBRATO || effect == FX_VIBRATO_AND_VOLUME);
     if (!is_double)
         return run_vibrato(player, channel);
     if (is_format(player, FORMAT_IT) && channel->cell.column.value)
@@ -103,7 +106,8 @@ static double run_tremolo(const module_player *player, module_channel *channel)
     if (tremolo->wave % OSCILLATOR_FREE == WAVE_RAMP_DOWN && !has_letter_effects(player)) {
         // By a slip in ProTracker that FastTracker kept, the vibrato sets this ramp's direction.
         double ramp = (double)(tremolo->phase % HALF) / HALF;
-        height = (channel->vibrato.phase < HALF ? ramp : 1 - ramp) * (tremolo->phase < HALF ? 1 : -1);
+        height =
+            (channel->vibrato.phase < HALF ? ramp : 1 - ramp) * (tremolo->phase < HALF ? 1 : -1);
     }
     step(player, tremolo);
     if (!channel->voice.volume && !is_format(player, FORMAT_IT))
@@ -124,7 +128,8 @@ static bool run_tremor(const module_player *player, module_channel *channel)
             channel->tremor.count = is_exact ? MAX(ticks - 1, 0) : ticks;
         }
     }
-    return (is_asked || is_fasttracker(player)) && channel->tremor.is_heeded && !channel->tremor.is_on;
+    return (is_asked || is_fasttracker(player)) && channel->tremor.is_heeded &&
+           !channel->tremor.is_on;
 }
 
 // What it adds to the pan, which it leaves where it stopped.
@@ -134,7 +139,8 @@ static int run_panbrello(const module_player *player, module_channel *channel)
     if (channel->cell.command.effect == FX_PANBRELLO) {
         bool is_random = panbrello->wave == WAVE_RANDOM; // and then the speed is a time to hold
         if (!is_random || panbrello->phase % MAX(panbrello->speed, 1) == 0)
-            channel->panbrello_height = (int)wave_height(player, panbrello->wave % OSCILLATOR_FREE, panbrello->phase);
+            channel->panbrello_height =
+                (int)wave_height(player, panbrello->wave % OSCILLATOR_FREE, panbrello->phase);
         panbrello->phase = (panbrello->phase + (is_random ? 1 : panbrello->speed)) % PHASES;
     }
     return channel->panbrello_height * panbrello->depth / 8;
@@ -145,7 +151,8 @@ static int arpeggio_step(const module_player *player)
 {
     enum { TABLE_SIZE = 16 };
     if (!is_fasttracker(player))
-        return (is_format(player, FORMAT_IT) ? player->tick % ticks_in_row(player) : player->tick) % 3;
+        return (is_format(player, FORMAT_IT) ? player->tick % ticks_in_row(player) : player->tick) %
+               3;
     int left = player->speed - player->tick % player->speed;
     return player->is_first_tick || left == TABLE_SIZE ? 0 : left > TABLE_SIZE ? 2 : left % 3;
 }

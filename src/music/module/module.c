@@ -84,9 +84,10 @@ bool module_within(const module_reader *reader, size_t count, size_t least, size
                    const char *things)
 {
     return (count >= least && count <= most) ||
-           report_error(reader->request->diag, WHOLE_FILE(reader->request->path),
-                        "the module has %zu %s, and Keyon reads %zu to %zu; if it is damaged, "
-                        SAVE_AGAIN, count, things, least, most);
+           report_error(
+               reader->request->diag, WHOLE_FILE(reader->request->path),
+               "the module has %zu %s, and Keyon reads %zu to %zu; if it is damaged, " SAVE_AGAIN,
+               count, things, least, most);
 }
 
 // Trackers' character sets differ, and agree only on ASCII.

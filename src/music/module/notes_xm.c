@@ -24,7 +24,8 @@ static void reset_envelopes(module_voice *voice)
 static bool is_in_range(const module_player *player, const module_channel *channel, bool glides)
 {
     const module_sample *sample =
-        glides ? NULL : module_sample_for(player->song, channel->cell.instrument, channel->cell.key);
+        glides ? NULL
+               : module_sample_for(player->song, channel->cell.instrument, channel->cell.key);
     int pitch = channel->cell.key + (sample ? sample->transposition : channel->voice.transposition);
     return pitch >= LOWEST_PITCH && pitch <= HIGHEST_PITCH;
 }

@@ -121,7 +121,8 @@ static song_place next_place(module_player *player)
     const row_requests *asked = &player->asked;
     song_place now = player->place;
     if (leaves_pattern(player))
-        return (song_place){asked->jump_order == UNSET ? now.order + 1 : (unsigned)asked->jump_order,
+        return (song_place){asked->jump_order == UNSET ? now.order + 1
+                                                       : (unsigned)asked->jump_order,
                             (unsigned)MAX(asked->break_row, 0)};
     now.row = asked->loop_row == UNSET ? now.row + 1 : (unsigned)asked->loop_row;
     if (asked->loop_row != UNSET && asked->repeats && !has_letter_effects(player))
@@ -167,5 +168,6 @@ guint64 order_row_identity(const module_player *player)
     guint64 loops = 0;
     for (unsigned i = 0; i < player->song->channel_count; i++)
         loops = loops * PRIME + player->channels[i].loop_count;
-    return (loops * MODULE_MOST_ORDERS + player->place.order) * MODULE_MOST_ROWS + player->place.row;
+    return (loops * MODULE_MOST_ORDERS + player->place.order) * MODULE_MOST_ROWS +
+           player->place.row;
 }

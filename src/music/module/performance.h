@@ -16,7 +16,7 @@ typedef struct sample_play {
     sample_cursor from;
     uint32_t start, end;
     unsigned octaves; // see play_octaves_too_high()
-    GArray *outputs; // timed_output, for each tick at which something changed
+    GArray *outputs;  // timed_output, for each tick at which something changed
 } sample_play;
 
 static inline timed_output *play_output(const sample_play *play, unsigned index)

@@ -24,7 +24,8 @@ static analogue_filter analogue_of(const voice_output *heard)
     double complex b = clog(1 + (first - spread) / (2 * second));
     double turn = sqrt(creal(a * b));
     double cents = 1200 * log2(turn * MIXING_RATE / (2 * G_PI) / ZERO_CENTS_HERTZ);
-    return (analogue_filter){round(cents / CENTS_STEP) * CENTS_STEP, fmax(creal(a + b) / turn, 0.05)};
+    return (analogue_filter){round(cents / CENTS_STEP) * CENTS_STEP,
+                             fmax(creal(a + b) / turn, 0.05)};
 }
 
 // When the cutoff last moves, counting from the note's start.
@@ -49,9 +50,11 @@ static void add_moves(tone_filter *filter, const score *song, const sample_play 
     filter->move_seconds = CLOSEST_SECONDS * exp2(fmax(ceil(log2(spacing)), 0));
     for (unsigned i = 0, at = 0; i < FILTER_MOVES; i++) {
         while (at + 1 < play->outputs->len &&
-               score_seconds(song, play_output(play, at + 1)->tick) - start <= i * filter->move_seconds)
+               score_seconds(song, play_output(play, at + 1)->tick) - start <=
+                   i * filter->move_seconds)
             at++;
-        filter->moves[i] = (int16_t)(analogue_of(&play_output(play, at)->heard).cents - filter->cutoff);
+        filter->moves[i] =
+            (int16_t)(analogue_of(&play_output(play, at)->heard).cents - filter->cutoff);
     }
 }
 
@@ -72,6 +75,7 @@ instrument_sample *play_through_filter(sample_pool *pool, const score *song,
         tone_filter_is_open(&filter) ? unfiltered : sample_pool_filter(pool, unfiltered, &filter);
     double frames = (score_seconds(song, play->end) - score_seconds(song, play->start)) * hertz;
     played->loud_frames =
-        fmax(played->loud_frames, instrument_sample_loops(played) ? frames : fmin(frames, played->length));
+        fmax(played->loud_frames,
+             instrument_sample_loops(played) ? frames : fmin(frames, played->length));
     return played;
 }

@@ -55,7 +55,8 @@ double play_fastest_hertz(const sample_play *play)
 
 double play_cents(const sample_play *play, double hertz)
 {
-    return 1200 * (log2(CLAMP(hertz, 1, play_fastest_hertz(play)) / play->sample->rate) - play->octaves);
+    return 1200 *
+           (log2(CLAMP(hertz, 1, play_fastest_hertz(play)) / play->sample->rate) - play->octaves);
 }
 
 // An offset effect's place is kept. Any other is where a voice happened to be, and is rounded so
@@ -66,7 +67,8 @@ static uint32_t start_of(const sample_play *play)
     const sample_cursor *from = &play->from;
     uint32_t start = (uint32_t)fmax(from->position, 0), last = MAX(from->end, 1) - 1;
     module_loop loop = from->loop;
-    if (loop.end && start >= loop.start && loop.end - loop.start <= SHORT_LOOP && from->end == loop.end)
+    if (loop.end && start >= loop.start && loop.end - loop.start <= SHORT_LOOP &&
+        from->end == loop.end)
         return loop.start;
     if (from->is_placed)
         return MIN(start, last);
@@ -152,11 +154,10 @@ bool play_instrument(play_samples *samples, const score *song, const sample_play
                      unsigned side, instrument *made)
 {
     const sample_cursor *from = &play->from;
-    sample_path path = {play->sample,   side,
-                        start_of(play), from->end,
-                        from->loop.start, from->loop.end,
-                        from->loop.is_ping_pong, from->is_backward,
-play->octaves};
+    sample_path path = {
+        play->sample,     side,           start_of(play),          from->end,
+        from->loop.start, from->loop.end, from->loop.is_ping_pong, from->is_backward,
+        play->octaves};
     sample_path whole = whole_path(play->sample);
     instrument_sample *measured = sample_of(samples, &whole);
     instrument_sample *played = measured ? sample_of(samples, &path) : NULL;

@@ -7,7 +7,8 @@ static void start_row(module_player *player)
     const module *song = player->song;
     const module_pattern *pattern = &song->patterns[song->orders[player->place.order]];
     for (unsigned i = 0; i < song->channel_count; i++)
-        effects_start_row(player, &player->channels[i], *pattern_cell(pattern, player->place.row, i));
+        effects_start_row(player, &player->channels[i],
+                          *pattern_cell(pattern, player->place.row, i));
     player->tick = 0;
     player->asked = (row_requests){UNSET, UNSET, UNSET, .repeats = 0};
 }
@@ -50,7 +51,8 @@ void module_player_sound(module_player *player)
 {
     const module *song = player->song;
     bool repeats_first_tick = has_letter_effects(player) || song->habits.is_protracker;
-    player->is_first_tick = (repeats_first_tick ? player->tick % ticks_in_row(player) : player->tick) == 0;
+    player->is_first_tick =
+        (repeats_first_tick ? player->tick % ticks_in_row(player) : player->tick) == 0;
     for (unsigned i = 0; i < song->channel_count; i++)
         if (!song->channels[i].is_muted || !song->habits.is_scream_tracker)
             effects_run(player, &player->channels[i]);

@@ -71,8 +71,8 @@ typedef struct module_channel {
 
     unsigned waiting_number; // an instrument that has been named, and has yet to take over
     unsigned last_number;
-    int last_key;     // that had a sample
-    int own_pan;      // to go back to when an instrument's pan no longer applies, or UNSET
+    int last_key; // that had a sample
+    int own_pan;  // to go back to when an instrument's pan no longer applies, or UNSET
     bool own_surround;
 
     uint8_t memory[FX_COUNT]; // the value that an effect uses when it is given 0

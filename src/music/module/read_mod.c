@@ -62,7 +62,7 @@ static bool read_sample(module_reader *reader, const uint8_t *header, size_t *at
     if (loop_length > 2)
         sample->loop = (module_loop){start, start + loop_length, .is_ping_pong = false};
     sample->length = length > 2 ? length : 0; // an empty sample has one word, or none
-    sample->finetune = (int8_t)(header[FINETUNE_AT] << 4);
+    sample->finetune = (((header[FINETUNE_AT] & 0xF) ^ 8) - 8) * 16;
     sample->volume = header[VOLUME_AT];
     if (length && !loop_length) // ProTracker would crash on this, so it did not write the file
         reader->song->habits.is_protracker = false;
@@ -84,7 +84,8 @@ static unsigned count_patterns(const module *song, byte_span file)
         played = i < song->order_count ? named : played;
     }
     for (size_t i = 0; i < SAMPLE_COUNT; i++)
-        other_bytes += 2 * (size_t)read_be16(file.data + SAMPLES_AT + i * SAMPLE_HEADER_SIZE + LENGTH_AT);
+        other_bytes +=
+            2 * (size_t)read_be16(file.data + SAMPLES_AT + i * SAMPLE_HEADER_SIZE + LENGTH_AT);
     size_t pattern_size = (size_t)ROWS * song->channel_count * CELL_SIZE;
     return other_bytes + played * pattern_size == file.size ? played : named;
 }
@@ -129,9 +130,9 @@ static bool copy_pattern(module *song, const struct xmp_module *loaded, unsigned
             const struct xmp_event *cell = &track->event[row];
             if (cell->note > KEY_HIGHEST || cell->vol || cell->fxt > LAST_EFFECT || cell->f2t)
                 return false;
-            *pattern_cell(pattern, (unsigned)row, channel) = (module_cell){
-                cell->note, cell->ins,
-                .command = command_from_number(FORMAT_MOD, cell->fxt, cell->fxp)};
+            *pattern_cell(pattern, (unsigned)row, channel) =
+                (module_cell){cell->note, cell->ins,
+                              .command = command_from_number(FORMAT_MOD, cell->fxt, cell->fxp)};
         }
     }
     return true;
@@ -140,8 +141,8 @@ static bool copy_pattern(module *song, const struct xmp_module *loaded, unsigned
 static bool copy_sample(module_reader *reader, const struct xmp_module *loaded,
                         const struct xmp_instrument *from)
 {
-    module_sample *sample =
-        module_add_sample(reader->song, (byte_span){(const uint8_t *)from->name, sizeof from->name});
+    module_sample *sample = module_add_sample(
+        reader->song, (byte_span){(const uint8_t *)from->name, sizeof from->name});
     if (from->nsm < 1 || from->sub->sid < 0 || from->sub->sid >= loaded->smp)
         return true;
     const struct xmp_sample *data = &loaded->xxs[from->sub->sid];
@@ -151,7 +152,8 @@ static bool copy_sample(module_reader *reader, const struct xmp_module *loaded,
     sample->transposition = from->sub->xpo;
     sample->length = data->data && data->len > 2 ? (uint32_t)data->len : 0;
     if (data->flg & XMP_SAMPLE_LOOP)
-        sample->loop = (module_loop){(uint32_t)data->lps, (uint32_t)data->lpe, .is_ping_pong = false};
+        sample->loop =
+            (module_loop){(uint32_t)data->lps, (uint32_t)data->lpe, .is_ping_pong = false};
     return !sample->length ||
            read_sample_data(reader, sample, (byte_span){data->data, sample->length << is_16_bit},
                             CODING_SIGNED, is_16_bit);
@@ -186,9 +188,10 @@ static bool read_other_layout(module_reader *reader)
 {
     xmp_context context = xmp_create_context();
     // libxmp unpacks only files that it opens itself.
-    int failure = span_has_text(reader->file, 0, "PP20")
-                      ? xmp_load_module(context, reader->request->path)
-                      : xmp_load_module_from_memory(context, reader->file.data, (long)reader->file.size);
+    int failure =
+        span_has_text(reader->file, 0, "PP20")
+            ? xmp_load_module(context, reader->request->path)
+            : xmp_load_module_from_memory(context, reader->file.data, (long)reader->file.size);
     struct xmp_module_info info;
     if (!failure)
         xmp_get_module_info(context, &info);
@@ -212,7 +215,8 @@ typedef struct cell_survey {
 static void survey_cell(cell_survey *found, module_cell *cell)
 {
     unsigned value = cell->command.value;
-    found->has_other_keys |= cell->key && (cell->key < KEY_MIDDLE - 12 || cell->key >= KEY_MIDDLE + 24);
+    found->has_other_keys |=
+        cell->key && (cell->key < KEY_MIDDLE - 12 || cell->key >= KEY_MIDDLE + 24);
     if (cell->command.effect == FX_COARSE_PAN)
         found->highest_pan = MAX(found->highest_pan, value << 4);
     if (cell->command.effect == FX_PAN) {
@@ -239,7 +243,8 @@ static void double_pan(cell_survey *found, module_cell *cell)
 static void for_each_cell(module *song, void (*visit)(cell_survey *, module_cell *),
                           cell_survey *found)
 {
-    for (module_pattern *each = song->patterns; each < song->patterns + MODULE_MOST_PATTERNS; each++)
+    for (module_pattern *each = song->patterns; each < song->patterns + MODULE_MOST_PATTERNS;
+         each++)
         for (unsigned i = 0; i < each->rows * MODULE_MOST_CHANNELS; i++)
             visit(found, &each->cells[i]);
 }

@@ -66,7 +66,8 @@ static bool read_sample(module_reader *reader, byte_span header)
         le16_at(reader->file, SAMPLE_CODING_AT) == SIGNED_SAMPLES ? CODING_SIGNED : CODING_UNSIGNED;
     if (u8_at(header, PACKING_AT) == MODPLUG_ADPCM)
         coding = CODING_MODPLUG_ADPCM;
-    return read_sample_data(reader, sample, span_after(reader->file, at), coding, flags & IS_16_BIT);
+    return read_sample_data(reader, sample, span_after(reader->file, at), coding,
+                            flags & IS_16_BIT);
 }
 
 static unsigned key_of(unsigned byte)

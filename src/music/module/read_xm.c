@@ -162,8 +162,9 @@ static bool read_unread_samples(xm_reader *reader)
                                 WHOLE_FILE(reader->common->request->path),
                                 "this is an OggMod file (OXM), whose samples are Ogg Vorbis; open "
                                 "it in OpenMPT and save it as a plain XM");
-        if (!read_sample_data(reader->common, samples->pdata[samples->len - reader->unread->len + i],
-                              data, is_adpcm ? CODING_MODPLUG_ADPCM : CODING_DELTA, is_16_bit))
+        if (!read_sample_data(reader->common,
+                              samples->pdata[samples->len - reader->unread->len + i], data,
+                              is_adpcm ? CODING_MODPLUG_ADPCM : CODING_DELTA, is_16_bit))
             return false;
     }
     g_array_set_size(reader->unread, 0);

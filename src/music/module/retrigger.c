@@ -23,7 +23,8 @@ void apply_offset(module_player *player, module_channel *channel, unsigned value
     uint32_t offset = (recall(channel, FX_OFFSET, value) << 8) + channel->high_offset;
     bool adds_up = player->song->habits.is_protracker;
     channel->kept_offset = offset + (adds_up ? channel->kept_offset : 0);
-    if (!is_key(key) || !voice->is_playing || (voice->instrument && !voice->instrument->map[key].sample))
+    if (!is_key(key) || !voice->is_playing ||
+        (voice->instrument && !voice->instrument->map[key].sample))
         return;
     uint32_t start = channel->kept_offset;
     if (adds_up) // ProTracker adds it both before and after it starts the note

@@ -57,16 +57,19 @@ void apply_portamento(module_player *player, module_channel *channel, unsigned v
 {
     double *period = &channel->voice.period;
     int step =
-        COARSE * (int)recall(channel, portamento_shares_memory(player) ? FX_SLIDE_UP : FX_PORTAMENTO, value);
+        COARSE *
+        (int)recall(channel, portamento_shares_memory(player) ? FX_SLIDE_UP : FX_PORTAMENTO, value);
     channel->is_gliding = true;
     if (*period && channel->target && !channel->is_first_tick) {
         // Once FastTracker has risen to its target, it only ever falls to it.
         bool falls = *period < channel->target || channel->has_arrived;
         bool rises = !falls && *period > channel->target;
-        *period = falls ? fmin(*period + step, channel->target) : fmax(*period - step, channel->target);
+        *period =
+            falls ? fmin(*period + step, channel->target) : fmax(*period - step, channel->target);
         channel->has_arrived |= rises && *period == channel->target && is_fasttracker(player);
     }
-    if (*period == channel->target && (is_format(player, FORMAT_IT) || is_format(player, FORMAT_MOD)))
+    if (*period == channel->target &&
+        (is_format(player, FORMAT_IT) || is_format(player, FORMAT_MOD)))
         channel->target = 0;
 }
 
@@ -95,7 +98,8 @@ static void slide_volume(const module_player *player, module_channel *channel, u
 {
     int step = level_step(player, value, channel->is_first_tick);
     bool is_steepest = has_letter_effects(player) && (value == 0xF0 || value == 0x0F);
-    if (!step && channel->is_first_tick && (is_steepest || player->song->habits.has_fast_volume_slides))
+    if (!step && channel->is_first_tick &&
+        (is_steepest || player->song->habits.has_fast_volume_slides))
         step = level_step(player, value, false);
     add_within(&channel->voice.volume, step, FULL_VOLUME);
 }
@@ -120,21 +124,24 @@ void apply_level_slide(module_player *player, module_channel *channel, module_co
     case FX_FINE_VOLUME_UP:
     case FX_FINE_VOLUME_DOWN:
         if (channel->is_first_tick)
-            add_within(&voice->volume, fine * (int)recall_slide(player, channel, command), FULL_VOLUME);
+            add_within(&voice->volume, fine * (int)recall_slide(player, channel, command),
+                       FULL_VOLUME);
         break;
     case FX_PAN_SLIDE:
         slide_pan(player, channel, recall_slide(player, channel, command));
         break;
     case FX_CHANNEL_VOLUME_SLIDE:
-        add_within(&voice->channel_volume,
-                   level_step(player, recall_slide(player, channel, command), player->is_first_tick),
-                   FULL_VOLUME);
+        add_within(
+            &voice->channel_volume,
+            level_step(player, recall_slide(player, channel, command), player->is_first_tick),
+            FULL_VOLUME);
         break;
     case FX_GLOBAL_VOLUME_SLIDE:
-        add_within(&player->global_volume,
-                   level_step(player, recall_slide(player, channel, command), player->is_first_tick) *
-                       (is_format(player, FORMAT_IT) ? 1 : 2),
-                   FULL_GLOBAL_VOLUME);
+        add_within(
+            &player->global_volume,
+            level_step(player, recall_slide(player, channel, command), player->is_first_tick) *
+                (is_format(player, FORMAT_IT) ? 1 : 2),
+            FULL_GLOBAL_VOLUME);
         break;
     default:
         break;
@@ -155,6 +162,7 @@ void apply_column_slide(module_player *player, module_channel *channel, module_c
     bool is_fine = command.effect >= FX_FINE_VOLUME_UP;
     bool is_down = (command.effect - FX_VOLUME_UP) % 2;
     // In a repeated row, IT takes a fine step here only once.
-    if (is_fine ? channel->is_first_tick && player->tick < ticks_in_row(player) : !channel->is_first_tick)
+    if (is_fine ? channel->is_first_tick && player->tick < ticks_in_row(player)
+                : !channel->is_first_tick)
         add_within(&channel->voice.volume, is_down ? -value : value, FULL_VOLUME);
 }

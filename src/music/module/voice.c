@@ -169,7 +169,8 @@ static double with_sample_vibrato(const module_player *player, module_voice *voi
     }
     // FastTracker's ramps start from the middle, and its square swings both ways.
     bool is_ramp = wave == WAVE_RAMP_DOWN || wave == WAVE_RAMP_UP;
-    double height = wave_height(player, wave, voice->vibrato_phase + (is_ramp ? 128 : 0)) / WAVE_TOP;
+    double height =
+        wave_height(player, wave, voice->vibrato_phase + (is_ramp ? 128 : 0)) / WAVE_TOP;
     height = is_ramp ? -height : wave == WAVE_SQUARE ? 2 * height - 1 : height;
     return period - height * voice->vibrato_depth / DEPTH_STEP;
 }

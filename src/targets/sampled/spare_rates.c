@@ -39,7 +39,8 @@ static size_t added_bytes(const sampled_build *build, const bank_set *set, doubl
 // Half of what is spare stays so, for streams and for the game to grow into.
 static double affordable_ceiling(const sampled_build *build, const bank_set *set)
 {
-    double spare = (double)build->samples_end - build->samples_start - sampled_set_bytes(build, set);
+    double spare =
+        (double)build->samples_end - build->samples_start - sampled_set_bytes(build, set);
     for (size_t i = 0; i < G_N_ELEMENTS(CEILINGS); i++)
         if ((double)added_bytes(build, set, CEILINGS[i]) <= spare / 2)
             return CEILINGS[i];
@@ -76,7 +77,7 @@ static clip *doubled(const clip *audio)
 
 bool sampled_raise_rates(sampled_build *build)
 {
-    g_autofree double *ceilings = g_new(double, build->sets->len);
+    g_autofree double *ceilings = g_new0(double, build->sets->len);
     for (unsigned set = 0; set < build->sets->len; set++)
         ceilings[set] = affordable_ceiling(build, ELEMENT(build->sets, bank_set, set));
     bool has_raised = false;

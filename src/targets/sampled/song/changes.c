@@ -54,13 +54,14 @@ static double lane_value(const score_note *note, const note_state *state, note_s
         return sqrt(louder * scale.gain) * SONG_FULL_LEVEL;
     if (kind == LANE_PITCH)
         return pitch_of(note_sample_cents(note, state) + scale.cents);
-    return louder > 0 ? SONG_CENTRE + (state->right - state->left) / louder * (SONG_CENTRE - 1) : NAN;
+    return louder > 0 ? SONG_CENTRE + (state->right - state->left) / louder * (SONG_CENTRE - 1)
+                      : NAN;
 }
 
 slot_state slot_state_of(const score_note *note, const note_state *state, note_scale scale)
 {
-    slot_state made = {
-        .vibrato = (unsigned)lround(fmin(pitch_of(fabs(state->vibrato_cents)), UINT8_MAX))};
+    slot_state made = {.vibrato =
+                           (unsigned)lround(fmin(pitch_of(fabs(state->vibrato_cents)), UINT8_MAX))};
     for (lane kind = 0; kind < LANES; kind++) {
         double value = lane_value(note, state, scale, kind);
         made.lanes[kind] = isnan(value) ? SONG_CENTRE : (int)lround(value);
@@ -107,7 +108,8 @@ static void add_move(change_writer *out, const note_route *route, uint32_t tick,
                      const lane_move *move, int held, const int *played)
 {
     uint32_t start = tick - out->step_ticks;
-    if (move->steps && reserve_curve(out, (start - route->moved_back) / out->step_ticks, move->steps)) {
+    if (move->steps &&
+        reserve_curve(out, (start - route->moved_back) / out->step_ticks, move->steps)) {
         GByteArray *bytes = add_event(out, route, start, CURVE_OPS[kind]);
         append_u8(bytes, move->steps);
         if (kind != LANE_PITCH)
@@ -116,7 +118,8 @@ static void add_move(change_writer *out, const note_route *route, uint32_t tick,
         return;
     }
     for (unsigned i = 0; i < MAX(move->steps, 1); i++)
-        add_change(out, route, tick + i * out->step_ticks, kind, i ? played[i - 1] : held, played[i]);
+        add_change(out, route, tick + i * out->step_ticks, kind, i ? played[i - 1] : held,
+                   played[i]);
 }
 
 // All curves step together, at multiples of `step_ticks`. The values are those at steps counted
@@ -124,12 +127,14 @@ static void add_move(change_writer *out, const note_route *route, uint32_t tick,
 static int add_stepped_lane(change_writer *out, const stretch *part, lane kind, int held)
 {
     const note_route *route = &part->route;
-    uint32_t step = out->step_ticks, late = (step - (route->from - route->moved_back) % step) % step;
+    uint32_t step = out->step_ticks,
+             late = (step - (route->from - route->moved_back) % step) % step;
     uint32_t first = route->from + late, source = route->from + (late > step / 2 ? step : 0);
     uint32_t last_change = note_state_at(part->note, part->note->states->len - 1)->tick;
     if (first >= route->until)
         return held;
-    unsigned count = MIN(route->until - 1 - first, MAX(last_change, first) - first + step) / step + 1;
+    unsigned count =
+        MIN(route->until - 1 - first, MAX(last_change, first) - first + step) / step + 1;
     g_autofree float *wanted = g_new(float, count);
     for (unsigned i = 0, index = 0; i < count; i++) {
         while (index + 1 < part->note->states->len &&
@@ -159,7 +164,9 @@ static unsigned follow_lane(const change_writer *out, const stretch *part, lane 
     unsigned count = 0;
     for (unsigned i = 1; i < part->note->states->len; i++) {
         const note_state *state = note_state_at(part->note, i);
-        double value = is_on_route(state, &part->route) ? lane_value(part->note, state, part->scale, kind) : NAN;
+        double value = is_on_route(state, &part->route)
+                           ? lane_value(part->note, state, part->scale, kind)
+                           : NAN;
         if (isnan(value) || lround(value) == *held)
             continue;
         if (out)

@@ -76,11 +76,14 @@ void append_bend(GByteArray *bytes, int change)
     append_number(bytes, (uint32_t)(change < 0 ? ~(2 * change) : 2 * change));
 }
 
-// How far from a wanted value the player's may be: about 0.3 dB, or 2.5 cents.
+// How far from a wanted value the player's may be: 2.5 cents, and 0.3 dB in a loud note. A quiet
+// one may be further out, since the others cover it.
 static double tolerance(lane kind, double wanted)
 {
-    static const double LEVEL_SHARE = 0.014, PAN = 3, PITCH = 2;
-    return kind == LANE_LEVEL ? 1 + wanted * LEVEL_SHARE : kind == LANE_PAN ? PAN : PITCH;
+    static const double LEVEL = 2.5, LEVEL_SHARE = 0.008, PAN = 5, PITCH = 2;
+    return kind == LANE_LEVEL ? fmin(LEVEL, wanted / 4 + 0.75) + wanted * LEVEL_SHARE
+           : kind == LANE_PAN ? PAN
+                              : PITCH;
 }
 
 // Each change costs the driver a write to the chip, so slow slopes go in fewer, larger steps.
@@ -144,9 +147,11 @@ static match best_match(const curve_book *book, request rest, const match *last)
     enum { MOST_TRIES = 2000 };
     const GArray *starts = book->starts[rest.kind];
     unsigned first = last->at - MIN(last->at, MOST_STEPS);
-    unsigned nearby = last->steps ? last->at + step_at(book, rest.kind, last->at)->steps_left - first : 0;
+    unsigned nearby =
+        last->steps ? last->at + step_at(book, rest.kind, last->at)->steps_left - first : 0;
     match best = {0};
-    for (unsigned i = 0; i < MIN(starts->len, MOST_TRIES) + nearby && best.steps < rest.count; i++) {
+    for (unsigned i = 0; i < MIN(starts->len, MOST_TRIES) + nearby && best.steps < rest.count;
+         i++) {
         unsigned at = i < nearby ? first + i : g_array_index(starts, unsigned, i - nearby);
         match found = match_at(book, rest, at);
         best = found.steps > best.steps ? found : best;
@@ -182,7 +187,9 @@ static match store_curve(curve_book *book, request rest)
     for (unsigned i = 0; i < rest.count; i++) {
         held = needs_change(rest.kind, held, rest.wanted[i]) ? rest.wanted[i] : held;
         // The player rounds a scaled level down.
-        double value = rest.kind == LANE_LEVEL ? fmin(ceil(round(held) * 256 / (made.base + 1)), UINT8_MAX) : held;
+        double value = rest.kind == LANE_LEVEL
+                           ? fmin(ceil(round(held) * 256 / (made.base + 1)), UINT8_MAX)
+                           : held;
         step = (stored_step){(int)lround(value), step.value, book->bytes->len, rest.count - i};
         g_array_append_val(book->steps[rest.kind], step);
         if (rest.kind == LANE_PITCH)
@@ -229,7 +236,8 @@ static lane_plan *make_plan(curve_book *book, request whole)
             plan->played[step++] = (int)lround(wanted);
         }
         for (unsigned i = 0; i < found.steps; i++)
-            plan->played[step++] = played_value(whole.kind, step_at(book, whole.kind, found.at + i), found.base);
+            plan->played[step++] =
+                played_value(whole.kind, step_at(book, whole.kind, found.at + i), found.base);
         held = plan->played[step - 1];
         g_array_append_val(plan->moves, move);
     }

@@ -37,7 +37,8 @@ static double playable_rate(const compiled_song *song, const instrument_sample *
 static double countable_rate(const song_compiler *compiler, const prepared_sample *made)
 {
     uint32_t most_frames = compiler->build->machine->songs->most_frames;
-    return most_frames ? most_frames * LOOP_FITTING_MARGIN * made->audio->rate / made->audio->frames : INFINITY;
+    return most_frames ? most_frames * LOOP_FITTING_MARGIN * made->audio->rate / made->audio->frames
+                       : INFINITY;
 }
 
 // The highest rate that adds any treble, and at which the sample is not too long for the chip.

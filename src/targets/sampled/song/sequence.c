@@ -19,7 +19,7 @@ typedef struct writer {
     timeline *events;
     change_writer *changes;
     slot_state *at_loop_end; // of each note in the plan
-    GHashTable *spans; // from an envelope to the highest span_class() of its notes
+    GHashTable *spans;       // from an envelope to the highest span_class() of its notes
     record_table patches, tones;
     double loudest; // the highest gain of any note
 } writer;
@@ -106,7 +106,8 @@ static uint32_t tone_number(writer *out, const score_note *note, const slot_stat
     };
     uint32_t patch_number = record_number(&out->patches, &patch, sizeof patch);
     song_tone tone = {
-        .pitch_and_patch = (int32_t)((uint32_t)first->lanes[LANE_PITCH] << SONG_PATCH_BITS | patch_number),
+        .pitch_and_patch =
+            (int32_t)((uint32_t)first->lanes[LANE_PITCH] << SONG_PATCH_BITS | patch_number),
         .pan = first->lanes[LANE_PAN],
         .track = note->track,
         .reverb = lround(note->reverb * UINT8_MAX),
@@ -173,8 +174,9 @@ static void add_changes(writer *out, const placed_note *placed)
     uint32_t end = end_in_last_pass(out->song, placed);
     uint32_t middle = CLAMP(out->song->loop_end, note->start, end);
     slot_state *held = &out->at_loop_end[placed - slot_plan_note(out->plan, 0)];
-    *held = changes_add(out->changes, note, scale, (note_route){placed->slot, note->start, middle, 0},
-                        slot_state_of(note, note_state_at(note, 0), scale));
+    *held =
+        changes_add(out->changes, note, scale, (note_route){placed->slot, note->start, middle, 0},
+                    slot_state_of(note, note_state_at(note, 0), scale));
     if (middle < end)
         changes_add(out->changes, note, scale, (note_route){placed->slot, middle, end, 0}, *held);
 }
@@ -217,7 +219,8 @@ static void add_loop(const writer *out, song_header *header)
         append_u8(jump, SONG_MOVE);
         append_u8(jump, placed->slot);
         append_u8(jump, spare.slot);
-        changes_add(out->changes, placed->note, scale_of(out, placed->note), spare, out->at_loop_end[i]);
+        changes_add(out->changes, placed->note, scale_of(out, placed->note), spare,
+                    out->at_loop_end[i]);
         add_release(out, placed->note, &spare);
         add_ending(out, &spare, spare.until, SONG_FREE);
     }
@@ -291,7 +294,7 @@ bool sequence_write(compiled_song *song, const sampled_song_chip *chip, GHashTab
 {
     g_autoptr(timeline) events = timeline_new(song->music, chip->note_start_seconds);
     g_autoptr(change_writer) changes = change_writer_new(song->music, events);
-    g_autofree slot_state *at_loop_end = g_new(slot_state, song->plan.notes->len);
+    g_autofree slot_state *at_loop_end = g_new0(slot_state, song->plan.notes->len);
     g_autoptr(GHashTable) spans = bytes_table_new();
     g_autoptr(GHashTable) patch_numbers = bytes_table_new();
     g_autoptr(GHashTable) tone_numbers = bytes_table_new();
