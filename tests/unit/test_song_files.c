@@ -94,7 +94,7 @@ TEST(a_name_chooses_the_importer)
 {
     assert_ptr_equal(importer_for_path("music/Title.MID")->read, score_from_midi);
     assert_ptr_equal(importer_for_path("mod.mid")->read, score_from_midi);
-    assert_ptr_equal(importer_for_path("music/mod.title")->read, score_from_mod);
+    assert_ptr_equal(importer_for_path("music/mod.title")->read, score_from_module);
     assert_null(importer_for_path("mod.wav"));
     assert_null(importer_for_path("mod.music/title"));
     assert_null(importer_for_path("title.mid.flac"));
