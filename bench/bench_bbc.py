@@ -32,7 +32,7 @@ SOUNDS = {
 PARTS = {
     "one on another channel": "SOUND 2,-15,53,5",
     "one with an envelope": "ENVELOPE 1,1,0,0,0,0,0,0,126,-4,0,-4,126,0:SOUND 2,1,53,5",
-    "one whose envelope moves its pitch": "ENVELOPE 1,1,1,0,0,9,0,0,126,-4,0,-4,126,0:SOUND 2,1,53,5",
+    "one whose envelope slides": "ENVELOPE 1,1,1,0,0,9,0,0,126,-4,0,-4,126,0:SOUND 2,1,53,5",
 }
 
 
@@ -142,14 +142,14 @@ def measure_parts(keyon: Workspace) -> None:
     for controls in ["volume"], ["bus-volume"], ["fade"], ["volume", "bus-volume", "fade"]:
         figures.show(f"controls: {', '.join(controls)}",
                      used(SOUNDS, bbc=whole["bbc"] | {"controls": controls}) - plain, "bytes")
-    code = [build(keyon, whole | banks)["bytes"]["code"] for banks in ({}, {"banks": {"a": "tune"}})]
-    figures.show("Code for banks", code[1] - code[0], "bytes")
+    banked = build(keyon, whole | {"banks": {"level": "tune"}})["bytes"]["code"]
+    figures.show("Code for banks", banked - build(keyon, whole)["bytes"]["code"], "bytes")
 
 
 def measure_sequences(keyon: Workspace) -> None:
     def size(notes: str) -> int:
         sizes = build(keyon, {"keyon": 1, "targets": ["bbc"], "sounds": {
-            "ping": {"basic": PARTS["one whose envelope moves its pitch"]},
+            "ping": {"basic": PARTS["one whose envelope slides"]},
             **({"tune": {"notes": notes}} if notes else {})}})["bytes"]
         return sizes["code"] + sizes["variables"]
 

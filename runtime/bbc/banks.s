@@ -16,7 +16,7 @@ keyon_load_bank:                ; X (low) and Y = its address, A = its sideways 
         sty bank_start+1
         .if USE_PAGING
         cpy #>SIDEWAYS
-        bcc @main_ram
+        bcc in_main_ram
         and #$0F
         sta bank_rom
         lda ROM_SELECT_COPY
@@ -26,7 +26,7 @@ keyon_load_bank:                ; X (low) and Y = its address, A = its sideways 
         jsr take_bank
         pla
         jmp select_rom
-@main_ram:
+in_main_ram:
         lda #NOT_SIDEWAYS
         sta bank_rom
         .endif

@@ -221,24 +221,25 @@ static bool sounds_alike_at_once(const GArray *sounds, const GArray *timed)
     return is_alike;
 }
 
-static void finish(interpreter *in, bool keeps_times, basic_performance *performance)
+static void finish(interpreter *in, basic_timing timing, basic_performance *performance)
 {
     unsigned program_end = in->queues.tick;
     basic_queues_drain(&in->queues);
     GArray *timed = in->queues.begun;
     unsigned start = count_from_first_note(timed);
     performance->ticks = MAX(program_end, in->queues.last_busy_tick) + 1 - start;
-    if (in->redefines_envelopes || in->has_flushed || in->sounds->len > MOST_STATEMENTS)
+    bool is_long = timing.from_ticks && performance->ticks >= timing.from_ticks;
+    if (is_long || in->redefines_envelopes || in->has_flushed || in->sounds->len > MOST_STATEMENTS)
         performance->is_timed = true;
     else if (in->needs_timing)
-        performance->is_timed = keeps_times || in->sounds->len > LONGEST_UNTIMED_LOOP ||
+        performance->is_timed = timing.keeps_times || in->sounds->len > LONGEST_UNTIMED_LOOP ||
                                 !sounds_alike_at_once(in->sounds, timed);
     performance->notes = g_array_ref(performance->is_timed ? timed : in->sounds);
     give_envelopes(in, performance->notes);
     memcpy(performance->envelopes, in->queues.envelopes, sizeof performance->envelopes);
 }
 
-bool basic_run(basic_program *program, const source_span *command, bool keeps_times,
+bool basic_run(basic_program *program, const source_span *command, basic_timing timing,
                basic_performance *performance, diagnostics *diag)
 {
     if (command->text)
@@ -246,6 +247,6 @@ bool basic_run(basic_program *program, const source_span *command, bool keeps_ti
     g_autoptr(interpreter) in = interpreter_new(program, diag);
     (command->text ? run_command : run_from_next)(in);
     if (!in->has_failed)
-        finish(in, keeps_times, performance);
+        finish(in, timing, performance);
     return !in->has_failed;
 }

@@ -14,10 +14,15 @@ typedef struct basic_performance {
     basic_envelope envelopes[BASIC_ENVELOPES + 1]; // as it left them
 } basic_performance;
 
+// When to time a listing that would sound the same with its statements given at once.
+typedef struct basic_timing {
+    bool keeps_times;    // if it has a loop or a wait, however short
+    unsigned from_ticks; // if it lasts this long; 0 for never
+} basic_timing;
+
 // `command` is a line's number, a range of lines, or statements such as PROCzap(3). With no text,
-// the whole program runs. With `keeps_times`, a short loop is timed even if it would sound the same
-// without. False after reporting a mistake.
-bool basic_run(basic_program *program, const source_span *command, bool keeps_times,
+// the whole program runs. False after reporting a mistake.
+bool basic_run(basic_program *program, const source_span *command, basic_timing timing,
                basic_performance *performance, diagnostics *diag);
 
 static inline void basic_performance_clear(basic_performance *performance)

@@ -209,6 +209,8 @@ static void inspect(void *state, machine_view *view)
     view->is_busy = bbc->next_event < bbc->setup.event_count;
     for (unsigned player = 0; player < BBC_PLAYERS; player++)
         view->is_busy |= owner_of(bbc, player) != 0;
+    for (unsigned slot = 0; slot < bbc->map->listing_count; slot++)
+        view->is_busy |= bbc->computer.memory[(uint16_t)(bbc->map->listings + slot)] != 0;
     view->steals = bbc->steals;
     view->refusals = bbc->refusals;
     view->has_crashed = bbc->computer.has_crashed;

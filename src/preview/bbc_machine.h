@@ -12,6 +12,7 @@ typedef struct bbc_map {
     bbc_extra_entries extras;
     // The addresses of the driver's variables. One that it lacks is 0.
     uint16_t counter, players[BBC_PLAYERS], sound_overlays;
+    uint16_t listings, listing_count; // the timed listing in each slot
     struct bbc_map_bank {
         uint8_t overlay; // from 1, or 0 if it has no file
         bool starts_loaded;

@@ -105,7 +105,8 @@ def test_the_disc_has_the_previews_levels(bbc, settings):
     bbc.define({"a": KINDS["envelope"], "b": KINDS["plain"] | {"bus": "music"}}, controls=ALL,
                **settings)
     scene = bbc.scene(2, (0, "play: a"), (0, "play: b, volume: 9"), (500, "play: a, volume: 10"),
-                      (500, "bus-volume: music, volume: 12"), (500, "play: b, pitch: 9, volume: 14"),
+                      (500, "bus-volume: music, volume: 12"),
+                      (500, "play: b, pitch: 9, volume: 14"),
                       (1000, "fade: music, volume: 8, over: 100ms"), (1300, "play: b"))
     previewed = states(preview_writes(bbc.keyon, "--scene", scene))
     with Beeb(MODEL_B, bbc.disc("--scene", scene)) as beeb:

@@ -31,6 +31,14 @@ def test_ca65_gives_the_same_bytes_and_the_symbol_files_agree(bbc):
         "FF2345", "FF2345", f"{len(binary):06X}"]
 
 
+@pytest.mark.parametrize("settings", [
+    {}, {"banks": {"level": ["beep"]}, "controls": ["volume", "bus-volume", "fade"]}])
+def test_ca65_gives_the_same_bytes_for_the_smallest_driver_and_the_optional_parts(bbc, settings):
+    bbc.build({"beep": {"basic": "SOUND 2,-15,53,5"}}, **settings)
+    assert assemble(bbc.keyon, bbc.output / "game-driver.s", 0x1900).startswith(
+        (bbc.output / "game.bin").read_bytes())
+
+
 def test_a_ca65_game_plays_beside_its_own_keyboard_scan(bbc):
     bbc.build({"zap": ZAP}, origin=0x4321, zero_page=0x10)
     bbc.keyon.write("game.s", """

@@ -169,3 +169,25 @@ def test_the_budget_knows_each_sounds_length(bbc):
     sounds = bbc.build({"ping": PING, "drone": {"basic": "SOUND 1,-9,0,-1"}})["sounds"]
     assert (sounds["ping"]["seconds"], sounds["ping"]["endless"]) == (0.1, False)
     assert sounds["drone"]["endless"]
+
+
+@pytest.mark.parametrize("duration, passes", [(110, 3), (1, 300)])
+def test_statements_repeat_beyond_the_sound_processors_limits(bbc, duration, passes):
+    statements = f"SOUND 1,-15,53,{duration}:SOUND 1,-5,53,1"
+    bbc.define({"a": {"basic": statements, "loop-count": passes}})
+    starts = [tick for tick, _ in onsets(bbc.preview(32, (0, "play: a")), 1)]
+    assert len(starts) == passes
+    assert {after - before for before, after in zip(starts, starts[1:])} == {5 * duration + 5}
+
+
+@pytest.mark.parametrize("pitch, noise, warns", [("12st", 4, False), ("-12st", 6, False),
+                                                 ("-36st", 6, True), ("2st", 5, True)])
+def test_noise_alone_is_transposed_to_the_nearest_of_its_rates(bbc, pitch, noise, warns):
+    bbc.define({"a": {"basic": "SOUND 0,-15,5,2", "pitch": pitch}})
+    assert onsets(bbc.preview(1, (0, "play: a")), 0) == [(1, noise)]
+    assert ("takes the nearest" in bbc.keyon.run("build").stderr) == warns
+
+
+def test_a_preview_waits_through_a_listings_silence(bbc):
+    bbc.define({"a": {"basic": "SOUND 1,-15,53,1:T=INKEY(200):SOUND 1,-15,53,1"}})
+    assert len(bbc.keyon.render("--sound", "a")) > 2 * 44100

@@ -19,7 +19,7 @@ void bbc_read_envelopes(const source_span *listing, bbc_envelope_set *set, diagn
         return;
     g_autoptr(basic_program) program = basic_program_from_text(listing);
     g_auto(basic_performance) performance = {0};
-    if (!basic_run(program, &(source_span){0}, false, &performance, diag))
+    if (!basic_run(program, &(source_span){0}, (basic_timing){0}, &performance, diag))
         return;
     if (performance.notes->len)
         basic_report(program, g_array_index(performance.notes, basic_note, 0).place, true, diag,
@@ -93,13 +93,24 @@ static bbc_note note_of(bbc_bank *bank, const basic_note *given, double decibels
     return note;
 }
 
+// A `loop-count` that is beyond the sound processor is left to the player of timed listings.
+static basic_timing timing_for(const sound_keys *keys)
+{
+    enum { LONGEST_WAIT = UINT8_MAX * BBC_TICK_HERTZ / BBC_COUNT_HERTZ };
+    basic_timing timing = {.keeps_times = tonal_wants_loop(keys)};
+    bool is_any = GIVEN(keys->bbc_channels) && keys->bbc_channels.first == ANY_CHANNEL;
+    if (GIVEN(keys->loop_count) && !GIVEN(keys->repeat) && !GIVEN(keys->sweep) && !is_any)
+        timing.from_ticks =
+            keys->loop_count.value && keys->loop_count.value <= UINT8_MAX ? LONGEST_WAIT : 1;
+    return timing;
+}
+
 void bbc_read_basic(bbc_bank *bank, bbc_sound *sound, diagnostics *diag)
 {
     const sound_keys *keys = &sound->model->keys;
     g_autoptr(basic_program) program = load_program(bank->proj, keys, diag);
     g_auto(basic_performance) performance = {0};
-    if (!program ||
-        !basic_run(program, &keys->run.from, tonal_wants_loop(keys), &performance, diag))
+    if (!program || !basic_run(program, &keys->run.from, timing_for(keys), &performance, diag))
         return;
     const GArray *notes = performance.notes;
     if (notes->len == 0 && GIVEN(keys->run))

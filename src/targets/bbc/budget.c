@@ -35,7 +35,7 @@ static void report_sound(target_build *build, const bbc_bank *bank, const bbc_so
         target_report_sound(build, sound->source, bytes, sound->seconds, sound->is_endless);
     json_object_update_new(entry, json_pack("{s:i, s:s, s:s}", "id", sound->id, "kind",
                                             KINDS[sound->kind], "channels", channels));
-    if (sound->overlay)
+    if (bank->overlay_count)
         json_object_set_new(entry, "banks",
                             bank_names(bank, &bank->banks->members[sound->source->index]));
 

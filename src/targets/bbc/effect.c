@@ -1,5 +1,6 @@
 // The sounds that are not music: their pitch, their repeats and their channel.
 #include "audio/sample.h"
+#include "chips/sn76489.h"
 #include "targets/bbc/basic.h"
 #include "targets/bbc/pitch.h"
 #include "targets/bbc/rows.h"
@@ -8,7 +9,11 @@
 
 #include <math.h>
 
-enum { EFFECT_CHANNEL = 2, TICKS_PER_COUNT = BBC_TICK_HERTZ / BBC_COUNT_HERTZ };
+enum {
+    EFFECT_CHANNEL = 2,
+    CENTS_PER_OCTAVE = 1200,
+    TICKS_PER_COUNT = BBC_TICK_HERTZ / BBC_COUNT_HERTZ
+};
 
 // A pitch given at the call moves the tones, and moves the noise only if that is all there is.
 static void choose_pitch(bbc_sound *sound, bool is_listing)
@@ -39,7 +44,29 @@ static uint8_t transposed(const bbc_sound *sound, int pitch, diagnostics *diag)
     return (uint8_t)CLAMP(moved, 0, BBC_PITCHES - 1);
 }
 
-// The noise channel's pitch chooses a kind of noise, so it stays.
+// The noise's three fixed rates are an octave apart, from the highest down.
+static void transpose_noise(bbc_sound *sound, diagnostics *diag)
+{
+    int octaves = (int)lround(sound->cents / CENTS_PER_OCTAVE);
+    bool is_exact = sound->cents == (double)octaves * CENTS_PER_OCTAVE;
+    for (unsigned i = 0; i < sound->notes->len; i++) {
+        bbc_note *note = bbc_note_at(sound, i);
+        int rate = note->pitch & SN76489_NOISE_RATE;
+        int moved = rate == SN76489_NOISE_FOLLOWS_TONE
+                        ? rate
+                        : CLAMP(rate - octaves, 0, SN76489_NOISE_FOLLOWS_TONE - 1);
+        is_exact &= note->hold || moved == rate - octaves;
+        note->pitch = (uint8_t)(note->pitch + moved - rate);
+    }
+    if (!is_exact)
+        report_warning(
+            diag, sound->model->keys.pitch.from.at,
+            "the BBC Micro's noise has three pitches, an octave apart, so '%s' takes the "
+            "nearest; for others, clock it with a silent SOUND on channel 1",
+            sound->source->name);
+}
+
+// Beside a tone, the noise channel's pitch only chooses a kind of noise, so it stays.
 static void transpose_listing(bbc_sound *sound, diagnostics *diag)
 {
     for (unsigned i = 0; i < sound->notes->len; i++) {
@@ -47,8 +74,8 @@ static void transpose_listing(bbc_sound *sound, diagnostics *diag)
         if (note->channel != BBC_NOISE_CHANNEL && !note->hold)
             note->pitch = transposed(sound, note->pitch, diag);
     }
-    if (sound->cents != 0 && bbc_sound_channels(sound) == 1U << BBC_NOISE_CHANNEL)
-        report_ignored(&sound->model->keys.pitch.from, "noise alone", "remove it", false, diag);
+    if (bbc_sound_channels(sound) == 1U << BBC_NOISE_CHANNEL)
+        transpose_noise(sound, diag);
 }
 
 static unsigned ticks_of(time_key time, diagnostics *diag)

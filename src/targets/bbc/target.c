@@ -37,6 +37,7 @@ static void map_players(bbc_map *map, const asm6502 *driver, bbc_features uses)
         map->players[uses.solo_channel] = bbc_address_of(driver, "owner");
     map->players[BBC_EFFECT_PLAYER] = bbc_address_of(driver, "effect");
     map->players[BBC_MUSIC_PLAYER] = bbc_address_of(driver, "music");
+    map->listings = bbc_address_of(driver, "listing") + bbc_address_of(driver, "FIRST_SLOT");
 }
 
 static GBytes *write_map(const bbc_bank *bank, const asm6502 *driver, const bbc_settings *settings)
@@ -48,6 +49,7 @@ static GBytes *write_map(const bbc_bank *bank, const asm6502 *driver, const bbc_
                      .counter = bbc_address_of(driver, "keyon_counter"),
                      .sound_overlays =
                          bank->overlay_count ? bbc_address_of(driver, "sound_overlay") : 0};
+    map->listing_count = (uint16_t)bank->slot_count;
     map_players(map, driver, bbc_find_features(bank, settings));
     for (unsigned file = 0; file < bbc_listed_banks(bank); file++)
         map->banks[file] =
