@@ -187,7 +187,7 @@ empty_overlay:
         enter_with_port
         ldx #LAST_CHANNEL
 @channel:
-        lda channel_overlays,x     ; its notes may be in a queue that another sound has joined,
+        lda channel_overlays,x  ; its notes may be in a queue that another sound has joined,
         and leaving_overlay
         beq @unqueued
         jsr stop_channel

@@ -1,4 +1,4 @@
-; What the compiler's tables hold. src/targets/bbc/tables.c writes them.
+; What the compiler's tables hold. src/targets/bbc/tables.c and cells.c write them.
 
 ; note_flags
 NOTE_FLUSH      = $80

@@ -138,7 +138,7 @@ fade_counts:    .res BUSES      ; which takes this long
 fade_credit:    .res BUSES      ; a step is due when this runs out
         .endif
         .if USE_BANKS
-channel_overlays:  .res CHANNELS   ; those of the notes that it has
+channel_overlays: .res CHANNELS ; those of the notes that it has
         .endif
 variables_end:
         .assert variables_end - variables < 256, "keyon_install clears at most 255 bytes"
@@ -168,7 +168,7 @@ bank_rom:       .res 1
 bank_number:    .res 1
 bank_count:     .res 1
 bank_sum:       .res 1
-leaving_overlay:   .res 1
+leaving_overlay: .res 1
         .endif
 
 ; A sequence sets these before it reads them. Where one has two halves, they are CHANNELS apart.

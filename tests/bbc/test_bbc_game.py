@@ -253,3 +253,52 @@ def test_the_processor_drives_the_operating_system(bbc, model):
         ours, theirs = (heard(changes, channel) for changes in (previewed, played))
         assert [change[1:] for change in ours] == [change[1:] for change in theirs][-len(ours):]
     assert [len(onsets(previewed, channel)) for channel in range(4)] == [1, 3, 4, 6]
+
+
+@pytest.mark.parametrize("settings", [{}, {"driver": "mos"}])
+def test_the_games_own_sound_and_envelope_play_beside_the_drivers(bbc, settings):
+    own = "ENVELOPE 9,1,2,0,0,9,0,0,126,-6,0,-9,126,0:SOUND 2,9,100,4"
+    bbc.define({"own": {"basic": own}})
+    alone = bbc.preview(1, (0, "play: own"))
+    bbc.build({"beep": {"basic": "SOUND 1,-15,53,5"}}, origin=0x6000, **settings)
+    both = run_basic(bbc, "game.bas",
+                     f"PROCkeyon:CALL keyon_install%:{own}:A%=snd_beep%:CALL keyon_play%")
+    assert [each[1:] for each in heard(both, 2)] == [each[1:] for each in heard(alone, 2)] != []
+    assert [each[1:] for each in heard(both, 1)] == [(469, 15), (469, 0)]
+
+
+def test_an_interrupt_may_replace_a_sequence_while_it_is_being_started(bbc):
+    bbc.build({"first": {"notes": "instrument=lead loop C5 kick G5"},
+               "second": {"notes": "tempo=600 C4 E4 G4", "delay": "200ms"}})
+    bbc.keyon.write("game.s", """
+                .include "build/bbc/game.inc"
+                lda $220
+                sta chain+1
+                lda $221
+                sta chain+2
+                sei
+                lda #<handler
+                sta $220
+                lda #>handler
+                sta $221
+                cli
+        again:  lda #SND_FIRST
+                jsr keyon_play
+                lda #SND_SECOND
+                jsr keyon_playing
+                beq again
+                lda keyon_music_counter
+                rts
+        handler: lda #SND_SECOND
+                jsr keyon_play
+                lda #5
+        chain:  jmp $FFFF
+        """)
+    with Beeb() as beeb:
+        Driver(beeb, bbc.output, "game")("install")
+        beeb.store(0x4000, list(assemble(bbc.keyon, "game.s", 0x4000)))
+        driver_handler, counters = beeb.fetch(EVNTV, 2), []
+        for _ in range(20):
+            beeb.store(EVNTV, driver_handler)
+            counters.append(beeb.call(0x4000, 0, 0, 0)["a"])
+    assert set(counters) <= {9, 10}  # its own delay, and not the first one's
