@@ -105,6 +105,15 @@ def test_a_file_that_fits_keeps_every_note_off_the_grid_and_gains_its_drums(keyo
     assert played.share(upper + lower) == played.hits(BEAT[:3]) == 1
 
 
+def test_in_a_file_that_fits_a_rare_high_note_is_not_the_melody(keyon):
+    played = Played(keyon, "bbc", [
+        track_of("Chime", 0, 0, line([96], 12)), track_of("Tune", 1, 0, line(TUNE)),
+        track_of("Echo", 2, 0, line([60] * 7, 0.5, step=2))])
+    assert not played.report["reduced"]
+    assert [[each["source"] for each in played.report[role]] for role in ("melody", "harmony")] == \
+        [[2], [3, 1]]
+
+
 def test_a_second_low_voice_moves_up_for_the_bbc_micro_with_no_warning(keyon):
     upper, lower = line([43, 45, 48, 41]), line([31, 33, 36, 17])
     played = Played(keyon, "bbc", [track_of("Cello", 0, 0, upper), track_of("Bass", 1, 0, lower)])
@@ -163,6 +172,17 @@ def test_a_sample_with_no_clear_period_plays_at_its_strongest_partial(keyon, cyc
     assert abs(chip_notes.class_distance(key, chip_notes.key_of(8287 / 2 / cycle))) < 0.6
 
 
+@pytest.mark.parametrize("periods, is_drum", [([428, 320, 214, 226], False), ([428] * 4, True)])
+def test_a_waveform_with_a_drums_name_is_one_only_if_it_plays_no_tune(keyon, periods, is_drum):
+    cells = {(0, 8 * i, 0): (period, 0) for i, period in enumerate(periods)}
+    songs.write_mod(keyon / "song.mod", cells, np.repeat([0.5, -0.5], 16), 0)
+    data = (keyon / "song.mod").read_bytes()
+    (keyon / "song.mod").write_bytes(data[:20] + b"st-10:tom".ljust(22, b"\0") + data[42:])
+    played = Played(keyon, "bbc", file="song.mod")
+    assert played.sources["st-10:tom"]["drums" if is_drum else "melody"] == 4
+    assert is_drum or played.share([(0, 60, 1), (1.92, 65, 1), (3.84, 72, 1), (5.76, 71, 1)]) == 1
+
+
 def test_a_sample_of_a_minor_chord_is_heard_as_one(keyon):
     times = np.arange(8000) / 8287
     chord = sum(np.sin(2 * np.pi * songs.key_hertz(key) * times) for key in (57, 60, 64)) / 3
@@ -193,6 +213,30 @@ def test_sources_can_be_left_out_or_given_an_instrument(keyon):
     assert played.hits(BEAT[:3]) == 0
     assert all(played.sources[name][role] == 0 for name in ("Low", "Bang")
                for role in ("bass", "harmony"))
+
+
+def test_omit_wins_over_a_line_that_names_the_source(keyon):
+    played = Played(keyon, "bbc", band(), arrange=dict(melody=["Flute", "Trumpet"], omit="Flute"))
+    assert [each["source"] for each in played.report["melody"]] == [4]
+
+
+@pytest.mark.parametrize("keys, warning", [
+    (dict(harmony="Strings"), "'Strings' is not heard as the harmony, since the melody and the"),
+    (dict(melody="Low", bass="Low"), "'Low' is not heard as the melody, since another line"),
+    (dict(bass="Low", omit="Low"), "'Low' is not heard as the bass, since 'omit'"),
+    (dict(drums="Kit", simplify=4), "'Kit' is not heard as the drums, since this level"),
+])
+def test_a_named_source_that_is_not_heard_gets_a_warning(keyon, keys, warning):
+    write_project(keyon, "vcs", band(), arrange=keys)
+    assert warning in keyon.run("build").stderr
+
+
+def test_the_report_counts_only_the_notes_within_the_length(keyon):
+    played = Played(keyon, "bbc", band(), arrange=dict(length="4s"))
+    assert [played.sources["Low"][count] for count in ("notes", "bass", "left-out")] == [4, 4, 0]
+    assert played.sources["Trumpet"]["notes"] == 0
+    write_project(keyon, "bbc", [track_of("Late", 0, 0, line([72], 8))], arrange=dict(length="2s"))
+    assert "give a longer 'length'" in keyon.errors("build")
 
 
 def test_the_operating_systems_driver_gets_plain_tones_with_no_warning(keyon):

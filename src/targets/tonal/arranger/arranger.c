@@ -73,10 +73,19 @@ static score *arrange_draft(tonal_tune *tune, draft *self, const machine_sound *
         if (chosen->roles[note->program].has_octave)
             tune->free_parts &= ~(1U << note->part);
     }
-    choices_warn_of_idle(sound, counts, tune->is_reduced, tune->diag);
+    choices_warn_of_idle(chosen, sound, counts, tune->is_reduced, tune->diag);
     json_decref(sound->fit->report);
     sound->fit->report = describe_arrangement(self, chosen, out, !tune->is_reduced);
     return out;
+}
+
+static bool has_note_before_cut(const draft *self)
+{
+    for (unsigned i = 0; i < self->sources->len; i++) {
+        if (source_find(source_at(self, i), self->length) > 0)
+            return true;
+    }
+    return false;
 }
 
 void arrange(tonal_tune *tune, const machine_sound *sound, unsigned channels,
@@ -90,6 +99,9 @@ void arrange(tonal_tune *tune, const machine_sound *sound, unsigned channels,
     g_autoptr(score) out = arrange_draft(tune, self, sound, &chosen);
     if (out->notes->len)
         tune->song = g_steal_pointer(&out);
+    else if (GIVEN(sound->keys.arrange.length) && !has_note_before_cut(self))
+        report_error(tune->diag, sound->keys.arrange.length.from.at,
+                     "the song has no notes in the bars that end by then; give a longer 'length'");
     else
         report_error(
             tune->diag, song->text.at,

@@ -51,14 +51,19 @@ static bool find_sources(const draft *self, source_span name, GPtrArray *found, 
                         self->sources->len, advice);
 }
 
+static bool means_none(const text_key *item)
+{
+    static const char *const NONE[] = {"none", "false", "off", NULL};
+    return g_strv_contains(NONE, item->from.text);
+}
+
 // NULL if the key is left out.
 static GPtrArray *read_sources(const draft *self, const text_key *items, unsigned count,
                                diagnostics *diag)
 {
-    static const char *const NONE[] = {"none", "false", "off", NULL};
     GPtrArray *found = items ? g_ptr_array_new() : NULL;
     for (unsigned i = 0; items && i < count; i++) {
-        if (!g_strv_contains(NONE, items[i].from.text))
+        if (!means_none(&items[i]))
             find_sources(self, items[i].from, found, diag);
     }
     return found;
@@ -101,11 +106,19 @@ static void apply_map(draft *self, const arrange_keys *keys, const import_reques
     }
 }
 
-static void apply_omissions(draft *self, const arrange_keys *keys, diagnostics *diag)
+// `omit` also wins over a role's key, whose name may be that of several sources.
+static void apply_omissions(draft *self, choices *chosen, const arrange_keys *keys,
+                            diagnostics *diag)
 {
     g_autoptr(GPtrArray) omitted = read_sources(self, keys->omit.items, keys->omit.count, diag);
-    for (unsigned i = 0; omitted && i < omitted->len; i++)
+    for (unsigned i = 0; omitted && i < omitted->len; i++) {
         ((source *)omitted->pdata[i])->is_omitted = true;
+        for (role each = 0; each < ROLE_COUNT; each++) {
+            GPtrArray *named = chosen->roles[each].sources;
+            while (named && g_ptr_array_remove(named, omitted->pdata[i]))
+                continue;
+        }
+    }
 }
 
 // A source that is named for a role has that kind of notes, whatever it seemed to be.
@@ -178,7 +191,7 @@ bool choices_read(choices *chosen, draft *self, const machine_sound *sound, unsi
         allow_for_bbc_keys(chosen, sound);
     apply_map(self, keys, request);
     apply_roles(chosen);
-    apply_omissions(self, keys, diag);
+    apply_omissions(self, chosen, keys, diag);
     cut_to_length(self, sound->fit->limit > 0 ? sound->fit->limit : keys->length.value);
     return diagnostics_error_count(diag) == errors;
 }
@@ -196,14 +209,37 @@ static void warn_if_given(const source_span *key, role idle, diagnostics *diag)
         report_no_effect(diag, false, *key, where, "remove it");
 }
 
-void choices_warn_of_idle(const machine_sound *sound, const unsigned *counts, bool is_reduced,
+static const char *why_idle(const choices *chosen, role idle)
+{
+    if (!chosen->roles[idle].sources->len)
+        return "'omit' leaves it out; take it out of one of them";
+    if (idle == ROLE_DRUMS && chosen->is_plain)
+        return "plain tones have no drums; remove it";
+    if ((idle == ROLE_HARMONY && chosen->simple >= NO_HARMONY) ||
+        (idle == ROLE_DRUMS && chosen->simple >= NO_DRUMS))
+        return "this level of 'simplify' gives that up; allow more memory, or take less 'length'";
+    if (idle == ROLE_HARMONY && chosen->channels <= ROLE_HARMONY)
+        return "the melody and the bass leave it no long rest; make one of them 'none'";
+    return "another line has its notes, or it is silent within 'length'; name another source";
+}
+
+static void warn_if_named(const choices *chosen, const text_key *items, unsigned count, role idle,
                           diagnostics *diag)
+{
+    if (count && !means_none(items))
+        report_warning(diag, items->from.at, "'%s' is not heard as the %s, since %s",
+                       items->from.text, ROLE_NAMES[idle], why_idle(chosen, idle));
+}
+
+void choices_warn_of_idle(const choices *chosen, const machine_sound *sound, const unsigned *counts,
+                          bool is_reduced, diagnostics *diag)
 {
     const arrange_keys *keys = &sound->keys.arrange;
     const line_keys *lines[] = {&keys->melody, &keys->bass, &keys->harmony};
     for (role each = 0; each < ROLE_DRUMS; each++) {
         if (counts[each])
             continue;
+        warn_if_named(chosen, lines[each]->sources.items, lines[each]->sources.count, each, diag);
         warn_if_given(&lines[each]->instrument.from, each, diag);
         warn_if_given(&lines[each]->octave.from, each, diag);
         warn_if_given(&lines[each]->volume.from, each, diag);
@@ -213,8 +249,10 @@ void choices_warn_of_idle(const machine_sound *sound, const unsigned *counts, bo
                          "remove it");
     else if (!counts[ROLE_HARMONY])
         warn_if_given(&keys->arpeggios.from, ROLE_HARMONY, diag);
-    if (!counts[ROLE_DRUMS])
-        warn_if_given(&keys->drums.volume.from, ROLE_DRUMS, diag);
+    if (counts[ROLE_DRUMS])
+        return;
+    warn_if_named(chosen, keys->drums.sources.items, keys->drums.sources.count, ROLE_DRUMS, diag);
+    warn_if_given(&keys->drums.volume.from, ROLE_DRUMS, diag);
 }
 
 const chip_table *table_for(const draft *self, const choices *chosen, const draft_note *note,

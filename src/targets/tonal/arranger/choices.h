@@ -48,8 +48,8 @@ bool choices_read(choices *chosen, draft *self, const machine_sound *sound, unsi
 void choices_clear(choices *chosen);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(choices, choices_clear)
 // Warns of keys for a role that nothing plays. `counts` has the notes of each.
-void choices_warn_of_idle(const machine_sound *sound, const unsigned *counts, bool is_reduced,
-                          diagnostics *diag);
+void choices_warn_of_idle(const choices *chosen, const machine_sound *sound, const unsigned *counts,
+                          bool is_reduced, diagnostics *diag);
 
 const chip_table *table_for(const draft *self, const choices *chosen, const draft_note *note,
                             role played_as);

@@ -29,15 +29,18 @@ static GHashTable *find_played(const draft *self)
 
 static json_t *describe_source(const draft *self, const source *from, GHashTable *played)
 {
-    unsigned counts[G_N_ELEMENTS(FATES)] = {0};
+    unsigned counts[G_N_ELEMENTS(FATES)] = {0}, total = 0;
     for (unsigned i = 0; i < from->notes->len; i++) {
         const draft_note *note = draft_note_at(from, i);
+        if (self->is_cut && note->start >= self->length && note->played_as == ROLE_NONE)
+            continue;
+        total++;
         bool is_heard = note->played_as == ROLE_NONE && !from->is_drums &&
                         g_hash_table_contains(played, doubling_key(note));
         counts[is_heard ? ROLE_DOUBLING : note->played_as]++;
     }
-    json_t *entry = json_pack("{s:i, s:s, s:i}", "number", from->index + 1, "name", from->name,
-                              "notes", from->notes->len);
+    json_t *entry =
+        json_pack("{s:i, s:s, s:i}", "number", from->index + 1, "name", from->name, "notes", total);
     if (!draft_is_module(self))
         json_object_set_new(entry, "channel", json_integer(from->first->channel + 1));
     json_object_set_new(entry, draft_is_module(self) ? "instrument" : "program",
@@ -53,20 +56,23 @@ static double rounded_seconds(const score *song, uint32_t tick)
 }
 
 // Each stretch that a role takes from one source, with the instrument and octave that it starts in.
-static json_t *describe_passages(const score *out, role wanted)
+// In a song that is kept whole, a role's sources play together, and each has one stretch.
+static json_t *describe_passages(const score *out, role wanted, bool is_whole)
 {
-    json_t *passages = json_array(), *last = NULL;
+    json_t *passages = json_array();
+    g_autofree json_t **latest = g_new0(json_t *, out->track_names->len);
     unsigned track = 0;
     for (unsigned i = 0; i < out->notes->len; i++) {
         const score_note *note = score_note_at(out, i);
         if (note->program != wanted)
             continue;
-        if (!last || note->track != track) {
+        json_t *last = latest[note->track];
+        if (!last || (!is_whole && note->track != track)) {
             double keys = note_state_at(note, 0)->pitch / CENTS_PER_SEMITONE - (int)note->key;
             last = json_pack("{s:i, s:f, s:s, s:i}", "source", note->track + 1, "start",
                              rounded_seconds(out, note->start), "instrument",
                              note->instrument.table->name, "octave", (int)lround(keys / OCTAVE));
-            json_array_append_new(passages, last);
+            json_array_append_new(passages, latest[note->track] = last);
         }
         track = note->track;
         json_object_set_new(last, "end", json_real(rounded_seconds(out, note->end)));
@@ -99,7 +105,7 @@ json_t *describe_arrangement(const draft *self, const choices *chosen, const sco
                                chosen->is_plain, "simplify", (int)chosen->simple, "seconds",
                                seconds, "song-seconds", uncut, "sources", sources);
     for (role each = 0; each < ROLE_DRUMS; each++)
-        json_object_set_new(report, ROLE_NAMES[each], describe_passages(out, each));
+        json_object_set_new(report, ROLE_NAMES[each], describe_passages(out, each, is_whole));
     json_object_set_new(report, "drums", describe_kit(out));
     return report;
 }

@@ -101,7 +101,10 @@ static void read_sample(const score *song, sample_use *use, unsigned keys)
     bool is_thud = keys <= FEW_KEYS && hertz < KICK_HERTZ && seconds < KICK_SECONDS;
     bool is_tapped = keys == 1 && use->notes >= MANY_NOTES && seconds < TAP_SECONDS;
     bool is_played_as_tune = keys >= MANY_KEYS || loops || (keys > 1 && seconds > KICK_SECONDS);
-    use->reading.is_drum = (named && keys <= MANY_KEYS) || (!loops && (is_thud || is_tapped)) ||
+    // Chip musicians draw a waveform over some other sample, and leave its name.
+    bool is_held_tone = loops && !played->is_drum;
+    bool is_name_likely = named && keys <= (is_held_tone ? FEW_KEYS : MANY_KEYS);
+    use->reading.is_drum = is_name_likely || (!loops && (is_thud || is_tapped)) ||
                            (played->is_drum && (named || !is_played_as_tune));
     if (use->reading.is_drum)
         return;

@@ -100,22 +100,48 @@ static bool share_out(const score *song, GArray *spans, unsigned channels, uint3
     return true;
 }
 
+static int sounding_pulses(const source *from)
+{
+    int pulses = 0;
+    for (unsigned i = 0; i < from->notes->len; i++)
+        pulses += draft_note_at(from, i)->end - draft_note_at(from, i)->start;
+    return pulses;
+}
+
+// The highest source, passing over the bass and those that are seldom heard if there is another.
+static const source *find_melody(const draft *self, const role *roles)
+{
+    enum { SELDOM = 6 }; // sounds for less than one part in this many of the song
+    const source *top = NULL;
+    int best = G_MININT;
+    for (unsigned i = 0; i < self->sources->len; i++) {
+        const source *from = source_at(self, i);
+        bool is_likely = roles[i] != ROLE_BASS && sounding_pulses(from) >= self->length / SELDOM;
+        int rating = from->middle_key + is_likely * HIGHEST_KEY;
+        if (!from->is_drums && !from->is_omitted && rating > best) {
+            top = from;
+            best = rating;
+        }
+    }
+    return top;
+}
+
 // Here a role only names a source, for the report and the keys.
 static role *choose_roles(const draft *self)
 {
     enum { HIGHEST_BASS = 55 };
     role *roles = g_new(role, self->sources->len);
-    const source *top = NULL, *bottom = NULL;
+    const source *bottom = NULL;
     for (unsigned i = 0; i < self->sources->len; i++) {
         const source *from = source_at(self, i);
         roles[i] = ROLE_HARMONY;
         if (from->is_drums || from->is_omitted)
             continue;
-        top = !top || from->middle_key > top->middle_key ? from : top;
         bottom = !bottom || from->middle_key < bottom->middle_key ? from : bottom;
     }
     if (bottom && bottom->middle_key <= HIGHEST_BASS)
         roles[bottom->index] = ROLE_BASS;
+    const source *top = find_melody(self, roles);
     if (top)
         roles[top->index] = ROLE_MELODY;
     return roles;
