@@ -3,7 +3,9 @@
 
 #include <math.h>
 
-static const double STEP_SECONDS = 0.016;
+// Finer than the player's own steps, which hold each value for about twice this. So a step takes
+// its value from one step ahead.
+static const double STEP_SECONDS = 0.008;
 static const double LEAST_CENTS = 3, LEAST_DB = 0.3; // that are worth a step
 static const double SILENT = 0.001;
 
@@ -174,7 +176,7 @@ static unsigned write_steps(voice_maker *maker, motion *plan, score_note *note)
         }
         for (; next < record->moments->len && moment_at(record, next)->state.tick <= tick; next++)
             set_state(note, plan, moment_at(record, next), moment_at(record, next)->state.tick);
-        take_step(plan, moment_at(record, next - 1), (step + 0.5) * STEP_SECONDS);
+        take_step(plan, moment_at(record, next - 1), (step + 1) * STEP_SECONDS);
         set_state(note, plan, moment_at(record, next - 1), tick);
     }
     return next;
