@@ -55,6 +55,21 @@ def show_features(keyon: Workspace) -> None:
                      f"{report['rom']['code']} bytes of code, {report['ram']['bytes']} of RAM")
 
 
+def show_controls(keyon: Workspace) -> None:
+    def costs(sounds: dict[str, Any], controls: list[str]) -> list[int]:
+        report = build(keyon, sounds, controls=controls, music_player=True)
+        return [report["rom"]["code"], report["ram"]["bytes"], report["cycles"]["worst"]]
+
+    effect, tune = dict(a=vcs.rows([(4, 9, 15), (4, 10, 14)])), dict(b=dict(notes=DUET))
+    for name, sounds in (("Effects", effect), ("A duet", tune), ("Both", effect | tune)):
+        plain = costs(sounds, [])
+        words = ["pitch", "volume", "pause", "mute"] + ["fade"] * ("b" in sounds)
+        for controls in [[word] for word in words] + [words]:
+            code, ram, cycles = (new - old for new, old in zip(costs(sounds, controls), plain))
+            figures.show(f"{name}, with {', '.join(controls)}", cycles, "more cycles",
+                         f"{code} bytes of code, {ram} of RAM")
+
+
 def show_tiatracker(keyon: Workspace) -> None:
     if not SHARED_AUDIO.exists():
         figures.skipped("TIATracker's songs", "../shared/audio is absent")
@@ -98,6 +113,6 @@ def show_preview(keyon: Workspace) -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as directory:
-        for show in (show_article, show_effects, show_features, show_tiatracker, show_minute,
-                     show_preview):
+        for show in (show_article, show_effects, show_features, show_controls, show_tiatracker,
+                     show_minute, show_preview):
             show(Workspace(directory))

@@ -36,7 +36,7 @@ def takes(table: Table, row: Row) -> str:
         forms += ["keys"] * bool(named(table[row["type"]]))
     elif 0 < most - least < 2**30 and row["type"] != "loudness_key":
         span = f"{quantity(row, least)} to {quantity(row, most)}"
-        needs_noun = row["type"] in ("range_key", "pitch_key")
+        needs_noun = row["type"] in ("range_key", "pitch_key", "address_key")
         forms.append(f"{row['noun']}, {span}" if needs_noun else span)
     elif row["noun"]:
         forms.append(row["noun"])

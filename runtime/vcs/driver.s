@@ -5,12 +5,10 @@
 ;;   CHAIN           updates that go on to another ID, which is how sounds loop and span pages
 ;;   ROUTINE         the ID that calls keyon_routine
 ;;   BORROW          a third track, which has channel 1 whenever track 1 is idle
-;;   SONGS           the music player follows, and has track 2
+;;   PLAYER          the project has the music player, on track 2
+;;   SHARES_TRACKS   other banks have effects too, whose IDs have no start in this one
+;;   OUTPUT          output.s follows
 ;; Pointers would be smaller than a fetch for each page, but too slow for VSYNC.
-KEYON_AUDC = $15
-KEYON_AUDF = $17
-KEYON_AUDV = $19
-KEYON_PLAYING = $20                     ; set in keyon_sound once the sound has started
 
 ; For each track, keyon_position is where the next message is in its page, from 1.
 ; keyon_wait is $80 + the frames left of a sustain, or else the volume.
@@ -28,11 +26,43 @@ keyon_tune_audv = keyon_tune_audc+2
 .endif
 .endmacro
 
-.macro finish
-.if SONGS
+.macro put_audc
+.if COPIES_AUDC
+        sta keyon_audc,x
+.else
+        put KEYON_AUDC, keyon_put_audc
+.endif
+.endmacro
+
+.macro put_audf
+.if COPIES_AUDF
+        sta keyon_audf,x
+.else
+        put KEYON_AUDF, keyon_put_audf
+.endif
+.endmacro
+
+.macro put_audv
+.if COPIES_AUDV
+        sta keyon_audv,x
+.else
+        put KEYON_AUDV, keyon_put_audv
+.endif
+.endmacro
+
+.macro end_effects
+.if PLAYER
         jmp keyon_music_tick
 .else
         rts
+.endif
+.endmacro
+
+.macro finish
+.if OUTPUT
+        jmp keyon_output
+.else
+        end_effects
 .endif
 .endmacro
 
@@ -54,15 +84,15 @@ keyon_tune_audv = keyon_tune_audc+2
 .else
         bmi keyon_other_message
 .endif
-        put KEYON_AUDC, keyon_put_audc
+        put_audc
         lda page,y
-        put KEYON_AUDF, keyon_put_audf
+        put_audf
         lda page+1,y
 .if CHAIN && is_last
         bmi keyon_last_page_goes_on
 .elseif CHAIN
         bpl keyon_end_update
-        put KEYON_AUDV, keyon_put_audv
+        put_audv
         lda page+2,y
         jmp keyon_go_on
 .elseif is_last
@@ -77,8 +107,14 @@ keyon_tune_audv = keyon_tune_audc+2
 
 .if ROUTINE
 keyon_no_data:
+.if SHARES_TRACKS
+        lda keyon_sound,x
+        cmp #ROUTINE_ID
+        bne keyon_next_track
+.else
         tya
         beq keyon_next_track
+.endif
         jsr keyon_routine
         jmp keyon_next_track
 .endif
@@ -112,12 +148,34 @@ keyon_continue:
 
 ; Call once a frame, with decimal mode off. Clobbers A, X, Y and the flags.
 keyon_tick:
-.if SONGS
+.if CONTROL_PAUSE
+        lda keyon_flags
+        and #KEYON_PAUSE_SFX
+        beq @running
+        jmp keyon_output
+@running:
+.endif
+.if PLAYER
         ldx #1
 .else
         ldx #KEYON_TRACKS-1
 .endif
 keyon_track:
+.if SHARES_TRACKS
+        lda keyon_sound,x
+.if SHARED_NUMBERS
+        and #$1F
+.else
+        and #$FF-KEYON_PLAYING
+.endif
+        tay
+        lda keyon_starts,y
+.if ROUTINE
+        beq keyon_no_data
+.else
+        beq keyon_next_track
+.endif
+.endif
 .if SHARED_NUMBERS && PAGES > 1
         lda keyon_sound,x
         and #KEYON_PLAYING|$1F
@@ -131,7 +189,8 @@ keyon_track:
         bne keyon_continue
 .endif
         lda keyon_starts,y
-.if ROUTINE
+.if SHARES_TRACKS
+.elseif ROUTINE
         beq keyon_no_data
 .else
         beq keyon_next_track
@@ -166,7 +225,7 @@ keyon_fetch:                            ; the message at Y, in the page of the I
 .endif
 
 keyon_end_update:
-        put KEYON_AUDV, keyon_put_audv
+        put_audv
         sta keyon_wait,x
 .if SHORT && !BORROW
         tya
@@ -200,27 +259,35 @@ keyon_other_message:
         sty keyon_position,x
         cmp #$40
         bcc @no_fall                    ; the TIA ignores the bits above each register's own
-        put KEYON_AUDF, keyon_put_audf
+        put_audf
         cmp #$60
         lda keyon_wait,x
         sbc #1                          ; down 1 from $60 on, and down 2 below that
 @volume:
         sta keyon_wait,x
-        put KEYON_AUDV, keyon_put_audv
+        put_audv
         jmp keyon_track_done
 @no_fall:
         cmp #$20
         bcc @volume
-        put KEYON_AUDF, keyon_put_audf
+        put_audf
         jmp keyon_track_done
 @sustain_or_end:
 .endif
         cmp #$FF
         bne @sustain
         lda #0
-        put KEYON_AUDV, keyon_put_audv
-        put KEYON_AUDF, keyon_put_audf
-        put KEYON_AUDC, keyon_put_audc
+        put_audv
+        put_audf
+        put_audc
+.if CONTROL_MUTE
+        bit keyon_flags                 ; a tune may have the channel
+        bvs @muted
+        sta KEYON_AUDV,x
+@muted: lda #0
+.elseif COPIES_AUDV
+        sta KEYON_AUDV,x
+.endif
         sta keyon_sound,x
 .if BORROW
         jmp keyon_next_track
@@ -235,7 +302,7 @@ keyon_other_message:
 
 .if CHAIN
 keyon_last_page_goes_on:
-        put KEYON_AUDV, keyon_put_audv
+        put_audv
 .if PAGES == 1
         lda keyon_page0+2,y
 .elseif PAGES == 2

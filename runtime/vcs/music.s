@@ -1,7 +1,8 @@
 ;; The Atari 2600 music player. Keyon assembles it for each project, with these set to what it uses:
 ;;   SONGS       how many there are. With one, FIRST_ORDER0 and FIRST_ORDER1 are where it starts.
 ;;   VOICES      1 if no song uses channel 1, or else 2
-;;   EFFECTS     the effects driver has just run, and keeps each channel whose track is not idle
+;;   EFFECTS     the project has effects, which keep each channel whose track is not idle
+;;   GATE        music_gate.s decides whether the player runs
 ;;   ENDS, LOOPS some song ends; some song loops
 ;;   LEAP        the 256ths of frames in which the music waits, or -1 for a table of them
 ;;   POINTER     the notes take more than a page
@@ -18,11 +19,6 @@
 ;; Each channel has an order list of patterns. A pattern is any run of the notes, which are stored
 ;; backwards. A note is a tone and a shape, and a shape is a length in frames and an envelope's first
 ;; step. A tone is AUDF, with the waveform in its top three bits.
-.if !EFFECTS
-KEYON_AUDC = $15
-KEYON_AUDF = $17
-KEYON_AUDV = $19
-.endif
 KEYON_JUMP = $F0                        ; from here up, a step is a distance back
 
 keyon_phase = keyon_music+1             ; of the leap frames
@@ -35,14 +31,51 @@ keyon_tone = keyon_step+VOICES
 keyon_pointer = keyon_music             ; while that and the next byte are on the stack
 .endif
 
-.macro silence channel
-.if EFFECTS
-        ldy keyon_sound+channel
-        bne @lent
+;; Goes to `lent` if an effect has channel X. Either clobbers one register.
+.macro if_lent lent, in_y
+.if CONTROL_MUTE
+        bit keyon_flags
+        bvs @kept
 .endif
-        sta KEYON_AUDV+channel
-.if EFFECTS
-@lent:
+.if in_y
+        ldy keyon_sound,x
+.else
+        lda keyon_sound,x
+.endif
+        bne lent
+.if CONTROL_MUTE
+@kept:
+.endif
+.endmacro
+
+;; Both keep A and Y.
+.macro put_tune_audv
+.if CONTROL_VOLUME || CONTROL_FADE || CONTROL_MUTE
+        pha
+.if CONTROL_VOLUME || CONTROL_FADE
+        attenuate 1
+.endif
+.if CONTROL_MUTE
+        bit keyon_flags
+        bpl @unmuted
+        lda #0
+@unmuted:
+.endif
+        sta KEYON_AUDV,x
+        pla
+.else
+        sta KEYON_AUDV,x
+.endif
+.endmacro
+
+.macro put_tune_audf
+.if CONTROL_PITCH
+        pha
+        raise_pitch 1
+        sta KEYON_AUDF,x
+        pla
+.else
+        sta KEYON_AUDF,x
 .endif
 .endmacro
 
@@ -79,18 +112,14 @@ keyon_music_ends:
 keyon_music_stop:
         lda #0
         sta keyon_music
-        silence 0
-.if VOICES > 1
-        silence 1
-.endif
+        silence_tune
 keyon_music_done:
         rts
 
-.if EFFECTS
-keyon_music_tick:
+.if GATE
+keyon_music_run:
 .else
-; Call once a frame, with decimal mode off. Clobbers A, X, Y and the flags.
-keyon_tick:
+        music_entry
 .endif
         lda keyon_music
         bmi @playing
@@ -274,11 +303,10 @@ keyon_channel:
 ;; The TIA ignores the bits above each register's own.
 .if WIDE_STEPS
 .if EFFECTS
-        lda keyon_sound,x
-        bne @lent
+        if_lent keyon_channel_lent, 0
         lda keyon_steps-1,y
 .endif
-        sta KEYON_AUDV,x
+        put_tune_audv
         eor keyon_tone,x                ; AUDC is the tone's top bits, and then bit 4 of the step
         and #$1F
         eor keyon_tone,x
@@ -289,11 +317,11 @@ keyon_channel:
         sta KEYON_AUDC,x
 .if EFFECTS
         lda keyon_tone,x
-        sta KEYON_AUDF,x
+        put_tune_audf
 @lent:  lda keyon_tone,x
 .else
         lda keyon_tone,x
-        sta KEYON_AUDF,x
+        put_tune_audf
 .endif
 .if BENDS
         clc
@@ -302,10 +330,9 @@ keyon_channel:
 .endif
 .else
 .if EFFECTS
-        ldy keyon_sound,x
-        bne @unheard
+        if_lent keyon_channel_unheard, 1
 .endif
-        sta KEYON_AUDV,x
+        put_tune_audv
 .if EFFECTS
 @unheard:
 .endif
@@ -322,15 +349,14 @@ keyon_channel:
         sta keyon_tone,x
 .endif
 .if EFFECTS
-        lda keyon_sound,x
-        bne @lent
+        if_lent keyon_channel_lent, 0
 .endif
 .if BENDS
         tya
 .else
         lda keyon_tone,x
 .endif
-        sta KEYON_AUDF,x
+        put_tune_audf
         lsr
         lsr
         lsr

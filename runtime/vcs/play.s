@@ -14,7 +14,7 @@
 ; Starts the sound whose ID is in A, unless one of a higher priority is in its way.
 ; Returns with the carry set if it started, and its track in X. Clobbers A and Y.
 keyon_play:
-.if SONGS
+.if PLAYER
 .if EFFECTS
         tax
         and #KEYON_PLAYING              ; of all IDs, only those of songs have this bit
@@ -35,6 +35,7 @@ keyon_play:
         sta keyon_music
         sec
 .endif
+        reset_music_controls
         ldx #KEYON_TRACKS-1
 @outranked:
         rts
@@ -107,6 +108,7 @@ keyon_play:
         pla
         bcc @done
         sta keyon_sound,x
+        reset_track_controls
 .if PAIRS
         ldy #keyon_seconds-keyon_firsts
 @find:  cmp keyon_firsts-1,y

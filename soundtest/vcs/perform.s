@@ -8,14 +8,24 @@ track_slots = TEST_RAM+4                ; the slot of what each track last start
 test_state = TEST_RAM+7                 ; four bytes
 STACK_TOP = TEST_RAM+40
 
-.if GAME_ROUTINE
-keyon_routine:                          ; stands in for the game's
-        rts
-.endif
+call_value = call_first                 ; in the calls that set a control
+call_address = call_second
 
 ; Returns with the carry clear if the driver refused a sound.
 perform:
         ldx call_where
+.if BANKS
+        cpx #CALL_STOP_IDS
+        bne @not_ids
+        jmp stop_ids
+@not_ids:
+.endif
+.if CONTROLS
+        cpx #CALL_STOP+1
+        bcc @no_control
+        jmp control
+@no_control:
+.endif
         cpx #CALL_STOP
         bcs stop
         lda call_first
@@ -32,9 +42,20 @@ perform:
         inx
 .endif
 @store: sta keyon_sound,x
+        reset_track_controls
+.if PLAYER && CONTROL_FADE
+        cpx #KEYON_TRACKS-1
+        bne @effect
+        reset_music_controls
+@effect:
+.endif
         lda call_second
         beq @remember
         sta keyon_sound+1
+.if CONTROLS
+        ldx #1
+        reset_track_controls
+.endif
 @remember:
         ldx #KEYON_TRACKS-1
 @track: lda keyon_sound,x
@@ -64,3 +85,67 @@ stop:   ldx #KEYON_TRACKS-1
         bpl @track
         sec
         rts
+
+.if CONTROLS
+control:
+        cpx #CALL_STORE
+        bne @of_tracks
+        ldx call_address
+        lda 0,x
+        and call_slot
+        ora call_value
+        sta 0,x
+        sec
+        rts
+@of_tracks:
+        ldx #KEYON_TRACKS-1
+@track: lda keyon_sound,x
+        ldy call_where
+        cpy #CALL_SET_NEW
+        beq @compare
+        lda track_slots,x
+@compare:
+        cmp call_slot
+        bne @next
+        txa
+        clc
+        adc call_address
+        tay
+        lda call_value
+        sta 0,y
+@next:  dex
+        bpl @track
+        sec
+        rts
+.endif
+
+.if BANKS
+stop_ids:
+        ldx #KEYON_TRACKS-1
+@track: lda keyon_sound,x
+.if PLAYER
+        cpx #KEYON_TRACKS-1
+        bne @effect
+        and #$7F
+        bpl @compare
+@effect:
+.endif
+        and #$FF-KEYON_PLAYING
+@compare:
+        cmp call_first
+        bcc @next
+        cmp call_second
+        beq @stop
+        bcs @next
+@stop:  lda #KEYON_STOP
+        sta keyon_sound,x
+@next:  dex
+        bpl @track
+        sec
+        rts
+
+;; The project's banks follow this one in the cartridge; see switch.s.
+keyon_tick:
+.include "tick_banks.s"
+        rts
+.endif

@@ -49,6 +49,7 @@ typedef enum asm_kind {
 typedef struct asm_statement {
     asm_kind kind;
     asm_position position;
+    const char *file;    // that it is part of, which for a macro's is where that is used
     const char *name;    // the label or the constant, or NULL
     const char *comment; // from its semicolon on, or NULL
     bool indented;
@@ -63,6 +64,7 @@ struct asm6502 {
     GHashTable *files, *macros, *symbols_by_name;
     GPtrArray *symbols, *statements, *expressions;
     guint predefined_count;
+    const char *file;  // that is being read
     const char *scope; // what @names are prefixed with
     int macro_uses, depth;
     int32_t address;

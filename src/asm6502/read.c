@@ -263,5 +263,8 @@ void asm_read_file(asm6502 *assembler, asm_position from, const char *name)
         return;
     }
     block lines = {{kept_name, 1, 1}, text, strchr(text, '\0')};
+    const char *outer = assembler->file;
+    assembler->file = kept_name;
     read_block(assembler, lines, &(bindings){0});
+    assembler->file = outer;
 }

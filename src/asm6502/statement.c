@@ -187,6 +187,7 @@ void asm_parse_statement(asm_scanner *scanner)
     g_ptr_array_add(assembler->statements, statement);
     statement->operands = g_ptr_array_new();
     statement->position = asm_scan_position(scanner);
+    statement->file = scanner->assembler->file;
     statement->indented = statement->position.column > 1;
     statement->address = assembler->address;
 

@@ -187,7 +187,7 @@ char *asm6502_source(const asm6502 *assembler, asm6502_dialect dialect, const ch
     writer out = {dialect == ASM6502_DASM, body, .used_symbols = used, .inlined = inlined};
     for (guint i = 0; i < assembler->statements->len; i++) {
         const asm_statement *statement = g_ptr_array_index(assembler->statements, i);
-        if (!file || g_str_equal(statement->position.file, file))
+        if (!file || g_str_equal(statement->file, file))
             put_statement(&out, statement);
     }
 

@@ -156,7 +156,39 @@ CALL(DRIVE_FAULT, SCENE_C_RUNTIME, spoil_sectors(player, value[0], value[1]),
 CALL_6502(PLAY, SCENE_VCS,
           "`keyon_play`, or stores the ID in that `channel`",
           {"play", NEW_SOUND}, {"as", LABEL},
-          {"channel", WHOLE(0, TIA_CHANNELS - 1), .offset = 1, VALUE(VCS_PLAY_CHANNEL)})
+          {"channel", WHOLE(0, TIA_CHANNELS - 1), .offset = 1, VALUE(VCS_PLAY_CHANNEL)},
+          {"volume", VCS_VOLUME, .offset = 1, VALUE(VCS_PLAY_VOLUME), .features = SCENE_CONTROLS},
+          {"pitch", VCS_PITCH, VALUE(VCS_PLAY_PITCH), .features = SCENE_CONTROLS})
+CALL_6502(SET, SCENE_VCS | SCENE_CONTROLS,
+          "Sets its track's `keyon_attenuation` or `keyon_pitch`",
+          {"set", HANDLE(SCENE_PLAYS)}, {"volume", VCS_VOLUME, PROPERTY(KEYON_VOLUME)},
+          {"pitch", VCS_PITCH, PROPERTY(KEYON_PITCH)})
+CALL_6502(FADE, SCENE_VCS | SCENE_CONTROLS,
+          "Sets `keyon_fade_to` and `keyon_fade`",
+          {"fade", VCS_MUSIC, VALUE(VCS_FADE_BUS)},
+          {"volume", VCS_VOLUME, VALUE(VCS_FADE_VOLUME), REQUIRED}, VCS_FADE_TIME)
+CALL_6502(FADE, SCENE_VCS | SCENE_CONTROLS,
+          "The same, with `KEYON_FADE_OUT`",
+          {"fade-out", VCS_MUSIC, VALUE(VCS_FADE_BUS),
+           SELECTS(values[VCS_FADE_VOLUME], TIA_MOST_AUDV - VCS_FADE_OUT)}, VCS_FADE_TIME)
+CALL_6502(PAUSE, SCENE_VCS | SCENE_CONTROLS,
+          "Sets bits of `keyon_flags`",
+          {"pause", VCS_FLAGS(PAUSE)})
+CALL_6502(RESUME, SCENE_VCS | SCENE_CONTROLS,
+          "Clears them",
+          {"resume", VCS_FLAGS(PAUSE)})
+CALL_6502(MUTE, SCENE_VCS | SCENE_CONTROLS,
+          "Sets bits of `keyon_flags`",
+          {"mute", VCS_FLAGS(MUTE)})
+CALL_6502(UNMUTE, SCENE_VCS | SCENE_CONTROLS,
+          "Clears them",
+          {"unmute", VCS_FLAGS(MUTE)})
+CALL_6502(LOAD, SCENE_VCS | SCENE_CONTROLS,
+          "The game starts to call that bank's `keyon_tick`",
+          {"load", NAME(SCENE_BANKS, 0), VALUE(0)})
+CALL_6502(UNLOAD, SCENE_VCS | SCENE_CONTROLS,
+          "The game stops that bank's sounds, and its calls",
+          {"unload", NAME(SCENE_BANKS, 0), VALUE(0)})
 CALL_6502(PLAY, SCENE_BBC,
           "`keyon_play`, `keyon_play_pitch` or `keyon_play_after`, or its `_volume` form",
           {"play", NEW_SOUND, ENTRY(BBC_PLAY)}, {"as", LABEL},

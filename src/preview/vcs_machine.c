@@ -6,13 +6,16 @@
 #include "chips/tia.h"
 #include "preview/garbage6502.h"
 
-enum { ROM_SELECT = 0x1000, RAM_SELECT = 0x80, MOST_CALL_CYCLES = 2000, LEVEL_PER_VOLUME = 17 };
-enum { MOST_WRITES = 2 * 3 * TIA_CHANNELS + 1 };
+enum { ROM_SELECT = 0x1000, RAM_SELECT = 0x80, MOST_CALL_CYCLES = 8000, LEVEL_PER_VOLUME = 17 };
+enum { MOST_WRITES = 3 * 3 * TIA_CHANNELS * VCS_MOST_BANKS };
 
 typedef struct vcs {
     machine_setup setup;
     const uint8_t *rom;
+    uint32_t bank, bank_count;
+    uint16_t hotspot;
     const vcs_directory *directory;
+    vcs_scene_state scene;
     vcs_timing timing;
     m6502 cpu;
     uint8_t ram[VCS_RAM_SIZE];
@@ -29,9 +32,9 @@ typedef struct vcs {
     bool has_crashed;
 } vcs;
 
-vcs_timing vcs_timing_of(bool is_pal)
+vcs_timing vcs_timing_of(vcs_region region)
 {
-    return is_pal ? (vcs_timing){1182298, 312} : (vcs_timing){1193182, 262};
+    return (vcs_timing){region == VCS_NTSC ? 1193182 : 1182298, region == VCS_PAL ? 312 : 262};
 }
 
 static uint32_t frame_cycles(vcs_timing timing)
@@ -39,35 +42,26 @@ static uint32_t frame_cycles(vcs_timing timing)
     return timing.lines * TIA_CYCLES_PER_LINE;
 }
 
-uint32_t vcs_frame_of_event(vcs_timing timing, const scene_event *event)
+uint32_t vcs_frame_at_ms(vcs_timing timing, uint32_t ms)
 {
     uint64_t frame = (uint64_t)frame_cycles(timing) * 1000;
-    return (uint32_t)(((uint64_t)event->at_ms * timing.cpu_hertz + frame - 1) / frame);
+    return (uint32_t)(((uint64_t)ms * timing.cpu_hertz + frame - 1) / frame);
 }
 
-bool vcs_call_for_event(const vcs_directory *directory, const scene_event *event, vcs_call *call)
+uint16_t vcs_first_hotspot(uint32_t bank_count)
 {
-    if (event->op == SCENE_STOP || event->op == SCENE_STOP_ALL) {
-        bool all = event->op == SCENE_STOP_ALL;
-        *call = (vcs_call){.where = VCS_CALL_STOP, .slot = all ? 0 : (uint8_t)event->handle};
-        return all || call->slot;
-    }
-    if (event->op != SCENE_PLAY || (uint32_t)event->sound >= directory->sound_count)
-        return false;
-    *call = directory->sounds[event->sound].call;
-    call->slot = (uint8_t)event->slot;
-    int32_t channel = event->values[VCS_PLAY_CHANNEL];
-    if (channel > 0 && channel <= TIA_CHANNELS)
-        call->where = (uint8_t)(channel - 1);
-    return call->first != 0;
+    return bank_count == 2 ? 0x1FF8 : bank_count == 4 ? 0x1FF6 : bank_count == 8 ? 0x1FF4 : 0x1FE0;
 }
 
 static uint8_t read_bus(void *context, uint16_t address)
 {
-    const vcs *console = context;
-    if (address & ROM_SELECT)
-        return console->rom[address % VCS_ROM_SIZE];
-    return address & RAM_SELECT ? console->ram[address % VCS_RAM_SIZE] : 0;
+    vcs *console = context;
+    if (!(address & ROM_SELECT))
+        return address & RAM_SELECT ? console->ram[address % VCS_RAM_SIZE] : 0;
+    uint32_t selected = (uint32_t)(address - console->hotspot) % VCS_ROM_SIZE;
+    if (selected < console->bank_count)
+        console->bank = selected;
+    return console->rom[console->bank * VCS_ROM_SIZE + address % VCS_ROM_SIZE];
 }
 
 static void write_bus(void *context, uint16_t address, uint8_t value)
@@ -117,13 +111,9 @@ static void call_routine(vcs *console, uint16_t address)
         console->has_crashed = true;
 }
 
-static void perform(void *state, const scene_event *event)
+static void make_call(vcs *console, const scene_event *event, vcs_call call)
 {
-    vcs *console = state;
     const vcs_directory *directory = console->directory;
-    vcs_call call;
-    if (!vcs_call_for_event(directory, event, &call))
-        return;
     uint8_t before[VCS_MOST_TRACKS] = {0};
     for (uint32_t track = 0; track < directory->track_count; track++)
         before[track] = track_id(console, track);
@@ -142,11 +132,19 @@ static void perform(void *state, const scene_event *event)
                            track_id(console, track) != before[track];
 }
 
+static void perform(void *state, const scene_event *event)
+{
+    vcs *console = state;
+    vcs_calls calls = vcs_calls_for_event(console->directory, &console->scene, event);
+    for (uint32_t i = 0; i < calls.count; i++)
+        make_call(console, event, calls.items[i]);
+}
+
 static void run_frame(vcs *console)
 {
     for (; console->next_event < console->setup.event_count; console->next_event++) {
         const scene_event *event = &console->setup.events[console->next_event];
-        if (vcs_frame_of_event(console->timing, event) > console->frame)
+        if (vcs_frame_at_ms(console->timing, event->at_ms) > console->frame)
             break;
         perform(console, event);
     }
@@ -201,14 +199,17 @@ static void start_as_a_game_would(vcs *console)
 static bool boot(void *state, const machine_setup *setup)
 {
     vcs *console = state;
-    if (setup->file_count != 2 || setup->files[0].size != VCS_ROM_SIZE ||
+    if (setup->file_count != 2 || setup->files[0].size < VCS_ROM_SIZE ||
         setup->files[1].size < sizeof(vcs_directory))
         return false;
     const vcs_directory *directory = (const vcs_directory *)setup->files[1].bytes;
     console->setup = *setup;
     console->rom = setup->files[0].bytes;
     console->directory = directory;
-    console->timing = vcs_timing_of(directory->is_pal);
+    console->bank_count = (uint32_t)(setup->files[0].size / VCS_ROM_SIZE);
+    console->hotspot = vcs_first_hotspot(console->bank_count);
+    console->scene.loaded = directory->first_set;
+    console->timing = vcs_timing_of(directory->region);
     m6502_init(&console->cpu, (m6502_bus){read_bus, write_bus, console});
     start_as_a_game_would(console);
     size_t sounds_size = directory->sound_count * sizeof directory->sounds[0];

@@ -144,6 +144,12 @@ typedef struct time_key {
 
 typedef KEY_VALUE(bool) flag_key;
 typedef KEY_VALUE(int) whole_key, choice_key, bytes_key, sound_pitch_key;
+// A number, or else `symbol`, an expression for the game's assembler, and the default.
+typedef struct {
+    source_span from;
+    int value;
+    const char *symbol;
+} address_key;
 typedef KEY_VALUE(double) number_key, seconds_key, hertz_key, pitch_key, level_key,
     interval_key, ratio_key, pan_key;
 typedef struct {
@@ -164,7 +170,7 @@ extern const key_type flag_key_TYPE, whole_key_TYPE, choice_key_TYPE, bytes_key_
     sound_pitch_key_TYPE, seconds_key_TYPE, hertz_key_TYPE, pitch_key_TYPE, level_key_TYPE,
     interval_key_TYPE, ratio_key_TYPE, pan_key_TYPE, time_key_TYPE, frames_key_TYPE,
     loop_point_key_TYPE, range_key_TYPE, loudness_key_TYPE, text_key_TYPE, path_key_TYPE,
-    listing_key_TYPE;
+    listing_key_TYPE, address_key_TYPE;
 
 // The value, or `usual` if it is absent. For a range that the table cannot give, since it depends
 // on the machine or on other keys: outside it, this reports the value and returns `usual`.

@@ -102,6 +102,24 @@ READER(read_sound_pitch)
                         value->text);
 }
 
+// Only what dasm and ca65 read alike, and nothing that could end a line of their source.
+READER(read_address)
+{
+    static const char SUM[] =
+        "^[A-Za-z_]\\w*( *[-+] *([A-Za-z_]\\w*|0|[1-9][0-9]*|\\$[0-9A-Fa-f]+))*\\z";
+    address_key *address = out;
+    if (!g_ascii_isalpha(*value->text) && *value->text != '_')
+        return read_integer(value, row->least, row->most, &address->value, in->diag);
+    if (!g_regex_match_simple(SUM, value->text, G_REGEX_RAW, 0))
+        return report_error(in->diag, value->at,
+                            "'%s' takes an address, or a symbol with any others or numbers added "
+                            "or subtracted, such as sound_ram+2; not '%.60s'",
+                            value->name, value->text);
+    address->value = (int)row->preset;
+    address->symbol = document_keep_text(in->doc, value->text);
+    return true;
+}
+
 READER(read_loudness)
 {
     loudness_key *level = out;
@@ -141,6 +159,7 @@ TYPE(time_key, AS_TIME, read_time, "a time, which may be in frames", "s");
 TYPE(frames_key, AS_TIME, read_frames, "a count of frames, or a time", "s");
 TYPE(loop_point_key, AS_TIME, read_loop_point, "a time, which may be in samples or frames", "s");
 TYPE(sound_pitch_key, AS_WHOLE, read_sound_pitch, "a note, or SOUND's 0 to 255", "");
+TYPE(address_key, AS_WHOLE, read_address, "a symbol or an address", "");
 TYPE(loudness_key, AS_LOUDNESS, read_loudness, "a loudness such as -18LUFS or a peak such as -1dB",
      "");
 TYPE(text_key, AS_TEXT, read_any_text, "text", "");

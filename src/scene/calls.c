@@ -76,6 +76,14 @@
     {"pitch", CENTS, PROPERTY(KEYON_PITCH)}, {"speed", SPEED, PROPERTY(KEYON_SPEED)}, \
     {"left-pan", PAN, PROPERTY(KEYON_LEFT_PAN)}, {"right-pan", PAN, PROPERTY(KEYON_RIGHT_PAN)}
 
+#define VCS_VOLUME        WHOLE(0, TIA_MOST_AUDV)
+#define VCS_PITCH         WHOLE(-TIA_MOST_AUDF, TIA_MOST_AUDF)
+#define VCS_MUSIC         ONLY("music"), .advice = "the 2600 fades only its music player"
+#define VCS_FADE_TIME     {"over", SECONDS(0, 60), VALUE(VCS_FADE_MS)}
+#define VCS_FLAGS(kind) \
+    ONE_OF({"all", VCS_##kind##_MUSIC | VCS_##kind##_SFX}, {"music", VCS_##kind##_MUSIC}, \
+           {"sfx", VCS_##kind##_SFX}), VALUE(0)
+
 #define LOOPS(fewest, mode, mode_member, count_member, given) \
     WHOLE(fewest, KEYON_MOST_PASSES), SELECTS(mode_member, mode), FIELD(count_member), EXCLUSIVE, \
     .presence = (given)

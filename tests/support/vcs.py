@@ -16,7 +16,8 @@ SILENCE = (0, 0, 0)
 
 Region = namedtuple("Region", "machine lines mame_hertz hertz")
 REGIONS = {"ntsc": Region("a2600", 262, 1193191, 1193182),
-           "pal": Region("a2600p", 312, 1182298, 1182298)}
+           "pal": Region("a2600p", 312, 1182298, 1182298),
+           "pal60": Region("a2600p", 262, 1182298, 1182298)}
 
 # A write to the TIA, `cycle` cycles into a frame. Frames count from 0.
 Write = namedtuple("Write", "frame cycle address value")

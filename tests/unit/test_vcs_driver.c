@@ -16,7 +16,7 @@ typedef struct console {
 static uint8_t read_bus(void *context, uint16_t address)
 {
     const console *vcs = context;
-    const GByteArray *rom = asm6502_bytes(vcs->program->assembled);
+    const GByteArray *rom = asm6502_bytes(vcs->program->banks->assembled);
     unsigned offset = address - VCS_LOWEST_ROM;
     return offset < rom->len ? rom->data[offset] : vcs->page_zero[address & UINT8_MAX];
 }
@@ -81,12 +81,14 @@ static void lengthen_sounds(vcs_plan *plan, unsigned features, unsigned pages,
 static void assert_tick_plays(console *vcs, vcs_frame expected)
 {
     uint64_t before = vcs->cpu.cycles;
-    uint16_t tick = (uint16_t)asm6502_value(vcs->program->assembled, "keyon_tick");
+    uint16_t tick = (uint16_t)asm6502_value(vcs->program->banks->assembled, "keyon_tick");
     assert_true(m6502_call(&vcs->cpu, tick, 1000));
     assert_in_range(vcs->cpu.cycles - before, 1, vcs->program->cycles);
+    assert_int_equal(vcs->page_zero[TIA_AUDV0 + 1] & TIA_MOST_AUDV, expected.audv);
+    if (vcs->program->plan.controls && !expected.audv)
+        return; // a sound's end then zeroes only its volume
     assert_int_equal(vcs->page_zero[TIA_AUDC0 + 1] & TIA_MOST_AUDC, expected.audc);
     assert_int_equal(vcs->page_zero[TIA_AUDF0 + 1] & TIA_MOST_AUDF, expected.audf);
-    assert_int_equal(vcs->page_zero[TIA_AUDV0 + 1] & TIA_MOST_AUDV, expected.audv);
 }
 
 // From garbage in its RAM and the TIA, KEYON_STOP in every track is all that the driver needs.
@@ -95,6 +97,8 @@ static void restart(console *vcs, uint32_t seed)
     const vcs_plan *plan = &vcs->program->plan;
     m6502_init(&vcs->cpu, (m6502_bus){read_bus, write_bus, vcs});
     garbage_fill(vcs->page_zero, sizeof vcs->page_zero, &seed);
+    if (plan->controls)
+        memset(vcs->page_zero + plan->ram, 0, vcs->program->ram_bytes);
     memset(vcs->page_zero + plan->ram, VCS_ID_STOP, vcs_plan_tracks(plan));
     if (seed / 256 % 2) // or else the sound itself starts on the garbage
         assert_tick_plays(vcs, (vcs_frame){0});
@@ -104,10 +108,10 @@ static void restart(console *vcs, uint32_t seed)
 static void assert_plays(const vcs_program *program, const vcs_sound *sound)
 {
     console vcs = {.program = program};
-    restart(&vcs, sound->source->index + program->rom_bytes);
+    restart(&vcs, sound->source->index + program->banks->rom_bytes);
     uint8_t *tracks = vcs.page_zero + program->plan.ram;
     tracks[0] = tracks[vcs_plan_track(&program->plan, sound, 0)] =
-        vcs_layout_id(program->layout, sound, 0);
+        vcs_layout_id(program->banks->layout, sound, 0);
     unsigned count = vcs_sound_frames(sound);
     for (unsigned at = 0; at < count; at++)
         assert_tick_plays(&vcs, *vcs_frame_at(sound->parts[0], at));
@@ -124,11 +128,11 @@ static void check_build(const vcs_plan *plan, unsigned features)
     g_autoptr(diagnostics) diag = diagnostics_new();
     vcs_program *program = vcs_program_new(plan, diag);
     assert_nothing_reported(diag);
-    for (unsigned i = 0; i < plan->sounds->len - !!plan->routine; i++)
+    for (unsigned i = 0; i < plan->sounds->len - !!vcs_plan_routine(plan); i++)
         assert_plays(program, plan->sounds->pdata[i]);
-    bool is_largest = program->layout->page_count == VCS_MOST_PAGES && features & SHORT &&
-                      program->layout->has_chains;
-    if (!(features & BORROW) && !is_largest)
+    bool is_largest = program->banks->layout->page_count == VCS_MOST_PAGES && features & SHORT &&
+                      program->banks->layout->has_chains;
+    if (!(features & BORROW) && !is_largest && !plan->controls)
         assert_in_range(program->cycles, 1, VCS_VSYNC_CYCLES);
     vcs_program_free(program);
 }
@@ -141,7 +145,6 @@ TEST(every_build_plays_its_frames_within_its_bound)
             .short_messages = features & SHORT ? AUTOMATIC_ON : AUTOMATIC_OFF,
             .borrows = features & BORROW,
             .has_play = features & BORROW,
-            .routine = features & ROUTINE ? VCS_RANDOM_ROUTINE : VCS_NO_ROUTINE,
             .sounds = g_ptr_array_new_with_free_func((GDestroyNotify)vcs_sound_free),
             .songs = g_ptr_array_new(),
             .most_rom = VCS_ROM_SIZE,
@@ -151,6 +154,10 @@ TEST(every_build_plays_its_frames_within_its_bound)
         for (unsigned pages = features & MANY_SOUNDS ? 2 : 1; pages <= VCS_MOST_PAGES; pages++) {
             lengthen_sounds(plan, features, pages, &frames_each);
             check_build(plan, features);
+            vcs_plan controlled = *plan; // at zero, controls change nothing
+            controlled.controls = VCS_CONTROL_FADE - 1;
+            if (!plan->borrows && pages == VCS_MOST_PAGES)
+                check_build(&controlled, features);
         }
         vcs_plan_clear(plan);
     }

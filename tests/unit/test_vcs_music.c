@@ -28,7 +28,7 @@ typedef struct console {
 static uint8_t read_bus(void *context, uint16_t address)
 {
     const console *vcs = context;
-    const GByteArray *rom = asm6502_bytes(vcs->program->assembled);
+    const GByteArray *rom = asm6502_bytes(vcs->program->banks->assembled);
     unsigned offset = address - VCS_LOWEST_ROM;
     return offset < rom->len ? rom->data[offset] : vcs->page_zero[address & UINT8_MAX];
 }
@@ -37,8 +37,8 @@ static void write_bus(void *context, uint16_t address, uint8_t value)
 {
     console *vcs = context;
     unsigned ram = (unsigned)vcs->program->plan.ram;
-    bool is_own = address >= ram && address < ram + vcs_program_ram_bytes(vcs->program);
-    bool is_stack = address > 0x1FB;
+    bool is_own = address >= ram && address < ram + vcs->program->ram_bytes;
+    bool is_stack = address > (vcs->program->plan.controls ? 0x1FA : 0x1FB);
     assert_true(is_own || is_stack || (address >= TIA_AUDC0 && address < TIA_AUDIO_END));
     vcs->page_zero[address & UINT8_MAX] = value;
 }
@@ -118,7 +118,7 @@ static void assert_channel_plays(const console *vcs, unsigned channel, vcs_frame
 static void assert_tick_plays(console *vcs, const vcs_song *song, unsigned frame, bool is_leap)
 {
     uint64_t before = vcs->cpu.cycles;
-    uint16_t tick = (uint16_t)asm6502_value(vcs->program->assembled, "keyon_tick");
+    uint16_t tick = (uint16_t)asm6502_value(vcs->program->banks->assembled, "keyon_tick");
     assert_true(m6502_call(&vcs->cpu, tick, 2000));
     assert_in_range(vcs->cpu.cycles - before, 1, vcs->program->cycles);
     for (unsigned channel = 0; channel < TIA_CHANNELS; channel++) {
@@ -140,6 +140,8 @@ static void assert_plays(const vcs_program *program, const vcs_sound *sound, uin
     m6502_init(&vcs.cpu, (m6502_bus){read_bus, write_bus, &vcs});
     vcs.cpu.s = UINT8_MAX;
     garbage_fill(vcs.page_zero + VCS_RAM_START, VCS_RAM_SIZE, &seed);
+    if (plan->controls)
+        memset(vcs.page_zero + plan->ram, 0, program->ram_bytes);
     uint8_t *tracks = memset(vcs.page_zero + plan->ram, VCS_ID_STOP, vcs_plan_tracks(plan));
     uint8_t *music = &tracks[vcs_plan_track(plan, sound, 0)];
     *music = vcs_program_id(program, sound, 0);
@@ -167,6 +169,7 @@ static vcs_music_features check_build(unsigned traits)
     g_autoptr(GRand) random = g_rand_new_with_seed(traits);
     vcs_plan plan = {
         .ram = VCS_RAM_START + 9,
+        .controls = traits % 3 ? 0 : 2 * VCS_CONTROL_FADE - 1, // at zero they change nothing
         .sounds = g_ptr_array_new_with_free_func((GDestroyNotify)vcs_sound_free),
         .songs = g_ptr_array_new(),
         .effects = g_ptr_array_new(),
@@ -181,10 +184,11 @@ static vcs_music_features check_build(unsigned traits)
     g_autoptr(diagnostics) diag = diagnostics_new();
     vcs_program *program = vcs_program_new(&plan, diag);
     assert_nothing_reported(diag);
-    assert_in_range(vcs_program_ram_bytes(program), 1, effect ? 18 : 12);
+    if (!plan.controls)
+        assert_in_range(program->ram_bytes, 1, effect ? 18 : 12);
     for (unsigned i = 0; i < plan.songs->len; i++)
         assert_plays(program, plan.songs->pdata[i], traits);
-    vcs_music_features features = program->music->features;
+    vcs_music_features features = program->banks->music->features;
     vcs_program_free(program);
     vcs_plan_clear(&plan);
     return features;

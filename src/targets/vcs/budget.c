@@ -59,35 +59,34 @@ static json_t *frames_as_json(const vcs_sound *sound)
     return channels;
 }
 
-static unsigned music_bytes(const vcs_program *program)
+static unsigned music_bytes(const vcs_bank *bank)
 {
-    return program->music ? program->music->data_bytes : 0;
+    return bank->music ? bank->music->data_bytes : 0;
 }
 
 // Songs share their notes and envelopes, so the bytes are divided by the length of their order
-// lists.
-static unsigned share_of_music(const vcs_program *program, const vcs_sound *sound)
+// lists. `index` is among the bank's songs.
+static unsigned share_of_music(const vcs_bank *bank, unsigned index)
 {
-    g_assert(program->music);
-    const unsigned *ends = program->music->order_totals;
-    unsigned index = vcs_program_id(program, sound, 0) - VCS_FIRST_SONG;
-    unsigned bytes = music_bytes(program), total = ends[program->plan.songs->len - 1];
+    g_assert(bank->music);
+    const unsigned *ends = bank->music->order_totals;
+    unsigned bytes = music_bytes(bank), total = ends[bank->music->features.songs - 1];
     return bytes * ends[index] / total - (index ? bytes * ends[index - 1] / total : 0);
 }
 
 static void report_sound(target_build *build, const vcs_program *program, const vcs_sound *sound)
 {
+    const vcs_bank *bank = &program->banks[sound->bank];
     unsigned bytes = 0, frames = vcs_sound_frames(sound);
-    for (unsigned i = 0; i < program->layout->pieces->len; i++) {
-        const vcs_piece *piece = vcs_layout_piece(program->layout, i);
+    for (unsigned i = 0; i < bank->layout->pieces->len; i++) {
+        const vcs_piece *piece = vcs_layout_piece(bank->layout, i);
         bytes += piece->sound == sound && piece->bytes ? piece->bytes->len : 0;
     }
-    bool is_song = vcs_plan_is_song(&program->plan, sound);
-    if (is_song)
-        bytes = share_of_music(program, sound);
     bool loops = sound->loop_frame != VCS_NO_LOOP;
     uint8_t id = vcs_program_id(program, sound, 0);
-    double seconds = frames / vcs_frame_rate(vcs_timing_of(program->plan.is_pal));
+    if (vcs_plan_is_song(&program->plan, sound))
+        bytes = share_of_music(bank, id - VCS_FIRST_SONG - bank->first_song);
+    double seconds = frames / vcs_frame_rate(vcs_timing_of(program->plan.region));
     json_t *entry =
         target_report_sound(build, sound->source, bytes, seconds, loops || sound->routine);
     json_object_set_new(entry, "id", json_integer(id));
@@ -103,12 +102,13 @@ static void report_sound(target_build *build, const vcs_program *program, const 
     report_tunings(build->budget, entry, sound->tunings);
 }
 
-static void report_regions(target_build *build, const vcs_program *program)
+static void report_regions(target_build *build, const vcs_program *program, const vcs_bank *bank)
 {
-    size_t start = program->code_bytes + program->routine_bytes;
-    target_report_region(build, "driver", "code", 0, start);
-    for (unsigned i = 0; i < program->layout->pieces->len; i++) {
-        const vcs_piece *piece = vcs_layout_piece(program->layout, i);
+    size_t base = (size_t)bank->index * VCS_ROM_SIZE;
+    size_t start = base + bank->code_bytes + bank->routine_bytes;
+    target_report_region(build, "driver", "code", base, start - base);
+    for (unsigned i = 0; i < bank->layout->pieces->len; i++) {
+        const vcs_piece *piece = vcs_layout_piece(bank->layout, i);
         if (!piece->bytes)
             continue;
         target_report_region(build, piece->sound ? "sound" : "driver",
@@ -116,48 +116,98 @@ static void report_regions(target_build *build, const vcs_program *program)
                              piece->bytes->len);
         start += piece->bytes->len;
     }
-    size_t end = program->rom_bytes - music_bytes(program);
+    size_t end = base + bank->rom_bytes - music_bytes(bank);
     if (end > start)
         target_report_region(build, "driver", "tables", start, end - start);
-    for (unsigned i = 0; i < program->plan.songs->len; i++) {
-        const vcs_sound *sound = program->plan.songs->pdata[i];
-        target_report_region(build, "sound", sound->source->name, end,
-                             share_of_music(program, sound));
-        end += share_of_music(program, sound);
+    for (unsigned i = 0; bank->music && i < bank->music->features.songs; i++) {
+        const vcs_sound *sound = program->plan.songs->pdata[bank->first_song + i];
+        target_report_region(build, "sound", sound->source->name, end, share_of_music(bank, i));
+        end += share_of_music(bank, i);
     }
+}
+
+// Some banks' sizes and features, taken together.
+typedef struct totals {
+    int rom, code, routine, data, music, pages;
+    bool has_short_messages, has_chains, leaps, transposes, bends;
+} totals;
+
+static totals add_up(const vcs_bank *banks, unsigned count)
+{
+    totals all = {0};
+    for (const vcs_bank *bank = banks; bank < banks + count; bank++) {
+        vcs_music_features music = bank->music ? bank->music->features : (vcs_music_features){0};
+        all.rom += (int)bank->rom_bytes;
+        all.code += (int)bank->code_bytes;
+        all.routine += (int)bank->routine_bytes;
+        all.data += (int)bank->layout->data_bytes;
+        all.music += (int)music_bytes(bank);
+        all.pages += (int)bank->layout->page_count;
+        all.has_short_messages |= bank->layout->has_short_messages;
+        all.has_chains |= bank->layout->has_chains;
+        all.leaps |= music.leap != 0;
+        all.transposes |= music.transposes;
+        all.bends |= music.bends;
+    }
+    return all;
+}
+
+static void add_feature(GString *line, json_t *used, const char *name)
+{
+    g_string_append_printf(line, "%s%s", line->len ? ", " : "", name);
+    json_array_append_new(used, json_string(name));
 }
 
 static void report_features(target_build *build, const vcs_program *program)
 {
-    vcs_music_features music = program->music ? program->music->features : (vcs_music_features){0};
+    const vcs_plan *plan = &program->plan;
+    totals all = add_up(program->banks, program->bank_count);
     const struct {
         const char *name;
         bool is_used;
     } features[] = {
-        {"routine", program->plan.routine != VCS_NO_ROUTINE},
-        {"short-messages", program->layout->has_short_messages},
-        {"chains", program->layout->has_chains},
-        {"auto-channel", program->plan.has_play},
-        {"borrow", program->plan.borrows},
-        {"music-player", program->music != NULL},
-        {"leap-frames", music.leap != 0},
-        {"transposition", music.transposes},
-        {"pitch-envelopes", music.bends},
+        {"routine", vcs_plan_routine(plan) != NULL},
+        {"short-messages", all.has_short_messages},
+        {"chains", all.has_chains},
+        {"auto-channel", plan->has_play},
+        {"borrow", plan->borrows},
+        {"music-player", plan->songs->len > 0},
+        {"leap-frames", all.leaps},
+        {"transposition", all.transposes},
+        {"pitch-envelopes", all.bends},
     };
     json_t *used = json_array();
-    unsigned pages = program->layout->page_count;
-    g_string_append(build->budget, "  Uses    ");
-    if (pages)
-        g_string_append_printf(build->budget, "%u page%s", pages, pages == 1 ? "" : "s");
+    g_autoptr(GString) line = g_string_new("");
+    if (all.pages)
+        g_string_printf(line, "%d page%s", all.pages, all.pages == 1 ? "" : "s");
     for (size_t i = 0; i < G_N_ELEMENTS(features); i++) {
-        if (features[i].is_used) {
-            g_string_append_printf(build->budget, "%s%s",
-                                   pages || json_array_size(used) ? ", " : "", features[i].name);
-            json_array_append_new(used, json_string(features[i].name));
-        }
+        if (features[i].is_used)
+            add_feature(line, used, features[i].name);
     }
-    g_string_append_c(build->budget, '\n');
+    for (unsigned bit = 0; VCS_CONTROL_NAMES[bit]; bit++) {
+        if (plan->controls >> bit & 1)
+            add_feature(line, used, VCS_CONTROL_NAMES[bit]);
+    }
+    g_string_append_printf(build->budget, "  Uses    %s\n", line->str);
     json_object_set_new(build->report, "features", used);
+}
+
+static void report_sets(GString *text, const vcs_program *program)
+{
+    enum { BLANK_CYCLES = 43 * 64 }; // by the timer of the manual's frame
+    const vcs_banks *banks = program->plan.banks;
+    for (unsigned i = 0; i < banks->sets->len; i++) {
+        vcs_bank_set set = g_array_index(banks->sets, vcs_bank_set, i);
+        g_string_append_printf(text, "          %d for", vcs_set_cycles(program, set));
+        for (unsigned bank = 0, listed = 0; bank < banks->count; bank++) {
+            if (set >> bank & 1)
+                g_string_append_printf(text, "%s %s", listed++ ? " +" : "", banks->names[bank]);
+        }
+        g_string_append(text, ", and the game's own switching\n");
+    }
+    if (program->cycles > BLANK_CYCLES)
+        g_string_append_printf(
+            text, "          Vertical blank has %d: call some banks in overscan.\n", BLANK_CYCLES);
 }
 
 static void report_cycles(target_build *build, const vcs_program *program)
@@ -167,11 +217,14 @@ static void report_cycles(target_build *build, const vcs_program *program)
     g_string_append_printf(text, "  Cycles  at most %d a frame with the JSR, at any address\n",
                            program->cycles);
     bool is_in_vsync = vcs_program_runs_in_vsync(program);
-    if (spare < 0)
+    const vcs_sound *routine = vcs_plan_routine(&program->plan);
+    if (program->plan.banks)
+        report_sets(text, program);
+    else if (spare < 0)
         g_string_append_printf(text, "          This does not fit VSYNC's %d.\n", VCS_VSYNC_CYCLES);
     else
         g_string_append_printf(text, "          This fits VSYNC, with %d to spare.\n", spare);
-    if (program->plan.routine == VCS_GAME_ROUTINE)
+    if (routine && routine->routine == VCS_GAME_ROUTINE)
         g_string_append(text, "          The game's keyon_routine counts here as a bare RTS.\n");
     if (!is_in_vsync)
         g_string_append(text, "          KEYON_IN_VSYNC is 0: call keyon_tick in vertical blank "
@@ -181,46 +234,95 @@ static void report_cycles(target_build *build, const vcs_program *program)
                                   VCS_VSYNC_CYCLES, "call-in", is_in_vsync ? "vsync" : "vblank"));
 }
 
+static int table_bytes(totals all)
+{
+    return all.rom - all.code - all.routine - all.data - all.music;
+}
+
+static json_t *rom_as_json(totals all)
+{
+    return json_pack("{s:i, s:i, s:i, s:i, s:i, s:i}", "code", all.code, "routine", all.routine,
+                     "tables", table_bytes(all), "data", all.data, "music", all.music, "pages",
+                     all.pages);
+}
+
+static void report_rom(GString *text, const vcs_plan *plan, totals all)
+{
+    g_autofree char *total = text_with_thousands((unsigned)all.rom);
+    g_autofree char *most = text_with_thousands(plan->most_rom);
+    g_string_append_printf(text, "  ROM     %s bytes of %s: driver %d", total, most, all.code);
+    if (all.routine)
+        g_string_append_printf(text, ", routine %d", all.routine);
+    if (table_bytes(all))
+        g_string_append_printf(text, ", tables %d", table_bytes(all));
+    if (all.data)
+        g_string_append_printf(text, ", sounds %d of a possible %d", all.data,
+                               VCS_MOST_PAGES * VCS_PAGE_BYTES);
+    if (all.music)
+        g_string_append_printf(text, ", music %d", all.music);
+    g_string_append_c(text, '\n');
+}
+
+static void introduce_bank(target_build *build, const vcs_program *program, const vcs_bank *bank)
+{
+    const char *name = program->plan.banks->names[bank->index];
+    g_autofree char *file = vcs_bank_file_name(build->proj, program, bank);
+    g_autofree char *symbol = vcs_bank_symbol(program, bank);
+    g_string_append_printf(build->budget,
+                           "  Bank    %s: %s, whose keyon_tick_%s takes at most %d cycles\n", name,
+                           file, symbol, bank->cycles);
+    if (bank->index == 0)
+        json_object_set_new(build->report, "rom-banks", json_object());
+    json_object_set_new(json_object_get(build->report, "rom-banks"), name,
+                        json_pack("{s:s, s:i, s:i, s:o}", "file", file, "bytes", bank->rom_bytes,
+                                  "cycles", bank->cycles, "rom", rom_as_json(add_up(bank, 1))));
+}
+
+static void report_bank(target_build *build, const vcs_program *program, const vcs_bank *bank)
+{
+    if (program->plan.banks)
+        introduce_bank(build, program, bank);
+    g_string_append_printf(build->budget, "  %-*s  ID  Bytes  Frames\n", NAME_WIDTH, "Sound");
+    g_autoptr(GPtrArray) sounds = vcs_sounds_of_bank(program->plan.sounds, bank->index);
+    for (unsigned i = 0; i < sounds->len; i++)
+        report_sound(build, program, sounds->pdata[i]);
+    report_rom(build->budget, &program->plan, add_up(bank, 1));
+    report_regions(build, program, bank);
+    if (program->plan.banks)
+        g_string_append_c(build->budget, '\n');
+}
+
 static void report_memory(target_build *build, const vcs_program *program)
 {
-    int code = (int)program->code_bytes, routine = (int)program->routine_bytes;
-    int data = (int)program->layout->data_bytes, music = (int)music_bytes(program);
-    int tables = (int)program->rom_bytes - code - routine - data - music;
-    int start = program->plan.ram, ram = (int)vcs_program_ram_bytes(program);
-    g_autofree char *total = text_with_thousands(program->rom_bytes);
-    g_autofree char *most = text_with_thousands(program->plan.most_rom);
-    GString *text = build->budget;
-    g_string_append_printf(text, "  ROM     %s bytes of %s: driver %d", total, most, code);
-    if (routine)
-        g_string_append_printf(text, ", routine %d", routine);
-    if (tables)
-        g_string_append_printf(text, ", tables %d", tables);
-    if (data)
-        g_string_append_printf(text, ", sounds %d of a possible %d", data,
-                               VCS_MOST_PAGES * VCS_PAGE_BYTES);
-    if (music)
-        g_string_append_printf(text, ", music %d", music);
-    g_string_append_printf(text, "\n  RAM     %d bytes, $%02X-$%02X\n", ram, start,
-                           start + ram - 1);
-
-    target_report_memory(build, program->rom_bytes, VCS_ROM_SIZE);
+    const char *symbol = program->plan.ram_symbol;
+    int start = program->plan.ram, ram = (int)program->ram_bytes;
+    if (symbol)
+        g_string_append_printf(build->budget, "  RAM     %d bytes, from %s\n", ram, symbol);
+    else
+        g_string_append_printf(build->budget, "  RAM     %d bytes, $%02X-$%02X\n", ram, start,
+                               start + ram - 1);
+    target_report_memory(build, vcs_program_rom_bytes(program),
+                         (size_t)program->bank_count * VCS_ROM_SIZE);
     json_object_set_new(build->report, "rom",
-                        json_pack("{s:i, s:i, s:i, s:i, s:i, s:i}", "code", code, "routine",
-                                  routine, "tables", tables, "data", data, "music", music, "pages",
-                                  (int)program->layout->page_count));
+                        rom_as_json(add_up(program->banks, program->bank_count)));
     json_object_set_new(build->report, "ram",
-                        json_pack("{s:i, s:i}", "start", start, "bytes", ram));
+                        json_pack("{s:o, s:i}", "start",
+                                  symbol ? json_string(symbol) : json_integer(start), "bytes",
+                                  ram));
 }
 
 static void report_tunes(GString *text, const vcs_program *program)
 {
     enum { PLAYERS_WORTH = 200 }; // in bytes of messages
     unsigned bytes = 0;
-    for (unsigned i = 0; i < program->layout->pieces->len; i++) {
-        const vcs_piece *piece = vcs_layout_piece(program->layout, i);
-        bytes += piece->sound && piece->sound->song ? piece->bytes->len : 0;
+    for (unsigned bank = 0; bank < program->bank_count; bank++) {
+        const vcs_layout *layout = program->banks[bank].layout;
+        for (unsigned i = 0; i < layout->pieces->len; i++) {
+            const vcs_piece *piece = vcs_layout_piece(layout, i);
+            bytes += piece->sound && piece->sound->song ? piece->bytes->len : 0;
+        }
     }
-    if (program->music)
+    if (program->plan.songs->len)
         g_string_append(text, "  Tunes   start one by storing its ID in keyon_music\n");
     else if (bytes > PLAYERS_WORTH)
         g_string_append_printf(
@@ -228,16 +330,30 @@ static void report_tunes(GString *text, const vcs_program *program)
             bytes);
 }
 
-void vcs_report(target_build *build, const vcs_program *program)
+static void report_video_regions(target_build *build, const GPtrArray *programs)
 {
-    const vcs_plan *plan = &program->plan;
-    g_string_append_printf(build->budget, "  %-*s  ID  Bytes  Frames\n", NAME_WIDTH, "Sound");
-    for (unsigned i = 0; i < plan->sounds->len; i++)
-        report_sound(build, program, plan->sounds->pdata[i]);
-    json_object_set_new(build->report, "region", json_string(plan->is_pal ? "pal" : "ntsc"));
+    static const char *const NAMES[] = {"ntsc", "pal", "pal60"};
+    const vcs_program *first = programs->pdata[0];
+    json_object_set_new(build->report, "region", json_string(NAMES[first->plan.region]));
+    for (unsigned i = 0; programs->len > 1 && i < programs->len; i++) {
+        const vcs_program *program = programs->pdata[i];
+        g_autofree char *rom = text_with_thousands(vcs_program_rom_bytes(program));
+        g_string_append_printf(
+            build->budget,
+            "  Region  %s, KEYON_REGION = %d: %s bytes of ROM, %u of RAM, %d cycles\n",
+            NAMES[program->plan.region], program->plan.region, rom, program->ram_bytes,
+            program->cycles);
+    }
+}
+
+void vcs_report(target_build *build, const GPtrArray *programs)
+{
+    const vcs_program *program = programs->pdata[0];
+    for (unsigned i = 0; i < program->bank_count; i++)
+        report_bank(build, program, &program->banks[i]);
     report_memory(build, program);
-    report_regions(build, program);
     report_cycles(build, program);
     report_features(build, program);
     report_tunes(build->budget, program);
+    report_video_regions(build, programs);
 }

@@ -4,10 +4,11 @@
 #include "base/bytes.h"
 #include "base/text.h"
 
-enum { CALL_WAIT = VCS_CALL_STOP + 1, CALL_END, EVENT_BYTES = 1 + sizeof(vcs_call) };
+enum { CALL_WAIT = VCS_CALL_KINDS, CALL_END, EVENT_BYTES = 1 + sizeof(vcs_call) };
 enum { MOST_CALLS_IN_A_FRAME = 16 };
 enum { FEWEST_COLUMNS = 4, GLYPH_HEIGHT = 5 };
-enum { VECTOR_BYTES = 4, ROOM = VCS_ROM_SIZE - VECTOR_BYTES };
+enum { ROOM = VCS_ROM_SIZE - VCS_VECTOR_BYTES };
+enum { MOST_TEST_BANKS = 7 }; // with its own, they make the 32K that F4 can switch
 
 static const char GLYPHS[] = " 0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"; // as in soundtest/vcs/font.s
 
@@ -22,36 +23,55 @@ static vcs_call call_to_play(const vcs_program *program, const vcs_sound *sound)
     };
 }
 
+static void list_id(vcs_directory *directory, const vcs_sound *sound, uint8_t id)
+{
+    directory->sound_of_id[id] = (uint16_t)(sound->source->index + 1);
+    directory->bank_of_id[id] = (uint8_t)(sound->bank + 1);
+}
+
+static void list_sound(vcs_directory *directory, const vcs_program *program, const vcs_sound *sound)
+{
+    vcs_directory_sound *entry = &directory->sounds[sound->source->index];
+    vcs_call call = call_to_play(program, sound);
+    entry->where = call.where;
+    entry->ids[sound->bank][0] = call.first;
+    entry->ids[sound->bank][1] = call.second;
+    entry->priority = (uint8_t)sound->priority;
+    if (vcs_plan_is_song(&program->plan, sound)) {
+        entry->song_channels = (uint8_t)vcs_sound_channels(sound);
+        list_id(directory, sound, call.first);
+    }
+    const vcs_layout *layout = program->banks[sound->bank].layout;
+    for (unsigned i = 0; i < layout->pieces->len; i++) {
+        if (vcs_layout_piece(layout, i)->sound == sound)
+            list_id(directory, sound, vcs_layout_piece(layout, i)->id);
+    }
+}
+
 static GBytes *make_directory(const project *proj, const vcs_program *program)
 {
-    const asm6502 *assembled = program->assembled;
+    const asm6502 *assembled = vcs_program_main_bank(program)->assembled;
     size_t size = sizeof(vcs_directory) + proj->sound_count * sizeof(vcs_directory_sound);
     vcs_directory *directory = g_malloc0(size);
-    directory->is_pal = program->plan.is_pal;
+    directory->region = (uint8_t)program->plan.region;
     directory->track_count = (uint8_t)vcs_plan_tracks(&program->plan);
-    directory->has_music = program->music != NULL;
+    directory->has_music = program->plan.songs->len > 0;
     directory->tracks_address = (uint8_t)program->plan.ram;
-    directory->ram_size = (uint8_t)vcs_program_ram_bytes(program);
+    directory->ram_size = (uint8_t)program->ram_bytes;
     directory->call_address = (uint8_t)asm6502_value(assembled, "call_where");
     directory->stack_top = (uint8_t)asm6502_value(assembled, "STACK_TOP");
+    directory->pitch = vcs_variable_address(program, "keyon_pitch");
+    directory->attenuation = vcs_variable_address(program, "keyon_attenuation");
+    directory->music_attenuation = vcs_variable_address(program, "keyon_music_attenuation");
+    directory->fade = vcs_variable_address(program, "keyon_fade");
+    directory->fade_to = vcs_variable_address(program, "keyon_fade_to");
+    directory->flags = vcs_variable_address(program, "keyon_flags");
+    directory->first_set = vcs_plan_first_set(&program->plan);
     directory->tick = (uint16_t)asm6502_value(assembled, "keyon_tick");
     directory->perform = (uint16_t)asm6502_value(assembled, "perform");
     directory->sound_count = (uint16_t)proj->sound_count;
-    for (unsigned i = 0; i < program->layout->pieces->len; i++) {
-        const vcs_piece *piece = vcs_layout_piece(program->layout, i);
-        if (piece->sound)
-            directory->sound_of_id[piece->id] = (uint16_t)(piece->sound->source->index + 1);
-    }
-    for (unsigned i = 0; i < program->plan.sounds->len; i++) {
-        const vcs_sound *sound = program->plan.sounds->pdata[i];
-        vcs_directory_sound *entry = &directory->sounds[sound->source->index];
-        *entry = (vcs_directory_sound){call_to_play(program, sound),
-                                       .priority = (uint8_t)sound->priority};
-        if (vcs_plan_is_song(&program->plan, sound)) {
-            entry->song_channels = (uint8_t)vcs_sound_channels(sound);
-            directory->sound_of_id[entry->call.first] = (uint16_t)(sound->source->index + 1);
-        }
-    }
+    for (unsigned i = 0; i < program->plan.sounds->len; i++)
+        list_sound(directory, program, program->plan.sounds->pdata[i]);
     return g_bytes_new_take(directory, size);
 }
 
@@ -62,15 +82,23 @@ GBytes *vcs_cartridge_image(const asm6502 *assembled, const char *entry, const G
     if (appended)
         append_data(image, appended->data, appended->len);
     append_zeros(image, ROOM - image->len);
-    for (int i = 0; i < VECTOR_BYTES; i += 2)
+    for (int i = 0; i < VCS_VECTOR_BYTES; i += 2)
         append_le16(image, (uint32_t)asm6502_value(assembled, entry));
     return g_byte_array_free_to_bytes(image);
 }
 
+static GBytes *make_image(const vcs_program *program, const asm6502 *main_bank, const char *entry,
+                          const GByteArray *appended)
+{
+    return program->plan.banks ? vcs_banked_image(program, main_bank, entry, appended)
+                               : vcs_cartridge_image(main_bank, entry, appended);
+}
+
 void vcs_add_preview_files(target_build *build, const vcs_program *program)
 {
-    output_list_add(build->preview_files, "rom",
-                    vcs_cartridge_image(program->assembled, "keyon_tick", NULL));
+    output_list_add(
+        build->preview_files, "rom",
+        make_image(program, vcs_program_main_bank(program)->assembled, "keyon_tick", NULL));
     output_list_add(build->preview_files, "directory", make_directory(build->proj, program));
 }
 
@@ -82,8 +110,8 @@ int vcs_glyph(char letter)
 
 asm6502 *vcs_cartridge_assembler(const vcs_program *program, const char *file, int columns)
 {
-    asm6502 *assembler = vcs_program_assembler(program);
-    asm6502_define(assembler, "LINES", (int32_t)vcs_timing_of(program->plan.is_pal).lines);
+    asm6502 *assembler = vcs_bank_assembler(program, vcs_program_main_bank(program));
+    asm6502_define(assembler, "LINES", (int32_t)vcs_timing_of(program->plan.region).lines);
     asm6502_define(assembler, "COLUMNS", columns);
     g_autofree char *both = g_strdup_printf(".include \"program.s\"\n.include \"%s\"", file);
     asm6502_add_file(assembler, "main.s", both);
@@ -129,22 +157,25 @@ static GByteArray *encode_scene(const vcs_directory *directory, const scene *tim
 {
     GByteArray *events = g_byte_array_new();
     uint32_t frame = 0, calls_in_frame = 0;
+    vcs_scene_state state = {.loaded = directory->first_set};
     for (unsigned i = 0; i < timeline->events->len; i++) {
         const scene_event *event = &g_array_index(timeline->events, scene_event, i);
-        vcs_call call;
-        if (!vcs_call_for_event(directory, event, &call))
+        vcs_calls calls = vcs_calls_for_event(directory, &state, event);
+        if (calls.count == 0)
             continue;
-        uint32_t wait = vcs_frame_of_event(vcs_timing_of(directory->is_pal), event) - frame;
+        uint32_t wait = vcs_frame_at_ms(vcs_timing_of(directory->region), event->at_ms) - frame;
+        uint32_t earlier = wait ? 0 : calls_in_frame;
         frame += wait;
-        calls_in_frame = wait ? 1 : calls_in_frame + 1;
-        if (calls_in_frame == MOST_CALLS_IN_A_FRAME + 1)
+        calls_in_frame = earlier + calls.count;
+        if (earlier <= MOST_CALLS_IN_A_FRAME && calls_in_frame > MOST_CALLS_IN_A_FRAME)
             report_error(diag, NOWHERE,
                          "the scene has more than %d events in the frame at %u ms, which the "
                          "cartridge has no time for; spread them out",
                          MOST_CALLS_IN_A_FRAME, event->at_ms);
         for (; wait > UINT8_MAX; wait -= UINT8_MAX)
             put_event(events, UINT8_MAX, (vcs_call){.where = CALL_WAIT});
-        put_event(events, wait, call);
+        for (uint32_t k = 0; k < calls.count; k++)
+            put_event(events, k ? 0 : wait, calls.items[k]);
     }
     put_event(events, 0, (vcs_call){.where = CALL_END});
     return events;
@@ -172,9 +203,15 @@ static asm6502 *assemble_test(const vcs_program *program, const char *title, boo
     return assembler;
 }
 
-static bool fits(const asm6502 *assembled, size_t appended)
+static unsigned room_in(const vcs_program *program)
 {
-    return !*asm6502_errors(assembled) && asm6502_bytes(assembled)->len + appended <= ROOM;
+    return program->plan.banks ? VCS_SWITCH_ADDRESS % VCS_ROM_SIZE : ROOM;
+}
+
+static bool fits(const vcs_program *program, const asm6502 *assembled, size_t appended)
+{
+    return !*asm6502_errors(assembled) &&
+           asm6502_bytes(assembled)->len + appended <= room_in(program);
 }
 
 // `events` is NULL for a list. The text gives way to the sounds, until there is none.
@@ -187,23 +224,23 @@ static GBytes *make_test(const vcs_program *program, const char *title, const GB
          columns = columns == FEWEST_COLUMNS ? 0 : columns - 1) {
         g_clear_pointer(&assembled, asm6502_free);
         assembled = assemble_test(program, title, events != NULL, columns);
-        if (!fits(assembled, event_bytes))
+        if (!fits(program, assembled, event_bytes))
             continue;
         if (columns == 0)
             report_warning(diag, NOWHERE,
                            "4K has no room for text beside the sounds, so the "
                            "sound test's screen is blank");
-        return vcs_cartridge_image(assembled, "reset", events);
+        return make_image(program, assembled, "reset", events);
     }
-    if (events && fits(assembled, 2 * EVENT_BYTES))
+    if (events && fits(program, assembled, 2 * EVENT_BYTES))
         report_error(diag, NOWHERE, "the scene needs %u events, and 4K has room for %u; shorten it",
                      events->len / EVENT_BYTES,
-                     (ROOM - asm6502_bytes(assembled)->len) / EVENT_BYTES);
+                     (room_in(program) - asm6502_bytes(assembled)->len) / EVENT_BYTES);
     else
         report_error(diag, NOWHERE,
                      "the sounds take %u bytes, and with the sound test they do not fit in 4K; "
                      "lower 'rom', or listen with 'keyon play'",
-                     program->rom_bytes);
+                     vcs_program_rom_bytes(program));
     return NULL;
 }
 
@@ -213,6 +250,13 @@ void vcs_write_soundtest(const target_build *build, const scene *timeline, const
     const vcs_program *program = build->state;
     if (program->plan.sounds->len == 0) {
         report_error(diag, NOWHERE, "the project has no sound for vcs; add one");
+        return;
+    }
+    if (program->bank_count > MOST_TEST_BANKS) {
+        report_error(diag, NOWHERE,
+                     "the sound test has room for %d banks, and the project has %u; listen with "
+                     "'keyon play'",
+                     MOST_TEST_BANKS, program->bank_count);
         return;
     }
     const void *directory =

@@ -63,7 +63,7 @@ static json_t *describe_frame(const fitted_sound *fitted, unsigned index)
 
 void vcs_describe_chip(const target_build *build, fit_chip *chip)
 {
-    vcs_timing timing = vcs_timing_of(build->model->settings.region.value == REGION_PAL);
+    vcs_timing timing = vcs_first_timing(&build->model->settings);
     double clock = (double)timing.cpu_hertz / TIA_CYCLES_PER_CLOCK;
     chip->frame_rate = vcs_frame_rate(timing);
     for (unsigned audc = 0; audc <= TIA_MOST_AUDC; audc++) {
@@ -85,14 +85,31 @@ void vcs_describe_chip(const target_build *build, fit_chip *chip)
     chip->describe_frame = describe_frame;
 }
 
+// A recording is fitted once, for the first region. Another takes the frames at the same times.
+static double fitted_frames_per_frame(const vcs_reader *in)
+{
+    return vcs_frame_rate(in->fitted_timing) / vcs_frame_rate(in->timing);
+}
+
+tonal_loop vcs_recording_loop(const vcs_reader *in)
+{
+    tonal_loop loop = in->model->fitted->loop;
+    loop.end = (int)lround(loop.end / fitted_frames_per_frame(in));
+    if (loop.start > 0)
+        loop.start = MIN((int)lround(loop.start / fitted_frames_per_frame(in)), loop.end - 1);
+    return loop;
+}
+
 void vcs_read_recording(const vcs_reader *in, vcs_sound *sound)
 {
     const fitted_sound *fitted = in->model->fitted;
     vcs_read_palette(in, (vcs_palette){0}); // for its errors
+    double step = fitted_frames_per_frame(in);
     for (unsigned part = 0; fitted && part < FIT_PARTS && fitted->parts[part]; part++) {
-        GArray *frames = vcs_sound_add_part(sound, fitted_frames(fitted));
+        GArray *frames = vcs_sound_add_part(sound, (unsigned)lround(fitted_frames(fitted) / step));
         for (unsigned i = 0; i < frames->len; i++) {
-            const fit_frame *frame = fit_frame_at(fitted->parts[part], i);
+            unsigned at = MIN((unsigned)((i + 0.5) * step), fitted_frames(fitted) - 1);
+            const fit_frame *frame = fit_frame_at(fitted->parts[part], at);
             *vcs_frame_at(frames, i) = (vcs_frame){frame->wave, frame->divider, frame->level};
         }
     }

@@ -19,6 +19,7 @@ typedef struct packer {
     bool use_short;
     bool spreads_ids; // otherwise it uses as few pages as it can
     page pages[VCS_MOST_PAGES];
+    unsigned taken_ids; // by other banks
 } packer;
 
 static void free_piece(void *data)
@@ -192,18 +193,6 @@ static int compare_for_numbering(const void *first, const void *second)
                               : (int)a->first_frame - (int)b->first_frame;
 }
 
-static void number_pieces(vcs_layout *layout)
-{
-    g_ptr_array_sort(layout->pieces, compare_for_numbering); // stable: the driver's stay first
-    layout->shares_numbers = layout->pieces->len <= VCS_IDS_PER_PAGE;
-    unsigned numbers[VCS_MOST_PAGES] = {0};
-    for (unsigned i = 0; i < layout->pieces->len; i++) {
-        vcs_piece *piece = vcs_layout_piece(layout, i);
-        unsigned number = layout->shares_numbers ? i : numbers[piece->page]++;
-        piece->id = (uint8_t)(piece->page << VCS_PAGE_SHIFT | number);
-    }
-}
-
 static void link_pieces(vcs_layout *layout)
 {
     for (unsigned i = 0; i < layout->pieces->len; i++) {
@@ -216,6 +205,40 @@ static void link_pieces(vcs_layout *layout)
              at += vcs_message_length(piece->bytes->data + at))
             layout->has_short_messages |=
                 piece->bytes->data[at] >= VCS_VOLUME && piece->bytes->data[at] < VCS_SUSTAIN;
+    }
+}
+
+static unsigned sound_pieces(const vcs_layout *layout)
+{
+    return layout->pieces->len ? layout->pieces->len - OWN_IDS : 0;
+}
+
+void vcs_number_layouts(const GPtrArray *layouts)
+{
+    unsigned count = OWN_IDS, numbers[VCS_MOST_PAGES] = {OWN_IDS};
+    for (unsigned i = 0; i < layouts->len; i++)
+        count += sound_pieces(layouts->pdata[i]);
+    for (unsigned i = 0; i < layouts->len; i++) {
+        vcs_layout *layout = layouts->pdata[i];
+        g_ptr_array_sort(layout->pieces, compare_for_numbering); // stable: the driver's stay first
+        layout->id_count = count;
+        layout->shares_numbers = count <= VCS_IDS_PER_PAGE;
+        for (unsigned k = 0; k < layout->pieces->len; k++) {
+            vcs_piece *piece = vcs_layout_piece(layout, k);
+            unsigned number = k < OWN_IDS ? k : numbers[layout->shares_numbers ? 0 : piece->page]++;
+            piece->id = (uint8_t)(piece->page << VCS_PAGE_SHIFT | number);
+        }
+        link_pieces(layout);
+    }
+}
+
+static void take_ids(packer *pack, const GPtrArray *earlier)
+{
+    for (unsigned i = 0; i < earlier->len; i++) {
+        const vcs_layout *layout = earlier->pdata[i];
+        for (unsigned k = OWN_IDS; k < layout->pieces->len; k++)
+            pack->pages[vcs_layout_piece(layout, k)->page].ids++;
+        pack->taken_ids += sound_pieces(layout);
     }
 }
 
@@ -236,12 +259,14 @@ static bool check_totals(const packer *pack, diagnostics *diag)
         overflowing = !overflowing && bytes > MOST_BYTES ? piece : overflowing;
         largest = !largest || size_of(piece) > size_of(largest) ? piece : largest;
     }
-    if (pieces->len > MOST_IDS) {
-        const project_sound *first = vcs_layout_piece(pack->layout, MOST_IDS)->sound->source;
+    unsigned most_ids = MOST_IDS - pack->taken_ids;
+    if (pieces->len > most_ids) {
+        const project_sound *first = vcs_layout_piece(pack->layout, most_ids)->sound->source;
         return report_error(diag, first->at,
                             "too many sounds from '%s' on: they need %u IDs, and the 2600 has %u; "
                             "leave vcs out of some sounds' 'targets'",
-                            first->name, pieces->len - OWN_IDS, MOST_IDS - OWN_IDS);
+                            first->name, pack->taken_ids + pieces->len - OWN_IDS,
+                            MOST_IDS - OWN_IDS);
     }
     if (overflowing)
         return report_error(diag, overflowing->sound->source->at,
@@ -253,18 +278,17 @@ static bool check_totals(const packer *pack, diagnostics *diag)
     return true;
 }
 
-vcs_layout *vcs_layout_new(const GPtrArray *sounds, bool use_short, diagnostics *diag)
+vcs_layout *vcs_layout_new_after(const GPtrArray *earlier, const GPtrArray *sounds, bool use_short,
+                                 diagnostics *diag)
 {
     for (int spreads_ids = 0; spreads_ids <= 1; spreads_ids++) {
         packer pack = {vcs_layout_new_empty(), use_short, .spreads_ids = spreads_ids};
+        take_ids(&pack, earlier);
         add_pieces(&pack, sounds);
         bool could_fit = check_totals(&pack, diag);
         const vcs_piece *left_over = could_fit ? place_pieces(&pack) : NULL;
-        if (could_fit && !left_over) {
-            number_pieces(pack.layout);
-            link_pieces(pack.layout);
+        if (could_fit && !left_over)
             return pack.layout;
-        }
         if (left_over && spreads_ids)
             report_error(
                 diag, left_over->sound->source->at,
@@ -275,6 +299,17 @@ vcs_layout *vcs_layout_new(const GPtrArray *sounds, bool use_short, diagnostics 
             break;
     }
     return NULL;
+}
+
+vcs_layout *vcs_layout_new(const GPtrArray *sounds, bool use_short, diagnostics *diag)
+{
+    g_autoptr(GPtrArray) layouts = g_ptr_array_new();
+    vcs_layout *layout = vcs_layout_new_after(layouts, sounds, use_short, diag);
+    if (layout) {
+        g_ptr_array_add(layouts, layout);
+        vcs_number_layouts(layouts);
+    }
+    return layout;
 }
 
 uint8_t vcs_layout_id(const vcs_layout *layout, const vcs_sound *sound, unsigned part)

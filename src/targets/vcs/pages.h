@@ -26,12 +26,18 @@ typedef struct vcs_layout {
     unsigned page_count;
     unsigned data_bytes;
     bool has_short_messages, has_chains;
+    unsigned id_count;   // of all the banks' layouts
     bool shares_numbers; // the low five bits of an ID are enough to tell it from the others
 } vcs_layout;
 
 // NULL after reporting why the sounds do not fit.
 vcs_layout *vcs_layout_new(const GPtrArray *sounds, bool use_short, diagnostics *diag);
-// For a program that has no effects driver.
+// The same for one of several banks, whose pages share their IDs with those of the `earlier`.
+vcs_layout *vcs_layout_new_after(const GPtrArray *earlier, const GPtrArray *sounds, bool use_short,
+                                 diagnostics *diag);
+// Gives the pieces of all those layouts different IDs.
+void vcs_number_layouts(const GPtrArray *layouts);
+// For a bank that has no effects driver.
 vcs_layout *vcs_layout_new_empty(void);
 void vcs_layout_free(vcs_layout *layout);
 

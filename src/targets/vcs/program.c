@@ -1,55 +1,44 @@
+// Compiles a plan's songs and effects for each bank, and checks that they fit.
 #include "targets/vcs/program.h"
 
-#include "base/embedded.h"
 #include "base/text.h"
 
-DECLARE_EMBEDDED(vcs_sources);
-
 enum { LARGEST_ROM = 4000 }; // the most that the key allows
-enum { TEST_RAM_BYTES = 41, RAM_END = VCS_RAM_START + VCS_RAM_SIZE, RETURN_ADDRESS_BYTES = 2 };
+enum { RAM_END = VCS_RAM_START + VCS_RAM_SIZE, RETURN_ADDRESS_BYTES = 2, POINTER_BYTES = 2 };
 
-static const char PROGRAM[] = ".include \"constants.s\"\n"
-                              ".include \"messages.s\"\n"
-                              ".if EFFECTS\n.include \"driver.s\"\n.endif\n"
-                              ".if SONGS\n.include \"music.s\"\n.endif\n"
-                              ".if PLAY\n.include \"play.s\"\n.endif\n"
-                              "code_end:\n"
-                              ".if RANDOM_ROUTINE\n.include \"random.s\"\n.endif\n"
-                              "routine_end:\n"
-                              ".include \"tables.s\"\n"
-                              "program_end:\n"
-                              ".include \"perform.s\"\n";
+static void clear_bank(vcs_bank *bank)
+{
+    g_clear_pointer(&bank->music, vcs_music_unref);
+    g_clear_pointer(&bank->layout, vcs_layout_free);
+    if (bank->assembled) {
+        g_string_free(bank->tables, true);
+        asm6502_free(bank->assembled);
+    }
+}
 
 void vcs_program_free(vcs_program *program)
 {
     vcs_plan_clear(&program->plan);
-    g_clear_pointer(&program->music, vcs_music_unref);
-    vcs_layout_free(program->layout);
-    if (program->assembled) {
+    for (unsigned i = 0; i < program->bank_count; i++)
+        clear_bank(&program->banks[i]);
+    clear_bank(&program->test_bank);
+    g_array_unref(program->variables);
+    if (program->constants)
         g_string_free(program->constants, true);
-        g_string_free(program->tables, true);
-        asm6502_free(program->assembled);
-    }
     g_free(program);
 }
 
+const vcs_bank *vcs_program_main_bank(const vcs_program *program)
+{
+    return program->plan.banks ? &program->test_bank : program->banks;
+}
+
+// A game's routine, and its switching of banks, may take any time.
 bool vcs_program_runs_in_vsync(const vcs_program *program)
 {
-    return program->cycles <= VCS_VSYNC_CYCLES && program->plan.routine != VCS_GAME_ROUTINE;
-}
-
-unsigned vcs_program_driver_tracks(const vcs_program *program)
-{
-    return vcs_plan_tracks(&program->plan) - (program->music != NULL);
-}
-
-unsigned vcs_program_ram_bytes(const vcs_program *program)
-{
-    unsigned driver = vcs_program_driver_tracks(program) * VCS_RAM_PER_TRACK;
-    if (!program->music)
-        return driver + (program->plan.borrows ? VCS_BORROW_RAM : 0);
-    const vcs_music_features *features = &program->music->features;
-    return driver + 1 + vcs_music_own_ram(features) + vcs_music_channel_ram(features);
+    const vcs_sound *routine = vcs_plan_routine(&program->plan);
+    return program->cycles <= VCS_VSYNC_CYCLES && !program->plan.banks &&
+           !(routine && routine->routine == VCS_GAME_ROUTINE);
 }
 
 uint8_t vcs_program_id(const vcs_program *program, const vcs_sound *sound, unsigned part)
@@ -57,7 +46,7 @@ uint8_t vcs_program_id(const vcs_program *program, const vcs_sound *sound, unsig
     unsigned index;
     if (g_ptr_array_find(program->plan.songs, sound, &index))
         return part ? 0 : (uint8_t)(VCS_FIRST_SONG + index);
-    return vcs_layout_id(program->layout, sound, part);
+    return vcs_layout_id(program->banks[sound->bank].layout, sound, part);
 }
 
 uint8_t vcs_program_second_id(const vcs_program *program, const vcs_sound *sound)
@@ -66,68 +55,25 @@ uint8_t vcs_program_second_id(const vcs_program *program, const vcs_sound *sound
     bool is_solo = sound->is_tune && sound->part_count == 1 && sound->channel == VCS_ANY_CHANNEL;
     if (is_solo && program->plan.solos_end_duets)
         return VCS_ID_STOP;
-    return vcs_layout_id(program->layout, sound, 1);
-}
-
-static bool has_fixed_track(const vcs_plan *plan)
-{
-    for (unsigned i = 0; i < plan->effects->len; i++) {
-        if (vcs_plan_track(plan, plan->effects->pdata[i], 0) != VCS_ANY_CHANNEL)
-            return true;
-    }
-    return false;
-}
-
-static void define_features(asm6502 *assembler, const vcs_program *program)
-{
-    const vcs_plan *plan = &program->plan;
-    const vcs_layout *layout = program->layout;
-    bool has_room_below = plan->ram >= VCS_RAM_START + TEST_RAM_BYTES;
-    vcs_music_define(assembler,
-                     program->music ? &program->music->features : &(vcs_music_features){0});
-    asm6502_define(assembler, "EFFECTS", vcs_plan_has_driver(plan));
-    asm6502_define(assembler, "GUARDS", plan->guards);
-    asm6502_define(assembler, "PAGES", (int32_t)layout->page_count);
-    asm6502_define(assembler, "SHARED_NUMBERS", layout->shares_numbers);
-    asm6502_define(assembler, "SHORT", layout->has_short_messages);
-    asm6502_define(assembler, "CHAIN", layout->has_chains);
-    asm6502_define(assembler, "ROUTINE", plan->routine != VCS_NO_ROUTINE);
-    asm6502_define(assembler, "RANDOM_ROUTINE", plan->routine == VCS_RANDOM_ROUTINE);
-    asm6502_define(assembler, "GAME_ROUTINE", plan->routine == VCS_GAME_ROUTINE);
-    asm6502_define(assembler, "BORROW", plan->borrows);
-    asm6502_define(assembler, "PLAY", plan->has_play);
-    asm6502_define(assembler, "FIXED", has_fixed_track(plan));
-    asm6502_define(assembler, "SOLOS_END_DUETS", plan->solos_end_duets);
-    asm6502_define(assembler, "PAIRS", (int32_t)program->pair_count);
-    asm6502_define(assembler, "CALL_PLAY", VCS_CALL_PLAY);
-    asm6502_define(assembler, "CALL_STOP", VCS_CALL_STOP);
-    asm6502_define(assembler, "TEST_RAM",
-                   has_room_below ? VCS_RAM_START
-                                  : plan->ram + (int)vcs_program_ram_bytes(program));
-}
-
-asm6502 *vcs_program_assembler(const vcs_program *program)
-{
-    asm6502 *assembler = asm6502_new();
-    define_features(assembler, program);
-    asm6502_add_files(assembler, EMBEDDED_TEXT(vcs_sources));
-    asm6502_add_file(assembler, "program.s", PROGRAM);
-    asm6502_add_file(assembler, "constants.s", program->constants->str);
-    asm6502_add_file(assembler, "tables.s", program->tables->str);
-    return assembler;
+    return vcs_layout_id(program->banks[sound->bank].layout, sound, 1);
 }
 
 static unsigned stack_bytes(const vcs_program *program)
 {
     const vcs_plan *plan = &program->plan;
-    bool goes_deeper =
-        plan->has_play || plan->routine || (program->music && program->music->features.has_pointer);
-    return RETURN_ADDRESS_BYTES * (1U + goes_deeper);
+    unsigned deepest = plan->has_play || vcs_plan_routine(plan) ? RETURN_ADDRESS_BYTES : 0;
+    bool saves_a = plan->controls & ~VCS_CONTROL_PAUSE;
+    for (unsigned i = 0; i < program->bank_count; i++) {
+        const vcs_music *music = program->banks[i].music;
+        if (music)
+            deepest = MAX(deepest, (music->features.has_pointer ? POINTER_BYTES : 0U) + saves_a);
+    }
+    return RETURN_ADDRESS_BYTES + deepest;
 }
 
 static bool check_ram(const vcs_program *program, diagnostics *diag)
 {
-    int stack = (int)stack_bytes(program), bytes = (int)vcs_program_ram_bytes(program);
+    int stack = (int)stack_bytes(program), bytes = (int)program->ram_bytes;
     int highest = RAM_END - stack - bytes;
     return program->plan.ram <= highest ||
            report_error(diag, program->plan.ram_at,
@@ -136,78 +82,128 @@ static bool check_ram(const vcs_program *program, diagnostics *diag)
                         bytes, program->plan.ram, stack, highest);
 }
 
-static const vcs_sound *longest_sound(const vcs_plan *plan)
+// Of a bank's songs, or else its effects, or else the project's sounds.
+static const project_sound *longest_sound(const vcs_plan *plan, unsigned bank)
 {
-    const GPtrArray *sounds = plan->songs->len ? plan->songs : plan->effects;
+    g_autoptr(GPtrArray) songs = vcs_sounds_of_bank(plan->songs, bank);
+    g_autoptr(GPtrArray) effects = vcs_sounds_of_bank(plan->effects, bank);
+    const GPtrArray *sounds = songs->len ? songs : effects->len ? effects : plan->sounds;
     const vcs_sound *longest = sounds->pdata[0];
     for (unsigned i = 1; i < sounds->len; i++) {
         if (vcs_sound_frames(sounds->pdata[i]) > vcs_sound_frames(longest))
             longest = sounds->pdata[i];
     }
-    return longest;
+    return longest->source;
 }
 
-static bool check_rom(const vcs_plan *plan, unsigned bytes, diagnostics *diag)
+static bool check_rom(const vcs_plan *plan, const vcs_bank *bank, diagnostics *diag)
 {
-    if (bytes <= plan->most_rom)
+    if (bank->rom_bytes <= plan->most_rom || !plan->sounds->len)
         return true;
-    g_autofree char *needed = text_with_thousands(bytes),
+    g_autofree char *needed = text_with_thousands(bank->rom_bytes),
                     *most = text_with_thousands(plan->most_rom);
-    return report_error(diag, longest_sound(plan)->source->at,
-                        "the driver and the sounds take %s bytes of ROM, and 'rom' allows %s; "
+    g_autofree char *where =
+        plan->banks ? g_strdup_printf(" of the bank '%s'", plan->banks->names[bank->index]) : NULL;
+    const project_sound *longest = longest_sound(plan, bank->index);
+    return report_error(diag, longest->at,
+                        "the driver and the sounds%s take %s bytes of ROM, and 'rom' allows %s; "
                         "shorten some, such as '%s'%s",
-                        needed, most, longest_sound(plan)->source->name,
-                        bytes <= LARGEST_ROM ? ", or raise it" : "");
+                        where ? where : "", needed, most, longest->name,
+                        bank->rom_bytes <= LARGEST_ROM ? ", or raise it" : "");
 }
 
-static vcs_program *compile(const vcs_plan *plan, vcs_music *music, bool use_short,
-                            diagnostics *diag)
+// `musics` has each bank's, or NULL.
+static vcs_program *start_program(const vcs_plan *plan, vcs_music *const *musics)
 {
-    vcs_layout *layout = vcs_plan_has_driver(plan) ? vcs_layout_new(plan->effects, use_short, diag)
-                                                   : vcs_layout_new_empty();
-    if (!layout)
-        return NULL;
-    vcs_program *program = g_new(vcs_program, 1);
-    *program = (vcs_program){.plan = *plan, .layout = layout};
-    program->music = music ? g_rc_box_acquire(music) : NULL;
+    vcs_program *program = g_new0(vcs_program, 1);
+    program->plan = *plan;
+    program->plan.banks = plan->banks ? g_rc_box_acquire(plan->banks) : NULL;
     g_ptr_array_ref(plan->sounds);
     g_ptr_array_ref(plan->songs);
     g_ptr_array_ref(plan->effects);
-    for (unsigned i = 0; i < plan->sounds->len && plan->has_play; i++)
-        program->pair_count += vcs_program_second_id(program, plan->sounds->pdata[i]) != 0;
-    if (!check_ram(program, diag)) {
+    program->bank_count = vcs_plan_bank_count(plan);
+    for (unsigned i = 0, first_song = 0; i < program->bank_count; i++) {
+        program->banks[i] = (vcs_bank){i, .first_song = first_song};
+        program->banks[i].music = musics[i] ? g_rc_box_acquire(musics[i]) : NULL;
+        first_song += musics[i] ? musics[i]->features.songs : 0;
+    }
+    program->test_bank = (vcs_bank){program->bank_count, .layout = vcs_layout_new_empty()};
+    vcs_place_variables(program);
+    return program;
+}
+
+static bool lay_out_effects(vcs_program *program, bool use_short, diagnostics *diag)
+{
+    g_autoptr(GPtrArray) layouts = g_ptr_array_new();
+    for (unsigned i = 0; i < program->bank_count; i++) {
+        g_autoptr(GPtrArray) effects = vcs_sounds_of_bank(program->plan.effects, i);
+        program->banks[i].layout = effects->len || !program->plan.songs->len
+                                       ? vcs_layout_new_after(layouts, effects, use_short, diag)
+                                       : vcs_layout_new_empty();
+        if (!program->banks[i].layout)
+            return false;
+        g_ptr_array_add(layouts, program->banks[i].layout);
+    }
+    g_ptr_array_add(layouts, program->test_bank.layout);
+    vcs_number_layouts(layouts);
+    return true;
+}
+
+static vcs_program *compile(const vcs_plan *plan, vcs_music *const *musics, bool use_short,
+                            diagnostics *diag)
+{
+    vcs_program *program = start_program(plan, musics);
+    if (!lay_out_effects(program, use_short, diag) || !check_ram(program, diag)) {
         vcs_program_free(program);
         return NULL;
     }
-    program->constants = vcs_write_constants(program);
-    program->tables = vcs_write_tables(program);
-
-    asm6502 *assembled = program->assembled = vcs_program_assembler(program);
-    asm6502_must_assemble(assembled, "program.s", VCS_LOWEST_ROM);
-    program->code_bytes = (unsigned)asm6502_value(assembled, "code_end") - VCS_LOWEST_ROM;
-    program->routine_bytes =
-        (unsigned)(asm6502_value(assembled, "routine_end") - asm6502_value(assembled, "code_end"));
-    program->rom_bytes = (unsigned)asm6502_value(assembled, "program_end") - VCS_LOWEST_ROM;
-    program->cycles = asm6502_cycle_bound(asm6502_bytes(assembled), VCS_LOWEST_ROM,
-                                          (uint16_t)asm6502_value(assembled, "keyon_tick"));
+    for (unsigned i = 0; i < plan->sounds->len && plan->has_play; i++)
+        program->pair_count += vcs_program_second_id(program, plan->sounds->pdata[i]) != 0;
+    program->constants = vcs_write_constants(program, NULL);
+    for (unsigned i = 0; i < program->bank_count; i++)
+        vcs_assemble_bank(program, &program->banks[i]);
+    program->cycles = vcs_set_cycles(program, vcs_plan_first_set(plan));
+    if (!plan->banks)
+        return program;
+    vcs_assemble_bank(program, &program->test_bank);
+    for (unsigned i = 1; i < plan->banks->sets->len; i++) {
+        int cycles = vcs_set_cycles(program, g_array_index(plan->banks->sets, vcs_bank_set, i));
+        program->cycles = MAX(program->cycles, cycles);
+    }
     return program;
+}
+
+unsigned vcs_program_rom_bytes(const vcs_program *program)
+{
+    unsigned bytes = 0;
+    for (unsigned i = 0; i < program->bank_count; i++)
+        bytes += program->banks[i].rom_bytes;
+    return bytes;
 }
 
 static bool is_better(const vcs_program *first, const vcs_program *second)
 {
     bool first_fits = first->cycles <= VCS_VSYNC_CYCLES;
-    if (first_fits != (second->cycles <= VCS_VSYNC_CYCLES))
+    if (!first->plan.banks && first_fits != (second->cycles <= VCS_VSYNC_CYCLES))
         return first_fits;
-    return first->rom_bytes <= second->rom_bytes;
+    return vcs_program_rom_bytes(first) <= vcs_program_rom_bytes(second);
 }
 
-static vcs_program *compile_best(const vcs_plan *plan, vcs_music *music, diagnostics *diag)
+static bool has_short_messages(const vcs_program *program)
 {
-    vcs_program *program = compile(plan, music, plan->short_messages != AUTOMATIC_OFF, diag);
-    if (!program || plan->short_messages != AUTOMATIC_AUTO || !program->layout->has_short_messages)
+    bool has_any = false;
+    for (unsigned i = 0; i < program->bank_count; i++)
+        has_any |= program->banks[i].layout->has_short_messages;
+    return has_any;
+}
+
+static vcs_program *compile_best(const vcs_plan *plan, vcs_music *const *musics, diagnostics *diag)
+{
+    vcs_program *program = compile(plan, musics, plan->short_messages != AUTOMATIC_OFF, diag);
+    if (!program || plan->short_messages != AUTOMATIC_AUTO || !has_short_messages(program))
         return program;
     g_autoptr(diagnostics) ignored = diagnostics_new();
-    vcs_program *plain = compile(plan, music, false, ignored);
+    vcs_program *plain = compile(plan, musics, false, ignored);
     if (!plain)
         return program;
     bool prefers_plain = is_better(plain, program);
@@ -215,33 +211,37 @@ static vcs_program *compile_best(const vcs_plan *plan, vcs_music *music, diagnos
     return prefers_plain ? plain : program;
 }
 
-static vcs_music *compile_songs(const vcs_plan *plan, diagnostics *diag)
+// Leaves `music` NULL for a bank that has no songs.
+static bool compile_songs(const vcs_plan *plan, unsigned bank, vcs_music **music, diagnostics *diag)
 {
-    unsigned voices = 1;
-    for (unsigned i = 0; i < plan->songs->len; i++) {
-        const vcs_sound *sound = plan->songs->pdata[i];
-        voices = MAX(voices, vcs_sound_first_channel(sound) + sound->part_count);
-    }
+    g_autoptr(GPtrArray) sounds = vcs_sounds_of_bank(plan->songs, bank);
     g_autoptr(GPtrArray) songs = g_ptr_array_new_with_free_func((GDestroyNotify)vcs_song_free);
-    for (unsigned i = 0; i < plan->songs->len; i++) {
-        const vcs_sound *sound = plan->songs->pdata[i];
-        g_ptr_array_add(songs,
-                        vcs_song_trimmed(sound->song, vcs_sound_first_channel(sound), voices));
+    for (unsigned i = 0; i < sounds->len; i++) {
+        const vcs_sound *sound = sounds->pdata[i];
+        g_ptr_array_add(songs, vcs_song_trimmed(sound->song, vcs_sound_first_channel(sound),
+                                                vcs_plan_voices(plan)));
     }
-    vcs_music *music = vcs_music_new(songs, plan->most_rom);
-    if (!music)
-        report_error(diag, longest_sound(plan)->source->at,
-                     "the tunes are too long or too varied for the music player's tables; shorten "
-                     "some, such as '%s', or use fewer instruments and note lengths",
-                     longest_sound(plan)->source->name);
-    return music;
+    *music = songs->len ? vcs_music_new(songs, plan->most_rom) : NULL;
+    return *music || !songs->len ||
+           report_error(
+               diag, longest_sound(plan, bank)->at,
+               "the tunes are too long or too varied for the music player's tables; shorten "
+               "some, such as '%s', or use fewer instruments and note lengths",
+               longest_sound(plan, bank)->name);
 }
 
 vcs_program *vcs_program_new(const vcs_plan *plan, diagnostics *diag)
 {
-    g_autoptr(vcs_music) music = plan->songs->len ? compile_songs(plan, diag) : NULL;
-    vcs_program *program = music || !plan->songs->len ? compile_best(plan, music, diag) : NULL;
-    if (program && !check_rom(plan, program->rom_bytes, diag))
+    vcs_music *musics[VCS_MOST_BANKS] = {0};
+    bool fits = true;
+    for (unsigned i = 0; i < vcs_plan_bank_count(plan); i++)
+        fits &= compile_songs(plan, i, &musics[i], diag);
+    vcs_program *program = fits ? compile_best(plan, musics, diag) : NULL;
+    for (unsigned i = 0; i < vcs_plan_bank_count(plan); i++) {
+        g_clear_pointer(&musics[i], vcs_music_unref);
+        fits &= program && check_rom(plan, &program->banks[i], diag);
+    }
+    if (!fits)
         g_clear_pointer(&program, vcs_program_free);
     return program;
 }

@@ -162,7 +162,7 @@ static void apply_loop(const vcs_reader *in, vcs_sound *sound)
 {
     tonal_loop loop =
         in->model->fitted
-            ? in->model->fitted->loop
+            ? vcs_recording_loop(in)
             : tonal_loop_of(in->model, rates_of(in), (int)vcs_sound_frames(sound),
                             (tonal_loop){sound->loop_frame, .end = sound->loop_end_frame},
                             in->diag);

@@ -45,13 +45,15 @@ typedef struct vcs_sound {
     int priority;
     bool has_priority;
     bool is_tune;
+    unsigned bank;   // each bank that has a sound has a copy of its own,
+    bool has_copies; // with its own IDs
 } vcs_sound;
 
 // What the readers of a sound's source share.
 typedef struct vcs_reader {
     project *proj;
     const machine_sound *model;
-    vcs_timing timing;
+    vcs_timing timing, fitted_timing; // the second is what recordings were fitted for
     bool allows_short_bytes; // otherwise a first byte of $10 to $7F is taken for a mistaken AUDC
     double decibels, cents;  // its volume with its bus's, and its `pitch`
     diagnostics *diag;
@@ -72,8 +74,16 @@ void vcs_read_tune(const vcs_reader *in, vcs_sound *sound);
 void vcs_read_tiatracker(const vcs_reader *in, const char *path, vcs_sound *sound);
 void vcs_read_tiuna(const vcs_reader *in, const char *path, vcs_sound *sound);
 
+tonal_loop vcs_recording_loop(const vcs_reader *in);
+
 struct fit_chip;
 void vcs_describe_chip(const target_build *build, struct fit_chip *chip);
+
+static inline vcs_timing vcs_first_timing(const machine_keys *settings)
+{
+    return vcs_timing_of(
+        settings->vcs_regions.count ? (vcs_region)settings->vcs_regions.items[0].value : VCS_NTSC);
+}
 
 static inline double vcs_frame_rate(vcs_timing timing)
 {

@@ -1,12 +1,8 @@
-// The assembly source that a game includes.
+// A program's constants and tables, as source that dasm, ca65 and Keyon all read.
 #include "targets/vcs/program.h"
 
-#include "base/embedded.h"
 #include "base/text.h"
 #include "targets/vcs/messages.h"
-
-DECLARE_EMBEDDED(vcs_messages);
-DECLARE_EMBEDDED(vcs_dasm_messages);
 
 #define INDENT "        "
 enum { CONSTANT_COLUMN = 40, RANK_SHIFT = 2, TABLE_SIZE = 256, BYTES_PER_LINE = 16 };
@@ -22,48 +18,74 @@ static void put_constant(GString *text, const char *prefix, const char *name, un
 static void put_sound_ids(GString *text, const vcs_program *program, const vcs_sound *sound)
 {
     g_autofree char *name = text_to_comment(sound->source->name);
+    g_autofree char *bank =
+        sound->has_copies ? text_to_symbol(program->plan.banks->names[sound->bank]) : NULL;
+    g_autofree char *symbol = g_strconcat(sound->source->symbol, bank ? "__" : NULL, bank, NULL);
     for (unsigned part = 0; part < TIA_CHANNELS && vcs_program_id(program, sound, part); part++) {
         int track = vcs_plan_track(&program->plan, sound, part);
         g_autofree char *comment = track == VCS_ANY_CHANNEL
                                        ? g_strdup(name)
                                        : g_strdup_printf("%s, on track %d", name, track);
-        put_constant(text, part ? "SND2_" : "SND_", sound->source->symbol,
-                     vcs_program_id(program, sound, part), comment);
+        put_constant(text, part ? "SND2_" : "SND_", symbol, vcs_program_id(program, sound, part),
+                     comment);
     }
 }
 
-// The tracks come first, and the music player's is the last of them.
-static void put_variables(GString *text, const vcs_program *program)
+static void put_variables(GString *text, const vcs_program *program, const char *ram_symbol)
 {
-    unsigned start = (unsigned)program->plan.ram, tracks = vcs_program_driver_tracks(program);
-    unsigned next = start + vcs_plan_tracks(&program->plan);
-    put_constant(text, "", "keyon_sound", start, "the driver's RAM, zero at first");
-    if (program->music) {
-        put_constant(text, "", "keyon_music", next - 1, "the track that plays the tunes");
-        next += vcs_music_own_ram(&program->music->features);
-        put_constant(text, "", "keyon_music_state", next + 2 * tracks, "the music player's own");
-    }
-    if (tracks) {
-        put_constant(text, "", "keyon_position", next, "a routine may use its track's");
-        put_constant(text, "", "keyon_wait", next + tracks, "likewise");
+    for (unsigned i = 0; i < program->variables->len; i++) {
+        const vcs_variable *variable = &g_array_index(program->variables, vcs_variable, i);
+        if (!ram_symbol)
+            put_constant(text, "", variable->name, (unsigned)program->plan.ram + variable->offset,
+                         variable->comment);
+        else if (i == 0)
+            g_string_append_printf(text, "keyon_sound = %s ; %s\n", ram_symbol, variable->comment);
+        else
+            g_string_append_printf(text, "%s = keyon_sound+%u ; %s\n", variable->name,
+                                   variable->offset, variable->comment);
     }
 }
 
-GString *vcs_write_constants(const vcs_program *program)
+static void put_control_constants(GString *text, unsigned controls)
+{
+    if (controls & VCS_CONTROL_PAUSE) {
+        put_constant(text, "", "KEYON_PAUSE_MUSIC", VCS_PAUSE_MUSIC, "in keyon_flags");
+        put_constant(text, "", "KEYON_PAUSE_SFX", VCS_PAUSE_SFX, "likewise");
+        put_constant(text, "", "KEYON_PAUSE_ALL", VCS_PAUSE_MUSIC | VCS_PAUSE_SFX, "both");
+    }
+    if (controls & VCS_CONTROL_MUTE) {
+        put_constant(text, "", "KEYON_MUTE_MUSIC", VCS_MUTE_MUSIC, "in keyon_flags");
+        put_constant(text, "", "KEYON_MUTE_SFX", VCS_MUTE_SFX, "likewise");
+        put_constant(text, "", "KEYON_MUTE_ALL", VCS_MUTE_MUSIC | VCS_MUTE_SFX, "both");
+    }
+    if (controls & VCS_CONTROL_FADE)
+        put_constant(text, "", "KEYON_FADE_OUT", VCS_FADE_OUT, "to silence, and then stop");
+}
+
+GString *vcs_write_constants(const vcs_program *program, const char *ram_symbol)
 {
     const vcs_plan *plan = &program->plan;
     GString *text = g_string_new("; To start a sound, store its ID in keyon_sound+TRACK. That "
                                  "reads 0 once it has ended.\n");
-    put_variables(text, program);
-    put_constant(text, "", "KEYON_RAM_SIZE", vcs_program_ram_bytes(program), "bytes");
+    put_constant(text, "", "KEYON_RAM_SIZE", program->ram_bytes, "bytes");
+    put_variables(text, program, ram_symbol);
     put_constant(text, "", "KEYON_TRACKS", vcs_plan_tracks(plan),
-                 program->music  ? "the last is keyon_music"
-                 : plan->borrows ? "track 2 has channel 1 while track 1 is idle"
-                                 : "one a channel");
+                 plan->songs->len ? "the last is keyon_music"
+                 : plan->borrows  ? "track 2 has channel 1 while track 1 is idle"
+                                  : "one a channel");
     put_constant(text, "", "KEYON_STOP", VCS_ID_STOP, "the ID that silences a track");
+    put_control_constants(text, plan->controls);
     for (unsigned i = 0; i < plan->sounds->len; i++)
         put_sound_ids(text, program, plan->sounds->pdata[i]);
     return text;
+}
+
+void vcs_put_frame_constants(GString *text, const vcs_program *program)
+{
+    put_constant(text, "", "KEYON_IN_VSYNC", vcs_program_runs_in_vsync(program),
+                 "1 if keyon_tick fits there, or 0 for vertical blank");
+    put_constant(text, "", "KEYON_PAL", program->plan.region == VCS_PAL,
+                 "1 for 312 lines, or 0 for 262");
 }
 
 static void put_message(GString *text, const uint8_t *message)
@@ -120,23 +142,41 @@ static unsigned rank_entry(const vcs_plan *plan, const vcs_piece *piece)
 
 // With shared numbers the ranks follow the starts. Otherwise both are indexed by the whole ID, and
 // the ranks lie in the gaps that the playing flag leaves between the pages' starts.
-static void put_id_tables(GString *text, const vcs_program *program)
+static unsigned rank_offset_of(const vcs_layout *layout)
 {
-    const vcs_layout *layout = program->layout;
-    unsigned rank_offset = layout->shares_numbers ? layout->pieces->len : VCS_ID_PLAYING, size = 0;
-    char *entries[TABLE_SIZE] = {0};
-    for (unsigned i = 0; i < layout->pieces->len; i++) {
-        const vcs_piece *piece = vcs_layout_piece(layout, i);
-        unsigned index = layout->shares_numbers ? i : piece->id;
-        if (piece->bytes)
-            entries[index] =
-                g_strdup_printf("keyon_data_%02X-keyon_page%u+1", piece->id, piece->page);
-        if (program->plan.has_play) {
-            index += rank_offset;
-            entries[index] = g_strdup_printf("$%02X", rank_entry(&program->plan, piece));
+    bool has_starts = layout->page_count > 0;
+    return layout->shares_numbers ? has_starts * layout->id_count : VCS_ID_PLAYING;
+}
+
+// A bank has the ranks of every bank's IDs, and the starts of its own. Returns the table's size.
+static unsigned fill_id_tables(char **entries, const vcs_program *program, const vcs_bank *bank)
+{
+    unsigned size = 0;
+    for (const vcs_bank *owner = program->banks; owner < program->banks + program->bank_count;
+         owner++) {
+        for (unsigned i = 0; i < owner->layout->pieces->len; i++) {
+            const vcs_piece *piece = vcs_layout_piece(owner->layout, i);
+            unsigned index =
+                piece->id % (bank->layout->shares_numbers ? VCS_IDS_PER_PAGE : TABLE_SIZE);
+            if (piece->bytes && owner == bank)
+                entries[index] =
+                    g_strdup_printf("keyon_data_%02X-keyon_page%u+1", piece->id, piece->page);
+            if (program->plan.has_play) {
+                index += rank_offset_of(bank->layout);
+                g_free(entries[index]);
+                entries[index] = g_strdup_printf("$%02X", rank_entry(&program->plan, piece));
+            }
+            size = MAX(size, index + 1);
         }
-        size = index + 1;
     }
+    return size;
+}
+
+static void put_id_tables(GString *text, const vcs_program *program, const vcs_bank *bank)
+{
+    const vcs_layout *layout = bank->layout;
+    char *entries[TABLE_SIZE] = {0};
+    unsigned size = fill_id_tables(entries, program, bank), rank_offset = rank_offset_of(layout);
     g_string_append(text, "\nkeyon_starts:");
     for (unsigned i = 0, on_line = 0; i < size; i++) {
         if (program->plan.has_play && i == (layout->shares_numbers ? rank_offset : 0)) {
@@ -160,7 +200,7 @@ static void put_pairs(GString *text, const vcs_program *program, bool seconds)
         uint8_t second = vcs_program_second_id(program, sound);
         if (second)
             g_string_append_printf(text, INDENT ".byte $%02X\n",
-                                   seconds ? second : vcs_layout_id(program->layout, sound, 0));
+                                   seconds ? second : vcs_program_id(program, sound, 0));
     }
 }
 
@@ -176,54 +216,19 @@ static void put_song_ranks(GString *text, const vcs_plan *plan)
     g_string_append_c(text, '\n');
 }
 
-GString *vcs_write_tables(const vcs_program *program)
+GString *vcs_write_tables(const vcs_program *program, const vcs_bank *bank)
 {
     GString *text = g_string_new("");
-    put_pages(text, program->layout);
-    if (vcs_plan_has_driver(&program->plan))
-        put_id_tables(text, program);
+    put_pages(text, bank->layout);
+    if (bank->layout->page_count || (program->plan.has_play && program->plan.effects->len))
+        put_id_tables(text, program, bank);
     if (program->pair_count) {
         put_pairs(text, program, false);
         put_pairs(text, program, true);
     }
     if (program->plan.guards && program->plan.has_play)
         put_song_ranks(text, &program->plan);
-    if (program->music)
-        vcs_music_write_tables(text, program->music);
+    if (bank->music)
+        vcs_music_write_tables(text, bank->music);
     return text;
-}
-
-// Both files hold the constants, so that either may be included first, or alone.
-static GString *start_file(const vcs_program *program, const char *purpose)
-{
-    bool is_dasm = program->plan.dialect == ASM6502_DASM;
-    GString *text = g_string_new("");
-    g_string_printf(text, "; %s\n; Written by Keyon. Change the project, not this file.\n\n",
-                    purpose);
-    g_string_append_printf(text, INDENT "%s KEYON_STOP\n%s", is_dasm ? "ifnconst" : ".ifndef",
-                           program->constants->str);
-    put_constant(text, "", "KEYON_IN_VSYNC", vcs_program_runs_in_vsync(program),
-                 "1 if keyon_tick fits there, or 0 for vertical blank");
-    put_constant(text, "", "KEYON_PAL", program->plan.is_pal, "1 for 312 lines, or 0 for 262");
-    g_string_append_printf(text, INDENT "%s\n", is_dasm ? "endif" : ".endif");
-    return text;
-}
-
-void vcs_add_source_files(target_build *build, const vcs_program *program)
-{
-    bool is_dasm = program->plan.dialect == ASM6502_DASM;
-    GString *source = start_file(program, "The sound driver and its data, for any address in ROM.");
-    for (const char *const *file = WORDS("driver.s", "music.s", "play.s", "random.s"); *file;
-         file++) {
-        g_autofree char *code = asm6502_source(program->assembled, program->plan.dialect, *file);
-        if (*code)
-            g_string_append_printf(source, "\n%s", code);
-    }
-    g_string_append_printf(source, "\n%s%s",
-                           is_dasm ? EMBEDDED_TEXT(vcs_dasm_messages) : EMBEDDED_TEXT(vcs_messages),
-                           program->tables->str);
-
-    target_add_text_file(build, is_dasm ? ".asm" : ".s", source);
-    target_add_text_file(build, ".inc",
-                         start_file(program, "Sound IDs and the driver's RAM. This takes no ROM."));
 }

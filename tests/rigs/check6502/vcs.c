@@ -54,7 +54,7 @@ static int32_t clock_chip(console *vcs)
 
 static void render_until_now(console *vcs)
 {
-    uint64_t hertz = vcs_timing_of(false).cpu_hertz;
+    uint64_t hertz = vcs_timing_of(VCS_NTSC).cpu_hertz;
     for (; vcs->audio_cycle < vcs->cpu.cycles; vcs->audio_cycle += TIA_CYCLES_PER_CLOCK) {
         uint64_t time = (vcs->audio_cycle * MACHINE_RATE << BAND_LIMITER_TIME_BITS) / hertz;
         while (vcs->run->samples->len < time >> BAND_LIMITER_TIME_BITS) {
@@ -186,7 +186,7 @@ void run_vcs(rig *run)
     garbage_fill(vcs.ram, sizeof vcs.ram, &seed);
     garbage_in_registers(&vcs.cpu, &seed);
     vcs.cpu.pc = (uint16_t)read_le16(run->image + RESET_VECTOR);
-    uint64_t limit = (uint64_t)LONGEST_SECONDS * vcs_timing_of(false).cpu_hertz;
+    uint64_t limit = (uint64_t)LONGEST_SECONDS * vcs_timing_of(VCS_NTSC).cpu_hertz;
     while (!run->is_over && vcs.cpu.cycles < limit)
         m6502_step(&vcs.cpu);
     render_until_now(&vcs);

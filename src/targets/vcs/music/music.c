@@ -2,8 +2,9 @@
 #include "targets/vcs/music/music.h"
 
 #include "base/embedded.h"
+#include "targets/vcs/controls.h"
 
-DECLARE_EMBEDDED(vcs_music_player);
+DECLARE_EMBEDDED(vcs_sources);
 
 enum { MOST_THOROUGH_GAIN = 64 }; // in bytes, as a rule
 enum { RAM_PER_CHANNEL = 5, MOST_STEP_PRICE = 256 };
@@ -36,10 +37,10 @@ unsigned vcs_music_channel_ram(const vcs_music_features *features)
     return features->voices * RAM_PER_CHANNEL;
 }
 
-void vcs_music_define(asm6502 *assembler, const vcs_music_features *features)
+void vcs_music_define(asm6502 *assembler, const vcs_music_features *features, unsigned first_id)
 {
     asm6502_define(assembler, "SONGS", (int32_t)features->songs);
-    asm6502_define(assembler, "FIRST_SONG", VCS_FIRST_SONG);
+    asm6502_define(assembler, "FIRST_SONG", (int32_t)first_id);
     asm6502_define(assembler, "FIRST_ORDER0", (int32_t)features->first_orders[0]);
     asm6502_define(assembler, "FIRST_ORDER1", (int32_t)features->first_orders[1]);
     asm6502_define(assembler, "VOICES", (int32_t)features->voices);
@@ -63,15 +64,18 @@ void vcs_music_define(asm6502 *assembler, const vcs_music_features *features)
 static unsigned measure_code(const vcs_music_features *features)
 {
     g_autoptr(asm6502) assembler = asm6502_new();
-    vcs_music_define(assembler, features);
+    vcs_music_define(assembler, features, VCS_FIRST_SONG);
+    vcs_define_controls(assembler, 0);
+    asm6502_define(assembler, "GATE", false);
     asm6502_define(assembler, "EFFECTS", false);
     asm6502_define(assembler, "KEYON_STOP", VCS_ID_STOP);
     for (size_t i = 0; i < G_N_ELEMENTS(PLAYERS_SYMBOLS); i++) {
         g_autofree char *name = g_strconcat("keyon_", PLAYERS_SYMBOLS[i], NULL);
         asm6502_define(assembler, name, i < PLAYERS_VARIABLES ? VCS_RAM_START : VCS_ROM_START);
     }
-    asm6502_add_file(assembler, "music.s", EMBEDDED_TEXT(vcs_music_player));
-    asm6502_must_assemble(assembler, "music.s", VCS_ROM_START);
+    asm6502_add_files(assembler, EMBEDDED_TEXT(vcs_sources));
+    asm6502_add_file(assembler, "main.s", ".include \"common.s\"\n.include \"music.s\"\n");
+    asm6502_must_assemble(assembler, "main.s", VCS_ROM_START);
     return asm6502_bytes(assembler)->len;
 }
 

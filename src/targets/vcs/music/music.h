@@ -41,7 +41,7 @@ vcs_music *vcs_music_new(const GPtrArray *songs, unsigned most_bytes);
 void vcs_music_unref(vcs_music *music);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(vcs_music, vcs_music_unref)
 
-void vcs_music_define(asm6502 *assembler, const vcs_music_features *features);
+void vcs_music_define(asm6502 *assembler, const vcs_music_features *features, unsigned first_id);
 // After the byte of keyon_music, the player has up to one of its own, and then its channels' state.
 unsigned vcs_music_own_ram(const vcs_music_features *features);
 unsigned vcs_music_channel_ram(const vcs_music_features *features);
