@@ -1,4 +1,6 @@
 """The music player: when it is used, what it costs, and how it shares the channels."""
+import re
+
 import pytest
 
 from support import tiatracker, vcs
@@ -42,6 +44,23 @@ def test_plain_tunes_stay_with_the_driver_while_they_fit(keyon):
     assert has_player("loop (C4/8 E5)x300")
     assert has_player("loop instrument=pluck C4 E4")
     assert not has_player("loop instrument=pluck C4 E4", music_player=False)
+
+
+def test_the_budget_tells_tunes_from_a_fanfare_that_is_an_effect(keyon):
+    def budget(**keys):
+        keyon.write("keyon.yaml",
+                    vcs.project(dict(duet=DUET, win=dict(notes="C5/8 E5 G5", **keys)), **PLAYER))
+        text = keyon.run("build").stdout
+        return re.findall(r"^  (\w+) +\$.*  tune", text, re.M), "'win' is an effect" in text
+    assert budget() == (["duet"], True)
+    assert budget(bus="sfx") == (["duet"], False)
+    assert budget(bus="music") == (["duet", "win"], False)
+
+
+def test_a_tune_too_long_for_messages_is_offered_the_player(keyon):
+    keyon.write("keyon.yaml",
+                vcs.project(dict(a=dict(notes="loop (C5/8 E5)x300")), music_player=False))
+    assert "or allow the 'music-player'" in keyon.errors("build")
 
 
 def test_repeats_cost_little_however_they_are_written(keyon):

@@ -95,9 +95,9 @@ static void report_sound(target_build *build, const vcs_program *program, const 
 
     g_string_append(build->budget, "  ");
     text_append_padded(build->budget, sound->source->name, NAME_WIDTH);
-    g_string_append_printf(build->budget, " $%02X %6u %7u%s%s%s\n", id, bytes, frames,
-                           sound->routine ? "  routine" : "", loops ? "  loops" : "",
-                           sound->part_count > 1 ? "  both channels" : "");
+    g_string_append_printf(build->budget, " $%02X %6u %7u%s%s%s%s\n", id, bytes, frames,
+                           sound->is_tune ? "  tune" : "", sound->routine ? "  routine" : "",
+                           loops ? "  loops" : "", sound->part_count > 1 ? "  both channels" : "");
     vcs_report_tuning(build->budget, entry, sound->tuning);
     report_tunings(build->budget, entry, sound->tunings);
 }
@@ -311,6 +311,22 @@ static void report_memory(target_build *build, const vcs_program *program)
                                   ram));
 }
 
+// An effect's ID in keyon_music would start some other tune.
+static void report_players_tunes(GString *text, const vcs_plan *plan)
+{
+    g_string_append(text, "  Tunes   start one by storing its ID in keyon_music\n");
+    for (unsigned i = 0; i < plan->effects->len; i++) {
+        const vcs_sound *sound = plan->effects->pdata[i];
+        if (sound->is_jingle) {
+            g_string_append_printf(text,
+                                   "          '%s' is an effect, as is any short solo that ends; "
+                                   "'bus: music' makes it a tune\n",
+                                   sound->source->name);
+            return;
+        }
+    }
+}
+
 static void report_tunes(GString *text, const vcs_program *program)
 {
     enum { PLAYERS_WORTH = 200 }; // in bytes of messages
@@ -323,7 +339,7 @@ static void report_tunes(GString *text, const vcs_program *program)
         }
     }
     if (program->plan.songs->len)
-        g_string_append(text, "  Tunes   start one by storing its ID in keyon_music\n");
+        report_players_tunes(text, &program->plan);
     else if (bytes > PLAYERS_WORTH)
         g_string_append_printf(
             text, "  Tunes   %u bytes as messages; 'music-player: true' usually takes fewer\n",

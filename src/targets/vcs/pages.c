@@ -271,10 +271,11 @@ static bool check_totals(const packer *pack, diagnostics *diag)
     if (overflowing)
         return report_error(diag, overflowing->sound->source->at,
                             "too much data from '%s' on: the sounds take %u bytes, and the 2600's "
-                            "four pages hold %d; shorten some, such as '%s'%s",
+                            "four pages hold %d; shorten some, such as '%s'%s%s",
                             overflowing->sound->source->name, bytes, MOST_BYTES,
                             largest->sound->source->name,
-                            pack->use_short ? "" : ", or allow 'short-messages'");
+                            pack->use_short ? "" : ", or allow 'short-messages'",
+                            largest->sound->song ? ", or allow the 'music-player'" : "");
     return true;
 }
 

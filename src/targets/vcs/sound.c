@@ -242,6 +242,7 @@ vcs_sound *vcs_sound_read(const vcs_reader *in)
     apply_loop(in, sound);
     apply_delay(in, sound);
     sound->is_tune = is_tune(in->model, sound);
+    sound->is_jingle = !sound->is_tune && in->model->source & FROM_SCORE && !GIVEN(keys->bus);
     if (!sound->is_tune)
         g_clear_pointer(&sound->song, vcs_song_free);
     else if (!sound->song && sound->part_count)

@@ -45,6 +45,7 @@ typedef struct vcs_sound {
     int priority;
     bool has_priority;
     bool is_tune;
+    bool is_jingle;  // an effect that is written as music, and was given no bus
     unsigned bank;   // each bank that has a sound has a copy of its own,
     bool has_copies; // with its own IDs
 } vcs_sound;
