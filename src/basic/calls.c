@@ -131,6 +131,8 @@ value basic_call(interpreter *in)
     g_autofree value *arguments = g_new(value, MOST_PARAMETERS);
     unsigned count = read_arguments(in, arguments), outer_locals = in->locals->len;
     code_pointer resume = in->next;
+    bool is_in_sound = in->is_in_sound;
+    in->is_in_sound = false; // the function's own new variables are no mistake
     in->next = called->heading;
     bind_parameters(in, name, arguments, count);
     basic_spend(in, WORK_CALL, 1);
@@ -144,6 +146,7 @@ value basic_call(interpreter *in)
     g_array_set_size(in->locals, outer_locals);
     in->next = resume;
     in->statement = statement;
+    in->is_in_sound = is_in_sound;
     in->unknown = unknown ? unknown : in->result.unknown;
     return in->result;
 }
