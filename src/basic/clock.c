@@ -98,6 +98,15 @@ void basic_wait_for_tick(interpreter *in)
     tick(in);
 }
 
+// On the machine it drifts against the ticks. Here it comes with every second one.
+void basic_wait_for_vsync(interpreter *in)
+{
+    in->has_waited = in->sounds->len > 0;
+    do
+        basic_wait_for_tick(in);
+    while (in->queues.tick % 2);
+}
+
 void basic_note_loop(interpreter *in, code_pointer start)
 {
     in->has_waited = in->sounds->len > 0;

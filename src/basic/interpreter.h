@@ -152,6 +152,7 @@ void basic_spend(interpreter *in, work kind, size_t count);
 // Adding two reals takes longer, the more they differ in size.
 void basic_spend_on_aligning(interpreter *in, double left, double right);
 void basic_wait_for_tick(interpreter *in);
+void basic_wait_for_vsync(interpreter *in);
 // Notes that the program has gone back to an earlier statement.
 void basic_note_loop(interpreter *in, code_pointer start);
 

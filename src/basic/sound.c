@@ -1,5 +1,5 @@
-// SOUND, ENVELOPE and the *FX calls that flush the queues. The MOS refuses no value: it takes the
-// bits that it has room for.
+// SOUND, ENVELOPE and the *FX calls that wait or flush the queues. The MOS refuses no value: it
+// takes the bits that it has room for.
 #include "basic/interpreter.h"
 
 #include <string.h>
@@ -105,13 +105,15 @@ void basic_envelope_statement(interpreter *in)
 
 void basic_system_command(interpreter *in, const char *text, size_t length)
 {
-    enum { FLUSH_ALL_BUFFERS = 15, FLUSH_BUFFER = 21, FIRST_SOUND_BUFFER = 4 };
+    enum { FLUSH_ALL_BUFFERS = 15, WAIT_FOR_VSYNC = 19, FLUSH_BUFFER = 21, FIRST_SOUND_BUFFER = 4 };
     basic_spend(in, WORK_DRAWING, 1);
     g_autofree char *command = g_ascii_strup(text, (gssize)length);
     char *next = command + strspn(command, " *");
     if (!g_str_has_prefix(next, "FX"))
         return;
     guint64 call = g_ascii_strtoull(next + strlen("FX"), &next, 10);
+    if (call == WAIT_FOR_VSYNC)
+        basic_wait_for_vsync(in);
     guint64 buffer = g_ascii_strtoull(next + strspn(next, " ,"), NULL, 10);
     for (unsigned channel = 0; channel < BASIC_CHANNELS; channel++) {
         bool is_named = call == FLUSH_BUFFER ? buffer == FIRST_SOUND_BUFFER + channel
