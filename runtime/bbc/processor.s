@@ -48,8 +48,15 @@ start_in_background:
         lda shift
         sta effect_shift
         lda #1                  ; a simple sound, put off
+        .if USE_LOOPED_SWEEPS
+        sta passes_left
+        .endif
         cpx #FIRST_EFFECT
         bcc @counted
+        .if USE_LOOPED_SWEEPS
+        lda effect_passes-FIRST_EFFECT,x
+        sta passes_left
+        .endif
         lda effect_count-FIRST_EFFECT,x
 @counted:
         sta effect_left
@@ -137,7 +144,20 @@ step_effect:
         ldy effect_left
         beq @again
         dec effect_left
+        .if USE_LOOPED_SWEEPS
+        bne @again
+        ldy passes_left
+        beq @rewind
+        dec passes_left
         beq @last
+@rewind:
+        ldy effect_count-FIRST_EFFECT,x
+        sty effect_left
+        clc
+        adc effect_rewind-FIRST_EFFECT,x
+        .else
+        beq @last
+        .endif
 @again: clc
         adc effect_step-FIRST_EFFECT,x
         sta effect_shift

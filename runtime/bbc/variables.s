@@ -11,6 +11,9 @@ effect_shift:   .res 1          ; `shift` for the effect's next step
 effect_left:    .res 1          ; steps, or 0 until it is stopped
 seed:           .res 2
         .endif
+        .if USE_LOOPED_SWEEPS
+passes_left:    .res 1          ; of the effect's steps, or 0 until it is stopped
+        .endif
         .if UPDATE == UPDATE_POLLED
 ticked_until:   .res 1          ; CENTISECONDS at the last polled tick
         .endif

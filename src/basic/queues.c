@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { TICKS_PER_BEAT = 5, FOREVER = 255, NO_CHORD = -1 };
+enum { TICKS_PER_BEAT = 5, NO_CHORD = -1 };
 
 void basic_queues_init(basic_queues *queues)
 {
@@ -91,7 +91,7 @@ void basic_queues_tick(basic_queues *queues)
         basic_channel *channel = &queues->channels[i];
         if (channel->is_flushed || channel->left == 0)
             end_note(queues, channel, is_chord_ready);
-        if (channel->left != 0 && channel->left != FOREVER) {
+        if (channel->left != 0 && channel->left != BASIC_FOREVER) {
             queues->last_busy_tick = queues->tick;
             if (--channel->beat == 0) {
                 channel->beat = TICKS_PER_BEAT;

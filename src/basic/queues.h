@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 enum { BASIC_CHANNELS = 4, BASIC_QUEUE_NOTES = 5, BASIC_ENVELOPES = 16, BASIC_ENVELOPE_BYTES = 13 };
+enum { BASIC_FOREVER = 255 }; // as a duration
 
 // ENVELOPE's parameters after its number.
 typedef struct basic_envelope {

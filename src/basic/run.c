@@ -221,6 +221,14 @@ static bool sounds_alike_at_once(const GArray *sounds, const GArray *timed)
     return is_alike;
 }
 
+static bool has_endless_note(const basic_queues *queues)
+{
+    bool found = false;
+    for (unsigned i = 0; i < BASIC_CHANNELS; i++)
+        found |= queues->channels[i].left == BASIC_FOREVER;
+    return found;
+}
+
 static void finish(interpreter *in, basic_timing timing, basic_performance *performance)
 {
     unsigned program_end = in->queues.tick;
@@ -228,7 +236,8 @@ static void finish(interpreter *in, basic_timing timing, basic_performance *perf
     GArray *timed = in->queues.begun;
     unsigned start = count_from_first_note(timed);
     performance->ticks = MAX(program_end, in->queues.last_busy_tick) + 1 - start;
-    bool is_long = timing.from_ticks && performance->ticks >= timing.from_ticks;
+    bool is_long = timing.from_ticks && performance->ticks >= timing.from_ticks &&
+                   !has_endless_note(&in->queues);
     if (is_long || in->redefines_envelopes || in->has_flushed || in->sounds->len > MOST_STATEMENTS)
         performance->is_timed = true;
     else if (in->needs_timing)

@@ -17,7 +17,7 @@ typedef struct basic_performance {
 // When to time a listing that would sound the same with its statements given at once.
 typedef struct basic_timing {
     bool keeps_times;    // if it has a loop or a wait, however short
-    unsigned from_ticks; // if it lasts this long; 0 for never
+    unsigned from_ticks; // if it lasts this long, and ends; 0 for never
 } basic_timing;
 
 // `command` is a line's number, a range of lines, or statements such as PROCzap(3). With no text,

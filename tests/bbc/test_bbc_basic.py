@@ -179,3 +179,39 @@ def test_a_sweep_waits_to_the_tick(bbc, wait):
                          "sweep": {"to": 85, "step": 4, "wait": f"{wait}ms"}}})
     ticks = [tick for tick, _, level in heard(bbc.preview(1, (0, "play: rise")), 1) if level]
     assert ticks == [1 + step * wait // 10 for step in range(9)]
+
+
+@pytest.mark.parametrize("source", [{"basic": "SOUND &12,-15,53,2"},
+                                    {"synth": {"pitch": "C4", "length": "100ms"}}])
+def test_loop_count_repeats_a_whole_sweep(bbc, source):
+    def steps(**keys):
+        sound = source | {"sweep": {"from": 85, "to": 53, "step": 16, "wait": "50ms"}} | keys
+        report = bbc.build({"fall": sound, "other": {"basic": "SOUND 1,-9,1,1", "delay": "1s"}})
+        notes = heard(bbc.preview(1, (0, "play: fall")), 2)
+        return [note[:2] for note in notes if note[2]], report["sounds"]["fall"]
+
+    once, single = steps()
+    thrice, counted = steps(**{"loop-count": 3})
+    ever, endless = steps(**{"loop-count": "endless"})
+    assert thrice == [(tick + 15 * turn, pitch) for turn in range(3) for tick, pitch in once]
+    assert len(once) == 3 and len(ever) == 20 and ever[:9] == thrice
+    assert counted["seconds"] == pytest.approx(single["seconds"] + 0.3)
+    assert endless["endless"] and not counted["endless"]
+
+
+def test_a_plain_list_of_statements_loops(bbc):
+    bbc.define({"tune": {"basic": "SOUND 1,-9,53,2:SOUND 1,0,0,2", "loop": True}})
+    assert starts(bbc.preview(0.9, (0, "play: tune")), 1) == [1, 21, 41, 61, 81]
+
+
+@pytest.mark.parametrize("wait", ["*FX 19", 'OSCLI "FX19"'])
+def test_a_listing_waits_for_the_vertical_sync(bbc, wait):
+    bbc.define({"it": {"basic": f"FOR P=1 TO 5\n{wait}\n{wait}\nSOUND 17,-9,P*9,2:NEXT"}})
+    ticks = [tick for tick, _, level in heard(bbc.preview(1, (0, "play: it")), 1) if level]
+    assert ticks == [1, 5, 9, 13, 17]
+
+
+def test_a_functions_own_variables_draw_no_warning(bbc):
+    bbc.define({"it": {"basic": "SOUND 1,-9,FNp(3),D%+1:END\nDEF FNp(n):LOCAL o:t=n*4:=t+o"}})
+    warnings = bbc.keyon.run("build").stderr.splitlines()
+    assert len(warnings) == 1 and "D% has not been set" in warnings[0]

@@ -127,6 +127,14 @@ bool bbc_has_odd_steps(const bbc_bank *bank)
     return found;
 }
 
+bool bbc_has_looped_sweeps(const bbc_bank *bank)
+{
+    bool found = false;
+    for (unsigned i = 0; i < bank->sounds->len; i++)
+        found |= bbc_sound_at(bank, i)->effect.loops;
+    return found;
+}
+
 unsigned bbc_bank_id(const bbc_bank *bank, const project_sound *source)
 {
     for (unsigned i = 0; i < bank->sounds->len; i++) {

@@ -72,7 +72,9 @@ typedef struct bbc_effect {
     unsigned count; // 0 until stopped
     int step;       // added to the pitch each time
     unsigned shortest_wait, longest_wait;
-    bool is_odd; // each wait is a tick shorter than that
+    bool is_odd;     // each wait is a tick shorter than that
+    bool loops;      // a sweep that goes back to its first pitch
+    unsigned passes; // of such a sweep; 0 until stopped
 } bbc_effect;
 
 typedef struct bbc_cost {
@@ -173,6 +175,7 @@ void bbc_bank_number(bbc_bank *bank);
 void bbc_number_envelopes(bbc_bank *bank);
 // Whether any effect waits an odd number of ticks.
 bool bbc_has_odd_steps(const bbc_bank *bank);
+bool bbc_has_looped_sweeps(const bbc_bank *bank);
 // 0 for a sound that the BBC Micro lacks.
 unsigned bbc_bank_id(const bbc_bank *bank, const project_sound *source);
 

@@ -93,13 +93,13 @@ static bbc_note note_of(bbc_bank *bank, const basic_note *given, double decibels
     return note;
 }
 
-// A `loop-count` that is beyond the sound processor is left to the player of timed listings.
+// A loop that is beyond the sound processor is left to the player of timed listings.
 static basic_timing timing_for(const sound_keys *keys)
 {
     enum { LONGEST_WAIT = UINT8_MAX * BBC_TICK_HERTZ / BBC_COUNT_HERTZ };
     basic_timing timing = {.keeps_times = tonal_wants_loop(keys)};
     bool is_any = GIVEN(keys->bbc_channels) && keys->bbc_channels.first == ANY_CHANNEL;
-    if (GIVEN(keys->loop_count) && !GIVEN(keys->repeat) && !GIVEN(keys->sweep) && !is_any)
+    if (timing.keeps_times && !GIVEN(keys->repeat) && !GIVEN(keys->sweep) && !is_any)
         timing.from_ticks =
             keys->loop_count.value && keys->loop_count.value <= UINT8_MAX ? LONGEST_WAIT : 1;
     return timing;

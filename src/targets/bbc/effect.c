@@ -142,6 +142,38 @@ static void repeat_statements(bbc_sound *sound, diagnostics *diag)
                        keys->loop.kind.value == SAMPLE_LOOP_ALWAYS, diag);
 }
 
+// `loop-count` counts the sound processor's passes, and the sound itself then has no loop.
+static bool counts_passes(const sound_keys *keys)
+{
+    return GIVEN(keys->loop_count) && (GIVEN(keys->repeat) || GIVEN(keys->sweep));
+}
+
+// 0 for ever.
+static unsigned passes_of(const sound_keys *keys, diagnostics *diag)
+{
+    if (counts_passes(keys) && (GIVEN(keys->loop.start) || GIVEN(keys->loop.end)))
+        report_ignored(&keys->loop.from, "a sound that counts its repeats", "remove it", false,
+                       diag);
+    return keys->loop_count.value ? (unsigned)key_within(&keys->loop_count, 1, UINT8_MAX, 0, diag)
+                                  : 0;
+}
+
+static void loop_sweep(bbc_sound *sound, diagnostics *diag)
+{
+    bbc_effect *effect = &sound->effect;
+    effect->passes = passes_of(&sound->model->keys, diag);
+    effect->loops = effect->passes != 1;
+    if (effect->passes * effect->count * effect->longest_wait >
+        BBC_MOST_LISTING_SECONDS * BBC_COUNT_HERTZ)
+        report_error(diag, sound->source->at, "'%s' lasts over an hour; lower its 'loop-count'",
+                     sound->source->name);
+}
+
+static bool has_several_steps(const bbc_effect *effect)
+{
+    return effect->count != 1 || effect->loops;
+}
+
 static void choose_effect(bbc_sound *sound, bool is_statements, diagnostics *diag)
 {
     const sound_keys *keys = &sound->model->keys;
@@ -149,16 +181,11 @@ static void choose_effect(bbc_sound *sound, bool is_statements, diagnostics *dia
     if (GIVEN(keys->sweep)) {
         if (GIVEN(keys->repeat))
             report_ignored(&keys->repeat.from, "a sweep", "remove it", true, diag);
-        if (is_statements && tonal_wants_loop(keys))
-            report_ignored(GIVEN(keys->loop) ? &keys->loop.from : &keys->loop_count.from, "a sweep",
-                           "remove it", keys->loop.kind.value == SAMPLE_LOOP_ALWAYS, diag);
         apply_sweep(sound, &keys->sweep, diag);
+        if (tonal_wants_loop(keys) && (is_statements || counts_passes(keys)))
+            loop_sweep(sound, diag);
     } else if (GIVEN(keys->repeat)) {
-        sound->effect.count =
-            keys->loop_count.value ? key_within(&keys->loop_count, 1, UINT8_MAX, 0, diag) : 0;
-        if (GIVEN(keys->loop_count) && (GIVEN(keys->loop.start) || GIVEN(keys->loop.end)))
-            report_ignored(&keys->loop.from, "a sound that counts its repeats", "remove it", false,
-                           diag);
+        sound->effect.count = passes_of(keys, diag);
         set_waits(&sound->effect, keys->repeat.items, keys->repeat.count, diag);
     } else if (is_statements && tonal_wants_loop(keys) && !sound->listing_ticks) {
         repeat_statements(sound, diag);
@@ -173,7 +200,7 @@ static void place_on_channel(bbc_sound *sound, range_key choice, diagnostics *di
     bool is_one_tone = channels > 1 && (channels & (channels - 1)) == 0;
     bool is_any = choice.first == ANY_CHANNEL;
     // Each step of an effect must replace the last, so it keeps to one channel.
-    bool is_stepped = sound->effect.count != 1 || sound->listing_ticks;
+    bool is_stepped = has_several_steps(&sound->effect) || sound->listing_ticks;
     if (!GIVEN(choice) && is_stepped && sound->takes_any_channel) {
         choice.first = EFFECT_CHANNEL;
     } else if (!GIVEN(choice)) {
@@ -201,9 +228,8 @@ void bbc_compile_effect(bbc_bank *bank, bbc_sound *sound, diagnostics *diag)
         bbc_read_basic(bank, sound, diag);
         transpose_listing(sound, diag);
     } else {
-        bool counts_repeats = GIVEN(keys->repeat) && GIVEN(keys->loop_count);
         (sound->model->source == FROM_SYNTH ? bbc_compile_synth : bbc_compile_rows)(
-            bank, sound, !is_statements && !counts_repeats, diag);
+            bank, sound, !is_statements && !counts_passes(keys), diag);
     }
     if (sound->notes->len == 0)
         return;

@@ -11,7 +11,8 @@ static double estimate_seconds(const bbc_sound *sound)
     double seconds = sound->seconds + (double)sound->delay / BBC_COUNT_HERTZ;
     if (sound->kind >= BBC_TUNE)
         return seconds;
-    seconds += (double)(MAX(sound->effect.count, 1) * sound->effect.longest_wait) / BBC_COUNT_HERTZ;
+    unsigned steps = MAX(sound->effect.count, 1) * MAX(sound->effect.passes, 1);
+    seconds += (double)(steps * sound->effect.longest_wait) / BBC_COUNT_HERTZ;
     for (unsigned i = 0; i < sound->notes->len && !sound->listing_ticks; i++) {
         const bbc_note *note = bbc_note_at(sound, i);
         if (note->duration != BBC_FOREVER)
@@ -41,6 +42,7 @@ static void measure_sound(bbc_computer *computer, bbc_sound *sound)
 
     double seconds = estimate_seconds(sound);
     sound->is_endless |= sound->kind < BBC_TUNE && sound->effect.count == 0;
+    sound->is_endless |= sound->effect.loops && sound->effect.passes == 0;
     double rate = (double)BBC_TICK_HERTZ / bbc_ticks_per_update(computer->program.update);
     double most = rate * (seconds + (sound->is_endless ? 0 : LONGEST_RELEASE_SECONDS));
     uint64_t total = 0;

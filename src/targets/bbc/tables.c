@@ -73,6 +73,7 @@ static void write_sounds(GString *text, const bbc_bank *bank, const bbc_features
     table effects = table_new(
         WORDS("effect_count", "effect_step", "effect_wait", "effect_choices", "effect_mask"));
     table parities = table_new(WORDS("effect_is_odd"));
+    table loops = table_new(WORDS("effect_passes", "effect_rewind"));
     table buses = table_new(WORDS("sound_bus")), overlays = table_new(WORDS("sound_overlay"));
     table_add(&sounds, (uint8_t[]){0, 0, 0, 0});
     append_zeros(buses.rows, uses->buses);
@@ -96,11 +97,15 @@ static void write_sounds(GString *text, const bbc_bank *bank, const bbc_features
                                             spread + 1, (1u << g_bit_storage(spread)) - 1});
         if (sound->kind == BBC_EFFECT && bbc_has_odd_steps(bank))
             table_add(&parities, (uint8_t[]){effect->is_odd});
+        if (sound->kind == BBC_EFFECT && bbc_has_looped_sweeps(bank))
+            table_add(&loops, (uint8_t[]){effect->loops ? effect->passes : 1,
+                                          -effect->step * (int)effect->count});
     }
     table_finish(&sounds, text, 0);
     table_finish(&delays, text, 0);
     table_finish(&effects, text, 0);
     table_finish(&parities, text, 0);
+    table_finish(&loops, text, 0);
     table_finish(&buses, text, 0);
     table_finish(&overlays, text, 0);
 }
