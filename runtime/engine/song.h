@@ -29,8 +29,9 @@ typedef struct keyon_slot {
 
 typedef struct keyon_curve {
     const uint8_t *next;
-    uint8_t op, slot, steps_left, base;
+    uint32_t state; // four bytes that one load fetches: its base, and those below
 } keyon_curve;
+enum { KEYON_CURVE_OP_SHIFT = 8, KEYON_CURVE_SLOT_SHIFT = 16, KEYON_CURVE_STEPS_SHIFT = 24 };
 
 typedef struct keyon_song {
     keyon_instance *instance; // NULL while this is free

@@ -2,32 +2,38 @@
 #include "engine/song.h"
 
 // Returns whether the slot changed.
-KEYON_INLINE bool step_curve(keyon_curve *curve, keyon_slot *slot)
+KEYON_INLINE bool step_curve(const uint8_t **next, uint32_t state, keyon_slot *slot)
 {
-    if (curve->op == SONG_BEND_CURVE) {
-        uint32_t change = keyon_song_number(&curve->next);
+    uint32_t op = state >> KEYON_CURVE_OP_SHIFT & UINT8_MAX, base = state & UINT8_MAX;
+    if (op == SONG_BEND_CURVE) {
+        uint32_t change = keyon_song_number(next);
         keyon_slot_bend(slot, change);
         return change;
     }
-    uint32_t value = *curve->next++;
-    bool is_level = curve->op == SONG_LEVEL_CURVE;
+    uint32_t value = *(*next)++;
+    bool is_level = op == SONG_LEVEL_CURVE;
     uint8_t *field = is_level ? &slot->level : &slot->pan;
-    value = (is_level ? song_scaled_level(value, curve->base) : value + curve->base) & UINT8_MAX;
-    bool has_changed = value != *field;
+    value = (is_level ? song_scaled_level(value, base) : value + base) & UINT8_MAX;
+    if (value == *field)
+        return false;
     *field = value;
-    return has_changed;
+    return true;
 }
 
 static void step_curves(keyon_song *song)
 {
+    enum { ONE_STEP = 1 << KEYON_CURVE_STEPS_SHIFT };
+    const uint8_t *events_end = song->events_end;
     keyon_curve *end = song->curves + song->curve_count;
     for (keyon_curve *curve = song->curves; curve < end;) {
-        keyon_slot *slot = &song->slots[curve->slot];
-        bool is_whole = curve->next < song->events_end;
-        if (is_whole && step_curve(curve, slot))
+        const uint8_t *next = curve->next;
+        uint32_t state = curve->state - ONE_STEP;
+        keyon_slot *slot = &song->slots[state >> KEYON_CURVE_SLOT_SHIFT & SONG_SLOT_MASK];
+        bool is_whole = next < events_end;
+        if (is_whole && step_curve(&next, state, slot))
             keyon_slot_request(song, slot, KEYON_SLOT_UPDATE);
-        if (is_whole && --curve->steps_left)
-            curve++;
+        if (is_whole && state >= ONE_STEP)
+            *curve++ = (keyon_curve){next, state};
         else
             *curve = *--end;
     }

@@ -120,11 +120,11 @@ static const uint8_t *start_curve(keyon_song *song, uint32_t op, const uint8_t *
     song->curve_count += song->curve_count < SONG_MOST_CURVES;
     song->ticks_to_step = song->step_ticks;
     keyon_curve *curve = &song->curves[song->curve_count - 1];
-    curve->op = op;
-    curve->slot = *at++ & SONG_SLOT_MASK;
-    curve->steps_left = *at++;
+    curve->state = op << KEYON_CURVE_OP_SHIFT | (uint32_t)at[0] << KEYON_CURVE_SLOT_SHIFT |
+                   (uint32_t)at[1] << KEYON_CURVE_STEPS_SHIFT;
+    at += 2;
     if (op != SONG_BEND_CURVE)
-        curve->base = *at++;
+        curve->state |= *at++;
     curve->next = skip_events(song, song->curve_values, read_rare_number(&at));
     return at;
 }

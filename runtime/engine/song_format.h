@@ -10,7 +10,7 @@ enum {
     SONG_MOST_SLOTS = 64,
     SONG_MOST_TRACKS = 32,
     SONG_COMMON_WAITS = 32,
-    SONG_MOST_CURVES = 32, // running at once
+    SONG_MOST_CURVES = 30, // running at once
     SONG_PATCH_BITS = 12,
     SONG_MOST_PATCHES = 1 << SONG_PATCH_BITS,
     SONG_FULL_LEVEL = 255, // amplitude is the square of the level

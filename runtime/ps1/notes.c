@@ -79,7 +79,7 @@ const keyon_note_chip KEYON_PS1_NOTE_CHIP = {
     .strike = strike_note,
     .update = update_note,
     .release = release_note,
-    .most_updates = 13,
+    .most_updates = 12,
 };
 
 void keyon_add_local_song_player(keyon_client *client, void *state)

@@ -43,7 +43,7 @@ static void add_note(score *song, const sample_play *play, instrument played, un
     if (!note)
         return;
     note->track = MIN(play->channel, SCORE_MOST_TRACKS - 1);
-    note->program = play->number - 1;
+    note->program = MIN(play->number, song->program_names->len) - 1;
     note_cut(note, count < play->outputs->len ? MIN(play_output(play, count)->tick, play->end)
                                               : play->end);
 }
