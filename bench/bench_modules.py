@@ -35,7 +35,8 @@ def measure_likeness(keyon: Workspace) -> None:
         for target in TARGETS:
             ours = keyon.render("--target", target, "--sound", name).astype(np.float32)
             correlation, decibels = openmpt.likeness(ours, theirs)
-            drift = 1000 * openmpt.drift(ours, theirs)
+            seconds = openmpt.drift(ours, theirs)
+            drift = np.nan if seconds is None else 1000 * seconds
             figures.show(f"  {path.name}, {target}", correlation, "correlation",
                          f"{decibels:.1f} dB apart, drift {drift:.0f} ms")
             results[target].append((correlation, abs(drift), abs(len(ours) - len(theirs))))
@@ -46,7 +47,8 @@ def measure_likeness(keyon: Workspace) -> None:
                          int(np.sum(overruns < 0.3 * audio.RATE)), len(MODULES), "")
         figures.at_least("  least correlation", correlations.min(), 0.9, "")
         figures.show("  median", float(np.median(correlations)), "")
-        figures.at_most("  most drift", drifts.max(), 1000 * songs.TICK_SECONDS[target], "ms")
+        figures.at_most(f"  most drift, of the {np.isfinite(drifts).sum()} with clear onsets",
+                        np.nanmax(drifts), 1000 * songs.TICK_SECONDS[target], "ms")
 
 
 def measure_lateness(keyon: Workspace, name: str, seconds: float) -> None:
@@ -63,10 +65,10 @@ def measure_lateness(keyon: Workspace, name: str, seconds: float) -> None:
 
 
 def measure_heaviest(keyon: Workspace, sounds: dict[str, Any]) -> None:
-    """Those with the most voices, the most events, and the most notes in a second."""
-    for name in sorted({max(sounds, key=lambda each: weight(sounds[each])) for weight in (
-            lambda sound: sound["polyphony"], lambda sound: sound["sequence-bytes"],
-            lambda sound: sound["notes"] / sound["seconds"])}):
+    """The five with the most voices, and the one with the most notes in a second."""
+    fullest = sorted(sounds, key=lambda name: sounds[name]["polyphony"])[-5:]
+    fastest = max(sounds, key=lambda name: sounds[name]["notes"] / sounds[name]["seconds"])
+    for name in sorted({*fullest, fastest}):
         write_project(keyon, [name])
         seconds = round(sounds[name]["seconds"] + 1)
         ms = ps1_tick_ms(keyon, songs.write_scene(keyon, seconds, [f"at: 0s, play: {name}"]))

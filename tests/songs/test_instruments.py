@@ -38,7 +38,8 @@ def test_the_level_follows_the_envelope_and_the_rows(keyon, target, keys, levels
     define(keyon, target, "A5/2@a r", a=keys)
     frames = songs.play(keyon, target, 1.5)
     frames = frames[round(songs.onsets(frames)[0] * audio.RATE):]
-    assert {time: decibels(frames, time, 0.02) for time in levels} == pytest.approx(levels, abs=2)
+    assert {time: decibels(frames, time, 0.02) for time in levels} == pytest.approx(
+        levels, abs=2.5)  # the AICA has few rates of fall
 
 
 @pytest.mark.parametrize("target", CONSOLES)

@@ -1,5 +1,6 @@
 """libopenmpt, the reference player for modules, and how near a rendering comes to it."""
 import ctypes
+import itertools
 from pathlib import Path
 
 import numpy as np
@@ -45,12 +46,20 @@ def departure(frames, reference):
 
 
 def drift(frames, reference):
-    """How many seconds later the last quarter lies than the first, by their rises in level."""
-    step, most = 88, 100
+    """By how many seconds it falls behind from start to end: the slope of its lag, over the
+    stretches of 3 s whose rises in treble can be lined up. None if too few can, as in a drone."""
+    step, most, size = 44, 100, 3000
     length = min(len(frames), len(reference)) // step * step
     trebles = [np.abs(np.diff(each[:length], axis=0, prepend=0)) for each in (frames, reference)]
-    rises = [np.diff(each.reshape(-1, 2 * step).mean(axis=1)) for each in trebles]
-    quarter = len(rises[0]) // 4
-    first, last = (songs.best_shift(*(np.maximum(each[span], 0) for each in rises), most)
-                   for span in (slice(0, quarter), slice(-quarter, None)))
-    return (last - first) * step / audio.RATE
+    levels = [np.convolve(each.reshape(-1, 2 * step).mean(axis=1), np.ones(16)) for each in trebles]
+    ours, theirs = (np.maximum(each[8:] - each[:-8], 0) for each in levels)
+    points = []
+    for at in range(most, len(ours) - size - most, size):
+        lag = songs.best_shift(ours[at:at + size], theirs[at:at + size], most)
+        pair = ours[at + lag:at + lag + size], theirs[at:at + size]
+        if min(map(np.std, pair)) > 0 and np.corrcoef(*pair)[0, 1] > 0.7:
+            points.append((at, lag))
+    if len(points) < 4 or points[-1][0] - points[0][0] < len(ours) / 2:
+        return None
+    slopes = [(b[1] - a[1]) / (b[0] - a[0]) for a, b in itertools.combinations(points, 2)]
+    return float(np.median(slopes)) * len(ours) * step / audio.RATE

@@ -153,5 +153,6 @@ static uint32_t fit_envelope(const envelope *shape, double span)
 
 const sampled_song_chip PS1_SONG_CHIP = {
     .fit_envelope = fit_envelope,
+    .changes_a_second = 12 * 50, // the note chip's `most_updates` in each of PAL's frames
     .slowest_hertz = 2400, // below it, a note may be over 4 cents from any pitch that the SPU has
 };

@@ -104,6 +104,7 @@ typedef struct sampled_song_chip {
     // first `span` seconds of a held note. The envelope's delay is left to the caller.
     uint32_t (*fit_envelope)(const struct envelope *shape, double span);
     double note_start_seconds; // that the driver takes to start a note, if chords must allow for it
+    double changes_a_second;   // that the driver makes to sounding notes; 0 if it keeps up with any
     double slowest_hertz;      // at which a sample plays in tune
     uint32_t most_frames;      // in a sample
 } sampled_song_chip;

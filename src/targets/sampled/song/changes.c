@@ -9,6 +9,7 @@ struct change_writer {
     timeline *events;
     curve_book *book;
     uint32_t step_ticks;
+    bool is_crowded;
     GByteArray *running; // how many curves, at each step of the song
 };
 
@@ -22,13 +23,17 @@ typedef struct stretch {
 static const uint8_t CHANGE_OPS[LANES] = {SONG_LEVEL, SONG_PAN, SONG_BEND};
 static const uint8_t CURVE_OPS[LANES] = {SONG_LEVEL_CURVE, SONG_PAN_CURVE, SONG_BEND_CURVE};
 
-change_writer *change_writer_new(const score *song, timeline *events)
+change_writer *change_writer_new(const score *song, timeline *events, bool is_crowded)
 {
     static const double STEP_SECONDS = 0.01; // so a module's step is its own tick
     uint32_t length = MAX(song->length, 1);
     double ticks = STEP_SECONDS * length / score_seconds(song, length);
     change_writer *out = g_new(change_writer, 1);
-    *out = (change_writer){song, events, curve_book_new(), (uint32_t)CLAMP(ticks, 1, UINT16_MAX),
+    *out = (change_writer){song,
+                           events,
+                           curve_book_new(),
+                           (uint32_t)CLAMP(ticks, 1, UINT16_MAX) << is_crowded,
+                           is_crowded,
                            g_byte_array_new()};
     return out;
 }
@@ -188,6 +193,16 @@ static unsigned add_vibrato(const change_writer *out, const stretch *part, unsig
     return held;
 }
 
+// As an arpeggio does, which longer steps would garble.
+static bool leaps(const score_note *note)
+{
+    for (unsigned i = 1; i < note->states->len; i++)
+        if (fabs(note_state_at(note, i)->pitch - note_state_at(note, i - 1)->pitch) >=
+            0.9 * CENTS_PER_SEMITONE)
+            return true;
+    return false;
+}
+
 slot_state changes_add(change_writer *out, const score_note *note, note_scale scale,
                        note_route route, slot_state held)
 {
@@ -195,7 +210,8 @@ slot_state changes_add(change_writer *out, const score_note *note, note_scale sc
     stretch part = {note, scale, route};
     for (lane kind = 0; kind < LANES; kind++) {
         int trial = held.lanes[kind];
-        if (follow_lane(NULL, &part, kind, &trial) > MOST_PLAIN_CHANGES)
+        if (follow_lane(NULL, &part, kind, &trial) > MOST_PLAIN_CHANGES &&
+            !(out->is_crowded && kind == LANE_PITCH && leaps(note)))
             held.lanes[kind] = add_stepped_lane(out, &part, kind, held.lanes[kind]);
         else
             follow_lane(out, &part, kind, &held.lanes[kind]);

@@ -27,7 +27,8 @@ typedef struct note_route {
 
 typedef struct change_writer change_writer;
 
-change_writer *change_writer_new(const score *song, timeline *events);
+// With `is_crowded`, curves take steps of twice the length.
+change_writer *change_writer_new(const score *song, timeline *events, bool is_crowded);
 void change_writer_free(change_writer *out);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(change_writer, change_writer_free)
 

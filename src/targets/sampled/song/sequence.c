@@ -289,11 +289,25 @@ static uint32_t add_events(writer *out, song_header *header)
     return end;
 }
 
+// Whether its notes change more often than the driver can pass that on to the chip.
+static bool is_crowded(const compiled_song *song, const sampled_song_chip *chip)
+{
+    double changes = 0;
+    for (unsigned i = 0; i < song->plan.notes->len; i++) {
+        const placed_note *placed = slot_plan_note(&song->plan, i);
+        for (unsigned k = 1; k < placed->note->states->len; k++)
+            changes += note_state_at(placed->note, k)->tick < placed->end;
+    }
+    return chip->changes_a_second &&
+           changes > chip->changes_a_second * score_seconds(song->music, song->music->length);
+}
+
 bool sequence_write(compiled_song *song, const sampled_song_chip *chip, GHashTable *stored,
                     GHashTable *envelopes)
 {
     g_autoptr(timeline) events = timeline_new(song->music, chip->note_start_seconds);
-    g_autoptr(change_writer) changes = change_writer_new(song->music, events);
+    g_autoptr(change_writer) changes =
+        change_writer_new(song->music, events, is_crowded(song, chip));
     g_autofree slot_state *at_loop_end = g_new0(slot_state, song->plan.notes->len);
     g_autoptr(GHashTable) spans = bytes_table_new();
     g_autoptr(GHashTable) patch_numbers = bytes_table_new();
