@@ -108,7 +108,7 @@ READER(read_address)
     static const char SUM[] =
         "^[A-Za-z_]\\w*( *[-+] *([A-Za-z_]\\w*|0|[1-9][0-9]*|\\$[0-9A-Fa-f]+))*\\z";
     address_key *address = out;
-    if (!g_ascii_isalpha(*value->text) && *value->text != '_')
+    if (g_ascii_isdigit(*value->text) || strchr("$&%+-", *value->text))
         return read_integer(value, row->least, row->most, &address->value, in->diag);
     if (!g_regex_match_simple(SUM, value->text, G_REGEX_RAW, 0))
         return report_error(in->diag, value->at,

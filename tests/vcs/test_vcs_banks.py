@@ -255,7 +255,7 @@ def test_the_assembler_checks_a_symbol_for_ram(keyon, ram, message):
     assert by_symbol == vcs.dasm(keyon, source)
 
 
-@pytest.mark.parametrize("ram", ["u\n brk", "u;", "a b", "u+"])
+@pytest.mark.parametrize("ram", ["u\n brk", "u;", "a b", "u+", ".u"])
 def test_ram_takes_nothing_but_a_sum(keyon, ram):
     keyon.write("keyon.yaml", vcs.project(SOUNDS, ram=ram))
     assert "'ram' takes an address, or a symbol" in keyon.errors("build")
