@@ -54,6 +54,9 @@ ring          = shift                   ; and `flags`; both are free while vgm.s
         .if USE_LISTINGS
         .include "listing.s"
         .endif
+        .if USE_VARIANTS
+        .include "variants.s"
+        .endif
         .if USE_TUNES || USE_FRAMES || USE_LISTINGS
         .include "script.s"
         .endif

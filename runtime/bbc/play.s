@@ -98,7 +98,11 @@ start_notes:
         ldy sound_note,x
         lda sound_rank,x
         sta wanted
+        .if USE_VARIANTS
+        jsr take_variant
+        .else
         lda sound_channel,x
+        .endif
         .if USE_SEVERAL_CHANNELS
         bmi choose_channels
         .elseif USE_ANY_CHANNEL

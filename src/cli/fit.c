@@ -76,6 +76,9 @@ static void write_block(GString *text, const target_build *build, const project_
                            target_name(build->target),
                            (int)json_integer_value(json_object_get(fit, "bytes")),
                            100 * json_number_value(json_object_get(fit, "closeness")));
+    if (model->keys.file.count > 1)
+        g_string_append_printf(text, "      # the first of its %u variants\n",
+                               model->keys.file.count);
     // The rows already have these.
     g_string_append(text, GIVEN(model->keys.volume) ? "      volume: 0dB\n" : "");
     g_string_append(text, GIVEN(model->keys.pitch) ? "      pitch: 0st\n" : "");

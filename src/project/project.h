@@ -50,6 +50,8 @@ typedef struct machine_sound {
     sound_keys keys;
     struct song_fit *fit;              // while a target is fitting an imported song to its chip
     const struct fitted_sound *fitted; // likewise a recording; NULL if it could not be read
+    // Meanwhile, on a chip that plays variants: this sound with only its next file, or NULL.
+    const struct machine_sound *next_variant;
 } machine_sound;
 
 typedef struct machine_project {

@@ -144,6 +144,24 @@ unsigned bbc_bank_id(const bbc_bank *bank, const project_sound *source)
     return 0;
 }
 
+unsigned bbc_sound_variants(const bbc_sound *sound)
+{
+    unsigned count = 1;
+    for (unsigned i = 0; i < sound->notes->len; i++)
+        count += bbc_note_at(sound, i)->starts_variant;
+    return count;
+}
+
+unsigned bbc_count_variants(const bbc_bank *bank)
+{
+    unsigned total = 0;
+    for (unsigned i = 0; i < bank->sounds->len; i++) {
+        unsigned count = bbc_sound_variants(bbc_sound_at(bank, i));
+        total += count > 1 ? count : 0;
+    }
+    return total;
+}
+
 unsigned bbc_sound_channels(const bbc_sound *sound)
 {
     if (sound->kind == BBC_TUNE || sound->kind == BBC_SEQUENCE)

@@ -22,7 +22,7 @@ enum {
 // The driver indexes each of its tables with one byte.
 enum { BBC_MOST_SOUNDS = 254, BBC_MOST_NOTES = 255, BBC_MOST_ENVELOPES = 63 };
 // With more scripts of frames than this, their numbers take a table of their own.
-enum { BBC_FRAMES_IN_VOICE = 64, BBC_MOST_FRAMES = 255 };
+enum { BBC_FRAMES_IN_VOICE = 64, BBC_MOST_FRAMES = 255, BBC_MOST_VARIANTS = 255 };
 enum { BBC_MOST_SLOTS = 8, BBC_MOST_LISTING_SECONDS = 3600 };
 
 // ENVELOPE's parameters after its number, as bytes.
@@ -42,7 +42,8 @@ typedef enum bbc_voice { BBC_STEADY, BBC_ENVELOPE, BBC_FRAMES } bbc_voice;
 typedef struct bbc_note {
     uint8_t channel, sync;
     bool flush, hold;
-    bool is_fixed; // a pitch given at the call leaves it alone
+    bool is_fixed;       // a pitch given at the call leaves it alone
+    bool starts_variant; // other than the first; the notes before it end there
     bbc_voice voice;
     unsigned voice_index; // loudness from 0 to 15, or an index in the bank's envelopes or frames
     uint8_t pitch, duration;
@@ -202,6 +203,11 @@ static inline unsigned bbc_overlay_of_notes(const bbc_sound *sound)
 {
     return sound->kind < BBC_TUNE && !sound->listing_ticks ? sound->overlay : 0;
 }
+
+// 1 for a sound with no others.
+unsigned bbc_sound_variants(const bbc_sound *sound);
+// Those of all the sounds that have several.
+unsigned bbc_count_variants(const bbc_bank *bank);
 
 // A bit for each channel that its notes or its tune use, channel 0 lowest.
 unsigned bbc_sound_channels(const bbc_sound *sound);

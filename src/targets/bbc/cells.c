@@ -39,8 +39,8 @@ static uint8_t voice_byte(const bbc_bank *bank, const bbc_note *note,
 static uint8_t flags_byte(const bbc_sound *sound, unsigned index)
 {
     const bbc_note *note = bbc_note_at(sound, index);
-    bool is_last =
-        sound->kind == BBC_TUNE || sound->listing_ticks || index + 1 == sound->notes->len;
+    bool is_last = sound->kind == BBC_TUNE || sound->listing_ticks ||
+                   index + 1 == sound->notes->len || note[1].starts_variant;
     return (note->flush ? NOTE_FLUSH : 0) | (note->is_fixed ? NOTE_FIXED : 0) |
            (note->hold ? NOTE_HOLD : 0) | note->sync << NOTE_SYNC_SHIFT |
            (sound->listing_ticks ? note->channel << NOTE_HOP_SHIFT : 0) |

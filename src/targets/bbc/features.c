@@ -132,6 +132,7 @@ void bbc_define_features(asm6502 *assembler, const bbc_bank *bank, const bbc_set
     asm6502_define(assembler, "USE_HIGH_LEVELS", has_high_levels(bank));
     asm6502_define(assembler, "USE_ODD_STEPS", bbc_has_odd_steps(bank));
     asm6502_define(assembler, "USE_LOOPED_SWEEPS", bbc_has_looped_sweeps(bank));
+    asm6502_define(assembler, "USE_VARIANTS", bbc_count_variants(bank) > 0);
     asm6502_define(assembler, "LISTING_SLOTS", (int32_t)bank->slot_count);
     asm6502_define(assembler, "ALLOW_INTERRUPTS", settings->allows_interrupts);
     asm6502_define(assembler, "USE_SLIDES", uses.slides);

@@ -91,6 +91,7 @@ void bbc_describe_chip(const target_build *build, fit_chip *chip)
     chip->wave_bytes = 4;
     chip->most_seconds =
         build->model->settings.driver.value ? (BBC_FOREVER - 1.0) / BBC_DURATION_HERTZ : 0;
+    chip->plays_variants = !build->model->settings.driver.value;
     chip->choose = choose_waves;
     chip->describe_frame = describe_frame;
 }

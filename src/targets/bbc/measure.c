@@ -58,6 +58,22 @@ static void measure_sound(bbc_computer *computer, bbc_sound *sound)
     sound->seconds = sound->is_endless ? seconds : updates / rate;
 }
 
+// A sound has the worst figures of its variants, which are played in turn.
+static void measure_variants(bbc_computer *computer, bbc_sound *sound)
+{
+    const bbc_sound unmeasured = *sound;
+    measure_sound(computer, sound);
+    for (unsigned i = 1; i < bbc_sound_variants(sound); i++) {
+        bbc_sound next = unmeasured;
+        bbc_computer_call(computer, (bbc_call){.entry = BBC_STOP, .a = (uint8_t)sound->id});
+        measure_sound(computer, &next);
+        sound->seconds = MAX(sound->seconds, next.seconds);
+        sound->cost = (bbc_cost){MAX(sound->cost.start, next.cost.start),
+                                 MAX(sound->cost.mean, next.cost.mean),
+                                 MAX(sound->cost.worst, next.cost.worst)};
+    }
+}
+
 unsigned bbc_measure(bbc_bank *bank, const bbc_program *program, const bbc_bank_files *files)
 {
     g_autofree bbc_computer *computer = g_new0(bbc_computer, 1);
@@ -71,7 +87,7 @@ unsigned bbc_measure(bbc_bank *bank, const bbc_program *program, const bbc_bank_
             bbc_computer_load_bank(computer,
                                    bbc_bank_file_at(files, bbc_first_bank_of(bank, sound->source)),
                                    sound->overlay);
-        measure_sound(computer, sound);
+        measure_variants(computer, sound);
     }
     return silent;
 }

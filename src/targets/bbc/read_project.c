@@ -73,6 +73,7 @@ static bool check_room(const bbc_bank *bank, const project_sound *latest, diagno
         {bank->note_count, BBC_MOST_NOTES, "SOUND statements, layers and tunes' note lengths"},
         {bank->envelopes->len, BBC_MOST_ENVELOPES, "different envelopes"},
         {bank->frames->len, BBC_MOST_FRAMES, "different layers"},
+        {bbc_count_variants(bank), BBC_MOST_VARIANTS, "variants"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
         if (limits[i].count > limits[i].most)

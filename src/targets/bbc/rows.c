@@ -70,7 +70,7 @@ static void add_moments(GArray *const *channels, bbc_row row, double decibels, d
     }
 }
 
-void bbc_compile_rows(bbc_bank *bank, bbc_sound *sound, bool loops, diagnostics *diag)
+static void compile_variant(bbc_bank *bank, bbc_sound *sound, bool loops, diagnostics *diag)
 {
     const machine_sound *model = sound->model;
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(bbc_row));
@@ -107,4 +107,22 @@ void bbc_compile_rows(bbc_bank *bank, bbc_sound *sound, bool loops, diagnostics 
     bbc_add_channels(bank, sound, channels, start < 0 ? start : start * TICKS_PER_ROW, diag);
     for (unsigned i = 0; i < BBC_CHANNELS; i++)
         g_array_unref(channels[i]);
+}
+
+void bbc_compile_rows(bbc_bank *bank, bbc_sound *sound, bool loops, diagnostics *diag)
+{
+    compile_variant(bank, sound, loops, diag);
+    for (const machine_sound *model = sound->model->next_variant; model;
+         model = model->next_variant) {
+        g_autoptr(GArray) notes = g_array_new(false, false, sizeof(bbc_note));
+        bbc_sound variant = *sound;
+        variant.model = model;
+        variant.notes = notes;
+        compile_variant(bank, &variant, loops, diag);
+        bbc_note_at(&variant, 0)->starts_variant = true;
+        g_array_append_vals(sound->notes, notes->data, notes->len);
+        sound->takes_any_channel &= variant.takes_any_channel;
+        sound->is_endless |= variant.is_endless;
+        sound->seconds = MAX(sound->seconds, variant.seconds);
+    }
 }

@@ -51,19 +51,44 @@ static void table_finish(table *out, GString *text, unsigned first)
     g_byte_array_unref(out->rows);
 }
 
-static uint8_t channel_byte(const bbc_sound *sound)
+// For the variant that starts at note `start`.
+static uint8_t channel_byte(const bbc_sound *sound, unsigned start)
 {
     if (sound->kind >= BBC_TUNE)
         return 0;
     if (sound->takes_any_channel)
         return CHANNEL_ANY;
-    unsigned first = bbc_note_at(sound, 0)->channel, channels = bbc_sound_channels(sound);
+    unsigned first = bbc_note_at(sound, start)->channel, channels = 1u << first;
+    for (unsigned i = start + 1; i < sound->notes->len && !bbc_note_at(sound, i)->starts_variant;
+         i++)
+        channels |= 1u << bbc_note_at(sound, i)->channel;
     if (channels == 1u << first)
         return (uint8_t)first;
     unsigned byte = CHANNEL_ANY | first << FIRST_CHANNEL_SHIFT;
     for (unsigned channel = 0; channel < BBC_CHANNELS; channel++)
         byte |= (channels >> channel & 1) << (BBC_CHANNELS - 1 - channel);
     return (uint8_t)byte;
+}
+
+// For runtime/bbc/variants.s.
+static void write_variants(GString *text, const bbc_bank *bank)
+{
+    table firsts = table_new(WORDS("sound_variant"));
+    table variants = table_new(WORDS("variant_note", "variant_channel", "variant_next"));
+    for (unsigned i = 0, row = 1; i < bank->sounds->len; i++) {
+        const bbc_sound *sound = bbc_sound_at(bank, i);
+        unsigned count = bbc_sound_variants(sound);
+        table_add(&firsts, (uint8_t[]){count > 1 ? row : 0});
+        for (unsigned note = 0, turn = 0; count > 1 && turn < count; note++) {
+            if (note > 0 && !bbc_note_at(sound, note)->starts_variant)
+                continue;
+            turn++;
+            table_add(&variants, (uint8_t[]){note, channel_byte(sound, note), row + turn % count});
+        }
+        row += count > 1 ? count : 0;
+    }
+    table_finish(&firsts, text, 1);
+    table_finish(&variants, text, 1);
 }
 
 static void write_sounds(GString *text, const bbc_bank *bank, const bbc_features *uses)
@@ -82,8 +107,8 @@ static void write_sounds(GString *text, const bbc_bank *bank, const bbc_features
         const bbc_sound *sound = bbc_sound_at(bank, i);
         const bbc_effect *effect = &sound->effect;
         unsigned spread = effect->longest_wait - effect->shortest_wait;
-        table_add(&sounds,
-                  (uint8_t[]){sound->first_note, sound->rank, channel_byte(sound), sound->pitch});
+        table_add(&sounds, (uint8_t[]){sound->first_note, sound->rank, channel_byte(sound, 0),
+                                       sound->pitch});
         if (uses->buses)
             append_u8(buses.rows, sound->model->bus == BUS_MUSIC || sound->is_music_listing
                                       ? BBC_BUS_MUSIC
@@ -108,6 +133,8 @@ static void write_sounds(GString *text, const bbc_bank *bank, const bbc_features
     table_finish(&loops, text, 0);
     table_finish(&buses, text, 0);
     table_finish(&overlays, text, 0);
+    if (bbc_count_variants(bank))
+        write_variants(text, bank);
 }
 
 // For runtime/bbc/solo_notes.s.

@@ -51,6 +51,7 @@ typedef struct fit_chip {
     // The bytes that it takes to change only the level, also the divider, and also the wave.
     float level_bytes, divider_bytes, wave_bytes;
     double most_seconds; // of a sound, or 0 for no limit
+    bool plays_variants;
     fit_choice (*choose)(const target_build *build, const machine_sound *sound);
     // The keys of a row of `frames`, with every register.
     json_t *(*describe_frame)(const fitted_sound *fitted, unsigned index);

@@ -19,6 +19,7 @@ typedef struct fit_job {
     sample_recipe recipe;
     fit_choice choice;
     unsigned simplify; // that is wanted now
+    unsigned variant;  // which of the sound's files, from 0
     fitted_sound *fits[SIMPLEST_FIT + 1];
     GError *error;
     // Once the file has been read:

@@ -109,13 +109,36 @@ static void fit_and_compile(fitter *self, diagnostics *diag)
         report_fits(self->build, self->jobs, self->count, diag);
 }
 
+// Each file after the first is fitted as a copy of the sound, which `copies` then owns.
+static void add_jobs(fitter *self, fit_workshop *shop, machine_sound *sound, GPtrArray *copies,
+                     diagnostics *diag)
+{
+    unsigned count = shop->chip.plays_variants ? sound->keys.file.count : 1;
+    machine_sound *variant = sound;
+    for (unsigned i = 0; i < count; i++) {
+        if (i > 0) {
+            machine_sound *next = g_memdup2(variant, sizeof *variant);
+            g_ptr_array_add(copies, next);
+            next->keys.file.items = sound->keys.file.items + i;
+            next->keys.file.count = 1;
+            variant->next_variant = next;
+            variant = next;
+        }
+        fit_job *job = &self->jobs[self->count];
+        self->count += fit_job_init(job, shop, self->build, variant, diag);
+        job->variant = i;
+    }
+}
+
 void compile_with_recordings(target_build *build,
                              void (*describe)(const target_build *, fit_chip *),
                              target_compiler *compile, diagnostics *diag)
 {
     unsigned count = 0;
-    for (unsigned i = 0; i < build->model->sound_count; i++)
-        count += build->model->sounds[i]->source == FROM_RECORDING;
+    for (unsigned i = 0; i < build->model->sound_count; i++) {
+        const machine_sound *sound = build->model->sounds[i];
+        count += sound->source == FROM_RECORDING ? sound->keys.file.count : 0;
+    }
     if (count == 0) {
         compile_to_fit(build, compile, diag);
         return;
@@ -123,6 +146,7 @@ void compile_with_recordings(target_build *build,
     g_autoptr(cache) store = cache_open(cache_default_directory());
     g_autoptr(GArray) tones = g_array_new(false, false, sizeof(fit_tone));
     g_autoptr(GArray) savings = g_array_new(false, false, sizeof(saving));
+    g_autoptr(GPtrArray) copies = g_ptr_array_new_with_free_func(g_free);
     g_autofree fit_job *jobs = g_new(fit_job, count);
     fit_workshop shop = {.chip.tones = tones, .store = store, .palette = G_ONCE_INIT};
     describe(build, &shop.chip);
@@ -130,11 +154,13 @@ void compile_with_recordings(target_build *build,
     for (unsigned i = 0; i < build->model->sound_count; i++) {
         machine_sound *sound = build->model->sounds[i];
         if (sound->source == FROM_RECORDING)
-            self.count += fit_job_init(&jobs[self.count], &shop, build, sound, diag);
+            add_jobs(&self, &shop, sound, copies, diag);
     }
     fit_and_compile(&self, diag);
     for (unsigned i = 0; i < self.count; i++)
         fit_job_clear(&jobs[i]);
+    for (unsigned i = 0; i < build->model->sound_count; i++)
+        build->model->sounds[i]->next_variant = NULL;
     if (shop.palette.retval)
         palette_free(shop.palette.retval);
 }

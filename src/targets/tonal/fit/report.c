@@ -69,10 +69,10 @@ static void warn_of_losses(const fit_job *job, double seconds, diagnostics *diag
     position at = sound->keys.file.items[0].from.at;
     if (fitted->warning)
         report_warning(diag, at, "%s: %s", job->recipe.path, fitted->warning);
-    if (sound->keys.file.count > 1)
+    if (sound->keys.file.count > 1 && !job->shop->chip.plays_variants)
         report_warning(diag, at,
-                       "the %s's driver has no variants, so '%s' is always its first file; name "
-                       "one in its %s block, or make each a sound",
+                       "this driver for the %s has no variants, so '%s' is always its first file; "
+                       "name one in its %s block, or make each a sound",
                        title, name, machine);
     if (fitted->is_cut && !GIVEN(sound->keys.fit.length))
         report_warning(diag, at,
@@ -86,6 +86,26 @@ static void warn_of_losses(const fit_job *job, double seconds, diagnostics *diag
                        name, title, obstacle_of(job), machine);
 }
 
+// Its bytes are those of the whole sound.
+static void add_first_variant(target_build *build, json_t *entry, json_t *fit, const char *name)
+{
+    json_t *bytes = json_object_get(entry, "bytes");
+    json_object_set(fit, "bytes", bytes);
+    json_object_set_new(entry, "fit", fit);
+    g_string_append(build->budget, "  ");
+    text_append_padded(build->budget, name, NAME_WIDTH);
+    g_string_append_printf(build->budget, " %6d", (int)json_integer_value(bytes));
+}
+
+static void add_later_variant(target_build *build, json_t *entry, json_t *fit, unsigned variant)
+{
+    if (variant == 1)
+        json_object_set_new(entry, "later-fits", json_array());
+    json_array_append_new(json_object_get(entry, "later-fits"), fit);
+    g_autofree char *label = g_strdup_printf("  variant %u", variant + 1);
+    g_string_append_printf(build->budget, "  %-*s %6s", NAME_WIDTH, label, "");
+}
+
 static void report_fit(target_build *build, const fit_job *job, diagnostics *diag)
 {
     const fitted_sound *fitted = job->sound->fitted;
@@ -93,19 +113,19 @@ static void report_fit(target_build *build, const fit_job *job, diagnostics *dia
     double seconds = fitted_frames(fitted) / job->shop->chip.frame_rate;
     int parts = !!fitted->parts[0] + !!fitted->parts[1];
     json_t *entry = json_object_get(json_object_get(build->report, "sounds"), name);
-    json_int_t bytes = json_integer_value(json_object_get(entry, "bytes"));
-    json_object_set_new(entry, "fit",
-                        json_pack("{s:I, s:f, s:s, s:i, s:i, s:f, s:b, s:o}", "bytes", bytes,
-                                  "closeness", round(1000 * fitted->closeness) / 1000, "verdict",
-                                  verdict_of(job), "parts", parts, "simplify", job->simplify,
-                                  "source-seconds", fitted->source_seconds, "cut", fitted->is_cut,
-                                  "frames", describe_rows(&job->shop->chip, fitted)));
+    json_t *fit =
+        json_pack("{s:f, s:s, s:i, s:i, s:f, s:b, s:o}", "closeness",
+                  round(1000 * fitted->closeness) / 1000, "verdict", verdict_of(job), "parts",
+                  parts, "simplify", job->simplify, "source-seconds", fitted->source_seconds, "cut",
+                  fitted->is_cut, "frames", describe_rows(&job->shop->chip, fitted));
     if (obstacle_of(job))
-        json_object_set_new(json_object_get(entry, "fit"), "why", json_string(obstacle_of(job)));
-    g_string_append(build->budget, "  ");
-    text_append_padded(build->budget, name, NAME_WIDTH);
-    g_string_append_printf(build->budget, " %6d %5d %8u %8.0f%%  %s", (int)bytes, parts,
-                           job->simplify, 100 * fitted->closeness, verdict_of(job));
+        json_object_set_new(fit, "why", json_string(obstacle_of(job)));
+    if (job->variant)
+        add_later_variant(build, entry, fit, job->variant);
+    else
+        add_first_variant(build, entry, fit, name);
+    g_string_append_printf(build->budget, " %5d %8u %8.0f%%  %s", parts, job->simplify,
+                           100 * fitted->closeness, verdict_of(job));
     if (fitted->is_cut)
         g_string_append_printf(build->budget, "; the first %.1fs of %.1fs", seconds,
                                fitted->source_seconds);
