@@ -98,6 +98,34 @@ def test_a_samples_own_vibrato(keyon, writer, vibrato):
     assert np.ptp(pitches[1]) > 35 and np.abs(pitches[0] - pitches[1]).max() < 8
 
 
+def test_modules_keep_the_balance_that_they_have_in_libopenmpt(keyon):
+    def over_libopenmpt(module):
+        theirs = openmpt.render(write(keyon, module))
+        return level_between(songs.play(keyon, "ps1", 0.3), 0.1, 0.3) / level_between(
+            theirs, 0.1, 0.3)
+
+    def mod(channels):
+        songs.write_mod(keyon / "tune.mod", {(0, 0, 0): (428, 0)}, wave(32, cycles=4), 0,
+                        signature=b"%dCHN" % channels, channels=channels)
+        return (keyon / "tune.mod").read_bytes()
+
+    def from_modplug(channels):
+        pattern = "|" * (channels - 1) + HELD
+        yield one(pattern, xm).replace(b"FastTracker v2.00 ", b"FastTracker v 2.00")
+        yield one(pattern).replace(b"\x15\2\x15\2", b"\x17\2\0\2", 1)
+
+    def from_scream_tracker(master, gus_address):
+        data = bytearray(one(HELD, s3m))
+        data[40], data[51], data[data.index(b"SCRS") - 36] = 0x20, master, gus_address
+        return bytes(data)
+
+    usual = over_libopenmpt(one(HELD))
+    for module in (mod(4), mod(6), mod(8), *from_modplug(4), *from_modplug(16),
+                   *(from_scream_tracker(master, address)
+                     for master in (0x60, 0xE0) for address in (1, 8))):
+        assert over_libopenmpt(module) == pytest.approx(usual, 0.06)
+
+
 def sequence_bytes(keyon, module):
     write(keyon, module)
     return keyon.build("--target", "ps1")["ps1"]["sounds"]["tune"]["sequence-bytes"]

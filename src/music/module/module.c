@@ -196,6 +196,14 @@ static bool read_any(module_reader *reader)
     return read_mod(reader);
 }
 
+// ModPlug turns a song down by its number of channels, and its composers set their levels to suit.
+static double modplug_gain(unsigned channels)
+{
+    static const uint8_t DIVISORS[] = {96,  96,  96,  112, 128, 136, 144, 152,
+                                       160, 164, 168, 172, 176, 180, 184, 188};
+    return 64.0 / DIVISORS[MIN(channels / 2, G_N_ELEMENTS(DIVISORS) - 1)];
+}
+
 module *module_load(GBytes *file, const import_request *request)
 {
     g_autoptr(module) song = module_new();
@@ -204,5 +212,7 @@ module *module_load(GBytes *file, const import_request *request)
     if (!read_any(&reader))
         return NULL;
     mend(song);
+    if (song->habits.is_modplug)
+        song->gain *= modplug_gain(song->channel_count);
     return g_steal_pointer(&song);
 }

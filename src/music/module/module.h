@@ -191,7 +191,7 @@ typedef struct module_habits {
     bool has_linear_slides, has_amiga_limits, has_equal_power_pan;
     bool is_protracker;     // MOD
     bool is_scream_tracker; // S3M
-    bool is_modplug;        // which has few of FastTracker's quirks
+    bool is_modplug;        // which mixes lower, and has few of FastTracker's quirks
     bool swaps_samples;     // an instrument number with no note changes the sample that plays
     bool plays_before_loop; // a sample that loops from its start is first played whole
     bool has_fast_volume_slides;

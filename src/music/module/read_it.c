@@ -16,6 +16,7 @@ enum {
     MIX_VOLUME_AT = 49,
     SPEED_AT = 50,
     TEMPO_AT = 51,
+    EDIT_TIME_AT = 60,
     CHANNEL_PANS_AT = 64,
     CHANNEL_VOLUMES_AT = 128,
     ORDERS_AT = 192,
@@ -227,12 +228,21 @@ static bool read_pattern(module_reader *reader, unsigned index, size_t at)
     return true;
 }
 
+// ModPlug signs its files with pairs of versions that Impulse Tracker never wrote.
+static bool is_from_modplug(byte_span file)
+{
+    unsigned version = le16_at(file, VERSION_AT), format = le16_at(file, FORMAT_VERSION_AT);
+    return !le32_at(file, EDIT_TIME_AT) &&
+           ((version == 0x217 && format == 0x200) || (version == 0x214 && format == 0x202));
+}
+
 static void read_settings(module *song, byte_span file)
 {
     enum { SURROUND = 100, LEAST_TEMPO = 31 };
     unsigned flags = le16_at(file, FLAGS_AT);
     song->habits = (module_habits){
         .has_linear_slides = flags & LINEAR_SLIDES,
+        .is_modplug = is_from_modplug(file),
         .has_old_effects = flags & OLD_EFFECTS,
         .has_compatible_portamento = flags & COMPATIBLE_PORTAMENTO,
         .has_wide_filter = flags & WIDE_FILTER,

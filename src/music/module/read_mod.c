@@ -275,6 +275,8 @@ bool read_mod(module_reader *reader)
     if (!(song->channel_count ? read_protracker_layout(reader) : read_other_layout(reader)))
         return false;
     find_habits(song);
+    // More channels are each mixed lower.
+    song->gain = CLAMP((double)AMIGA_CHANNELS / song->channel_count, 0.5, 2);
     // Left, right, right, left; but half as far apart as on the Amiga, as modern players have it.
     for (unsigned i = 0; i < song->channel_count; i++)
         song->channels[i].pan += (i + 1) & 2 ? PAN_CENTRE / 2 : -PAN_CENTRE / 2;

@@ -118,7 +118,7 @@ static void read_channels(module *song, byte_span file, byte_span pans)
 
 static void read_settings(module *song, byte_span file)
 {
-    enum { USUAL_MASTER_VOLUME = 48, LEAST_MASTER_VOLUME = 16, LEAST_TEMPO = 33 };
+    enum { LEAST_TEMPO = 33 };
     unsigned version = le16_at(file, VERSION_AT), flags = le16_at(file, FLAGS_AT);
     // ModPlug gives Scream Tracker 3.20's version too.
     bool is_modplug = version == VERSION_3_20 && !u8_at(file, CLICK_REMOVAL_AT) &&
@@ -140,8 +140,17 @@ static void read_settings(module *song, byte_span file)
         song->tempo = (int)u8_at(file, TEMPO_AT);
     if (u8_at(file, GLOBAL_VOLUME_AT) || version >= VERSION_3_20)
         song->global_volume = 2 * (int)MIN(u8_at(file, GLOBAL_VOLUME_AT), FULL_VOLUME);
+}
+
+// Scream Tracker's master volume acts only on a Sound Blaster, where mono is mixed lower.
+static double gain_of(byte_span file, bool is_for_gus)
+{
+    enum { USUAL_MASTER_VOLUME = 48, LEAST_MASTER_VOLUME = 16 };
+    static const double MONO_GAIN = 8.0 / 11;
     unsigned master = u8_at(file, MASTER_VOLUME_AT) & ~IS_STEREO_SONG;
-    song->gain = (master ? MAX(master, LEAST_MASTER_VOLUME) : USUAL_MASTER_VOLUME) / 64.0;
+    bool is_mono = !is_for_gus && !(u8_at(file, MASTER_VOLUME_AT) & IS_STEREO_SONG);
+    master = master && !is_for_gus ? MAX(master, LEAST_MASTER_VOLUME) : USUAL_MASTER_VOLUME;
+    return master / 64.0 * (is_mono ? MONO_GAIN : 1);
 }
 
 bool read_s3m(module_reader *reader)
@@ -176,5 +185,6 @@ bool read_s3m(module_reader *reader)
     }
     // Scream Tracker swaps samples on a Sound Blaster, and then saves this address for each.
     song->habits.swaps_samples |= song->habits.is_scream_tracker && gus_addresses == 1;
+    song->gain = gain_of(file, song->habits.is_scream_tracker && gus_addresses > 1);
     return true;
 }
