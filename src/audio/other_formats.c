@@ -7,8 +7,10 @@
 #define EXTRACT "extract its sounds as WAV with 'vgmstream-cli -S 0 FILE'"
 #define EXPORT_PROJECT "export WAV or FLAC, or MIDI, from the program that made it"
 #define EXPORT_CHIP "export WAV from it, or VGM for the BBC Micro"
-#define AS_ONLY_FILE " and make it a sound's only 'file'"
-#define AS_MODULE "end its name in .mod, .xm, .s3m or .it" AS_ONLY_FILE
+#define AS_SONG                                                                                    \
+    "it is no recording, so build it in a project, as a sound's only 'file', with a name that "    \
+    "ends in "
+#define AS_MODULE AS_SONG ".mod, .xm, .s3m or .it"
 
 static const struct other_format {
     const char *name, *cure;
@@ -17,9 +19,9 @@ static const struct other_format {
     size_t magic_at;
 } FORMATS[] = {
     // Read, but not from where a recording is wanted.
-    {"a MIDI file", "end its name in .mid" AS_ONLY_FILE, "", "MThd", 0},
+    {"a MIDI file", AS_SONG ".mid", "", "MThd", 0},
     {"a SoundFont", "give it as the 'soundfont' of a MIDI file", "", "sfbk", 8},
-    {"Sony's SEQ or SEP", "end its name in .seq or .sep" AS_ONLY_FILE, "", "pQES|SEQp", 0},
+    {"Sony's SEQ or SEP", AS_SONG ".seq or .sep", "", "pQES|SEQp", 0},
     {"a VAB", "in a project, end its name in .vab or .vh and choose a 'program' or 'vag' of it",
      ".vab .vh .vb", "pBAV", 0},
     {"a tracker's module", AS_MODULE, ".mod .xm .s3m .it", "Extended Module|IMPM", 0},

@@ -58,3 +58,24 @@ def test_a_sample_that_is_cut_short_plays_with_a_warning(keyon, data):
 def test_what_no_note_plays_may_be_missing(keyon):
     project(keyon, modules.it(["C-5 i1;;"], TUNE[1])[:-96])
     assert keyon.run("build").stderr == ""
+
+
+def test_a_loop_that_ends_after_the_song(keyon):
+    (keyon / "tune.it").write_bytes(IT)
+    for end, warns in (("0.6s", False), ("2s", True)):
+        songs.project(keyon, dict(tune=f"file: tune.it, loop: {{end: {end}}}"), targets="[ps1]")
+        assert ("the song ends at 0.600 s" in keyon.run("build").stderr) == warns
+
+
+def test_a_module_that_is_too_large_is_named_and_not_told_to_stream(keyon):
+    (keyon / "big.it").write_bytes(
+        it(["C-5 i1" + ";" * 63], [Instrument(Sample(wave(16, cycles=4000), ()))]))
+    keyon.write("keyon.yaml", "keyon: 1\nname: game\ntargets: [ps1]\nps1: {reserve: 490000}\n"
+                              "sounds: {tune: {file: big.it, effort: fast}}\n")
+    errors = keyon.errors("build")
+    assert "big.it #1" in errors and "'fit: auto' or more 'banks' may help" in errors
+
+
+def test_a_module_where_a_recording_is_wanted(keyon):
+    (keyon / "tune.xm").write_bytes(XM)
+    assert "it is no recording, so build it in a project" in keyon.errors("info", "tune.xm")

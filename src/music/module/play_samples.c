@@ -106,11 +106,12 @@ static uint32_t unroll(const module *tune, const sample_path *path, GArray *out)
     return loop_start;
 }
 
-static char *name_of(const module *tune, const module_sample *sample)
+static char *name_of(const play_samples *samples, const module_sample *sample)
 {
     guint index = 0;
-    g_ptr_array_find(tune->samples, sample, &index);
-    return g_strdup_printf("module sample %u", index + 1);
+    g_ptr_array_find(samples->tune->samples, sample, &index);
+    g_autofree char *file = g_filename_display_basename(samples->request->path);
+    return g_strdup_printf("%s #%u", file, index + 1);
 }
 
 // NULL after reporting an error.
@@ -129,7 +130,7 @@ static instrument_sample *sample_of(play_samples *samples, const sample_path *pa
                      "needs a copy; render it to a WAV and stream that");
         return NULL;
     }
-    g_autofree char *name = name_of(samples->tune, path->sample);
+    g_autofree char *name = name_of(samples, path->sample);
     // Calling the rate higher changes no pitch, and keeps a copy for high notes apart in the pool.
     sample_frames source = {.name = name,
                             .frames = &g_array_index(frames, int16_t, 0),

@@ -89,6 +89,17 @@ static bool plays_soundfont(const sampled_build *build, const bank_set *set)
     return false;
 }
 
+// Songs cannot be streamed.
+static bool holds_recordings(const sampled_build *build, const bank_set *set)
+{
+    for (unsigned i = 0; i < build->sounds->len; i++) {
+        const sampled_sound *sound = build->sounds->pdata[i];
+        if (sound->model->source & FROM_AUDIO && bank_set_meets(&sound->banks, set))
+            return true;
+    }
+    return false;
+}
+
 static void list_set_aside(GString *text, const sampled_build *build)
 {
     if (build->reserve_bytes || build->areas->len)
@@ -180,8 +191,9 @@ void sampled_report_overflow(const sampled_build *build, uint32_t excess)
     if (hertz && encodings->len > 1)
         g_string_append_printf(text, "\n  It would also fit with no sound above %d Hz.", hertz);
     list_set_aside(text, build);
-    g_string_append_printf(text, "\n  %s'mode: stream' on long sounds, or more 'banks' may help.",
-                           build->fits_rates ? "Fewer fixed rates, " : "'fit: auto', ");
+    g_string_append_printf(text, "\n  %s%s or more 'banks' may help.",
+                           build->fits_rates ? "Fewer fixed rates" : "'fit: auto'",
+                           holds_recordings(build, set) ? ", 'mode: stream' on long sounds," : "");
     if (plays_soundfont(build, set))
         g_string_append(text, " So may a smaller 'soundfont'.");
     report_error(build->diag, position_of_set(build, set, encodings), "%s", text->str);

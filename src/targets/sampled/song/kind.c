@@ -99,6 +99,13 @@ static score *read_score(sampled_build *build, const compiled_song *song)
 
 static void move_loop(score *music, const loop_keys *keys, diagnostics *diag)
 {
+    static const double ROUNDING_SECONDS = 0.01;
+    double seconds = score_seconds(music, music->length);
+    if (GIVEN(keys->end) && keys->end.value.amount > seconds + ROUNDING_SECONDS)
+        report_warning(diag, keys->end.from.at,
+                       "the song ends at %.3f s, so its loop does too; for a rest before it "
+                       "repeats, lengthen the song",
+                       seconds);
     if (GIVEN(keys->start) || GIVEN(keys->kind))
         music->loop_start = score_tick_at(music, keys->start.value.amount);
     if (GIVEN(keys->end))

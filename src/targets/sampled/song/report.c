@@ -184,9 +184,11 @@ static void add_instrument_line(GString *budget, const sample_tally *tally, unsi
 {
     g_autofree char *text = text_with_thousands(tally->bytes);
     unsigned count = g_hash_table_size(tally->seen);
-    g_string_append_printf(budget, "    %s %u sample%s of %.0f to %.0f Hz, in %s bytes",
-                           song_count > 1 ? "They share" : "It has", count, plural(count),
-                           tally->lowest_rate, tally->highest_rate, text);
+    g_string_append_printf(budget, "    %s %u sample%s of ",
+                           song_count > 1 ? "They share" : "It has", count, plural(count));
+    if (rint(tally->lowest_rate) != rint(tally->highest_rate))
+        g_string_append_printf(budget, "%.0f to ", tally->lowest_rate);
+    g_string_append_printf(budget, "%.0f Hz, in %s bytes", tally->highest_rate, text);
     if (tally->fitted)
         g_string_append_printf(budget, "; %u were fitted", tally->fitted);
     g_string_append(budget, ".\n");
