@@ -44,7 +44,7 @@ CASES = [(machine, source, mode) for machine in MACHINES for source in PLAYABLE[
 EXAMPLES = {"file": "other.wav", "soundfont": "other.sf2", "vab": "tones.vab",
             "interleave-data": "data.bin"}
 # Messages about a value, where the key itself applies.
-OTHER_REASONS = {"rate": "CD audio plays at 44100", "duty": "pulse"}
+OTHER_REASONS = {"rate": "CD audio plays at 44100", "duty": "pulse", "subsong": "has only 1"}
 # What stands for a name of the user's choice.
 NAMES = {"buses": "sfx", "ducks": "music", "tags": "holiday", "banks": "level",
          "instruments": "mine", "map": "1"}

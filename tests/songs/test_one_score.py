@@ -153,8 +153,8 @@ def test_a_shared_file_and_shared_notes_go_to_the_machines_that_they_suit(keyon)
 
 
 @pytest.mark.parametrize("target, keys, message", [
-    ("vcs", "file: a.wav", "vcs can play; give it one of file (MIDI, a module or .ttt), "),
-    ("vcs", "notes: C4, vcs: {file: a.wav}", "has nothing that vcs can play"),
+    ("vcs", "file: a.vgm", "vcs can play; give it one of file"),
+    ("vcs", "notes: C4, vcs: {file: a.vgm}", "has nothing that vcs can play"),
     ("ps1", "ps1: {file: a.wav, notes: C4}", "has both 'file' and 'notes'"),
     ("ps1", "notes: tempo=10 (C4/1)x301", "this tune lasts over 2 hours"),
     ("bbc", "file: absent.mid", "there is no file 'absent.mid'"),
