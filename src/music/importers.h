@@ -17,7 +17,8 @@ typedef struct import_request {
     soundfont *font;  // if it plays samples and the importer needs one; NULL if that failed to load
     const vab *vab;   // in place of `font`
     unsigned subsong; // from 1; 0 if the project names none
-    sample_pool *pool; // takes the instruments' samples, and must outlast the score
+    unsigned most_frames; // that the machine holds of a sample, or 0 if it has no limit
+    sample_pool *pool;    // takes the instruments' samples, and must outlast the score
     const chip_table *const *instruments; // the project's own, ending in NULL; may be NULL
     const char *const *machines;          // every machine's name, ending in NULL
     unsigned machine;                     // which of them will play it

@@ -163,6 +163,18 @@ def test_a_held_note_keeps_its_place_as_the_loop_begins(keyon):
     assert openmpt.departure(songs.play(keyon, "ps1", 1.3), theirs) < 0.2
 
 
+@pytest.mark.parametrize("loop", [(), (0, 8363 * 20)])
+def test_a_long_sample_keeps_its_treble_on_the_dreamcast(keyon, loop):
+    """At one go the chip could hold it only at a rate that would lose the tone."""
+    long = Sample(np.sin(2 * np.pi * 1500 / modules.RATE * np.arange(260000)) * 0.8, loop)
+    write(keyon, one("C-6 i1 A20" + ";" * 23, sample=long))
+    assert keyon.run("build", "--target", "dreamcast").stderr == ""
+    frames = songs.play(keyon, "dreamcast", 15)
+    levels = [level_between(frames, at, at + 0.1) for at in np.arange(0.1, 14.8, 0.1)]
+    assert min(levels) > 0.85 * max(levels)
+    assert hertz_between(frames, 12, 14) == pytest.approx(3000, 0.01)
+
+
 def test_the_last_pass_ends_with_the_module(keyon):
     write(keyon, one("C-5 i1;;;G-5;;B00"), "loop-count: 2")
     assert len(keyon.render("--target", "ps1", "--sound", "tune")) < 1.65 * audio.RATE

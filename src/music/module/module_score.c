@@ -119,6 +119,8 @@ bool score_from_module(const import_request *request, score *song)
     g_autoptr(GPtrArray) plays = tune ? module_perform(tune, request, song) : NULL;
     if (!plays)
         return false;
+    if (request->most_frames)
+        plays_split_long(tune, song, plays, request->most_frames);
     song->is_cut_at_end = true;
     add_names(tune, song);
     return add_notes(tune, request, plays, song);

@@ -16,7 +16,7 @@ static void play_free(void *play)
     g_free(play);
 }
 
-static sample_play *add_play(GPtrArray *plays, sample_play play)
+sample_play *plays_add(GPtrArray *plays, sample_play play)
 {
     play.outputs = g_array_new(false, false, sizeof(timed_output));
     g_ptr_array_add(plays, g_memdup2(&play, sizeof play));
@@ -37,8 +37,8 @@ static bool record_voice(recorder *self, const module_voice *voice, uint32_t tic
     if (!voice->is_playing || (!play && !takes_new) || (play && play->end != tick))
         return false;
     if (!play) {
-        play = add_play(self->plays, (sample_play){voice->sample, voice->number, voice->channel,
-                                                   voice->cursor, .start = tick});
+        play = plays_add(self->plays, (sample_play){voice->sample, voice->number, voice->channel,
+                                                    voice->cursor, .start = tick});
         g_hash_table_insert(self->by_number, number, play);
     }
     if (!voice->cursor.has_looped) { // a release may yet change the loop
@@ -152,20 +152,6 @@ static bool is_heard_after(const sample_play *play, uint32_t tick)
     return false;
 }
 
-static sample_cursor cursor_at(const recorder *self, const sample_play *play, uint32_t tick)
-{
-    module_voice voice = {.is_playing = true, .cursor = play->from};
-    for (unsigned i = 0; i < play->outputs->len && play_output(play, i)->tick < tick; i++) {
-        const timed_output *output = play_output(play, i);
-        uint32_t until = i + 1 < play->outputs->len ? MIN(output[1].tick, tick) : tick;
-        voice.heard = output->heard;
-        voice_advance(self->player->song, &voice,
-                      score_seconds(self->song, until) - score_seconds(self->song, output->tick));
-    }
-    voice.cursor.is_placed = true;
-    return voice.cursor;
-}
-
 // A note that is struck before the loop and held right through it has to be struck in each pass.
 static void restrike_drone(const recorder *self, sample_play *play)
 {
@@ -173,15 +159,7 @@ static void restrike_drone(const recorder *self, sample_play *play)
     if (play->start >= song->loop_start || !play->from.loop.end ||
         !is_heard_after(play, song->loop_end))
         return;
-    sample_play *again = add_play(self->plays, *play);
-    again->from = cursor_at(self, play, song->loop_start);
-    again->start = play->end = song->loop_start;
-    again->end = song->loop_end;
-    unsigned kept = 0;
-    while (kept < play->outputs->len && play_output(play, kept)->tick <= song->loop_start)
-        kept++;
-    g_array_append_vals(again->outputs, play_output(play, kept - 1), play->outputs->len - kept + 1);
-    play_output(again, 0)->tick = again->start;
+    play_split(self->player->song, song, self->plays, play, song->loop_start)->end = song->loop_end;
 }
 
 // Many modules end by looping on an empty pattern, which is a way to stop.

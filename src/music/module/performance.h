@@ -30,6 +30,18 @@ static inline timed_output *play_output(const sample_play *play, unsigned index)
 // sample_plays, or NULL after reporting what is wrong.
 GPtrArray *module_perform(const module *tune, const import_request *request, score *song);
 
+// Adds a copy with no outputs.
+sample_play *plays_add(GPtrArray *plays, sample_play play);
+
+// ---- play_splitting.c ----
+
+// Ends a play at a tick within it, and adds another that goes on from there.
+sample_play *play_split(const module *tune, const score *song, GPtrArray *plays, sample_play *play,
+                        uint32_t tick);
+// For a chip that holds only so many frames of a sample, plays long ones in pieces.
+void plays_split_long(const module *tune, const score *song, GPtrArray *plays,
+                      uint32_t most_frames);
+
 // ---- play_samples.c ----
 
 // The chips cannot start within a sample, nor play one backward. So each way in which a module's

@@ -90,6 +90,7 @@ static score *read_score(sampled_build *build, const compiled_song *song)
     bool is_there = project_score_request(build->proj, model, &request, build->diag);
     request.wants_loop = song->recipe.loop.kind == SAMPLE_LOOP_ALWAYS;
     request.plays_samples = true;
+    request.most_frames = build->machine->songs->most_frames;
     request.pool = song->pool;
     g_autoptr(vab) bank =
         model->format->needs_soundfont ? read_instruments(build, song, &request) : NULL;

@@ -50,7 +50,9 @@ static double most_rate_of(const song_compiler *compiler, const compiled_song *s
     double countable = countable_rate(compiler, made);
     if (countable >= rate)
         return rate;
-    if (countable < fmin(playable_rate(song, played, made), SAMPLE_OUTPUT_RATE / 2.0))
+    static const double UNHEARD_SHARE = 0.8;
+    double needed = fmin(fmin(rate, playable_rate(song, played, made)), SAMPLE_OUTPUT_RATE / 2.0);
+    if (countable < needed * UNHEARD_SHARE)
         report_warning(compiler->build->diag, song->at,
                        "the instrument sample '%s' lasts %.1f s, so the %s can hold it only "
                        "at %.0f Hz; shorten or loop it to keep its treble",
