@@ -23,7 +23,8 @@ install(FILES ${packaging}/keyon.mk ${packaging}/keyon.schema.json DESTINATION $
 install(FILES README.md TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY docs TYPE DOC)
-foreach(linked examples/castaway/game.c examples/watchtower/keyon.yaml include/keyon/keyon.h
+foreach(linked examples/castaway/game.c examples/watchtower/keyon.yaml
+               examples/lanterns/keyon.yaml examples/lanterns/lanterns.notes include/keyon/keyon.h
                include/keyon/psn00b.h runtime/common/bank_format.h) # from the manual
   cmake_path(GET linked PARENT_PATH directory)
   install(FILES ${linked} DESTINATION ${CMAKE_INSTALL_DOCDIR}/${directory})

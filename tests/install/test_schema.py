@@ -31,6 +31,8 @@ def maps_with_fixed_keys(value, schema, path=()):
             for index, item in enumerate(value):
                 yield from maps_with_fixed_keys(item, form["items"], (*path, index))
         elif isinstance(value, dict) and "additionalProperties" in form:
+            if "properties" in form and not set(value) <= set(form["properties"]):
+                continue  # another machine's meaning of the key
             if "properties" in form:
                 yield path, value, form
             for key, item in value.items():
