@@ -70,4 +70,6 @@ def test_the_schema_has_exactly_the_keys_that_the_tool_offers(keyon):
         place[STRANGER] = 1
         keyon.write("keyon.yaml", json.dumps(changed))
         offered = re.search(f"'{STRANGER}'; choose from (.*)", keyon.errors("build"))[1]
-        assert set(offered.split(", ")) == set(form["properties"]), path
+        listed, known = set(offered.split(", ")), set(form["properties"])
+        # A long list ends in an ellipsis.
+        assert listed - {"..."} < known if "..." in listed else listed == known, path
