@@ -83,11 +83,9 @@ static void unify_line_ends(char *text)
 }
 
 // NULL if it is not text.
-static char *decode_text(file_bytes file)
+static char *text_of(file_bytes file)
 {
     const char *bytes = (const char *)file.data;
-    if (g_str_has_prefix(bytes, "\xFF\xFE") || g_str_has_prefix(bytes, "\xFE\xFF"))
-        return g_convert(bytes, (gssize)file.size, "UTF-8", "UTF-16", NULL, NULL, NULL);
     while (file.size && !bytes[file.size - 1])
         file.size--;
     return memchr(bytes, '\0', file.size) ? NULL : g_strndup(bytes, file.size);
@@ -95,11 +93,11 @@ static char *decode_text(file_bytes file)
 
 static basic_program *read_text(file_bytes file, const char *path, diagnostics *diag)
 {
-    char *text = decode_text(file);
+    char *text = text_of(file);
     if (!text) {
         report_error(diag, WHOLE_FILE(path),
-                     "this is neither a listing nor a whole tokenised BBC BASIC program; copy it "
-                     "from its disc again, or give the .ssd itself");
+                     "this is neither a listing nor a whole tokenised BBC BASIC program; if it is "
+                     "UTF-16 text, save it as UTF-8, or else copy it from its disc again");
         return NULL;
     }
     unify_line_ends(text);

@@ -44,7 +44,6 @@ def test_every_form_of_a_file_gives_the_same_bytes(bbc):
     files = {
         "unix.bas": SCALE.encode(),
         "notepad.TXT": ("\uFEFF" + SCALE.replace("\n", "\r\n")).encode(),
-        "wide.txt": SCALE.replace("\n", "\r\n").encode("utf-16"),
         "BUILT": SCALE.replace("\n", "\r").encode(),
         "SPOOLED": f">L.\n{SCALE}>*SPOOL\n".replace("\n", "\n\r").encode(),
         "bare.bas": b"for note=53 to 101\n\tsound 1,-15,note,1\nnext note",
@@ -109,6 +108,7 @@ def test_one_sound_is_taken_from_a_whole_game(bbc, run, statements):
     ("10 READ A", None, "there is no more DATA"),
     ("10 WHILE A<1", None, "found 'WHILE A<1' in place of a statement"),
     ("\r\0\x0a\x40\xd4", None, "neither a listing nor a whole tokenised"),
+    (SCALE.encode("utf-16").decode("latin-1"), None, "UTF-16 text, save it as UTF-8"),
 ], ids=lambda value: str(value)[:20])
 def test_a_mistake_is_explained_at_its_line(bbc, listing, run, message):
     (bbc.keyon / "game.bas").write_bytes(listing.encode("latin-1"))

@@ -161,7 +161,7 @@ def basic_programs():
     """See run_basic_file()."""
     text = "10 FOR I=1 TO 2:PROCa:NEXT\n20 END\n30 DEF PROCa:SOUND 17,-9,A%,1:ENDPROC\n"
     saved = basic_files.tokenised(text)
-    yield from (text.encode(), text.encode("utf-16"), text.encode() + b"\r", saved, saved + b"\0")
+    yield from (text.encode(), text.encode() + b"\r", saved, saved + b"\0")
     yield from (basic_files.disc({"$.GAME": saved}, title) for title in (b"SINGLE", b"DOUBLE"))
 
 
