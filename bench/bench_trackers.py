@@ -50,6 +50,8 @@ def main() -> None:
     root = Path(os.environ["KEYON_OPENMPT_CASES"])
     for kinds, share in ((["mod"], 21 / 22), (["xm", "s3m", "it"], 0.9)):
         paths = [path for kind in kinds for path in sorted((root / kind).glob(f"*.{kind}"))]
+        if not paths:
+            raise FileNotFoundError(f"{root} has no cases in {', '.join(kinds)}")
         with tempfile.TemporaryDirectory() as directory:
             failed = [path.name for path in paths if not passes(Workspace(directory), path)]
         figures.at_least(f"Of {len(paths)} cases of {', '.join(kinds).upper()}, passed",
