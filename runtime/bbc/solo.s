@@ -15,6 +15,21 @@ SOLO_ZERO_PAGE = ZERO_PAGE + 11
         tax
         .endmacro
 
+; Follows `play`, which runs on into `leave`.
+        .macro exits_and_stop
+leave:  plp
+        clc
+        rts
+
+refuse: plp
+        sec
+        rts
+
+stop:   enter
+        jsr stop_sound
+        jmp leave
+        .endmacro
+
 ; Brings the chip into line with keyon_volume and `paused`.
 apply_volume:
         ldx #LAST_CHANNEL

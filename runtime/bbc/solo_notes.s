@@ -73,17 +73,7 @@ start_note:
         sta queue_sound,x
         tya
         sta queue_pitch,x
-leave:  plp
-        clc
-        rts
-
-refuse: plp
-        sec
-        rts
-
-stop:   enter
-        jsr stop_sound
-        jmp leave
+        exits_and_stop
 
 stop_all:
         enter

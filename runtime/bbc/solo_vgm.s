@@ -42,17 +42,7 @@ play_after:
         sta high_bits,x
         dex
         bpl @channel
-leave:  plp
-        clc
-        rts
-
-refuse: plp
-        sec
-        rts
-
-stop:   enter
-        jsr stop_sound
-        jmp leave
+        exits_and_stop
 
 stop_all:
         enter

@@ -80,8 +80,14 @@ double lfo_height(const lfo_wave *wave, double time)
     return 1 - 4 * fabs(turns - floor(turns) - 0.5);
 }
 
+static const double ZERO_CENTS_HERTZ = 8.176;
+
 double hertz_of_cents(double cents)
 {
-    static const double ZERO_CENTS_HERTZ = 8.176;
     return ZERO_CENTS_HERTZ * exp2(cents / 1200);
+}
+
+double cents_of_hertz(double hertz)
+{
+    return 1200 * log2(hertz / ZERO_CENTS_HERTZ);
 }

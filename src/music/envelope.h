@@ -30,3 +30,4 @@ typedef struct lfo_wave {
 double lfo_height(const lfo_wave *wave, double time);
 // For cents above MIDI's note 0.
 double hertz_of_cents(double cents);
+double cents_of_hertz(double hertz);

@@ -4,17 +4,12 @@
 
 #include <math.h>
 
-static bool is_audible(const timed_output *output)
-{
-    return output->heard.left + output->heard.right > 0;
-}
-
 // A tracker's note runs on at no volume until its channel has another. Returns how many of its
 // outputs come before that.
 static unsigned audible_outputs(const sample_play *play)
 {
     unsigned count = play->outputs->len;
-    while (count && (!is_audible(play_output(play, count - 1)) ||
+    while (count && (!is_audible(&play_output(play, count - 1)->heard) ||
                      play_output(play, count - 1)->tick >= play->end))
         count--;
     return count;
@@ -27,7 +22,7 @@ static void add_note(score *song, const sample_play *play, instrument played, un
     score_note *note = NULL;
     for (unsigned i = 0; i < count; i++) {
         const timed_output *output = play_output(play, i);
-        if (output->heard.hertz > fastest && is_audible(output))
+        if (output->heard.hertz > fastest && is_audible(&output->heard))
             score_ignore(song, "the tops of slides that go beyond the chip's highest pitch");
         note_state state = {
             .tick = output->tick,

@@ -144,7 +144,7 @@ static bool is_heard_after(const sample_play *play, uint32_t tick)
 {
     for (unsigned i = play->outputs->len; i-- > 0 && play->end > tick;) {
         const timed_output *output = play_output(play, i);
-        if (output->heard.left + output->heard.right > 0)
+        if (is_audible(&output->heard))
             return true;
         if (output->tick <= tick)
             break;

@@ -12,18 +12,17 @@ typedef struct analogue_filter {
 // settings say. The analogue filter with the same poles sounds as it does.
 static analogue_filter analogue_of(const voice_output *heard)
 {
-    static const double MIXING_RATE = 44100, ZERO_CENTS_HERTZ = 8.176, DB_A_STEP = 24.0 / 128;
-    static const double CENTS_STEP = 25;
+    static const double DB_A_STEP = 24.0 / 128, CENTS_STEP = 25;
     if (!heard->cutoff_hertz)
         return (analogue_filter){FILTER_OPEN_CENTS, 1};
-    double ratio = MIXING_RATE / (2 * G_PI * heard->cutoff_hertz);
+    double ratio = TRACKER_MIXING_RATE / (2 * G_PI * heard->cutoff_hertz);
     double first = pow(10, -heard->resonance * DB_A_STEP / 20) * (ratio + 1) - 1;
     double second = ratio * ratio;
     double complex spread = csqrt(first * first - 4 * second);
     double complex a = clog(1 + (first + spread) / (2 * second));
     double complex b = clog(1 + (first - spread) / (2 * second));
     double turn = sqrt(creal(a * b));
-    double cents = 1200 * log2(turn * MIXING_RATE / (2 * G_PI) / ZERO_CENTS_HERTZ);
+    double cents = cents_of_hertz(turn * TRACKER_MIXING_RATE / (2 * G_PI));
     return (analogue_filter){round(cents / CENTS_STEP) * CENTS_STEP,
                              fmax(creal(a + b) / turn, 0.05)};
 }

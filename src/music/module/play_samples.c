@@ -42,7 +42,7 @@ unsigned play_octaves_too_high(const sample_play *play)
     double highest = 0, first = fmax(play_output(play, 0)->heard.hertz, FASTEST_HERTZ);
     for (unsigned i = 0; i < play->outputs->len; i++) {
         const voice_output *heard = &play_output(play, i)->heard;
-        highest = heard->left + heard->right > 0 ? fmax(highest, heard->hertz) : highest;
+        highest = is_audible(heard) ? fmax(highest, heard->hertz) : highest;
     }
     highest = CLAMP(highest, FASTEST_HERTZ, ldexp(first, OF_A_SLIDE));
     return (unsigned)fmin(ceil(log2(highest / FASTEST_HERTZ)), MOST);

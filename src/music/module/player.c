@@ -69,8 +69,8 @@ void module_player_sound(module_player *player)
 // A tracker mixes a whole number of frames in a tick, so at most tempos it runs a little fast.
 double module_player_tick_seconds(const module_player *player)
 {
-    static const double MIXING_RATE = 44100, TICK_BEATS = 2.5;
-    return floor(MIXING_RATE * TICK_BEATS / player->tempo) / MIXING_RATE;
+    static const double TICK_BEATS = 2.5;
+    return floor(TRACKER_MIXING_RATE * TICK_BEATS / player->tempo) / TRACKER_MIXING_RATE;
 }
 
 bool module_player_advance(module_player *player)

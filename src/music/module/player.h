@@ -4,6 +4,8 @@
 
 #include "music/module/module.h"
 
+enum { TRACKER_MIXING_RATE = 44100 };
+
 // A place in a sample, and how it moves on from there.
 typedef struct sample_cursor {
     double position;
@@ -20,6 +22,11 @@ typedef struct voice_output {
     double cutoff_hertz; // 0 if the filter is off
     int resonance;
 } voice_output;
+
+static inline bool is_audible(const voice_output *heard)
+{
+    return heard->left + heard->right > 0;
+}
 
 typedef struct envelope_place {
     int tick;
@@ -82,7 +89,7 @@ typedef struct module_channel {
     int arpeggio_key; // the last that an arpeggio played
     oscillator vibrato, tremolo, panbrello;
     int panbrello_height;
-    uint32_t offset, high_offset, kept_offset;
+    uint32_t high_offset, kept_offset;
     int retrigger_count;
     struct {
         int count;

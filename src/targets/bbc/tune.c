@@ -53,11 +53,6 @@ int bbc_octaves_to_range(bbc_tune *tune, const tonal_note *note, int semitone)
     return octaves;
 }
 
-static bool is_plain(const tonal_note *note)
-{
-    return (note->table == &HELD_TONE || note->table == &STRUCK_TONE) && !note->chord_size;
-}
-
 // How much a note would lose by not being played through the noise.
 static double need_for_noise(const bbc_sound *sound, const tonal_note *note)
 {
@@ -168,7 +163,7 @@ static bool write_out_loop(tune_planner *plan, tonal_loop loop, long length)
 static const tonal_note *first_rich_note(const tonal_tune *music)
 {
     for (unsigned i = 0; i < music->notes->len; i++) {
-        if (!is_plain(tonal_note_at(music, i)) || !tonal_note_at(music, i)->is_steady)
+        if (!tonal_is_plain(tonal_note_at(music, i)) || !tonal_note_at(music, i)->is_steady)
             return tonal_note_at(music, i);
     }
     return music->drums->len ? tonal_drum_at(music, 0) : NULL;

@@ -64,6 +64,11 @@ static double written_decibels(const tonal_tune *tune, const tonal_note *note, d
     return note->is_steady ? note->decibels : decibels_of(written_state(tune, note, seconds));
 }
 
+bool tonal_is_plain(const tonal_note *note)
+{
+    return (note->table == &HELD_TONE || note->table == &STRUCK_TONE) && !note->chord_size;
+}
+
 int tonal_held_frames(const tonal_note *note, double rate)
 {
     // Keeps a length that lies between two frames from rounding either way by where it starts.

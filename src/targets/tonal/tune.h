@@ -69,6 +69,8 @@ tonal_loop tonal_tune_loop(const tonal_tune *tune, double rate);
 // arpeggio and its release. Cents are absolute, and 0 dB is the chip's full volume. Notes that are
 // written alike give the same frames, wherever they start.
 chip_state tonal_state_at(const tonal_tune *tune, const tonal_note *note, int frame, double rate);
+// Whether it has neither an instrument nor a chord.
+bool tonal_is_plain(const tonal_note *note);
 // The first frame of its release, or G_MAXINT if it has none.
 int tonal_held_frames(const tonal_note *note, double rate);
 

@@ -35,18 +35,14 @@ static vcs_frame nearest_tone(const tune_writer *out, const vcs_palette *palette
     return (vcs_frame){tuning.audc, tuning.audf, 0};
 }
 
-static bool is_plain(const tonal_note *note)
-{
-    return (note->table == &HELD_TONE || note->table == &STRUCK_TONE) && !note->chord_size;
-}
-
 static vcs_frame frame_of_note(const tune_writer *out, const tonal_note *note, unsigned index)
 {
     double rate = vcs_tempo_at(out->tempos, note->start)->rate;
     // A plain note lasts as long as its rounded times say, and is heard however quiet it is, unless
     // the whole tune is turned down to nothing.
-    int frame = is_plain(note) ? MIN((int)index, tonal_held_frames(note, rate) - 1) : (int)index;
-    uint8_t least = is_plain(note) ? MIN(1, vcs_volume(pow(10, out->in->decibels / 20))) : 0;
+    int frame =
+        tonal_is_plain(note) ? MIN((int)index, tonal_held_frames(note, rate) - 1) : (int)index;
+    uint8_t least = tonal_is_plain(note) ? MIN(1, vcs_volume(pow(10, out->in->decibels / 20))) : 0;
     chip_state state = tonal_state_at(out->tune, note, frame, rate);
     vcs_frame registers =
         state.wave == CHIP_NOISE ? nearest_tone(out, &NOISE, state)
@@ -193,6 +189,6 @@ void vcs_read_tune(const vcs_reader *in, vcs_sound *sound)
     sound->song = lay_out(out, true);
     sound->needs_player = tune->drums->len > 0;
     for (unsigned i = 0; i < tune->notes->len; i++)
-        sound->needs_player |= !is_plain(tonal_note_at(tune, i));
+        sound->needs_player |= !tonal_is_plain(tonal_note_at(tune, i));
     vcs_tuner_describe(tuner, sound);
 }
